@@ -1,0 +1,54 @@
+package fsm
+
+import "github.com/fsmkit/fsmkit/fsm/fsmimpl"
+
+// An Action is an event that a machine's state has a row for.
+type Action struct {
+	// Event is the event's name.
+	Event string `json:"event"`
+	// Enabled is false if the guards refuse the event whatever its arguments.
+	Enabled bool `json:"enabled"`
+	// Reason says why the event is not enabled.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Available returns the buttons to show for m: in the order of the spec, each
+// event that has a row in m's state other than an ignore row. Only guards that
+// do not read the event are evaluated, so an enabled event can still be
+// refused for its arguments, or by an invariant.
+func (d *Definition[M, S, E]) Available(m M) []Action {
+	actions := []Action{}
+	rows := d.steps()[m.State()]
+	for _, event := range d.table.Events {
+		for _, s := range rows[event.Name] {
+			if !s.Ignore {
+				actions = append(actions, d.action(m, rows[event.Name]))
+				break
+			}
+		}
+	}
+	return actions
+}
+
+func (d *Definition[M, S, E]) action(m M, steps []step[S]) Action {
+	var blame *fsmimpl.Guard
+	for _, s := range steps {
+		failed := d.failedGuard(m, s.Guards)
+		if failed == nil {
+			return Action{Event: s.Event, Enabled: true}
+		}
+		if blame == nil || blame.Else == "" && failed.Else != "" {
+			blame = failed
+		}
+	}
+	return Action{Event: steps[0].Event, Reason: reasonOf(*blame)}
+}
+
+func (d *Definition[M, S, E]) failedGuard(m M, guards []fsmimpl.Guard) *fsmimpl.Guard {
+	for i, guard := range guards {
+		if guard.Test != 0 && !d.code.Holds(m, guard.Test) {
+			return &guards[i]
+		}
+	}
+	return nil
+}

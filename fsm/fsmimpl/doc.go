@@ -1,0 +1,10 @@
+// Package fsmimpl supports the code that fsmgen generates. Do not use it in
+// code that you write: the only promise is that generated files keep working.
+//
+// It imports only the standard library and fsm's internal packages.
+package fsmimpl
+
+// SupportsVersion1 exists for as long as this runtime works with files of
+// version 1. Each generated file names the version that it needs, so that a
+// runtime that is too old for it fails at compile time.
+const SupportsVersion1 = true

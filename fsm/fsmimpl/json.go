@@ -1,0 +1,82 @@
+package fsmimpl
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strconv"
+
+	"github.com/fsmkit/fsmkit/fsm/internal/codec"
+	"github.com/fsmkit/fsmkit/fsm/internal/sentinel"
+)
+
+// MarshalMachine returns the JSON form of a machine.
+func MarshalMachine[S ~uint16, E, D any](t *Table[S, E], state S, version uint64, data D) ([]byte, error) {
+	if !t.has(state) {
+		return nil, sentinel.Explain(sentinel.ErrInvalid, t.Name+": cannot encode a zero value, only a machine made by its constructor")
+	}
+	t.once.Do(t.index)
+	out := append(make([]byte, 0, 256), `{"state":`...)
+	out = codec.AppendString(out, t.States[state].Name)
+	out = strconv.AppendUint(append(out, `,"version":`...), version, 10)
+	out, err := t.saved[state].Append(append(out, `,"data":`...), reflect.ValueOf(&data).Elem())
+	if err != nil {
+		return nil, fmt.Errorf("%s: encoding state %s: %w", t.Name, t.States[state].Name, err)
+	}
+	return append(out, '}'), nil
+}
+
+// envelope is the outer object of a machine's JSON form.
+type envelope struct {
+	State   string
+	Version uint64
+	Data    json.RawMessage
+}
+
+var envelopeObject = codec.Keys([]Field{{Name: "state"}, {Name: "version", Optional: true}, {Name: "data", Optional: true}})
+
+// UnmarshalMachine sets m to the machine in src, or leaves it alone. As
+// encoding/json expects, null does nothing.
+func UnmarshalMachine[M any, S ~uint16, E, D any](t *Table[S, E], src []byte, m *M, restore func(S, uint64, D) (M, error)) error {
+	if codec.IsNull(src) {
+		return nil
+	}
+	var stored envelope
+	if err := envelopeObject.Decode(src, reflect.ValueOf(&stored).Elem()); err != nil {
+		return fmt.Errorf("%s: decoding: %w", t.Name, err)
+	}
+	state, err := t.ParseState(stored.State)
+	if err != nil {
+		return err
+	}
+	var data D
+	if stored.Data != nil {
+		if err := t.saved[state].Decode(stored.Data, reflect.ValueOf(&data).Elem()); err != nil {
+			return fmt.Errorf("%s: decoding the data of state %s: %w", t.Name, stored.State, err)
+		}
+	}
+	restored, err := restore(state, stored.Version, data)
+	if err != nil {
+		return err
+	}
+	*m = restored
+	return nil
+}
+
+// MarshalStruct returns the JSON form of one of a spec's struct types.
+func MarshalStruct[T any](fields []Field, v T) ([]byte, error) {
+	return codec.Struct(fields).Append(nil, reflect.ValueOf(&v).Elem())
+}
+
+// UnmarshalStruct sets v to the struct in src, or leaves it alone.
+func UnmarshalStruct[T any](fields []Field, src []byte, v *T) error {
+	if codec.IsNull(src) {
+		return nil
+	}
+	var decoded T
+	if err := codec.Struct(fields).Decode(src, reflect.ValueOf(&decoded).Elem()); err != nil {
+		return err
+	}
+	*v = decoded
+	return nil
+}

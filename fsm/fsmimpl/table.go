@@ -1,0 +1,130 @@
+package fsmimpl
+
+import (
+	"sync"
+	"time"
+
+	"github.com/fsmkit/fsmkit/fsm/internal/codec"
+)
+
+// A Table is everything about a spec that is data rather than code.
+type Table[S ~uint16, E any] struct {
+	Name string
+	// Fields describes the members of the machine's data struct, in order.
+	Fields []Field
+	// States is indexed by state, and parents come before their children.
+	// States[0] is the machine itself, which is every state's ancestor.
+	States []State[S]
+	Events []Event[E]
+	// Rows is grouped by event in the order of Events. Those for one state and
+	// event are in the order that they are tried.
+	Rows []Row[S]
+
+	once   sync.Once
+	states map[string]S
+	events map[string]*Event[E]
+	saved  []codec.Object // by state
+}
+
+// A Field describes a member of a generated struct.
+type Field = codec.Field
+
+// A State describes one state, or the machine itself.
+type State[S ~uint16] struct {
+	Name   string
+	Was    []string
+	Parent S
+	// Fields names the data fields that the state declares.
+	Fields []string
+	// Timeout names the event of the state's timeout, if it has one.
+	Timeout string
+	ResetOn []string
+}
+
+// An Event describes one event.
+type Event[E any] struct {
+	Name string
+	Was  []string
+	Zero E
+	Args []Field
+}
+
+// A Row is one of the spec's transitions, for one event and the leaves where
+// it has the same effect.
+type Row[S ~uint16] struct {
+	// Number is its place, from 1, in the spec.
+	Number int
+	Event  string
+	From   []S
+	// To is the leaf entered, or zero. Within is the innermost state that is
+	// neither left nor entered on the way there.
+	To, Within S
+	Ignore     bool
+	Guards     []Guard
+	Invariants []Invariant
+}
+
+// A Guard is one condition of a row.
+type Guard struct {
+	If, Else string
+	// Slot is where its rejection stands among those of the state.
+	Slot int
+	// Test is its number for Code.Holds, or zero if it reads the event.
+	Test int
+}
+
+// An Invariant is one that a row has to check.
+type Invariant struct {
+	Name string
+	Slot int
+}
+
+// Code is how the runtime reaches a spec's expressions. It is an interface,
+// and not a set of func values, because Go would report an initialization
+// cycle for a guard whose helper mentions the machine's definition.
+type Code[M any, S ~uint16, E any] interface {
+	// Fire is the machine's own Fire.
+	Fire(m *M, e E) error
+	// Apply fires an event value on m, and says which of the rows for that
+	// state and event took it, from 0.
+	Apply(m M, e E) (after M, choice int, err error)
+	// Holds evaluates a guard that does not read the event.
+	Holds(m M, test int) bool
+	// After evaluates the duration of the timeout that owner declares.
+	After(m M, owner S) time.Duration
+}
+
+// Event returns the event with that name or former name.
+func (t *Table[S, E]) Event(name string) (*Event[E], bool) {
+	t.once.Do(t.index)
+	event, ok := t.events[name]
+	return event, ok
+}
+
+func (t *Table[S, E]) index() {
+	t.events = map[string]*Event[E]{}
+	for i, event := range t.Events {
+		for _, name := range append([]string{event.Name}, event.Was...) {
+			t.events[name] = &t.Events[i]
+		}
+	}
+	members := map[string]int{}
+	for i, field := range t.Fields {
+		members[field.Name] = i
+	}
+	t.states = map[string]S{}
+	t.saved = make([]codec.Object, len(t.States))
+	for s, state := range t.States {
+		object := codec.Struct(nil)
+		if s > 0 {
+			object = t.saved[state.Parent]
+			for _, name := range append([]string{state.Name}, state.Was...) {
+				t.states[name] = S(s)
+			}
+		}
+		for _, name := range state.Fields {
+			object = object.With(members[name], t.Fields[members[name]])
+		}
+		t.saved[s] = object
+	}
+}

@@ -1,0 +1,52 @@
+package fsm
+
+import "fmt"
+
+// A Move is one accepted event and what it did to a machine.
+type Move[M Machine[S], S State, E Event] struct {
+	// Event is the event, as a value even if a pointer was fired.
+	Event E
+	// Before and After are the machine on either side of the move.
+	Before, After M
+	// Ignored reports that an ignore row took the event: After equals Before.
+	Ignored bool
+	// Exited lists the states left, innermost first, and Entered the states
+	// entered, outermost first. Both are empty for a row without "to". All
+	// moves by one row share these slices, so do not change them.
+	Exited, Entered []S
+	// Row is the place, from 1, of the row that took the event among the
+	// spec's transitions.
+	Row int
+}
+
+// Apply returns the move that e makes from m, or the error that Fire would
+// return. The caller's machine is untouched.
+func (d *Definition[M, S, E]) Apply(m M, e E) (Move[M, S, E], error) {
+	e = eventValue(e)
+	after, choice, err := d.code.Apply(m, e)
+	if err != nil {
+		return Move[M, S, E]{}, err
+	}
+	taken := d.steps()[m.State()][e.EventName()][choice]
+	return Move[M, S, E]{
+		Event:   e,
+		Before:  m,
+		After:   after,
+		Ignored: taken.Ignore,
+		Exited:  taken.exited,
+		Entered: taken.entered,
+		Row:     taken.Number,
+	}, nil
+}
+
+// Replay fires events in order on a copy of m and returns the result. If one
+// is refused, it returns the machine as it was before that event, and an error
+// that wraps the refusal.
+func (d *Definition[M, S, E]) Replay(m M, events ...E) (M, error) {
+	for i, e := range events {
+		if err := d.code.Fire(&m, e); err != nil {
+			return m, fmt.Errorf("replaying event %d of %d: %w", i+1, len(events), err)
+		}
+	}
+	return m, nil
+}
