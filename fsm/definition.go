@@ -66,8 +66,11 @@ func (d *Definition[M, S, E]) indexSteps() []map[string][]step[S] {
 	steps := make([]map[string][]step[S], len(d.table.States))
 	for i := range d.table.Rows {
 		row := &d.table.Rows[i]
-		entered := d.chain(row.To, row.Within)
-		slices.Reverse(entered)
+		var entered []S
+		if row.To != 0 {
+			entered = d.chain(row.To, row.Within)
+			slices.Reverse(entered)
+		}
 		for _, from := range row.From {
 			s := step[S]{Row: row, entered: entered}
 			if row.To != 0 {

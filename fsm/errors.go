@@ -2,6 +2,7 @@ package fsm
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/fsmkit/fsmkit/fsm/internal/sentinel"
 )
@@ -27,3 +28,30 @@ var (
 	// ErrStale means that the machine has moved since the view was taken.
 	ErrStale = errors.New("fsm: stale view: the machine has moved since it was taken")
 )
+
+// The errors of an [Instance], for use with [errors.Is].
+var (
+	// ErrClosed means that the instance has been closed.
+	ErrClosed = errors.New("fsm: the instance is closed")
+
+	// ErrBusy means that an instance's hooks took too long: Fire found no room
+	// in the backlog and changed nothing, or Close stopped waiting for them.
+	ErrBusy = errors.New("fsm: the instance is busy: too many moves are waiting for their hooks")
+)
+
+// A PanicError is a panic that an [Instance] recovered from a hook or a timeout.
+type PanicError struct {
+	// Value is what was passed to panic.
+	Value any
+	// Stack is the trace of the goroutine at the panic.
+	Stack []byte
+}
+
+// Error returns the value of the panic, without the stack.
+func (e *PanicError) Error() string { return fmt.Sprint("panic: ", e.Value) }
+
+// Unwrap returns the value of the panic if it is an error, and otherwise nil.
+func (e *PanicError) Unwrap() error {
+	err, _ := e.Value.(error)
+	return err
+}

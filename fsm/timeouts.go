@@ -2,8 +2,12 @@ package fsm
 
 import (
 	"cmp"
+	"fmt"
+	"reflect"
 	"slices"
 	"time"
+
+	"github.com/fsmkit/fsmkit/fsm/internal/codec"
 )
 
 // A Timeout is a clock that a move starts.
@@ -22,6 +26,19 @@ type Deadline[S State] struct {
 	State S `json:"state,omitzero"`
 	// At is when its event is due.
 	At time.Time `json:"at"`
+}
+
+var deadlineObject = codec.Keys([]codec.Field{{Name: "state", Optional: true}, {Name: "at"}})
+
+// UnmarshalJSON refuses an unknown key and a missing "at", which would stand
+// for a deadline that is long past, and then leaves d as it was.
+func (d *Deadline[S]) UnmarshalJSON(src []byte) error {
+	var decoded Deadline[S]
+	if err := deadlineObject.Decode(src, reflect.ValueOf(&decoded).Elem()); err != nil {
+		return fmt.Errorf("decoding a deadline: %w", err)
+	}
+	*d = decoded
+	return nil
 }
 
 // Timeouts returns the clocks that a move starts, and the owners of those that
@@ -67,9 +84,13 @@ func (d *Definition[M, S, E]) Deadlines(m M, now time.Time) []Deadline[S] {
 // firing order. It does not change the slice that it is given.
 func (d *Definition[M, S, E]) Reschedule(deadlines []Deadline[S], move Move[M, S, E], now time.Time) []Deadline[S] {
 	started, stopped := d.Timeouts(move)
+	return d.reschedule(deadlines, move.After, started, stopped, now)
+}
+
+func (d *Definition[M, S, E]) reschedule(deadlines []Deadline[S], m M, started []Timeout[S, E], stopped []S, now time.Time) []Deadline[S] {
 	var next []Deadline[S]
 	for _, deadline := range deadlines {
-		if !slices.Contains(stopped, deadline.State) && d.runs(move.After, deadline.State) {
+		if !slices.Contains(stopped, deadline.State) && d.runs(m, deadline.State) {
 			next = append(next, deadline)
 		}
 	}
@@ -86,16 +107,22 @@ func (d *Definition[M, S, E]) Reschedule(deadlines []Deadline[S], move Move[M, S
 //
 // A deadline is dropped if an edit to the spec has removed its timeout.
 func (d *Definition[M, S, E]) Due(m M, deadlines []Deadline[S], now time.Time) (event E, rest []Deadline[S], ok bool) {
-	rest = deadlines
-	obsolete := func(deadline Deadline[S]) bool { return !d.runs(m, deadline.State) }
-	if slices.ContainsFunc(rest, obsolete) || !slices.IsSortedFunc(rest, firingOrder) {
-		rest = slices.DeleteFunc(slices.Clone(rest), obsolete)
-		slices.SortFunc(rest, firingOrder)
-	}
+	rest = d.standing(m, deadlines)
 	if len(rest) == 0 || rest[0].At.After(now) {
 		return event, rest, false
 	}
 	return d.timeoutEvent(rest[0].State), rest[1:], true
+}
+
+// standing returns those of deadlines that belong to m's state, in firing
+// order. It copies the slice only to change it.
+func (d *Definition[M, S, E]) standing(m M, deadlines []Deadline[S]) []Deadline[S] {
+	obsolete := func(deadline Deadline[S]) bool { return !d.runs(m, deadline.State) }
+	if slices.ContainsFunc(deadlines, obsolete) || !slices.IsSortedFunc(deadlines, firingOrder) {
+		deadlines = slices.DeleteFunc(slices.Clone(deadlines), obsolete)
+		slices.SortFunc(deadlines, firingOrder)
+	}
+	return deadlines
 }
 
 // firingOrder relies on states being numbered after their parents.

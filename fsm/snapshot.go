@@ -1,0 +1,70 @@
+package fsm
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/fsmkit/fsmkit/fsm/internal/codec"
+)
+
+// A Snapshot is a machine and its running clocks: all that is needed to bring
+// an [Instance] back. Its JSON form will always be readable:
+//
+//	{"machine":{"state":"running","version":1,"data":{}},
+//	 "deadlines":[{"state":"running","at":"2030-01-01T00:00:10Z"}]}
+//
+// The deadline of the machine's own timeout has no "state".
+type Snapshot[M Machine[S], S State] struct {
+	Machine M `json:"machine"`
+	// Deadlines is in firing order.
+	Deadlines []Deadline[S] `json:"deadlines"`
+}
+
+var snapshotObject = codec.Keys([]codec.Field{{Name: "machine"}, {Name: "deadlines"}})
+
+// UnmarshalJSON refuses an unknown or missing key, so that no clock is lost to
+// a slip, and then leaves s as it was.
+func (s *Snapshot[M, S]) UnmarshalJSON(src []byte) error {
+	if codec.IsNull(src) {
+		return nil
+	}
+	var decoded Snapshot[M, S]
+	if err := snapshotObject.Decode(src, reflect.ValueOf(&decoded).Elem()); err != nil {
+		return fmt.Errorf("decoding a snapshot: %w", err)
+	}
+	*s = decoded
+	return nil
+}
+
+// Snapshot returns the machine and its deadlines, in UTC, as of the last
+// committed move. Like Current it does not wait, and it works after Close,
+// which is the time to take one that no timeout can overtake.
+func (in *Instance[M, S, E]) Snapshot() Snapshot[M, S] {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	deadlines := make([]Deadline[S], len(in.deadlines))
+	for i, deadline := range in.deadlines {
+		deadlines[i] = Deadline[S]{State: deadline.State, At: deadline.At.UTC()}
+	}
+	return Snapshot[M, S]{Machine: in.machine, Deadlines: deadlines}
+}
+
+// RestoreInstance is like [NewInstance], but the clocks are the snapshot's. A
+// deadline that has passed fires at once, and once; pass [Paused] to add hooks
+// first. A deadline whose timeout the spec no longer has is dropped.
+//
+// It is an error, matching [ErrInvalid], if the snapshot has a zero machine or
+// two deadlines for one state.
+func RestoreInstance[M Machine[S], S State, E Event](def *Definition[M, S, E], snapshot Snapshot[M, S], options ...InstanceOption) (*Instance[M, S, E], error) {
+	if snapshot.Machine.State() == 0 {
+		return nil, def.invalid("the snapshot has no machine")
+	}
+	deadlines := slices.Clone(def.standing(snapshot.Machine, snapshot.Deadlines))
+	for i, deadline := range deadlines {
+		if slices.ContainsFunc(deadlines[:i], func(other Deadline[S]) bool { return other.State == deadline.State }) {
+			return nil, def.invalid("the snapshot has two deadlines for the timeout %s", def.timeoutEvent(deadline.State).EventName())
+		}
+	}
+	return newInstance(def, snapshot.Machine, deadlines, options), nil
+}
