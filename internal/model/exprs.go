@@ -1,0 +1,47 @@
+package model
+
+import (
+	"iter"
+	"slices"
+)
+
+// Declarations yields every declaration of a field: struct members, data
+// fields and event arguments.
+func (m *Machine) Declarations() iter.Seq[*Field] {
+	var fields []*Field
+	for _, t := range m.Types {
+		fields = append(fields, t.Fields...)
+	}
+	for _, s := range m.RootAndStates() {
+		fields = append(fields, s.Fields...)
+	}
+	for _, e := range m.Events {
+		fields = append(fields, e.Args...)
+	}
+	return slices.Values(fields)
+}
+
+// RootAndStates returns the root and the states, each at its Index.
+func (m *Machine) RootAndStates() []*State { return append([]*State{m.Root}, m.States...) }
+
+// Exprs yields every expression of the spec, but not its types.
+func (m *Machine) Exprs() iter.Seq[*Expr] {
+	var exprs []*Expr
+	for _, row := range m.Rows {
+		for _, guard := range row.Guards {
+			exprs = append(exprs, guard.If)
+		}
+		for _, set := range row.Set {
+			exprs = append(exprs, set.Expr)
+		}
+	}
+	for _, invariant := range m.Invariants {
+		exprs = append(exprs, invariant.Expr)
+	}
+	for _, s := range m.RootAndStates() {
+		if s.Timeout != nil && s.Timeout.After != nil {
+			exprs = append(exprs, s.Timeout.After)
+		}
+	}
+	return slices.Values(exprs)
+}

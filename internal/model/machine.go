@@ -1,0 +1,142 @@
+// Package model is a spec after it has been read and resolved. Package spec
+// builds it; code, tests, diagrams and diffs are all derived from it. It knows
+// neither YAML nor any output format.
+package model
+
+import (
+	"slices"
+	"time"
+
+	"github.com/fsmkit/fsmkit/internal/goexpr"
+	"github.com/fsmkit/fsmkit/internal/source"
+)
+
+// A Handle lets public packages pass a Machine without exposing its fields.
+type Handle struct{ machine *Machine }
+
+// Wrap returns the Handle of m.
+func Wrap(m *Machine) *Handle { return &Handle{m} }
+
+// Machine returns what h wraps.
+func (h *Handle) Machine() *Machine { return h.machine }
+
+// A Name is what every named thing in a spec has.
+type Name struct {
+	// Text is the name as written, and as stored.
+	Text string
+	// Go is the Go name, without any prefix that generated code adds.
+	Go  string
+	Doc string
+	// Was lists former names.
+	Was []string
+	Pos source.Pos
+}
+
+// A Machine is one spec.
+type Machine struct {
+	Name
+	Imports []Import
+	Types   []*Type
+	// Root stands for the machine itself. It holds the machine's own fields,
+	// its timeout, its initial state and the top-level states.
+	Root *State
+	// States lists the states in file order, so parents come first.
+	States []*State
+	// Fields has the first declaration of each data field, the machine's own
+	// first.
+	Fields     []*Field
+	Events     []*Event
+	Rows       []*Row
+	Invariants []*Invariant
+	Views      bool
+
+	// Broken reports that the spec has errors. What could be read is here, so
+	// that its expressions can still be type-checked, but nothing may be built
+	// from it.
+	Broken bool
+}
+
+// An Import is a Go package that types and expressions may use.
+type Import struct {
+	// Alias is empty if the package goes by its own name.
+	Alias, Path string
+	Pos         source.Pos
+}
+
+// A Type is a Go type to generate: an enum if it has Values, else a struct.
+type Type struct {
+	Name
+	Fields []*Field
+	Values []*Name
+}
+
+// A Field is a data field, an event argument or a struct member.
+type Field struct {
+	Name
+	Type                *Expr
+	Optional, Transient bool
+}
+
+// FindField returns the field that an expression calls name: by its name in the
+// spec, or else by its Go name. It returns nil if there is none.
+func FindField(fields []*Field, name string) *Field {
+	if f := FieldNamed(fields, name); f != nil {
+		return f
+	}
+	if i := slices.IndexFunc(fields, func(f *Field) bool { return f.Go == name }); i >= 0 {
+		return fields[i]
+	}
+	return nil
+}
+
+// FieldNamed returns the field with that name in the spec, or nil.
+func FieldNamed(fields []*Field, name string) *Field {
+	if i := slices.IndexFunc(fields, func(f *Field) bool { return f.Text == name }); i >= 0 {
+		return fields[i]
+	}
+	return nil
+}
+
+// An Expr is a Go expression or type, and its place in the spec.
+type Expr struct {
+	*goexpr.Expr
+	// Pos is where its text starts.
+	Pos source.Pos
+	// Quoted reports that YAML removed quotes from around it.
+	Quoted bool
+	// Bad reports that an error has been reported for it.
+	Bad bool
+}
+
+// At returns the place of a byte of the text.
+func (e *Expr) At(offset int) source.Pos { return e.Pos.Within(e.Text, offset) }
+
+// An Event is something that can happen to a machine.
+type Event struct {
+	Name
+	// Index is its place in Machine.Events.
+	Index int
+	Args  []*Field
+	Allow []source.Rule
+	// Cells has the leaves with a row for the event, in state order.
+	Cells []*Cell
+}
+
+// A Timeout fires Event when a state has been active for a while.
+type Timeout struct {
+	// After computes the duration. If it is nil, the duration is Fixed.
+	After   *Expr
+	Fixed   time.Duration
+	Event   *Event
+	ResetOn []*Event
+	// Text is the duration or the expression, as written.
+	Text string
+	Pos  source.Pos
+}
+
+// An Invariant is a condition on the machine's own fields.
+type Invariant struct {
+	Name string
+	Expr *Expr
+	Pos  source.Pos
+}

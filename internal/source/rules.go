@@ -1,0 +1,41 @@
+package source
+
+// A Rule names a kind of finding. Specs and scripts depend on these names, and
+// docs/findings.md explains each one.
+type Rule string
+
+// Errors.
+const (
+	Syntax          Rule = "syntax"
+	NeedsQuotes     Rule = "needs-quotes"
+	Limit           Rule = "limit"
+	UnknownKey      Rule = "unknown-key"
+	DuplicateKey    Rule = "duplicate-key"
+	MissingKey      Rule = "missing-key"
+	BadValue        Rule = "bad-value"
+	UnknownName     Rule = "unknown-name"
+	DuplicateName   Rule = "duplicate-name"
+	NameClash       Rule = "name-clash"
+	UnreachableRow  Rule = "unreachable-row"
+	FinalMove       Rule = "final-move"
+	UnsuppliedField Rule = "unsupplied-field"
+	BadTimeout      Rule = "bad-timeout"
+	FalseClaim      Rule = "false-claim"
+	BadImport       Rule = "bad-import"
+	TypeError       Rule = "type-error"
+)
+
+// Warnings.
+const (
+	UnreachableState Rule = "unreachable-state"
+	DeadEnd          Rule = "dead-end"
+	CannotFinish     Rule = "cannot-finish"
+	UnusedEvent      Rule = "unused-event"
+	UnsavableField   Rule = "unsavable-field"
+)
+
+// The warnings that allow can waive.
+var (
+	StateWarnings = []Rule{UnreachableState, DeadEnd, CannotFinish, UnsavableField}
+	EventWarnings = []Rule{UnusedEvent, UnsavableField}
+)

@@ -1,0 +1,92 @@
+package yamltree
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/fsmkit/fsmkit/internal/source"
+)
+
+// Quote returns text as a YAML scalar that keeps every character.
+func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
+var standardTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!seq", "!!map", "!!merge"}
+
+// mangled reports the cases where YAML accepts Go source but changes it.
+func (b *builder) mangled(n *Node) bool {
+	start := afterAnchor(n)
+	tagged := n.raw.Style&yaml.TaggedStyle != 0
+	// The parser leaves no trace of a lone "!", so look at the source.
+	rest := start.Rest()
+	negated := n.raw.Kind == yaml.ScalarNode && n.raw.Value != "" && len(rest) > 0 && rest[0] == '!'
+	if tagged && !slices.Contains(standardTags, n.raw.Tag) || !tagged && negated {
+		whole, _ := goText(start, n.flow)
+		b.report.Errorf(start, source.NeedsQuotes, "YAML reads a leading ! as a tag and drops it; quote the value: %s", Quote(whole))
+		return true
+	}
+	if n.raw.Kind != yaml.ScalarNode || n.raw.Style != 0 || !strings.ContainsAny(n.raw.Value, "(\"'`") {
+		return false
+	}
+	whole, balanced := goText(start, n.flow)
+	lost, cut := strings.CutPrefix(whole, n.raw.Value)
+	if lost = strings.TrimSpace(lost); !balanced || !cut || lost == "" || lost[0] != ',' && lost[0] != '#' {
+		return false
+	}
+	b.report.Errorf(start, source.NeedsQuotes, "YAML ends this value at the %q; quote it: %s", lost[:1], Quote(whole))
+	return true
+}
+
+// afterAnchor returns where n starts, not counting "&name".
+func afterAnchor(n *Node) source.Pos {
+	at, rest := n.Pos, n.Pos.Rest()
+	if n.raw.Anchor == "" || len(rest) == 0 || rest[0] != '&' {
+		return at
+	}
+	skip := min(len(n.raw.Anchor)+1, len(rest))
+	for skip < len(rest) && unicode.IsSpace(rest[skip]) {
+		skip++
+	}
+	at.Column += skip
+	return at
+}
+
+// lookahead bounds the search for the end of a value on a very long line.
+const lookahead = 500
+
+// goText returns the value that the author meant to start at a place: the rest
+// of the line, up to a comment or the end of a flow item that stands outside
+// Go's brackets and strings. It also says whether those were all closed.
+func goText(at source.Pos, flow bool) (text string, balanced bool) {
+	line := at.Rest()
+	line = line[:min(len(line), lookahead)]
+	var quote rune
+	depth, end := 0, 0
+scan:
+	for ; end < len(line); end++ {
+		switch r := line[end]; {
+		case quote != 0 && r == '\\' && quote != '`':
+			end++
+		case r == quote:
+			quote = 0
+		case quote != 0:
+		case r == '"' || r == '`' || r == '\'' && isRuneLiteral(line[end:]):
+			quote = r
+		case strings.ContainsRune("([{", r):
+			depth++
+		case depth > 0 && strings.ContainsRune(")]}", r):
+			depth--
+		case depth == 0 && flow && strings.ContainsRune(",]}", r),
+			depth == 0 && r == '#' && end > 0 && unicode.IsSpace(line[end-1]):
+			break scan
+		}
+	}
+	return strings.TrimSpace(string(line[:min(end, len(line))])), depth == 0 && quote == 0
+}
+
+// isRuneLiteral tells 'x' and '\n' from an apostrophe.
+func isRuneLiteral(text []rune) bool {
+	return len(text) > 2 && (text[1] == '\\' || text[2] == '\'')
+}

@@ -1,0 +1,41 @@
+package spec
+
+// A shape is a kind of map with fixed keys.
+type shape struct {
+	// noun is how messages refer to it.
+	noun string
+	keys []string
+}
+
+// Every key of the spec language.
+var (
+	machineShape = shape{"a spec", []string{
+		"machine", "go", "doc", "imports", "types", "data", "initial", "states", "events",
+		"transitions", "timeout", "invariants", "claims", "views",
+	}}
+	stateShape   = shape{"a state", []string{"doc", "go", "final", "data", "states", "initial", "timeout", "was", "allow"}}
+	eventShape   = shape{"an event", []string{"doc", "go", "args", "was", "allow"}}
+	fieldShape   = shape{"a field", []string{"type", "doc", "go", "optional", "transient", "was"}}
+	valueShape   = shape{"an enum value", []string{"name", "go", "was"}}
+	rowShape     = shape{"a row", []string{"from", "event", "to", "guard", "set", "ignore", "doc"}}
+	guardShape   = shape{"a guard", []string{"if", "else"}}
+	timeoutShape = shape{"a timeout", []string{"after", "event", "reset_on"}}
+	claimShape   = shape{"a claim", []string{"from", "never", "to", "only_through"}}
+)
+
+// anyState is the one reserved name. In a row's from, it stands for each leaf
+// that is not final.
+const anyState = "any"
+
+// The limits on a spec beyond those of its YAML, which docs/limits.md states.
+const (
+	maxStates     = 65_535
+	maxFields     = 10_000
+	maxImports    = 200
+	maxClaims     = 1_000
+	maxPairs      = 16_000_000 // states times events
+	maxSteps      = 1_000_000  // rows, once for each leaf and event
+	maxNameBytes  = 200
+	maxExprBytes  = 16 << 10
+	maxStateDepth = 32
+)

@@ -1,0 +1,53 @@
+// Package spec reads and checks the YAML specs of state machines.
+//
+// It knows no output format: package gen turns what it reads into Go and
+// diagrams, and checks the types in its expressions. It imports yaml.v3 and
+// this module's internal packages.
+package spec
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/spec/internal/yamltree"
+)
+
+// A Machine is a spec that has been read. Get one from [Load] or [Parse].
+type Machine model.Handle
+
+// A Finding is an error or a warning at a place in a file. Its fields are
+// File, Line, Column (both from 1), Warning, Rule and Message, and its String
+// method adds the source line and a caret.
+type Finding = source.Finding
+
+// Load reads the spec in a file. The error is for I/O only; see [Parse].
+func Load(path string) (*Machine, []Finding, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, nil, fmt.Errorf("reading the spec: %w", err)
+	}
+	defer file.Close()
+	src, err := io.ReadAll(io.LimitReader(file, yamltree.MaxBytes+1))
+	if err != nil {
+		return nil, nil, fmt.Errorf("reading the spec: %w", err)
+	}
+	m, findings := Parse(path, src)
+	return m, findings, nil
+}
+
+// Parse reads a spec and returns all its findings, sorted, with filename as
+// their file.
+//
+// If some are errors, the Machine holds what could be read. Nothing can be
+// generated from it, but package gen can still find its type errors.
+func Parse(filename string, src []byte) (*Machine, []Finding) {
+	r := newReader()
+	if root := yamltree.Load(filename, src, r.Report); root != nil {
+		r.machine(root)
+	}
+	r.m.Broken = r.Failed()
+	return (*Machine)(model.Wrap(r.m)), r.Findings()
+}
