@@ -1,0 +1,37 @@
+package store
+
+import (
+	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/request"
+)
+
+// The number of entries on a page.
+const (
+	DefaultLimit = request.DefaultLimit
+	MaxLimit     = request.MaxLimit
+)
+
+// A Query selects the entries to list.
+type Query[S fsm.State] struct {
+	// Namespace is the one to list. The empty string is not a wildcard.
+	Namespace string
+	// AllNamespaces lists every namespace. Namespace must then be empty.
+	AllNamespaces bool
+	// States, unless empty, selects the machines that are in any of them. A
+	// parent stands for the states inside it.
+	States []S
+	// Cursor is the previous page's Next, or empty for the first page.
+	Cursor string
+	// Limit is the size of the page, up to MaxLimit. Zero means DefaultLimit.
+	Limit int
+}
+
+// A Page is a part of a listing.
+type Page[M fsm.Machine[S], S fsm.State] struct {
+	Entries []Entry[M, S]
+	// Corrupt names the entries on this page that no longer decode. They
+	// count towards the limit.
+	Corrupt []*CorruptError
+	// Next is the cursor of the next page, or empty on the last.
+	Next string
+}

@@ -1,0 +1,101 @@
+package store
+
+import (
+	"context"
+
+	"github.com/fsmkit/fsmkit/fsm"
+)
+
+// A Store holds machines of type M, with states S and events E. It is safe for
+// concurrent use.
+//
+// An operation whose context has ended returns the context's error and changes
+// nothing. A bad argument matches [fsm.ErrInvalid], and a refused move is an
+// [fsm.Rejection]. An error that is none of those, and none of this package's,
+// is a failure of the backend: then a write may or may not have been committed.
+//
+// A panic in a function that an operation was given, or in an expression of
+// the spec that it needed, reaches the caller. The move is not made and the
+// store stays usable.
+//
+// Later releases may add methods. To wrap a Store, embed it.
+type Store[M fsm.Machine[S], S fsm.State, E fsm.Event] interface {
+	// Create stores m under the store's [Policy] and starts its clocks. It
+	// returns [ErrDuplicate] if the key is taken, and [ErrFull] if no room can
+	// be made. It runs no hook.
+	Create(ctx context.Context, key Key, m M) (Entry[M, S], error)
+
+	// CreateWith is Create under a policy of the entry's own, whose zero
+	// fields stand for the store's. Retention and NoEvict are stored with the
+	// entry, so they hold whichever process finishes it.
+	CreateWith(ctx context.Context, key Key, m M, policy Policy) (Entry[M, S], error)
+
+	// Get returns the entry, after firing those of its timeouts that are due.
+	Get(ctx context.Context, key Key) (Entry[M, S], error)
+
+	// Fire fires the entry's due timeouts and then e, on the stored value, and
+	// returns the entry as that leaves it. If the machine refuses e, the
+	// timeouts stand, and the entry is returned along with the refusal. An
+	// ignored move writes no history and runs no hook.
+	Fire(ctx context.Context, key Key, e E) (Entry[M, S], error)
+
+	// FireIf is Fire, but shows the move to check before committing it: once
+	// if the machine accepts or ignores e, and otherwise not at all. An error
+	// from check is returned as it is, like a refusal. The entry is locked
+	// meanwhile, so check must not call the store.
+	FireIf(ctx context.Context, key Key, e E, check func(fsm.Move[M, S, E]) error) (Entry[M, S], error)
+
+	// Wait blocks until cond holds for the machine, and returns the entry for
+	// which it did. It returns [ErrNotFound] if the entry is removed first.
+	//
+	// cond runs in the caller's goroutine. It is shown the current value and
+	// then each one that this Store commits. Other processes' commits are
+	// found by polling, which can pass over a value that does not last.
+	Wait(ctx context.Context, key Key, cond func(M) bool) (Entry[M, S], error)
+
+	// List returns one page of entries, in the order of their creation. An
+	// entry that matches from the first page to the last is on exactly one of
+	// them, and none is on two. List fires no timeouts.
+	List(ctx context.Context, query Query[S]) (Page[M, S], error)
+
+	// Delete removes a finished entry and its history. It returns
+	// [ErrNotFinal] for a live one.
+	Delete(ctx context.Context, key Key) error
+
+	// History returns the entry's past, or [ErrNoHistory].
+	History(ctx context.Context, key Key) (History[M, E], error)
+
+	// Verify replays the entry's history, and returns a [CorruptError] unless
+	// that gives exactly the stored value.
+	Verify(ctx context.Context, key Key) error
+
+	// OnMove adds a hook for every move that this Store commits, those of
+	// timeouts included, until remove is called.
+	OnMove(hook Hook[M, S, E]) (remove func())
+
+	// OnEnter is OnMove for the moves that enter state.
+	OnEnter(state S, hook Hook[M, S, E]) (remove func())
+
+	// OnExit is OnMove for the moves that leave state.
+	OnExit(state S, hook Hook[M, S, E]) (remove func())
+
+	// Close stops the timeouts and waits for the hooks that they set off, so
+	// a hook must not call it. Every Wait, and every later operation, returns
+	// [ErrClosed]. Closing again does nothing.
+	Close() error
+}
+
+// A Hook is told of a move after its commit, at most once, and cannot undo it.
+// It may call the store.
+//
+// For one move, exit hooks run first, then those of OnMove, then entry hooks.
+// For one key, hooks run one at a time and in commit order: an operation that
+// finds none running runs them until none is left, and any other returns
+// without waiting for its own. With 1,024 moves of one key waiting for their
+// hooks, Fire waits a second for room and then returns [fsm.ErrBusy]. Hooks
+// for different keys run concurrently. A panic goes to the store's error
+// handler as an [fsm.PanicError], and the remaining hooks run.
+//
+// ctx has the values of the context of the operation that committed the move,
+// if there was one. It ends when the store is closed.
+type Hook[M fsm.Machine[S], S fsm.State, E fsm.Event] = func(ctx context.Context, key Key, move fsm.Move[M, S, E])
