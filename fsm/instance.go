@@ -26,7 +26,7 @@ type Instance[M Machine[S], S State, E Event] struct {
 	// FireIf function runs.
 	moving bool
 
-	hooks   []hook[M, S, E]
+	hooks   []*hook[M, S, E]
 	backlog backlog[M, S, E]
 	// notifying is whether some goroutine is working through the backlog.
 	notifying bool

@@ -10,7 +10,7 @@ import (
 type notice[M Machine[S], S State, E Event] struct {
 	ctx   context.Context
 	move  Move[M, S, E]
-	hooks []hook[M, S, E]
+	hooks []*hook[M, S, E]
 	begun int // how many of hooks have been called
 	err   error
 	next  *notice[M, S, E]

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 
 	"github.com/fsmkit/fsmkit/fsm/internal/lock"
 )
@@ -24,8 +25,8 @@ const (
 	onEnter
 )
 
-// OnMove adds a hook for every move that is committed from now on. An ignored
-// event is not a move.
+// OnMove adds a hook for every move that is committed between now and a call
+// of remove. An ignored event is not a move.
 //
 // Hooks run after the commit and cannot undo it. They run one at a time, in
 // the order of the commits, and for one move in this order: OnExit from the
@@ -37,26 +38,31 @@ const (
 // context has the values of the one given to Fire, but is never cancelled; for
 // a timeout it is [context.Background]. If it panics, the error handler is
 // told and the other hooks still run.
-func (in *Instance[M, S, E]) OnMove(f func(context.Context, Move[M, S, E])) {
-	in.addHook(hook[M, S, E]{kind: onMove, run: f})
+func (in *Instance[M, S, E]) OnMove(f func(context.Context, Move[M, S, E])) (remove func()) {
+	return in.addHook(&hook[M, S, E]{kind: onMove, run: f})
 }
 
 // OnEnter adds a hook for the moves that enter s, which may be a parent state.
 // [Instance.OnMove] says how hooks run.
-func (in *Instance[M, S, E]) OnEnter(s S, f func(context.Context, Move[M, S, E])) {
-	in.addHook(hook[M, S, E]{kind: onEnter, state: s, run: f})
+func (in *Instance[M, S, E]) OnEnter(s S, f func(context.Context, Move[M, S, E])) (remove func()) {
+	return in.addHook(&hook[M, S, E]{kind: onEnter, state: s, run: f})
 }
 
 // OnExit adds a hook for the moves that leave s, which may be a parent state.
 // [Instance.OnMove] says how hooks run.
-func (in *Instance[M, S, E]) OnExit(s S, f func(context.Context, Move[M, S, E])) {
-	in.addHook(hook[M, S, E]{kind: onExit, state: s, run: f})
+func (in *Instance[M, S, E]) OnExit(s S, f func(context.Context, Move[M, S, E])) (remove func()) {
+	return in.addHook(&hook[M, S, E]{kind: onExit, state: s, run: f})
 }
 
-func (in *Instance[M, S, E]) addHook(h hook[M, S, E]) {
+func (in *Instance[M, S, E]) addHook(h *hook[M, S, E]) (remove func()) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.hooks = append(in.hooks, h)
+	return func() {
+		in.mu.Lock()
+		defer in.mu.Unlock()
+		in.hooks = slices.DeleteFunc(in.hooks, func(other *hook[M, S, E]) bool { return other == h })
+	}
 }
 
 // queueHooks puts the hooks for a committed move in the backlog.
@@ -140,7 +146,7 @@ func (in *Instance[M, S, E]) deliver(n *notice[M, S, E]) {
 	}
 }
 
-func (in *Instance[M, S, E]) runHook(n *notice[M, S, E], h hook[M, S, E]) {
+func (in *Instance[M, S, E]) runHook(n *notice[M, S, E], h *hook[M, S, E]) {
 	returned := false
 	defer func() {
 		if !returned {
@@ -151,7 +157,7 @@ func (in *Instance[M, S, E]) runHook(n *notice[M, S, E], h hook[M, S, E]) {
 	returned = true
 }
 
-func (h hook[M, S, E]) String() string {
+func (h *hook[M, S, E]) String() string {
 	switch h.kind {
 	case onExit:
 		return "OnExit hook of " + h.state.String()
