@@ -32,6 +32,9 @@ func (r *reader) goSource(n *node, noun string) *model.Expr {
 		r.Errorf(n.Pos, source.Limit, "a Go %s is at most %d KiB long; move it into a function", noun, maxExprBytes>>10)
 	default:
 		parsed, err := goexpr.Parse(strings.TrimSpace(n.Text))
+		if err == nil && noun == "type" {
+			err = parsed.CheckType()
+		}
 		if err == nil {
 			return &model.Expr{Expr: parsed, Pos: n.TextPos, Quoted: n.Quoted}
 		}

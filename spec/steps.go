@@ -3,7 +3,6 @@ package spec
 import (
 	"slices"
 
-	"github.com/fsmkit/fsmkit/internal/goexpr"
 	"github.com/fsmkit/fsmkit/internal/model"
 	"github.com/fsmkit/fsmkit/internal/source"
 )
@@ -27,7 +26,7 @@ func (r *reader) step(cell *model.Cell, row *model.Row, from *model.State) *mode
 		}
 	}
 	for _, invariant := range r.m.Invariants {
-		if len(row.Set) > 0 && r.readsAny(invariant.Expr, row.Set) {
+		if slices.ContainsFunc(row.Set, func(set model.Assign) bool { return r.m.Reads(invariant.Expr, set.Field) }) {
 			step.Invariants = append(step.Invariants, invariant)
 		}
 	}
@@ -85,11 +84,4 @@ func (r *reader) supply(step *model.Step, event *model.Event) {
 			step.Cleared = append(step.Cleared, r.fields.byName[field.Text])
 		}
 	}
-}
-
-func (r *reader) readsAny(expr *model.Expr, assigns []model.Assign) bool {
-	return slices.ContainsFunc(expr.Reads(goexpr.Data), func(sel goexpr.Selector) bool {
-		field := model.FindField(r.m.Fields, sel.Name)
-		return slices.ContainsFunc(assigns, func(a model.Assign) bool { return a.Field == field })
-	})
 }

@@ -96,3 +96,14 @@ func (e *Expr) Offset(pos token.Pos) int { return int(pos) - 1 - len(prefix) }
 
 // Source returns the text between two positions in Node, without comments.
 func (e *Expr) Source(from, to token.Pos) string { return e.code[e.Offset(from):e.Offset(to)] }
+
+// CheckType returns an error unless the expression has the form of a type.
+func (e *Expr) CheckType() *Error {
+	const declaration = "package p;type _ struct{_ "
+	start := e.Offset(e.Node.Pos())
+	_, err := parser.ParseFile(token.NewFileSet(), "", declaration+"("+e.Source(e.Node.Pos(), e.Node.End())+")}", 0)
+	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
+		return &Error{max(start+list[0].Pos.Offset-len(declaration)-1, 0), strings.Replace(list[0].Msg, "expected ')', found", "unexpected", 1)}
+	}
+	return nil
+}

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fsmkit/fsmkit/gen"
+	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/spec"
+)
+
+// compile reads specs and generates their files, with all findings in order.
+func compile(paths []string, options gen.Options) ([]gen.File, []spec.Finding, error) {
+	var machines []*spec.Machine
+	findings := []spec.Finding{}
+	for i, path := range paths {
+		if slices.ContainsFunc(paths[:i], func(p string) bool { return filepath.Clean(p) == filepath.Clean(path) }) {
+			continue
+		}
+		m, found, err := spec.Load(path)
+		if err != nil {
+			return nil, nil, err
+		}
+		machines, findings = append(machines, m), append(findings, found...)
+	}
+	files, found, err := gen.Generate(options, machines...)
+	findings = append(findings, found...)
+	source.Sort(findings)
+	return files, findings, err
+}
+
+// printFindings prints findings to standard error, and returns the verdict.
+func printFindings(cmd *cobra.Command, findings []spec.Finding, strict bool) error {
+	for _, finding := range findings {
+		fmt.Fprintln(cmd.ErrOrStderr(), finding)
+	}
+	return verdict(findings, strict)
+}
+
+// verdict returns errFindings if there is an error or, if strict, a warning.
+func verdict(findings []spec.Finding, strict bool) error {
+	if slices.ContainsFunc(findings, func(f spec.Finding) bool { return strict || !f.Warning }) {
+		return errFindings
+	}
+	return nil
+}

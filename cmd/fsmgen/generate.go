@@ -1,0 +1,37 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fsmkit/fsmkit/gen"
+)
+
+func generateCommand() *cobra.Command {
+	var options gen.Options
+	var checkOnly bool
+	cmd := &cobra.Command{
+		Use:   "generate [flags] SPEC...",
+		Short: "Write the Go files for specs",
+		Args:  arguments(cobra.MinimumNArgs(1)),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			files, findings, err := compile(paths, options)
+			if err := cmp.Or(err, printFindings(cmd, findings, false)); err != nil {
+				return err
+			}
+			if checkOnly {
+				return reportStale(cmd.ErrOrStderr(), files)
+			}
+			return write(files)
+		},
+	}
+	outputFlag(cmd, &options)
+	cmd.Flags().StringVar(&options.Package, "package", "", "the package's `NAME` (default: the one in DIR, else DIR's name)")
+	cmd.Flags().BoolVar(&checkOnly, "check", false, "write nothing, and fail with a diff if the files are stale")
+	return cmd
+}
+
+func outputFlag(cmd *cobra.Command, options *gen.Options) {
+	cmd.Flags().StringVarP(&options.Dir, "output", "o", ".", "the `DIR` of the output package")
+}

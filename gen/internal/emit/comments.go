@@ -1,0 +1,94 @@
+package emit
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/fsmkit/fsmkit/internal/model"
+)
+
+const commentWidth = 77
+
+// comment returns text as line comments that stand above something. Whatever
+// the text holds, it stays a comment and is no directive.
+func comment(text string) jen.Code {
+	out := jen.Null()
+	for line := range strings.Lines(strings.TrimSpace(text)) {
+		for _, part := range wrap(strings.TrimRightFunc(plain(line), unicode.IsSpace)) {
+			out.Comment("// " + harmless(part)).Line()
+		}
+	}
+	return out
+}
+
+// remark returns text as a comment for the end of a line.
+func remark(text string) jen.Code {
+	const longest = 100
+	runes := []rune(strings.Join(strings.Fields(plain(text)), " "))
+	if len(runes) > longest {
+		runes = append(runes[:longest], '…')
+	}
+	return jen.Comment("// " + harmless(string(runes)))
+}
+
+// plain replaces what Go source cannot hold, or an editor would not show.
+func plain(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsGraphic(r) || r == '\t' {
+			return r
+		}
+		return ' '
+	}, text)
+}
+
+// harmless quotes a line that gofmt or go vet would take for a build constraint
+// even after "// ", and also as an item of a list.
+func harmless(line string) string {
+	if text := strings.TrimSpace(line); strings.HasPrefix(text, "+build") || strings.HasPrefix(text, "go:") {
+		return strconv.Quote(text)
+	}
+	return line
+}
+
+// wrap breaks a line that is too long, unless it is indented like code.
+func wrap(line string) []string {
+	var parts []string
+	for len(line) > commentWidth && !unicode.IsSpace(rune(line[0])) {
+		cut := strings.LastIndexByte(line[:commentWidth+1], ' ')
+		if cut < 0 {
+			break
+		}
+		parts, line = append(parts, line[:cut]), strings.TrimLeft(line[cut:], " ")
+	}
+	return append(parts, line)
+}
+
+// paragraphs joins the texts that are not empty.
+func paragraphs(texts ...string) string {
+	var kept []string
+	for _, text := range texts {
+		if text != "" {
+			kept = append(kept, text)
+		}
+	}
+	return strings.Join(kept, "\n\n")
+}
+
+// stateNames returns "a", "a or b", "a, b or c", or a count if there are many.
+func stateNames(states []*model.State) string {
+	const most = 8
+	if len(states) > most {
+		return strconv.Itoa(len(states)) + " states"
+	}
+	texts := make([]string, len(states))
+	for i, s := range states {
+		texts[i] = s.Text
+	}
+	if last := len(texts) - 1; last > 0 {
+		return strings.Join(texts[:last], ", ") + " or " + texts[last]
+	}
+	return strings.Join(texts, "")
+}

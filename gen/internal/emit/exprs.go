@@ -1,0 +1,173 @@
+package emit
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/fsmkit/fsmkit/gen/internal/names"
+	"github.com/fsmkit/fsmkit/internal/goexpr"
+	"github.com/fsmkit/fsmkit/internal/model"
+)
+
+// A snippet is Go source whose references to packages are kept apart, so that
+// jennifer can import them.
+type snippet []piece
+
+// A piece is source text, or with a path the name of a package's member.
+type piece struct{ path, text string }
+
+func text(s string) snippet { return snippet{{text: s}} }
+
+func (s snippet) parenthesized() snippet { return slices.Concat(text("("), s, text(")")) }
+
+func (s snippet) code() *jen.Statement {
+	out := jen.Null()
+	for _, p := range s {
+		if p.path != "" {
+			out.Qual(p.path, p.text)
+		} else {
+			out.Id(p.text)
+		}
+	}
+	return out
+}
+
+// inputs says what data.x and event.x stand for in one place.
+type inputs struct {
+	event *model.Event
+	// params has the parameter for each of the event's arguments.
+	params map[*model.Field]string
+	// next has the new values that stand in for data fields in an invariant.
+	next map[*model.Field]string
+}
+
+// A translation rewrites one expression for one place.
+type translation struct {
+	*emitter
+	inputs
+	expr *model.Expr
+	// copies has the slices that must be protected, and the function that does it.
+	copies map[ast.Node]string
+}
+
+func (e *emitter) translate(expr *model.Expr, in inputs) translation {
+	return translation{e, in, expr, map[ast.Node]string{}}
+}
+
+func (e *emitter) goType(field *model.Field) *jen.Statement {
+	return e.translate(field.Type, inputs{}).whole().code()
+}
+
+// UseOf returns the key of an expression's facts where it serves an event.
+func UseOf(expr *model.Expr, event *model.Event) Use {
+	if len(expr.Reads(goexpr.Event)) == 0 {
+		return Use{Expr: expr}
+	}
+	return Use{expr, event}
+}
+
+func (t translation) whole() snippet { return t.node(t.expr.Node) }
+
+// node copies the source of n, replacing the parts that need it.
+func (t translation) node(n ast.Node) snippet {
+	var out snippet
+	cursor := n.Pos()
+	ast.Inspect(n, func(part ast.Node) bool {
+		replacement := t.replacement(part)
+		if replacement != nil {
+			out = slices.Concat(out, text(t.expr.Source(cursor, part.Pos())), replacement)
+			cursor = part.End()
+		}
+		return replacement == nil
+	})
+	out = append(out, piece{text: t.expr.Source(cursor, n.End())})
+	return slices.DeleteFunc(out, func(p piece) bool { return p.text == "" })
+}
+
+func (t translation) replacement(n ast.Node) snippet {
+	if protect, ok := t.copies[n]; ok {
+		delete(t.copies, n)
+		return append(snippet{{names.Slices, protect}}, t.node(n).parenthesized()...)
+	}
+	switch n := n.(type) {
+	case *ast.CallExpr:
+		if protect := t.protection(n); protect != "" {
+			t.copies[n.Args[0]] = protect
+		}
+	case *ast.BasicLit:
+		// go generate would run a directive on a line of a raw string.
+		if n.Kind == token.STRING && strings.Contains(n.Value, "\n") {
+			value, _ := strconv.Unquote(n.Value)
+			return text(strconv.Quote(value))
+		}
+	case *ast.SelectorExpr:
+		if sel, ok := t.expr.Selector(n); ok {
+			return t.selector(sel)
+		}
+	}
+	return nil
+}
+
+func (t translation) selector(sel goexpr.Selector) snippet {
+	if path, ok := t.n.Qualifiers[sel.X]; ok {
+		return snippet{{path, sel.Name}}
+	}
+	if field := model.FindField(t.m.Fields, sel.Name); sel.X == goexpr.Data && field != nil {
+		if value, ok := t.next[field]; ok {
+			return text(value)
+		}
+		return text(t.n.Receiver + "." + names.DataField + "." + field.Go)
+	}
+	if sel.X == goexpr.Event && t.event != nil {
+		return text(t.params[model.FindField(t.event.Args, sel.Name)])
+	}
+	return nil
+}
+
+// inPlace lists the functions of package slices that return their argument
+// after changing its array.
+var inPlace = []string{"Compact", "CompactFunc", "Delete", "DeleteFunc", "Insert", "Replace"}
+
+// protection names the function that keeps a call from writing into an array
+// that a copy of the machine shares.
+func (t translation) protection(call *ast.CallExpr) string {
+	if len(call.Args) == 0 || t.isFresh(call.Args[0]) {
+		return ""
+	}
+	switch path, name := t.callee(call); {
+	case path == "" && name == "append":
+		return "Clip"
+	case path == names.Slices && slices.Contains(inPlace, name):
+		return "Clone"
+	default:
+		return ""
+	}
+}
+
+func (t translation) isFresh(slice ast.Expr) bool {
+	if call, ok := slice.(*ast.CallExpr); ok {
+		path, name := t.callee(call)
+		return path == "" && name == "make" || path == names.Slices && name == "Clone"
+	}
+	_, literal := slice.(*ast.CompositeLit)
+	return literal
+}
+
+// callee names a function of a package, or with no path one that is built in.
+func (t translation) callee(call *ast.CallExpr) (path, name string) {
+	fun := ast.Unparen(call.Fun)
+	if id, ok := fun.(*ast.Ident); ok && goexpr.IsFree(id) {
+		return "", id.Name
+	}
+	if sel, ok := t.expr.Selector(fun); ok && t.n.Qualifiers[sel.X] != "" {
+		return t.n.Qualifiers[sel.X], sel.Name
+	}
+	return "", ""
+}
+
+func readsData(expr *model.Expr) bool { return len(expr.Reads(goexpr.Data)) > 0 }

@@ -1,0 +1,76 @@
+package typecheck
+
+import (
+	"go/types"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/fsmkit/fsmkit/internal/goexpr"
+	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/source"
+)
+
+var (
+	// probeWords would tell the user about the probe rather than the spec.
+	probeWords = strings.NewReplacer(" in variable declaration", "", " in assignment", "", "_time_.", "time.", "\n\t", " ")
+	selectors  = regexp.MustCompile(`\b(data|event)\.[\pL\pN_]+`)
+	undefined  = regexp.MustCompile(`^undefined: ([\pL\pN_]+)$`)
+)
+
+// explain reports a type error at an offset of the probe file.
+func (f *probeFile) explain(message string, offset int, pkg *types.Package, report *source.Report) {
+	p := f.at(offset)
+	if p == nil {
+		return // a bad import, which has been reported, or an unused one
+	}
+	if fill := p.fill; fill != nil {
+		report.Errorf(fill.Pos, source.TypeError, "argument %q of event %q is %s, so it cannot fill the field of that name, which is %s; convert it in set",
+			fill.Arg.Text, p.use.Event.Text, fill.Arg.Type.Text, fill.Field.Type.Text)
+		return
+	}
+	message = selectors.ReplaceAllStringFunc(probeWords.Replace(message), func(selector string) string {
+		if i := slices.Index(p.spelled, selector); i >= 0 && i%2 == 0 {
+			return p.spelled[i+1]
+		}
+		return selector
+	})
+	expr, at := p.expr(), p.textOffset(offset)
+	expr.Bad = true
+	report.Errorf(expr.At(at), source.TypeError, "%s%s", message, f.hint(p, message, expr.Text[min(at, len(expr.Text)):], pkg))
+}
+
+// hint guesses what was meant. rest is the expression from the error on.
+func (f *probeFile) hint(p *probe, message, rest string, pkg *types.Package) string {
+	expr := p.expr()
+	name := ""
+	if match := undefined.FindStringSubmatch(message); match != nil {
+		name = match[1]
+	}
+	isLiteral := len(expr.Reads(goexpr.Data))+len(expr.Reads(goexpr.Event)) == 0 && !strings.ContainsAny(expr.Text, "\"`(")
+	stringHint := "; a Go string is written '" + strings.ReplaceAll(strconv.Quote(expr.Text), "'", "''") + "'"
+	wantsString := isLiteral && p.target != nil && isString(f.fieldType(p.target, pkg))
+	switch {
+	case wantsString && (expr.Quoted || name == ""):
+		return stringHint
+	case name == "":
+		return ""
+	case p.use.Event != nil && model.FindField(p.use.Event.Args, name) != nil:
+		return "; did you mean event." + name + "?"
+	case p.field == nil && model.FindField(f.unit.Machine.Fields, name) != nil:
+		return "; did you mean data." + name + "?"
+	case name == "null":
+		return "; did you mean nil?"
+	}
+	if strings.HasPrefix(rest, name+".") {
+		if hint := source.DidYouMean(name, []string{goexpr.Data, goexpr.Event}); hint != "" {
+			return hint
+		}
+		return "; if it is a package, add it to imports"
+	}
+	if hint := source.DidYouMean(name, append(pkg.Scope().Names(), types.Universe.Names()...)); hint != "" || !wantsString {
+		return hint
+	}
+	return stringHint
+}

@@ -1,0 +1,198 @@
+package typecheck
+
+import (
+	"bytes"
+	"fmt"
+	"go/ast"
+	"maps"
+	"slices"
+	"sort"
+
+	"github.com/fsmkit/fsmkit/gen/internal/emit"
+	"github.com/fsmkit/fsmkit/gen/internal/names"
+	"github.com/fsmkit/fsmkit/internal/goexpr"
+	"github.com/fsmkit/fsmkit/internal/model"
+)
+
+// A probeFile is Go that is never written out. It has a declaration for each
+// type and expression of a spec, close enough to the original that the type
+// checker's messages read well and can be placed exactly.
+type probeFile struct {
+	unit   *emit.Unit
+	src    bytes.Buffer
+	probes []*probe // in the order of their declarations
+	seen   map[emit.Use]bool
+	syntax *ast.File
+}
+
+// A probe is one declaration, of one of three kinds.
+type probe struct {
+	// use is set for an expression, with target if it is assigned to a field.
+	use    emit.Use
+	target *model.Field
+	// isDuration marks a timeout's expression.
+	isDuration bool
+	// field is set for a field's type.
+	field *model.Field
+	// fill is set for an argument that fills a field.
+	fill *model.Assign
+
+	start int
+	// anchors pair offsets in the file with offsets in the spec's text.
+	anchors []anchor
+	// spelled pairs each rewritten selector with the way it was written.
+	spelled []string
+}
+
+type anchor struct{ file, text int }
+
+func (p *probe) expr() *model.Expr {
+	if p.field != nil {
+		return p.field.Type
+	}
+	return p.use.Expr
+}
+
+// textOffset maps an offset in the file to one in the expression.
+func (p *probe) textOffset(offset int) int {
+	at := 0
+	for _, a := range p.anchors {
+		if a.file <= offset {
+			at = a.text + offset - a.file
+		}
+	}
+	return at
+}
+
+func newProbeFile(u *emit.Unit) *probeFile {
+	f := &probeFile{unit: u, seen: map[emit.Use]bool{}}
+	m := u.Machine
+	fmt.Fprintf(&f.src, "package %s\n", u.Package)
+	for _, name := range slices.Sorted(maps.Keys(u.Names.Qualifiers)) {
+		fmt.Fprintf(&f.src, "import %s %q\n", name, u.Names.Qualifiers[name])
+	}
+	// Under a name that no spec would use, so that it cannot lean on this import.
+	fmt.Fprintf(&f.src, "import _time_ %q\n", names.Time)
+
+	for field := range m.Declarations() {
+		if !field.Type.Bad {
+			f.write(&probe{field: field}, "var _ ", "\n")
+		}
+	}
+	for _, row := range m.Rows {
+		f.addRow(row)
+	}
+	for _, invariant := range m.Invariants {
+		f.addUse(&probe{use: emit.Use{Expr: invariant.Expr}}, "var _ bool")
+	}
+	for _, s := range m.RootAndStates() {
+		if s.Timeout != nil && s.Timeout.After != nil {
+			f.addUse(&probe{use: emit.Use{Expr: s.Timeout.After}, isDuration: true}, "var _ _time_.Duration")
+		}
+	}
+	for _, event := range m.Events {
+		f.addFills(event)
+	}
+	return f
+}
+
+func (f *probeFile) addRow(row *model.Row) {
+	events := row.Events
+	if len(events) == 0 {
+		events = []*model.Event{nil}
+	}
+	for _, event := range events {
+		for _, guard := range row.Guards {
+			f.addUse(&probe{use: emit.UseOf(guard.If, event)}, "var _ bool")
+		}
+		for _, set := range row.Set {
+			f.addUse(&probe{use: emit.UseOf(set.Expr, event), target: set.Field}, "data."+set.Field.Go)
+		}
+	}
+}
+
+func (f *probeFile) addUse(p *probe, destination string) {
+	unknownEvent := p.use.Event == nil && len(p.use.Expr.Reads(goexpr.Event)) > 0
+	if p.use.Expr.Bad || unknownEvent || f.seen[p.use] {
+		return
+	}
+	f.seen[p.use] = true
+	f.write(p, f.function(p.use.Event)+destination+" = ", "\n}\n")
+}
+
+// addFills checks each argument that fills a field of the same name.
+func (f *probeFile) addFills(event *model.Event) {
+	done := map[*model.Field]bool{}
+	for _, cell := range event.Cells {
+		for _, step := range cell.Steps {
+			for i, assign := range step.Assigns {
+				if assign.Arg != nil && !done[assign.Arg] {
+					done[assign.Arg] = true
+					f.probes = append(f.probes, &probe{fill: &step.Assigns[i], use: emit.Use{Event: event}, start: f.src.Len()})
+					fmt.Fprintf(&f.src, "%sdata.%s = event.%s }\n", f.function(event), assign.Field.Go, assign.Arg.Go)
+				}
+			}
+		}
+	}
+}
+
+func (f *probeFile) function(event *model.Event) string {
+	if event == nil {
+		return fmt.Sprintf("func _(data %s) { ", f.unit.Names.Data)
+	}
+	return fmt.Sprintf("func _(data %s, event %s) { ", f.unit.Names.Data, f.unit.Names.EventType(event))
+}
+
+// write copies a probe's expression between two texts, with Go names for fields.
+func (f *probeFile) write(p *probe, before, after string) {
+	p.start = f.src.Len()
+	f.probes = append(f.probes, p)
+	f.src.WriteString(before)
+	expr := p.expr()
+	cursor := expr.Node.Pos()
+	p.anchors = []anchor{{f.src.Len(), expr.Offset(cursor)}}
+	for n := range ast.Preorder(expr.Node) {
+		sel, ok := expr.Selector(n)
+		if field := f.selected(sel, p); ok && field != nil {
+			f.src.WriteString(expr.Source(cursor, sel.Node.Sel.Pos()) + field.Go)
+			cursor = n.End()
+			p.anchors = append(p.anchors, anchor{f.src.Len(), expr.Offset(cursor)})
+			p.spelled = append(p.spelled, sel.X+"."+field.Go, sel.X+"."+sel.Name)
+		}
+	}
+	f.src.WriteString(expr.Source(cursor, expr.Node.End()) + after)
+}
+
+func (f *probeFile) selected(sel goexpr.Selector, p *probe) *model.Field {
+	switch {
+	case sel.X == goexpr.Data:
+		return model.FindField(f.unit.Machine.Fields, sel.Name)
+	case sel.X == goexpr.Event && p.use.Event != nil:
+		return model.FindField(p.use.Event.Args, sel.Name)
+	default:
+		return nil
+	}
+}
+
+// at returns the probe that holds an offset, or nil if it is in the imports.
+func (f *probeFile) at(offset int) *probe {
+	i := sort.Search(len(f.probes), func(i int) bool { return f.probes[i].start > offset })
+	if i == 0 {
+		return nil
+	}
+	return f.probes[i-1]
+}
+
+// subject returns the syntax of probe i's type or expression.
+func (f *probeFile) subject(i int) ast.Expr {
+	decl := f.syntax.Decls[len(f.syntax.Decls)-len(f.probes)+i]
+	if function, ok := decl.(*ast.FuncDecl); ok {
+		switch statement := function.Body.List[0].(type) {
+		case *ast.AssignStmt:
+			return statement.Rhs[0]
+		case *ast.DeclStmt:
+			return statement.Decl.(*ast.GenDecl).Specs[0].(*ast.ValueSpec).Values[0]
+		}
+	}
+	return decl.(*ast.GenDecl).Specs[0].(*ast.ValueSpec).Type
+}

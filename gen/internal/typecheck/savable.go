@@ -1,0 +1,89 @@
+package typecheck
+
+import (
+	"go/types"
+	"reflect"
+	"slices"
+
+	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/source"
+)
+
+// warnUnsavable warns of fields that MarshalJSON will refuse.
+func warnUnsavable(m *model.Machine, fieldTypes map[*model.Field]types.Type, report *source.Report) {
+	check := func(fields []*model.Field, allowed bool) {
+		for _, field := range fields {
+			t := fieldTypes[field]
+			if allowed || field.Transient || t == nil {
+				continue
+			}
+			if lost := unsavable(t, map[types.Type]bool{}); lost != "" {
+				report.Warnf(field.Pos, source.UnsavableField, "JSON cannot bring back %s, so saving %q will fail; change its type, or mark it transient", lost, field.Text)
+			}
+		}
+	}
+	for _, t := range m.Types {
+		check(t.Fields, false)
+	}
+	for _, s := range m.RootAndStates() {
+		check(s.Fields, s.Allows(source.UnsavableField))
+	}
+	for _, event := range m.Events {
+		check(event.Args, slices.Contains(event.Allow, source.UnsavableField))
+	}
+}
+
+// unsavable describes the part of t that JSON loses, if there is one.
+func unsavable(t types.Type, seen map[types.Type]bool) string {
+	if seen[t] {
+		return ""
+	}
+	seen[t] = true
+	has := func(method string) bool { return types.NewMethodSet(types.NewPointer(t)).Lookup(nil, method) != nil }
+	if has("MarshalJSON") || has("MarshalText") {
+		if has("UnmarshalJSON") || has("UnmarshalText") {
+			return ""
+		}
+		return typeName(t)
+	}
+	switch u := t.Underlying().(type) {
+	case *types.Struct:
+		return unsavableMember(t, u, seen)
+	case *types.Interface:
+		if u.Empty() {
+			return ""
+		}
+	case *types.Basic:
+		if u.Info()&types.IsComplex == 0 && u.Kind() != types.UnsafePointer {
+			return ""
+		}
+	case *types.Map:
+		if key := u.Key(); basicInfo(key)&(types.IsString|types.IsInteger) != 0 || types.NewMethodSet(key).Lookup(nil, "MarshalText") != nil {
+			return unsavable(u.Elem(), seen)
+		}
+	case *types.Chan:
+	case interface{ Elem() types.Type }:
+		return unsavable(u.Elem(), seen)
+	}
+	return typeName(t)
+}
+
+func unsavableMember(t types.Type, members *types.Struct, seen map[types.Type]bool) string {
+	for i := range members.NumFields() {
+		member := members.Field(i)
+		// An optional part, such as a URL's user, is refused only when it is there.
+		_, optional := member.Type().(*types.Pointer)
+		switch {
+		case member.Name() == "_" || reflect.StructTag(members.Tag(i)).Get("json") == "-":
+		case !member.Exported() && !member.Embedded():
+			return "the unexported field " + member.Name() + " of " + typeName(t)
+		case !optional:
+			if lost := unsavable(member.Type(), seen); lost != "" {
+				return lost
+			}
+		}
+	}
+	return ""
+}
+
+func typeName(t types.Type) string { return types.TypeString(t, (*types.Package).Name) }
