@@ -1,0 +1,50 @@
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"strconv"
+)
+
+// A Dialect says which kind of database is behind a *sql.DB.
+type Dialect int
+
+const (
+	// SQLite is version 3.38 or later, in a file on a local disk. It is tested
+	// with the driver modernc.org/sqlite.
+	SQLite Dialect = iota + 1
+	// PostgreSQL is tested at version 15, with the driver
+	// github.com/jackc/pgx/v5/stdlib.
+	PostgreSQL
+)
+
+// String returns the name of the database.
+func (d Dialect) String() string {
+	if known, ok := dialects[d]; ok {
+		return known.name
+	}
+	return "Dialect(" + strconv.Itoa(int(d)) + ")"
+}
+
+var dialects = map[Dialect]*dialect{SQLite: &sqlite, PostgreSQL: &postgres}
+
+// A dialect is all that differs between the databases.
+type dialect struct {
+	name string
+	// embedded means that the database runs in this process and has one lock
+	// for all writers.
+	embedded bool
+	// isolation is that of the store's own transactions.
+	isolation sql.IsolationLevel
+	// words fills in the <names> in the shared statements.
+	words []string
+	// statements holds those that are not shared. An empty one is not needed.
+	statements map[statement]string
+	// migrations holds, for each schema version, the statements that lead to
+	// it from the one before. A released migration never changes.
+	migrations [][]string
+	// configure runs before anything else, and proves the dialect right.
+	configure func(context.Context, *sql.DB) error
+	// conflict reports whether err means that another transaction won.
+	conflict func(error) bool
+}

@@ -1,0 +1,133 @@
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/store"
+)
+
+// A Tx is a transaction of yours that stores take part in, through [Store.In].
+// It exists because a *sql.Tx tells nobody when it commits, and hooks must wait
+// for that. It is not safe for concurrent use.
+type Tx struct {
+	tx      *sql.Tx
+	effects []effect
+}
+
+// Join returns the handle for tx. Go on using tx for your own statements, but
+// commit through the handle: committing tx itself keeps the moves and runs no
+// hook. Do not roll back to a savepoint from before a move.
+func Join(tx *sql.Tx) *Tx { return &Tx{tx: tx} }
+
+// Commit commits the transaction and, if that succeeds, wakes the waiters and
+// runs the hooks of the moves made in it.
+func (t *Tx) Commit() error {
+	effects := t.effects
+	t.effects = nil
+	err := commit(t.tx, effects)
+	announce(effects)
+	if err != nil && postgres.conflict(err) { // SQLite has its lock by now
+		return fmt.Errorf("%w: %w", store.ErrConflict, err)
+	}
+	return err
+}
+
+// Rollback rolls the transaction back, and no hook runs. Like that of *sql.Tx,
+// it is safe to defer.
+func (t *Tx) Rollback() error {
+	t.effects = nil
+	return t.tx.Rollback()
+}
+
+// transact runs one operation under a savepoint, so that its failure leaves the
+// transaction as it was, and usable.
+func (t *Tx) transact(ctx context.Context, d *database, work func(context.Context, *session) error) (err error) {
+	c := &session{db: d, tx: t.tx, joined: true, hold: ctx.Err}
+	if err := c.exec(ctx, lockDatabase); errors.Is(err, store.ErrConflict) {
+		return fmt.Errorf("%w; so that your transactions wait for SQLite's lock, open it with _txlock=immediate and a busy_timeout", err)
+	} else if err != nil {
+		return err
+	}
+	if err := c.exec(ctx, savepoint); err != nil {
+		return err
+	}
+	kept, earlier := false, len(t.effects)
+	defer func() {
+		cleanup := context.WithoutCancel(ctx)
+		if !kept {
+			t.effects = t.effects[:earlier] // a check may have used another store
+			// If this fails the transaction is lost, as its commit will say.
+			_ = c.exec(cleanup, rollbackSavepoint)
+		}
+		if releaseErr := c.exec(cleanup, releaseSavepoint); kept {
+			err = releaseErr
+		}
+	}()
+	if err := work(ctx, c); err != nil {
+		return err
+	}
+	kept, t.effects = true, append(t.effects, c.effects...)
+	return nil
+}
+
+// A Joined is a [Store] inside a [Tx]. Its methods are those of [store.Store],
+// but nobody else sees what they do until the transaction commits, and each
+// keeps its entry locked until then. One that fails leaves the transaction
+// usable, though after [store.ErrConflict] it is the whole transaction that
+// should be tried again.
+type Joined[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
+	store *Store[M, S, E]
+	tx    *Tx
+}
+
+// In returns the store as a part of tx, which must be on the same database.
+// Several stores can be in one transaction. While it is open, use only the
+// Joined for writing: the Store itself would wait for the transaction's locks.
+func (s *Store[M, S, E]) In(tx *Tx) Joined[M, S, E] { return Joined[M, S, E]{s, tx} }
+
+func (j Joined[M, S, E]) transact(ctx context.Context, work func(context.Context, *session) error) error {
+	return j.tx.transact(ctx, j.store.db, work)
+}
+
+// Create is [Store.Create] in the transaction.
+func (j Joined[M, S, E]) Create(ctx context.Context, key store.Key, m M) (store.Entry[M, S], error) {
+	return j.CreateWith(ctx, key, m, store.Policy{})
+}
+
+// CreateWith is [Store.CreateWith] in the transaction.
+func (j Joined[M, S, E]) CreateWith(ctx context.Context, key store.Key, m M, policy store.Policy) (store.Entry[M, S], error) {
+	return j.store.create(ctx, j.transact, key, m, policy)
+}
+
+// Get is [Store.Get] in the transaction. It locks the entry, so that what it
+// returns stays true.
+func (j Joined[M, S, E]) Get(ctx context.Context, key store.Key) (store.Entry[M, S], error) {
+	if err := j.store.begin(ctx, key); err != nil {
+		return store.Entry[M, S]{}, err
+	}
+	l, err := j.store.change(ctx, j.transact, key, nil)
+	if err != nil {
+		return store.Entry[M, S]{}, err
+	}
+	return l.entry(), nil
+}
+
+// Fire is [Store.Fire] in the transaction.
+func (j Joined[M, S, E]) Fire(ctx context.Context, key store.Key, e E) (store.Entry[M, S], error) {
+	return j.FireIf(ctx, key, e, nil)
+}
+
+// FireIf is [Store.FireIf] in the transaction. check may run statements of
+// yours in it.
+func (j Joined[M, S, E]) FireIf(ctx context.Context, key store.Key, e E, check func(fsm.Move[M, S, E]) error) (store.Entry[M, S], error) {
+	return j.store.fire(ctx, j.transact, key, e, check)
+}
+
+// Delete is [Store.Delete] in the transaction.
+func (j Joined[M, S, E]) Delete(ctx context.Context, key store.Key) error {
+	return j.store.delete(ctx, j.transact, key)
+}

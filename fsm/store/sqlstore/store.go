@@ -1,0 +1,137 @@
+package sqlstore
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/store"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/engine"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/hooks"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/request"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/watch"
+)
+
+// DefaultPollInterval is the default of [Options.PollInterval].
+const DefaultPollInterval = 250 * time.Millisecond
+
+// Options configures a [Store]. The zero value is valid.
+type Options struct {
+	// Policy is the default for the entries that this process creates.
+	Policy store.Policy
+	// Table names the main table, and begins the names of the others: up to 40
+	// lower-case letters, digits and underscores. The default is "fsm_" and
+	// the machine's name.
+	Table string
+	// PollInterval is how often the store looks for what other processes have
+	// done: commits that a Wait is waiting for, and deadlines that they set.
+	PollInterval time.Duration
+	// Paused keeps timeouts and retention from running in the background until
+	// [Store.Start], so that hooks can be added before an overdue timeout fires.
+	Paused bool
+	// OnError receives the errors that have no caller: a hook's panic, a
+	// timeout that cannot fire, and a failure of the background work, which is
+	// tried again. The default logs them with log/slog.
+	OnError func(context.Context, error)
+}
+
+// Store is a [store.Store] in a SQL database. It always keeps history. It runs
+// two goroutines, however many entries there are.
+type Store[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
+	db     *database
+	engine engine.Engine[M, S, E]
+	policy store.Policy
+	poll   time.Duration
+
+	hooks *hooks.Runner[store.Key, M, S, E]
+	// waiters is by seq, which unlike a key is never used again.
+	waiters watch.Set[int64, notice[M, S]]
+	alarm   *alarm
+
+	// life ends when the store is closed.
+	life       context.Context
+	end        context.CancelFunc
+	started    chan struct{}
+	start      sync.Once
+	background sync.WaitGroup
+}
+
+// Open returns the store for the machines of def in db. It creates or migrates
+// its tables, safely when several processes start together, and refuses tables
+// from a newer release. It puts a SQLite file in write-ahead log mode.
+//
+// ctx covers only the opening. Close the store before db.
+func Open[M fsm.Machine[S], S fsm.State, E fsm.Event](ctx context.Context, db *sql.DB, dialect Dialect, def *fsm.Definition[M, S, E], options Options) (*Store[M, S, E], error) {
+	if _, err := request.Policy(options.Policy).Over(request.Policy{}); err != nil {
+		return nil, err
+	}
+	if options.PollInterval < 0 {
+		return nil, request.Invalid("the poll interval is negative (%v)", options.PollInterval)
+	}
+	opened, err := openDatabase(ctx, db, dialect, cmp.Or(options.Table, defaultTable(def.Name())), def.Name())
+	if err != nil {
+		return nil, err
+	}
+	life, end := context.WithCancel(context.Background())
+	s := &Store[M, S, E]{
+		db:      opened,
+		engine:  engine.Engine[M, S, E]{Definition: def, Encoded: true},
+		policy:  options.Policy,
+		poll:    cmp.Or(options.PollInterval, DefaultPollInterval),
+		hooks:   hooks.NewRunner[store.Key, M, S, E](life, options.OnError),
+		alarm:   newAlarm(),
+		life:    life,
+		end:     end,
+		started: make(chan struct{}),
+	}
+	s.background.Go(s.sweepLoop)
+	s.background.Go(s.pollLoop)
+	if !options.Paused {
+		s.Start()
+	}
+	return s, nil
+}
+
+// Start begins the background work of a store that was opened with
+// [Options.Paused]. On any other store it does nothing.
+func (s *Store[M, S, E]) Start() { s.start.Do(func() { close(s.started) }) }
+
+// OnMove implements [store.Store].
+func (s *Store[M, S, E]) OnMove(hook store.Hook[M, S, E]) (remove func()) {
+	return s.hooks.Add(hooks.Move, 0, hook)
+}
+
+// OnEnter implements [store.Store].
+func (s *Store[M, S, E]) OnEnter(state S, hook store.Hook[M, S, E]) (remove func()) {
+	return s.hooks.Add(hooks.Enter, state, hook)
+}
+
+// OnExit implements [store.Store].
+func (s *Store[M, S, E]) OnExit(state S, hook store.Hook[M, S, E]) (remove func()) {
+	return s.hooks.Add(hooks.Exit, state, hook)
+}
+
+// Close implements [store.Store]. It leaves the database open.
+func (s *Store[M, S, E]) Close() error {
+	s.end()
+	s.background.Wait()
+	return s.db.close()
+}
+
+func (s *Store[M, S, E]) usable(ctx context.Context) error {
+	if s.life.Err() != nil {
+		return store.ErrClosed
+	}
+	return ctx.Err()
+}
+
+// begin checks what every operation on a key needs.
+func (s *Store[M, S, E]) begin(ctx context.Context, key store.Key) error {
+	return cmp.Or(request.CheckKey(key.Namespace, key.ID), s.usable(ctx))
+}
+
+func about(kind error, key store.Key) error { return fmt.Errorf("%w: %v", kind, key) }
