@@ -79,10 +79,11 @@ func (in *Instance[M, S, E]) ring() {
 			in.forNews.CallAll(nil)
 		}
 	}()
-	in.alarm.stop()
-	if in.alarm.resting() {
-		in.alarm.streak = 0
+	// A ring that began before a rest did is not the end of that rest.
+	if a := &in.alarm; a.resting() && a.set && !a.at.After(time.Now()) {
+		a.streak = 0
 	}
+	in.alarm.stop()
 	if in.closed || in.moving {
 		return
 	}

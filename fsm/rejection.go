@@ -10,7 +10,7 @@ import (
 // A Rejection is the error of a refused move. It is immutable, and matches
 // one of [ErrIllegal], [ErrGuard], [ErrInvariant] and, on a zero machine,
 // [ErrInvalid]. Its names are the spec's.
-type Rejection struct {
+type Rejection struct { //nolint:errname // it is the verdict on a move as much as an error
 	// There is a Rejection for every state and event pair, so the two halves
 	// are shared.
 	place *place
@@ -109,7 +109,7 @@ func Rejections[S State, E Event](table *fsmimpl.Table[S, E]) [][]Rejection {
 			// Rows come grouped by event, so a repeat is always the last one.
 			allowed := places[s].allowed
 			if !row.Ignore && (len(allowed) == 0 || allowed[len(allowed)-1] != row.Event) {
-				places[s].allowed = append(allowed, row.Event)
+				places[s].allowed = append(places[s].allowed, row.Event)
 			}
 		}
 	}

@@ -40,7 +40,9 @@ func (o Object) Decode(src []byte, v reflect.Value) error {
 			return fmt.Errorf("%s %q is given twice", o.noun, o.members[i].Name)
 		}
 		seen[i] = true
-		if err := o.members[i].decode(decoder, src, v); err != nil {
+		if err := o.members[i].decode(decoder, src, v); errors.Is(err, io.EOF) {
+			return malformed(err)
+		} else if err != nil {
 			return fmt.Errorf("%s %q: %w", o.noun, key, err)
 		}
 	}

@@ -1,0 +1,5 @@
+// Package testmachines holds the generated machines that the tests and
+// examples of package fsm run on. Only tests may import it.
+package testmachines
+
+//go:generate go run github.com/fsmkit/fsmkit/cmd/fsmgen generate call.yaml door.yaml gate.yaml probe.yaml record.yaml spinner.yaml
