@@ -1,0 +1,64 @@
+package main
+
+import (
+	"errors"
+	"os/exec"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/fsmkit/fsmkit/internal/scratch"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"fsmgen": main})
+}
+
+// TestScripts runs testdata/script. Beside testscript's own commands there are:
+//
+//	exits N PROGRAM ARGS...   run a program, and want that exit code
+//	module                    make the current directory a module that uses this checkout
+func TestScripts(t *testing.T) {
+	shared := []string{"GOCACHE", "GOMODCACHE", "GOFLAGS", "GOTOOLCHAIN"}
+	values, err := exec.Command("go", append([]string{"env"}, shared...)...).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata/script",
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			for i, value := range strings.Split(string(values), "\n")[:len(shared)] {
+				env.Setenv(shared[i], strings.TrimSpace(value))
+			}
+			env.Setenv("GOPROXY", "off")
+			// A program built with -race otherwise sleeps for a second as it exits.
+			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits,
+			"module": func(ts *testscript.TestScript, _ bool, _ []string) {
+				ts.Check(scratch.Init(ts.MkAbs(".")))
+			},
+		},
+	})
+}
+
+func exits(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		ts.Fatalf("usage: exits N PROGRAM ARGS...")
+	}
+	code := 0
+	err := ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		code = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
