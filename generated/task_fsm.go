@@ -5,6 +5,8 @@ package generated
 import (
 	"database/sql/driver"
 	"encoding/json"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
@@ -43,10 +45,21 @@ func RestoreTask(state TaskState, version uint64, data TaskData) (Task, error) {
 	t.data.Cancellable = data.Cancellable
 	t.data.Progress = data.Progress
 	t.data.Message = data.Message
+	t.data.ProgressKnown = data.ProgressKnown
+	t.data.LaunchToken = data.LaunchToken
+	t.data.TTL = data.TTL
+	t.data.Lease = data.Lease
+	t.data.Grace = data.Grace
+	t.data.PollInterval = data.PollInterval
 	switch state {
 	case TaskStateRunnable:
 		t.data.Intent = data.Intent
-	case TaskStateInSend, TaskStateInReply, TaskStateCancelling:
+	case TaskStateInSend, TaskStateCancelling:
+	case TaskStateInReply:
+		t.data.Questions = data.Questions
+		t.data.InputState = data.InputState
+		t.data.Answers = data.Answers
+		t.data.UsedKeys = data.UsedKeys
 	case TaskStateCompleted:
 		t.data.Result = data.Result
 	case TaskStateFaulted:
@@ -87,13 +100,14 @@ func (t *Task) Report(progress int, message string) error {
 	switch t.state {
 	case TaskStateRunnable, TaskStateInSend, TaskStateInReply, TaskStateCancelling:
 		if progress < 0 || progress > 1000 {
-			return &taskRefusals[t.state][7] // progress must be between 0 and 1000
+			return &taskRefusals[t.state][13] // progress must be between 0 and 1000
 		}
 		if len(message) > 4096 {
-			return &taskRefusals[t.state][8] // the message is longer than 4096 bytes
+			return &taskRefusals[t.state][14] // the message is longer than 4096 bytes
 		}
 		t.data.Progress = progress
 		t.data.Message = message
+		t.data.ProgressKnown = true
 		t.version++
 		return nil
 	default:
@@ -108,10 +122,15 @@ func (t *Task) Complete(result json.RawMessage) error {
 	}
 	progress := 1000
 	if progress < 0 || progress > 1000 {
-		return &taskRefusals[t.state][10] // progress_in_range
+		return &taskRefusals[t.state][16] // progress_in_range
 	}
 	t.data.Progress = progress
+	t.data.ProgressKnown = true
 	t.data.Result = result
+	t.data.Questions = nil
+	t.data.InputState = ""
+	t.data.Answers = nil
+	t.data.UsedKeys = nil
 	t.state = TaskStateCompleted
 	t.version++
 	return nil
@@ -123,11 +142,17 @@ func (t *Task) Fail(fault Fault) error {
 	switch t.state {
 	case TaskStateRunnable, TaskStateInSend, TaskStateInReply, TaskStateCancelling:
 		if fault.Kind == FaultKindCancelled {
-			return &taskRefusals[t.state][11] // only an acknowledged cancel ends a task as cancelled
+			return &taskRefusals[t.state][17] // only an acknowledged cancel ends a task as cancelled
 		}
 		t.data.Fault = fault
-		if t.state == TaskStateRunnable {
+		switch t.state {
+		case TaskStateRunnable:
 			t.data.Intent = Intent{}
+		case TaskStateInReply:
+			t.data.Questions = nil
+			t.data.InputState = ""
+			t.data.Answers = nil
+			t.data.UsedKeys = nil
 		}
 		t.state = TaskStateFaulted
 		t.version++
@@ -143,10 +168,16 @@ func (t *Task) Cancel() error {
 	switch t.state {
 	case TaskStateRunnable, TaskStateInSend, TaskStateInReply:
 		if !t.data.Cancellable {
-			return &taskRefusals[t.state][12] // this task cannot be cancelled
+			return &taskRefusals[t.state][18] // this task cannot be cancelled
 		}
-		if t.state == TaskStateRunnable {
+		switch t.state {
+		case TaskStateRunnable:
 			t.data.Intent = Intent{}
+		case TaskStateInReply:
+			t.data.Questions = nil
+			t.data.InputState = ""
+			t.data.Answers = nil
+			t.data.UsedKeys = nil
 		}
 		t.state = TaskStateCancelling
 		t.version++
@@ -169,6 +200,126 @@ func (t *Task) Acknowledge() error {
 	return nil
 }
 
+// Heartbeat fires the event heartbeat, which is legal in in_send, in_reply or
+// cancelling.
+//
+// The worker is alive, and says what it is doing.
+func (t *Task) Heartbeat(message string) error {
+	switch t.state {
+	case TaskStateInSend, TaskStateInReply, TaskStateCancelling:
+		if len(message) > 4096 {
+			return &taskRefusals[t.state][19] // the message is longer than 4096 bytes
+		}
+		t.data.Message = message
+		t.version++
+		return nil
+	default:
+		return &taskRefusals[t.state][7]
+	}
+}
+
+// Launch fires the event launch, which is legal in in_reply or cancelling.
+//
+// The worker has started outside work.
+func (t *Task) Launch(token string) error {
+	switch t.state {
+	case TaskStateInReply, TaskStateCancelling:
+		if t.data.LaunchToken != "" {
+			return &taskRefusals[t.state][20] // the task already has a launch token
+		}
+		t.data.LaunchToken = token
+		t.version++
+		return nil
+	default:
+		return &taskRefusals[t.state][8]
+	}
+}
+
+// Ask fires the event ask, which is legal in in_reply.
+//
+// Replaces the questions. Asking none withdraws them.
+func (t *Task) Ask(questions map[string]json.RawMessage, inputState string) error {
+	if t.state != TaskStateInReply {
+		return &taskRefusals[t.state][9]
+	}
+	if slices.ContainsFunc(t.data.UsedKeys, func(key string) bool { _, again := questions[key]; return again }) {
+		return &taskRefusals[t.state][21] // a question's key cannot be used twice
+	}
+	t.data.UsedKeys = slices.Concat(t.data.UsedKeys, slices.Sorted(maps.Keys(questions)))
+	t.data.Questions = questions
+	t.data.InputState = inputState
+	t.data.Answers = nil
+	t.version++
+	return nil
+}
+
+// Answer fires the event answer, which is legal in in_reply. In runnable,
+// in_send, cancelling, completed or faulted it does nothing.
+func (t *Task) Answer(keyArg string, value json.RawMessage) error {
+	_, err := t.chooseAnswer(keyArg, value)
+	return err
+}
+
+// chooseAnswer is Answer, and also says which of the state's rows it took.
+func (t *Task) chooseAnswer(keyArg string, value json.RawMessage) (int, error) {
+	switch t.state {
+	case TaskStateRunnable, TaskStateInSend, TaskStateCancelling, TaskStateCompleted,
+		TaskStateFaulted:
+		return 0, nil
+	case TaskStateInReply:
+		if t.data.Questions[keyArg] != nil && !slices.ContainsFunc(t.data.Answers, func(a Answer) bool { return a.Key == keyArg }) {
+			t.data.Answers = append(slices.Clip(t.data.Answers), Answer{Key: keyArg, Value: value})
+			t.version++
+			return 0, nil
+		}
+		return 1, nil
+	default:
+		return 0, &taskRefusals[t.state][10]
+	}
+}
+
+// Expire fires the event expire, which is legal in runnable, in_send, in_reply
+// or cancelling.
+func (t *Task) Expire() error {
+	switch t.state {
+	case TaskStateRunnable, TaskStateInSend, TaskStateInReply, TaskStateCancelling:
+		t.data.Fault = Fault{Kind: FaultKindExpired, Message: "not finished within its time to live"}
+		switch t.state {
+		case TaskStateRunnable:
+			t.data.Intent = Intent{}
+		case TaskStateInReply:
+			t.data.Questions = nil
+			t.data.InputState = ""
+			t.data.Answers = nil
+			t.data.UsedKeys = nil
+		}
+		t.state = TaskStateFaulted
+		t.version++
+		return nil
+	default:
+		return &taskRefusals[t.state][11]
+	}
+}
+
+// Lose fires the event lose, which is legal in in_send or in_reply.
+func (t *Task) Lose() error {
+	switch t.state {
+	case TaskStateInSend, TaskStateInReply:
+		t.data.Fault = Fault{Kind: FaultKindLost, Message: "its worker is gone"}
+		if t.state == TaskStateInReply {
+			t.data.Questions = nil
+			t.data.InputState = ""
+			t.data.Answers = nil
+			t.data.UsedKeys = nil
+		}
+		t.state = TaskStateFaulted
+		t.version++
+		return nil
+	default:
+		return &taskRefusals[t.state][12]
+	}
+}
+
 // Fire makes the move for an event, or for a pointer to one.
 func (t *Task) Fire(e TaskEvent) error {
 	switch e := e.(type) {
@@ -186,6 +337,18 @@ func (t *Task) Fire(e TaskEvent) error {
 		return t.Cancel()
 	case TaskEventAcknowledge:
 		return t.Acknowledge()
+	case TaskEventHeartbeat:
+		return t.Heartbeat(e.Message)
+	case TaskEventLaunch:
+		return t.Launch(e.Token)
+	case TaskEventAsk:
+		return t.Ask(e.Questions, e.InputState)
+	case TaskEventAnswer:
+		return t.Answer(e.Key, e.Value)
+	case TaskEventExpire:
+		return t.Expire()
+	case TaskEventLose:
+		return t.Lose()
 	default:
 		return t.firePointer(e)
 	}
@@ -220,6 +383,30 @@ func (t *Task) firePointer(e TaskEvent) error {
 	case *TaskEventAcknowledge:
 		if e != nil {
 			return t.Acknowledge()
+		}
+	case *TaskEventHeartbeat:
+		if e != nil {
+			return t.Heartbeat(e.Message)
+		}
+	case *TaskEventLaunch:
+		if e != nil {
+			return t.Launch(e.Token)
+		}
+	case *TaskEventAsk:
+		if e != nil {
+			return t.Ask(e.Questions, e.InputState)
+		}
+	case *TaskEventAnswer:
+		if e != nil {
+			return t.Answer(e.Key, e.Value)
+		}
+	case *TaskEventExpire:
+		if e != nil {
+			return t.Expire()
+		}
+	case *TaskEventLose:
+		if e != nil {
+			return t.Lose()
 		}
 	}
 	return fsm.ErrInvalid
@@ -351,8 +538,32 @@ type TaskData struct {
 	// Work done in thousandths.
 	Progress int    `json:"progress"`
 	Message  string `json:"message"`
+	// Whether progress has been reported.
+	ProgressKnown bool `json:"progress_known"`
+	// Names the outside work that the task started.
+	LaunchToken string `json:"launch_token"`
+	// How long the task has to finish.
+	TTL time.Duration `json:"ttl"`
+	// How long its worker may stay silent.
+	Lease time.Duration `json:"lease"`
+	// How long its worker has to acknowledge a cancel.
+	Grace time.Duration `json:"grace"`
+	// How often callers should look.
+	PollInterval time.Duration `json:"poll_interval"`
 	// Intent exists only in runnable.
 	Intent Intent `json:"intent"`
+	// Questions exists only in in_reply.
+	// What the worker last asked.
+	Questions map[string]json.RawMessage `json:"questions"`
+	// InputState exists only in in_reply.
+	// Opaque text that goes with the questions.
+	InputState string `json:"input_state"`
+	// Answers exists only in in_reply.
+	// The answers to them so far.
+	Answers []Answer `json:"answers"`
+	// UsedKeys exists only in in_reply.
+	// The key of every question ever asked.
+	UsedKeys []string `json:"used_keys"`
 	// Result exists only in completed.
 	Result json.RawMessage `json:"result"`
 	// Fault exists only in faulted.
@@ -422,6 +633,64 @@ type TaskEventAcknowledge struct{}
 func (TaskEventAcknowledge) EventName() string { return "acknowledge" }
 func (TaskEventAcknowledge) isTaskEvent()      {}
 
+// TaskEventHeartbeat is the event that [Task.Heartbeat] fires.
+//
+// The worker is alive, and says what it is doing.
+type TaskEventHeartbeat struct {
+	Message string `json:"message"`
+}
+
+// EventName returns "heartbeat".
+func (TaskEventHeartbeat) EventName() string { return "heartbeat" }
+func (TaskEventHeartbeat) isTaskEvent()      {}
+
+// TaskEventLaunch is the event that [Task.Launch] fires.
+//
+// The worker has started outside work.
+type TaskEventLaunch struct {
+	Token string `json:"token"`
+}
+
+// EventName returns "launch".
+func (TaskEventLaunch) EventName() string { return "launch" }
+func (TaskEventLaunch) isTaskEvent()      {}
+
+// TaskEventAsk is the event that [Task.Ask] fires.
+//
+// Replaces the questions. Asking none withdraws them.
+type TaskEventAsk struct {
+	Questions  map[string]json.RawMessage `json:"questions"`
+	InputState string                     `json:"input_state"`
+}
+
+// EventName returns "ask".
+func (TaskEventAsk) EventName() string { return "ask" }
+func (TaskEventAsk) isTaskEvent()      {}
+
+// TaskEventAnswer is the event that [Task.Answer] fires.
+type TaskEventAnswer struct {
+	Key   string          `json:"key"`
+	Value json.RawMessage `json:"value"`
+}
+
+// EventName returns "answer".
+func (TaskEventAnswer) EventName() string { return "answer" }
+func (TaskEventAnswer) isTaskEvent()      {}
+
+// TaskEventExpire is the event that [Task.Expire] fires.
+type TaskEventExpire struct{}
+
+// EventName returns "expire".
+func (TaskEventExpire) EventName() string { return "expire" }
+func (TaskEventExpire) isTaskEvent()      {}
+
+// TaskEventLose is the event that [Task.Lose] fires.
+type TaskEventLose struct{}
+
+// EventName returns "lose".
+func (TaskEventLose) EventName() string { return "lose" }
+func (TaskEventLose) isTaskEvent()      {}
+
 // Intent is a struct type from the spec of [Task].
 type Intent struct {
 	Objective string          `json:"objective"`
@@ -441,17 +710,22 @@ func (v *Intent) UnmarshalJSON(src []byte) error {
 	return fsmimpl.UnmarshalStruct(intentCodec, src, v)
 }
 
-// FaultKind is one of failed, cancelled, or empty if it has not been set.
+// FaultKind is one of failed, cancelled, denied, panicked, expired, lost, or
+// empty if it has not been set.
 type FaultKind string
 
 // The values of [FaultKind].
 const (
 	FaultKindFailed    FaultKind = "failed"
 	FaultKindCancelled FaultKind = "cancelled"
+	FaultKindDenied    FaultKind = "denied"
+	FaultKindPanicked  FaultKind = "panicked"
+	FaultKindExpired   FaultKind = "expired"
+	FaultKindLost      FaultKind = "lost"
 )
 
 var faultKindCodec = fsmimpl.Enum[FaultKind]{
-	Values: []FaultKind{FaultKindFailed, FaultKindCancelled},
+	Values: []FaultKind{FaultKindFailed, FaultKindCancelled, FaultKindDenied, FaultKindPanicked, FaultKindExpired, FaultKindLost},
 }
 
 // MarshalText refuses a value that the spec does not have.
@@ -473,9 +747,11 @@ func (v *FaultKind) Scan(src any) error {
 type Fault struct {
 	Kind    FaultKind `json:"kind"`
 	Message string    `json:"message"`
+	// JSON text for the caller.
+	Detail string `json:"detail"`
 }
 
-var faultCodec = []fsmimpl.Field{{Name: "kind"}, {Name: "message"}}
+var faultCodec = []fsmimpl.Field{{Name: "kind"}, {Name: "message"}, {Name: "detail", Optional: true}}
 
 // MarshalJSON encodes the fields that are not transient, under their names in
 // the spec.
@@ -486,6 +762,25 @@ func (v Fault) MarshalJSON() ([]byte, error) {
 // UnmarshalJSON accepts the fields' names and former names, and no others.
 func (v *Fault) UnmarshalJSON(src []byte) error {
 	return fsmimpl.UnmarshalStruct(faultCodec, src, v)
+}
+
+// Answer is a struct type from the spec of [Task].
+type Answer struct {
+	Key   string          `json:"key"`
+	Value json.RawMessage `json:"value"`
+}
+
+var answerCodec = []fsmimpl.Field{{Name: "key"}, {Name: "value"}}
+
+// MarshalJSON encodes the fields that are not transient, under their names in
+// the spec.
+func (v Answer) MarshalJSON() ([]byte, error) {
+	return fsmimpl.MarshalStruct(answerCodec, v)
+}
+
+// UnmarshalJSON accepts the fields' names and former names, and no others.
+func (v *Answer) UnmarshalJSON(src []byte) error {
+	return fsmimpl.UnmarshalStruct(answerCodec, src, v)
 }
 
 // taskView is what every view holds: a machine, and a copy from when the view
@@ -529,6 +824,27 @@ func (v TaskRunnableView) Progress() int { return v.seen.data.Progress }
 
 // Message returns the field message, as it was when the view was taken.
 func (v TaskRunnableView) Message() string { return v.seen.data.Message }
+
+// ProgressKnown returns the field progress_known, as it was when the view was
+// taken.
+func (v TaskRunnableView) ProgressKnown() bool { return v.seen.data.ProgressKnown }
+
+// LaunchToken returns the field launch_token, as it was when the view was
+// taken.
+func (v TaskRunnableView) LaunchToken() string { return v.seen.data.LaunchToken }
+
+// TTL returns the field ttl, as it was when the view was taken.
+func (v TaskRunnableView) TTL() time.Duration { return v.seen.data.TTL }
+
+// Lease returns the field lease, as it was when the view was taken.
+func (v TaskRunnableView) Lease() time.Duration { return v.seen.data.Lease }
+
+// Grace returns the field grace, as it was when the view was taken.
+func (v TaskRunnableView) Grace() time.Duration { return v.seen.data.Grace }
+
+// PollInterval returns the field poll_interval, as it was when the view was
+// taken.
+func (v TaskRunnableView) PollInterval() time.Duration { return v.seen.data.PollInterval }
 
 // Intent returns the field intent, as it was when the view was taken.
 func (v TaskRunnableView) Intent() Intent { return v.seen.data.Intent }
@@ -577,6 +893,28 @@ func (v TaskRunnableView) Cancel() (TaskCancellingView, error) {
 	return TaskCancellingView{v.machine, *v.machine}, nil
 }
 
+// Answer calls [Task.Answer] and returns the next view.
+func (v TaskRunnableView) Answer(keyArg string, value json.RawMessage) (TaskRunnableView, error) {
+	if err := taskView(v).check(); err != nil {
+		return TaskRunnableView{}, err
+	}
+	if err := v.machine.Answer(keyArg, value); err != nil {
+		return TaskRunnableView{}, err
+	}
+	return TaskRunnableView{v.machine, *v.machine}, nil
+}
+
+// Expire calls [Task.Expire] and returns the next view.
+func (v TaskRunnableView) Expire() (TaskFaultedView, error) {
+	if err := taskView(v).check(); err != nil {
+		return TaskFaultedView{}, err
+	}
+	if err := v.machine.Expire(); err != nil {
+		return TaskFaultedView{}, err
+	}
+	return TaskFaultedView{v.machine, *v.machine}, nil
+}
+
 // TaskInSendView is a [Task] in the state in_send, with only the fields and
 // moves that it has there. Once the machine has moved, the view's moves return
 // fsm.ErrStale.
@@ -601,6 +939,27 @@ func (v TaskInSendView) Progress() int { return v.seen.data.Progress }
 
 // Message returns the field message, as it was when the view was taken.
 func (v TaskInSendView) Message() string { return v.seen.data.Message }
+
+// ProgressKnown returns the field progress_known, as it was when the view was
+// taken.
+func (v TaskInSendView) ProgressKnown() bool { return v.seen.data.ProgressKnown }
+
+// LaunchToken returns the field launch_token, as it was when the view was
+// taken.
+func (v TaskInSendView) LaunchToken() string { return v.seen.data.LaunchToken }
+
+// TTL returns the field ttl, as it was when the view was taken.
+func (v TaskInSendView) TTL() time.Duration { return v.seen.data.TTL }
+
+// Lease returns the field lease, as it was when the view was taken.
+func (v TaskInSendView) Lease() time.Duration { return v.seen.data.Lease }
+
+// Grace returns the field grace, as it was when the view was taken.
+func (v TaskInSendView) Grace() time.Duration { return v.seen.data.Grace }
+
+// PollInterval returns the field poll_interval, as it was when the view was
+// taken.
+func (v TaskInSendView) PollInterval() time.Duration { return v.seen.data.PollInterval }
 
 // AwaitReply calls [Task.AwaitReply] and returns the next view.
 func (v TaskInSendView) AwaitReply() (TaskInReplyView, error) {
@@ -646,6 +1005,50 @@ func (v TaskInSendView) Cancel() (TaskCancellingView, error) {
 	return TaskCancellingView{v.machine, *v.machine}, nil
 }
 
+// Heartbeat calls [Task.Heartbeat] and returns the next view.
+func (v TaskInSendView) Heartbeat(message string) (TaskInSendView, error) {
+	if err := taskView(v).check(); err != nil {
+		return TaskInSendView{}, err
+	}
+	if err := v.machine.Heartbeat(message); err != nil {
+		return TaskInSendView{}, err
+	}
+	return TaskInSendView{v.machine, *v.machine}, nil
+}
+
+// Answer calls [Task.Answer] and returns the next view.
+func (v TaskInSendView) Answer(keyArg string, value json.RawMessage) (TaskInSendView, error) {
+	if err := taskView(v).check(); err != nil {
+		return TaskInSendView{}, err
+	}
+	if err := v.machine.Answer(keyArg, value); err != nil {
+		return TaskInSendView{}, err
+	}
+	return TaskInSendView{v.machine, *v.machine}, nil
+}
+
+// Expire calls [Task.Expire] and returns the next view.
+func (v TaskInSendView) Expire() (TaskFaultedView, error) {
+	if err := taskView(v).check(); err != nil {
+		return TaskFaultedView{}, err
+	}
+	if err := v.machine.Expire(); err != nil {
+		return TaskFaultedView{}, err
+	}
+	return TaskFaultedView{v.machine, *v.machine}, nil
+}
+
+// Lose calls [Task.Lose] and returns the next view.
+func (v TaskInSendView) Lose() (TaskFaultedView, error) {
+	if err := taskView(v).check(); err != nil {
+		return TaskFaultedView{}, err
+	}
+	if err := v.machine.Lose(); err != nil {
+		return TaskFaultedView{}, err
+	}
+	return TaskFaultedView{v.machine, *v.machine}, nil
+}
+
 // TaskInReplyView is a [Task] in the state in_reply, with only the fields and
 // moves that it has there. Once the machine has moved, the view's moves return
 // fsm.ErrStale.
@@ -670,6 +1073,39 @@ func (v TaskInReplyView) Progress() int { return v.seen.data.Progress }
 
 // Message returns the field message, as it was when the view was taken.
 func (v TaskInReplyView) Message() string { return v.seen.data.Message }
+
+// ProgressKnown returns the field progress_known, as it was when the view was
+// taken.
+func (v TaskInReplyView) ProgressKnown() bool { return v.seen.data.ProgressKnown }
+
+// LaunchToken returns the field launch_token, as it was when the view was
+// taken.
+func (v TaskInReplyView) LaunchToken() string { return v.seen.data.LaunchToken }
+
+// TTL returns the field ttl, as it was when the view was taken.
+func (v TaskInReplyView) TTL() time.Duration { return v.seen.data.TTL }
+
+// Lease returns the field lease, as it was when the view was taken.
+func (v TaskInReplyView) Lease() time.Duration { return v.seen.data.Lease }
+
+// Grace returns the field grace, as it was when the view was taken.
+func (v TaskInReplyView) Grace() time.Duration { return v.seen.data.Grace }
+
+// PollInterval returns the field poll_interval, as it was when the view was
+// taken.
+func (v TaskInReplyView) PollInterval() time.Duration { return v.seen.data.PollInterval }
+
+// Questions returns the field questions, as it was when the view was taken.
+func (v TaskInReplyView) Questions() map[string]json.RawMessage { return v.seen.data.Questions }
+
+// InputState returns the field input_state, as it was when the view was taken.
+func (v TaskInReplyView) InputState() string { return v.seen.data.InputState }
+
+// Answers returns the field answers, as it was when the view was taken.
+func (v TaskInReplyView) Answers() []Answer { return v.seen.data.Answers }
+
+// UsedKeys returns the field used_keys, as it was when the view was taken.
+func (v TaskInReplyView) UsedKeys() []string { return v.seen.data.UsedKeys }
 
 // Report calls [Task.Report] and returns the next view.
 func (v TaskInReplyView) Report(progress int, message string) (TaskInReplyView, error) {
@@ -715,6 +1151,72 @@ func (v TaskInReplyView) Cancel() (TaskCancellingView, error) {
 	return TaskCancellingView{v.machine, *v.machine}, nil
 }
 
+// Heartbeat calls [Task.Heartbeat] and returns the next view.
+func (v TaskInReplyView) Heartbeat(message string) (TaskInReplyView, error) {
+	if err := taskView(v).check(); err != nil {
+		return TaskInReplyView{}, err
+	}
+	if err := v.machine.Heartbeat(message); err != nil {
+		return TaskInReplyView{}, err
+	}
+	return TaskInReplyView{v.machine, *v.machine}, nil
+}
+
+// Launch calls [Task.Launch] and returns the next view.
+func (v TaskInReplyView) Launch(token string) (TaskInReplyView, error) {
+	if err := taskView(v).check(); err != nil {
+		return TaskInReplyView{}, err
+	}
+	if err := v.machine.Launch(token); err != nil {
+		return TaskInReplyView{}, err
+	}
+	return TaskInReplyView{v.machine, *v.machine}, nil
+}
+
+// Ask calls [Task.Ask] and returns the next view.
+func (v TaskInReplyView) Ask(questions map[string]json.RawMessage, inputState string) (TaskInReplyView, error) {
+	if err := taskView(v).check(); err != nil {
+		return TaskInReplyView{}, err
+	}
+	if err := v.machine.Ask(questions, inputState); err != nil {
+		return TaskInReplyView{}, err
+	}
+	return TaskInReplyView{v.machine, *v.machine}, nil
+}
+
+// Answer calls [Task.Answer] and returns the next view.
+func (v TaskInReplyView) Answer(keyArg string, value json.RawMessage) (TaskInReplyView, error) {
+	if err := taskView(v).check(); err != nil {
+		return TaskInReplyView{}, err
+	}
+	if err := v.machine.Answer(keyArg, value); err != nil {
+		return TaskInReplyView{}, err
+	}
+	return TaskInReplyView{v.machine, *v.machine}, nil
+}
+
+// Expire calls [Task.Expire] and returns the next view.
+func (v TaskInReplyView) Expire() (TaskFaultedView, error) {
+	if err := taskView(v).check(); err != nil {
+		return TaskFaultedView{}, err
+	}
+	if err := v.machine.Expire(); err != nil {
+		return TaskFaultedView{}, err
+	}
+	return TaskFaultedView{v.machine, *v.machine}, nil
+}
+
+// Lose calls [Task.Lose] and returns the next view.
+func (v TaskInReplyView) Lose() (TaskFaultedView, error) {
+	if err := taskView(v).check(); err != nil {
+		return TaskFaultedView{}, err
+	}
+	if err := v.machine.Lose(); err != nil {
+		return TaskFaultedView{}, err
+	}
+	return TaskFaultedView{v.machine, *v.machine}, nil
+}
+
 // TaskCancellingView is a [Task] in the state cancelling, with only the fields
 // and moves that it has there. Once the machine has moved, the view's moves
 // return fsm.ErrStale.
@@ -739,6 +1241,27 @@ func (v TaskCancellingView) Progress() int { return v.seen.data.Progress }
 
 // Message returns the field message, as it was when the view was taken.
 func (v TaskCancellingView) Message() string { return v.seen.data.Message }
+
+// ProgressKnown returns the field progress_known, as it was when the view was
+// taken.
+func (v TaskCancellingView) ProgressKnown() bool { return v.seen.data.ProgressKnown }
+
+// LaunchToken returns the field launch_token, as it was when the view was
+// taken.
+func (v TaskCancellingView) LaunchToken() string { return v.seen.data.LaunchToken }
+
+// TTL returns the field ttl, as it was when the view was taken.
+func (v TaskCancellingView) TTL() time.Duration { return v.seen.data.TTL }
+
+// Lease returns the field lease, as it was when the view was taken.
+func (v TaskCancellingView) Lease() time.Duration { return v.seen.data.Lease }
+
+// Grace returns the field grace, as it was when the view was taken.
+func (v TaskCancellingView) Grace() time.Duration { return v.seen.data.Grace }
+
+// PollInterval returns the field poll_interval, as it was when the view was
+// taken.
+func (v TaskCancellingView) PollInterval() time.Duration { return v.seen.data.PollInterval }
 
 // Report calls [Task.Report] and returns the next view.
 func (v TaskCancellingView) Report(progress int, message string) (TaskCancellingView, error) {
@@ -784,6 +1307,50 @@ func (v TaskCancellingView) Acknowledge() (TaskFaultedView, error) {
 	return TaskFaultedView{v.machine, *v.machine}, nil
 }
 
+// Heartbeat calls [Task.Heartbeat] and returns the next view.
+func (v TaskCancellingView) Heartbeat(message string) (TaskCancellingView, error) {
+	if err := taskView(v).check(); err != nil {
+		return TaskCancellingView{}, err
+	}
+	if err := v.machine.Heartbeat(message); err != nil {
+		return TaskCancellingView{}, err
+	}
+	return TaskCancellingView{v.machine, *v.machine}, nil
+}
+
+// Launch calls [Task.Launch] and returns the next view.
+func (v TaskCancellingView) Launch(token string) (TaskCancellingView, error) {
+	if err := taskView(v).check(); err != nil {
+		return TaskCancellingView{}, err
+	}
+	if err := v.machine.Launch(token); err != nil {
+		return TaskCancellingView{}, err
+	}
+	return TaskCancellingView{v.machine, *v.machine}, nil
+}
+
+// Answer calls [Task.Answer] and returns the next view.
+func (v TaskCancellingView) Answer(keyArg string, value json.RawMessage) (TaskCancellingView, error) {
+	if err := taskView(v).check(); err != nil {
+		return TaskCancellingView{}, err
+	}
+	if err := v.machine.Answer(keyArg, value); err != nil {
+		return TaskCancellingView{}, err
+	}
+	return TaskCancellingView{v.machine, *v.machine}, nil
+}
+
+// Expire calls [Task.Expire] and returns the next view.
+func (v TaskCancellingView) Expire() (TaskFaultedView, error) {
+	if err := taskView(v).check(); err != nil {
+		return TaskFaultedView{}, err
+	}
+	if err := v.machine.Expire(); err != nil {
+		return TaskFaultedView{}, err
+	}
+	return TaskFaultedView{v.machine, *v.machine}, nil
+}
+
 // TaskCompletedView is a [Task] in the state completed, with only the fields
 // and moves that it has there. Once the machine has moved, the view's moves
 // return fsm.ErrStale.
@@ -809,6 +1376,27 @@ func (v TaskCompletedView) Progress() int { return v.seen.data.Progress }
 // Message returns the field message, as it was when the view was taken.
 func (v TaskCompletedView) Message() string { return v.seen.data.Message }
 
+// ProgressKnown returns the field progress_known, as it was when the view was
+// taken.
+func (v TaskCompletedView) ProgressKnown() bool { return v.seen.data.ProgressKnown }
+
+// LaunchToken returns the field launch_token, as it was when the view was
+// taken.
+func (v TaskCompletedView) LaunchToken() string { return v.seen.data.LaunchToken }
+
+// TTL returns the field ttl, as it was when the view was taken.
+func (v TaskCompletedView) TTL() time.Duration { return v.seen.data.TTL }
+
+// Lease returns the field lease, as it was when the view was taken.
+func (v TaskCompletedView) Lease() time.Duration { return v.seen.data.Lease }
+
+// Grace returns the field grace, as it was when the view was taken.
+func (v TaskCompletedView) Grace() time.Duration { return v.seen.data.Grace }
+
+// PollInterval returns the field poll_interval, as it was when the view was
+// taken.
+func (v TaskCompletedView) PollInterval() time.Duration { return v.seen.data.PollInterval }
+
 // Result returns the field result, as it was when the view was taken.
 func (v TaskCompletedView) Result() json.RawMessage { return v.seen.data.Result }
 
@@ -818,6 +1406,17 @@ func (v TaskCompletedView) Cancel() (TaskCompletedView, error) {
 		return TaskCompletedView{}, err
 	}
 	if err := v.machine.Cancel(); err != nil {
+		return TaskCompletedView{}, err
+	}
+	return TaskCompletedView{v.machine, *v.machine}, nil
+}
+
+// Answer calls [Task.Answer] and returns the next view.
+func (v TaskCompletedView) Answer(keyArg string, value json.RawMessage) (TaskCompletedView, error) {
+	if err := taskView(v).check(); err != nil {
+		return TaskCompletedView{}, err
+	}
+	if err := v.machine.Answer(keyArg, value); err != nil {
 		return TaskCompletedView{}, err
 	}
 	return TaskCompletedView{v.machine, *v.machine}, nil
@@ -848,6 +1447,27 @@ func (v TaskFaultedView) Progress() int { return v.seen.data.Progress }
 // Message returns the field message, as it was when the view was taken.
 func (v TaskFaultedView) Message() string { return v.seen.data.Message }
 
+// ProgressKnown returns the field progress_known, as it was when the view was
+// taken.
+func (v TaskFaultedView) ProgressKnown() bool { return v.seen.data.ProgressKnown }
+
+// LaunchToken returns the field launch_token, as it was when the view was
+// taken.
+func (v TaskFaultedView) LaunchToken() string { return v.seen.data.LaunchToken }
+
+// TTL returns the field ttl, as it was when the view was taken.
+func (v TaskFaultedView) TTL() time.Duration { return v.seen.data.TTL }
+
+// Lease returns the field lease, as it was when the view was taken.
+func (v TaskFaultedView) Lease() time.Duration { return v.seen.data.Lease }
+
+// Grace returns the field grace, as it was when the view was taken.
+func (v TaskFaultedView) Grace() time.Duration { return v.seen.data.Grace }
+
+// PollInterval returns the field poll_interval, as it was when the view was
+// taken.
+func (v TaskFaultedView) PollInterval() time.Duration { return v.seen.data.PollInterval }
+
 // Fault returns the field fault, as it was when the view was taken.
 func (v TaskFaultedView) Fault() Fault { return v.seen.data.Fault }
 
@@ -862,19 +1482,30 @@ func (v TaskFaultedView) Cancel() (TaskFaultedView, error) {
 	return TaskFaultedView{v.machine, *v.machine}, nil
 }
 
+// Answer calls [Task.Answer] and returns the next view.
+func (v TaskFaultedView) Answer(keyArg string, value json.RawMessage) (TaskFaultedView, error) {
+	if err := taskView(v).check(); err != nil {
+		return TaskFaultedView{}, err
+	}
+	if err := v.machine.Answer(keyArg, value); err != nil {
+		return TaskFaultedView{}, err
+	}
+	return TaskFaultedView{v.machine, *v.machine}, nil
+}
+
 // TaskMove is one accepted event and what it did to a [Task].
 type TaskMove = fsm.Move[Task, TaskState, TaskEvent]
 
 // taskTable describes the spec to the runtime.
 var taskTable = &fsmimpl.Table[TaskState, TaskEvent]{
 	Name:   "task",
-	Fields: []fsmimpl.Field{{Name: "action"}, {Name: "cancellable"}, {Name: "progress"}, {Name: "message"}, {Name: "intent"}, {Name: "result"}, {Name: "fault"}},
+	Fields: []fsmimpl.Field{{Name: "action"}, {Name: "cancellable"}, {Name: "progress"}, {Name: "message"}, {Name: "progress_known"}, {Name: "launch_token"}, {Name: "ttl"}, {Name: "lease"}, {Name: "grace"}, {Name: "poll_interval"}, {Name: "intent"}, {Name: "questions", Optional: true}, {Name: "input_state", Optional: true}, {Name: "answers", Optional: true}, {Name: "used_keys", Optional: true}, {Name: "result"}, {Name: "fault"}},
 	States: []fsmimpl.State[TaskState]{
-		0:                   {Fields: []string{"action", "cancellable", "progress", "message"}},
+		0:                   {Fields: []string{"action", "cancellable", "progress", "message", "progress_known", "launch_token", "ttl", "lease", "grace", "poll_interval"}, Timeout: "expire"},
 		TaskStateRunnable:   {Name: "runnable", Fields: []string{"intent"}},
-		TaskStateInSend:     {Name: "in_send"},
-		TaskStateInReply:    {Name: "in_reply"},
-		TaskStateCancelling: {Name: "cancelling"},
+		TaskStateInSend:     {Name: "in_send", Timeout: "lose", ResetOn: []string{"heartbeat", "report"}},
+		TaskStateInReply:    {Name: "in_reply", Fields: []string{"questions", "input_state", "answers", "used_keys"}, Timeout: "lose", ResetOn: []string{"heartbeat", "report"}},
+		TaskStateCancelling: {Name: "cancelling", Timeout: "acknowledge"},
 		TaskStateCompleted:  {Name: "completed", Fields: []string{"result"}},
 		TaskStateFaulted:    {Name: "faulted", Fields: []string{"fault"}},
 	},
@@ -886,27 +1517,51 @@ var taskTable = &fsmimpl.Table[TaskState, TaskEvent]{
 		{Name: "fail", Zero: TaskEventFail{}, Args: []fsmimpl.Field{{Name: "fault"}}},
 		{Name: "cancel", Zero: TaskEventCancel{}},
 		{Name: "acknowledge", Zero: TaskEventAcknowledge{}},
+		{Name: "heartbeat", Zero: TaskEventHeartbeat{}, Args: []fsmimpl.Field{{Name: "message"}}},
+		{Name: "launch", Zero: TaskEventLaunch{}, Args: []fsmimpl.Field{{Name: "token"}}},
+		{Name: "ask", Zero: TaskEventAsk{}, Args: []fsmimpl.Field{{Name: "questions"}, {Name: "input_state"}}},
+		{Name: "answer", Zero: TaskEventAnswer{}, Args: []fsmimpl.Field{{Name: "key"}, {Name: "value"}}},
+		{Name: "expire", Zero: TaskEventExpire{}},
+		{Name: "lose", Zero: TaskEventLose{}},
 	},
 	Rows: []fsmimpl.Row[TaskState]{
 		{Number: 1, Event: "send", From: []TaskState{TaskStateRunnable}, To: TaskStateInSend},
 		{Number: 2, Event: "await_reply", From: []TaskState{TaskStateInSend}, To: TaskStateInReply},
 		{Number: 5, Event: "report", From: []TaskState{TaskStateRunnable, TaskStateInSend, TaskStateInReply, TaskStateCancelling}, Guards: []fsmimpl.Guard{
-			{If: "event.progress >= 0 && event.progress <= 1000", Else: "progress must be between 0 and 1000", Slot: 7},
-			{If: "len(event.message) <= 4096", Else: "the message is longer than 4096 bytes", Slot: 8},
+			{If: "event.progress >= 0 && event.progress <= 1000", Else: "progress must be between 0 and 1000", Slot: 13},
+			{If: "len(event.message) <= 4096", Else: "the message is longer than 4096 bytes", Slot: 14},
 		}, Invariants: []fsmimpl.Invariant{
-			{Name: "progress_in_range", Slot: 9},
+			{Name: "progress_in_range", Slot: 15},
 		}},
 		{Number: 3, Event: "complete", From: []TaskState{TaskStateInReply}, To: TaskStateCompleted, Invariants: []fsmimpl.Invariant{
-			{Name: "progress_in_range", Slot: 10},
+			{Name: "progress_in_range", Slot: 16},
 		}},
 		{Number: 4, Event: "fail", From: []TaskState{TaskStateRunnable, TaskStateInSend, TaskStateInReply, TaskStateCancelling}, To: TaskStateFaulted, Guards: []fsmimpl.Guard{
-			{If: "event.fault.Kind != FaultKindCancelled", Else: "only an acknowledged cancel ends a task as cancelled", Slot: 11},
+			{If: "event.fault.Kind != FaultKindCancelled", Else: "only an acknowledged cancel ends a task as cancelled", Slot: 17},
 		}},
 		{Number: 6, Event: "cancel", From: []TaskState{TaskStateRunnable, TaskStateInSend, TaskStateInReply}, To: TaskStateCancelling, Guards: []fsmimpl.Guard{
-			{If: "data.cancellable", Else: "this task cannot be cancelled", Slot: 12, Test: 1},
+			{If: "data.cancellable", Else: "this task cannot be cancelled", Slot: 18, Test: 1},
 		}},
 		{Number: 7, Event: "cancel", From: []TaskState{TaskStateCancelling, TaskStateCompleted, TaskStateFaulted}, Ignore: true},
 		{Number: 8, Event: "acknowledge", From: []TaskState{TaskStateCancelling}, To: TaskStateFaulted},
+		{Number: 9, Event: "heartbeat", From: []TaskState{TaskStateInSend, TaskStateInReply, TaskStateCancelling}, Guards: []fsmimpl.Guard{
+			{If: "len(event.message) <= 4096", Else: "the message is longer than 4096 bytes", Slot: 19},
+		}},
+		{Number: 10, Event: "launch", From: []TaskState{TaskStateInReply, TaskStateCancelling}, Guards: []fsmimpl.Guard{
+			{If: "data.launch_token == \"\"", Else: "the task already has a launch token", Slot: 20, Test: 2},
+		}},
+		{Number: 11, Event: "ask", From: []TaskState{TaskStateInReply}, Guards: []fsmimpl.Guard{
+			{If: "!slices.ContainsFunc(data.used_keys, func(key string) bool { _, again := event.questions[key]; return again })", Else: "a question's key cannot be used twice", Slot: 21},
+		}},
+		{Number: 13, Event: "answer", From: []TaskState{TaskStateRunnable, TaskStateInSend, TaskStateCancelling, TaskStateCompleted,
+			TaskStateFaulted}, Ignore: true},
+		{Number: 12, Event: "answer", From: []TaskState{TaskStateInReply}, Guards: []fsmimpl.Guard{
+			{If: "data.questions[event.key] != nil", Slot: 22},
+			{If: "!slices.ContainsFunc(data.answers, func(a Answer) bool { return a.Key == event.key })", Slot: 23},
+		}},
+		{Number: 13, Event: "answer", From: []TaskState{TaskStateInReply}, Ignore: true},
+		{Number: 14, Event: "expire", From: []TaskState{TaskStateRunnable, TaskStateInSend, TaskStateInReply, TaskStateCancelling}, To: TaskStateFaulted},
+		{Number: 15, Event: "lose", From: []TaskState{TaskStateInSend, TaskStateInReply}, To: TaskStateFaulted},
 	},
 }
 
@@ -926,19 +1581,38 @@ func (taskCode) Fire(t *Task, e TaskEvent) error {
 }
 
 func (taskCode) Apply(t Task, e TaskEvent) (Task, int, error) {
-	err := t.Fire(e)
-	return t, 0, err
+	switch e := e.(type) {
+	case TaskEventAnswer:
+		choice, err := t.chooseAnswer(e.Key, e.Value)
+		return t, choice, err
+	default:
+		err := t.Fire(e)
+		return t, 0, err
+	}
 }
 
 func (taskCode) Holds(t Task, test int) bool {
 	switch test {
 	case 1:
 		return t.data.Cancellable
+	case 2:
+		return t.data.LaunchToken == ""
 	default:
 		return true
 	}
 }
 
-func (taskCode) After(_ Task, _ TaskState) time.Duration {
-	return 0
+func (taskCode) After(t Task, owner TaskState) time.Duration {
+	switch owner {
+	case 0:
+		return t.data.TTL
+	case TaskStateInSend:
+		return t.data.Lease
+	case TaskStateInReply:
+		return t.data.Lease
+	case TaskStateCancelling:
+		return t.data.Grace
+	default:
+		return 0
+	}
 }
