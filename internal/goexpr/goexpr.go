@@ -54,7 +54,7 @@ func Parse(text string) (*Expr, *Error) {
 }
 
 var tidy = strings.NewReplacer(
-	"expected ';', found '='", "unexpected =; a comparison is ==",
+	"expected declaration, found", "unexpected",
 	"expected ';', found", "unexpected",
 	"'EOF'", "the end",
 ).Replace

@@ -99,11 +99,11 @@ func (p *Package) chooseName(given, fallback string) error {
 		if p.Name = filepath.Base(abs); !token.IsIdentifier(p.Name) {
 			p.Name = strings.ReplaceAll(goname.Snake(p.Name), "_", "")
 		}
+		if !token.IsIdentifier(p.Name) {
+			p.Name = "fsm" + p.Name // a keyword, or it starts with a digit
+		}
 	}
 	if !token.IsIdentifier(p.Name) || p.Name == "_" {
-		if given == "" {
-			return fmt.Errorf("%w: the directory's name gives %q", ErrNeedsName, p.Name)
-		}
 		return fmt.Errorf("%q is not a Go package name", p.Name)
 	}
 	for _, file := range p.files {
@@ -113,9 +113,6 @@ func (p *Package) chooseName(given, fallback string) error {
 	}
 	return nil
 }
-
-// ErrNeedsName means that nothing gives the package a usable name.
-var ErrNeedsName = errors.New("name the package with --package")
 
 func (p *Package) declare(file *ast.File) {
 	for _, decl := range file.Decls {

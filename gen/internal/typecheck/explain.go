@@ -1,6 +1,7 @@
 package typecheck
 
 import (
+	"go/token"
 	"go/types"
 	"regexp"
 	"slices"
@@ -14,9 +15,10 @@ import (
 
 var (
 	// probeWords would tell the user about the probe rather than the spec.
-	probeWords = strings.NewReplacer(" in variable declaration", "", " in assignment", "", "_time_.", "time.", "\n\t", " ")
-	selectors  = regexp.MustCompile(`\b(data|event)\.[\pL\pN_]+`)
-	undefined  = regexp.MustCompile(`^undefined: ([\pL\pN_]+)$`)
+	probeWords      = strings.NewReplacer(" in variable declaration", "", " in assignment", "", "_time_.", "time.", "\n\t", " ")
+	selectors       = regexp.MustCompile(`\b(data|event)\.[\pL\pN_]+`)
+	undefinedMember = regexp.MustCompile(`^undefined: ([\pL\pN_]+)\.([\pL\pN_]+)$`)
+	undefined       = regexp.MustCompile(`^undefined: ([\pL\pN_]+)$`)
 )
 
 // explain reports a type error at an offset of the probe file.
@@ -43,6 +45,9 @@ func (f *probeFile) explain(message string, offset int, pkg *types.Package, repo
 
 // hint guesses what was meant. rest is the expression from the error on.
 func (f *probeFile) hint(p *probe, message, rest string, pkg *types.Package) string {
+	if match := undefinedMember.FindStringSubmatch(message); match != nil {
+		return f.memberHint(match[1], match[2], pkg)
+	}
 	expr := p.expr()
 	name := ""
 	if match := undefined.FindStringSubmatch(message); match != nil {
@@ -73,4 +78,14 @@ func (f *probeFile) hint(p *probe, message, rest string, pkg *types.Package) str
 		return hint
 	}
 	return stringHint
+}
+
+// memberHint suggests a member of an imported package.
+func (f *probeFile) memberHint(qualifier, name string, pkg *types.Package) string {
+	for _, imported := range pkg.Imports() {
+		if imported.Path() == f.unit.Names.Qualifiers[qualifier] {
+			return source.DidYouMean(name, slices.DeleteFunc(imported.Scope().Names(), func(member string) bool { return !token.IsExported(member) }))
+		}
+	}
+	return ""
 }

@@ -41,6 +41,20 @@ func (f *probeFile) learn(info *types.Info, report *source.Report) {
 	warnUnsavable(f.unit.Machine, fieldTypes, report)
 }
 
+// unchecked returns the types and expressions that the checker gave no type.
+func (f *probeFile) unchecked(info *types.Info) []*model.Expr {
+	var exprs []*model.Expr
+	for i, p := range f.probes {
+		if p.fill != nil || f.unit.Machine.Broken {
+			continue
+		}
+		if t := info.TypeOf(f.subject(i)); t == nil || t.Underlying() == types.Typ[types.Invalid] {
+			exprs = append(exprs, p.expr())
+		}
+	}
+	return exprs
+}
+
 // fieldType returns the type of a data field, or nil if it has none.
 func (f *probeFile) fieldType(field *model.Field, pkg *types.Package) types.Type {
 	if data := pkg.Scope().Lookup(f.unit.Names.Data); data != nil {

@@ -2,9 +2,9 @@
 // part of, and reports errors at their place in the spec. It imports gopkg,
 // names and emit.
 //
-// Errors in the package's own files are left to the compiler. Those files may
-// well use names that another spec has yet to generate, or that an edit has
-// just removed, and neither should stop generation.
+// Errors in the package's own files are left to the compiler, unless a spec
+// depends on the faulty declaration. Those files may well use names that another
+// spec has yet to generate, or that an edit has just removed.
 package typecheck
 
 import (
@@ -49,6 +49,18 @@ func Specs(pkg *gopkg.Package, units []*emit.Unit, report *source.Report) error 
 			}
 		}
 		f.learn(info, report)
+	}
+	// The checker is silent about what depends on a declaration that has an error.
+	cause := slices.IndexFunc(errs, func(err gopkg.Error) bool {
+		return !slices.ContainsFunc(files, func(file *ast.File) bool { return contains(file, err.Places[0]) })
+	})
+	if cause >= 0 && !report.Failed() {
+		for _, f := range probes {
+			for _, expr := range f.unchecked(info) {
+				report.Errorf(expr.Pos, source.TypeError, "cannot check this until the package's own errors are mended, such as %s: %s",
+					pkg.Position(errs[cause].Places[0]), errs[cause].Message)
+			}
+		}
 	}
 	return nil
 }

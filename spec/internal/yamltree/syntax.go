@@ -108,7 +108,7 @@ func (s *search) unquotedValue(n int) (at source.Pos, value string, ok bool) {
 		before := line[:match[1]]
 		at = s.file.At(n, utf8.RuneCountInString(before)+1)
 		value, _ = goText(at, strings.ContainsAny(before, "{["))
-		if _, err := goexpr.Parse(value); err != nil || !strings.ContainsAny(value, "[{*&:\"'`") {
+		if _, err := goexpr.Parse(value); err != nil {
 			continue
 		}
 		failure, ok := s.try(n, before+Quote(value)+strings.TrimPrefix(line[len(before):], value))
