@@ -1,0 +1,21 @@
+package store_test
+
+import (
+	"context"
+	"testing"
+
+	"github.com/fsmkit/fsmkit/fsm/store"
+	"github.com/fsmkit/fsmkit/fsm/store/storetest"
+	_ "github.com/fsmkit/fsmkit/internal/seeded"
+)
+
+func memory(history bool) storetest.Backend {
+	open := func(_ context.Context, def *storetest.Definition, options storetest.Options) (storetest.Store, error) {
+		return store.NewMemory(def, store.MemoryOptions{Policy: options.Policy, History: history, OnError: options.OnError}), nil
+	}
+	return storetest.Backend{New: func(*testing.T) storetest.Opener { return open }, NoHistory: !history}
+}
+
+func TestMemory(t *testing.T) { storetest.Run(t, memory(false)) }
+
+func TestMemoryWithHistory(t *testing.T) { storetest.Run(t, memory(true)) }

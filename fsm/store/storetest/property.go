@@ -1,0 +1,145 @@
+package storetest
+
+import (
+	"context"
+	"slices"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/fsmkit/fsmkit/fsm/store"
+	"github.com/fsmkit/fsmkit/fsm/store/storetest/internal/job"
+)
+
+var (
+	namespaces = rapid.SampledFrom([]string{"", "tenant"})
+	keys       = rapid.Custom(func(t *rapid.T) store.Key {
+		return store.Key{Namespace: namespaces.Draw(t, "namespace"), ID: rapid.SampledFrom([]string{"a", "b", "c", "d"}).Draw(t, "id")}
+	})
+	seconds  = rapid.SampledFrom([]time.Duration{0, time.Second, 2 * time.Second, 5 * time.Second})
+	policies = rapid.Custom(func(t *rapid.T) store.Policy {
+		return store.Policy{
+			Retention:         seconds.Draw(t, "retention"),
+			Capacity:          rapid.SampledFrom([]int{0, 0, 2, 4}).Draw(t, "capacity"),
+			NamespaceCapacity: rapid.SampledFrom([]int{0, 0, 1, 3}).Draw(t, "namespace capacity"),
+			NoEvict:           rapid.IntRange(0, 4).Draw(t, "no evict") == 3,
+		}
+	})
+	events = rapid.SampledFrom([]job.JobEvent{
+		finish, start, finish, heartbeat, addOne, job.JobEventAdd{}, job.JobEventPause{}, job.JobEventResume{},
+		job.JobEventRelease{}, job.JobEventWind{}, job.JobEventDoze{},
+	})
+)
+
+// testModel does random things to a store and to a model, and compares them
+// after each.
+func testModel(t *testing.T, backend Backend) {
+	rapid.Check(t, func(rt *rapid.T) {
+		open := backend.New(t)
+		rapid.SyncTest(rt, func(rt *rapid.T) {
+			policy := policies.Draw(rt, "policy")
+			c := &comparison{harness: newHarness(rt, backend, open, policy), model: model{policy: policy}}
+			c.listen()
+			actions := map[string]func(*rapid.T){
+				"":        c.compare,
+				"create":  c.create,
+				"fire":    c.fire,
+				"fire if": c.fireIf,
+				"delete":  c.delete,
+				"list":    c.list,
+				"sleep":   func(rt *rapid.T) { pass(seconds.Draw(rt, "time")) },
+			}
+			if backend.Shared {
+				actions["restart"] = c.restart
+			}
+			rt.Repeat(actions)
+			for _, e := range c.model.entries {
+				c.recorded(e.Key, e.events...)
+			}
+		})
+	})
+}
+
+// A comparison is a store beside its model.
+type comparison struct {
+	*harness
+	model  model
+	hooked recorder[string]
+}
+
+func (c *comparison) listen() {
+	c.OnMove(func(_ context.Context, k store.Key, m move) { c.hooked.add(hookLine(k, m)) })
+}
+
+func (c *comparison) compare(*rapid.T) {
+	// Durations are whole seconds, so with each action at a millisecond of its
+	// own no two entries finish together, and the order of eviction is fixed.
+	pass(time.Millisecond)
+	c.ok(c.model.catchUp())
+	equal(c, "the entries", c.harness.list(query{AllNamespaces: true}), c.model.list(query{AllNamespaces: true}))
+	equal(c, "the hooks run", slices.Sorted(slices.Values(c.hooked.take())), slices.Sorted(slices.Values(c.model.hooked)))
+	c.model.hooked = nil
+}
+
+// key mostly draws the key of an entry, since little happens to any other.
+func (c *comparison) key(rt *rapid.T) store.Key {
+	if len(c.model.entries) == 0 || rapid.IntRange(0, 7).Draw(rt, "any key") == 5 {
+		return keys.Draw(rt, "key")
+	}
+	return c.model.entries[rapid.IntRange(0, len(c.model.entries)-1).Draw(rt, "entry")].Key
+}
+
+func (c *comparison) create(rt *rapid.T) {
+	k, m := keys.Draw(rt, "key"), c.job(data{TTL: seconds.Draw(rt, "ttl"), Lease: seconds.Draw(rt, "lease")})
+	var policy store.Policy
+	if rapid.Bool().Draw(rt, "own policy") {
+		policy = policies.Draw(rt, "policy")
+	}
+	c.is(errOf(c.CreateWith(c.ctx, k, m, policy)), c.model.create(k, m, policy))
+}
+
+func (c *comparison) fire(rt *rapid.T) {
+	k, event := c.key(rt), events.Draw(rt, "event")
+	got, err := c.Fire(c.ctx, k, event)
+	want := c.model.find(k)
+	c.is(err, c.model.fire(want, event, now()))
+	if want != nil {
+		equal(c, "the entry returned", got, want.entry)
+		equal(c, "the entry", c.get(k), want.entry)
+	}
+}
+
+func (c *comparison) fireIf(rt *rapid.T) {
+	k, event := c.key(rt), events.Draw(rt, "event")
+	want := store.ErrNotFound
+	if e := c.model.find(k); e != nil {
+		if _, want = job.JobMachine.Apply(e.Machine, event); want == nil {
+			want = errVeto
+		}
+	}
+	c.is(errOf(c.FireIf(c.ctx, k, event, func(move) error { return errVeto })), want)
+}
+
+func (c *comparison) delete(rt *rapid.T) {
+	k := c.key(rt)
+	c.is(c.Delete(c.ctx, k), c.model.delete(k))
+}
+
+func (c *comparison) list(rt *rapid.T) {
+	q := query{
+		AllNamespaces: rapid.Bool().Draw(rt, "all"),
+		States:        rapid.SliceOfN(rapid.SampledFrom(job.JobStates()), 0, 3).Draw(rt, "states"),
+		Limit:         rapid.IntRange(0, 3).Draw(rt, "limit"),
+	}
+	if !q.AllNamespaces {
+		q.Namespace = namespaces.Draw(rt, "namespace")
+	}
+	equal(c, "the listing", c.harness.list(q), c.model.list(q))
+}
+
+func (c *comparison) restart(*rapid.T) {
+	c.ok(c.Close())
+	c.harness = c.replica()
+	c.listen()
+}
