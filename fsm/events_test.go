@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/fsmkit/fsmkit/fsm"
@@ -88,7 +89,7 @@ func FuzzParseEvent(f *testing.F) {
 			wantErr(t, err, fsm.ErrInvalid)
 			return
 		}
-		want(t, "the arguments were JSON or blank", json.Valid([]byte(args)) || json.Valid([]byte("["+args+"]")), true)
+		want(t, "the arguments were JSON or blank", json.Valid([]byte(strings.TrimSpace(args))) || strings.TrimSpace(args) == "", true)
 		if name, again, err := tm.RecordMachine.MarshalEvent(e); err == nil {
 			_, err = tm.RecordMachine.ParseEvent(name, again)
 			wantErr(t, err, nil)

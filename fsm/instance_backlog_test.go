@@ -119,3 +119,14 @@ func TestATimeoutWaitsForRoomAsLongAsItTakes(t *testing.T) {
 		moves.want(t, "1m0s lap", "1m0s lap", "1m0s lap", "1m1s lap", "1m2s lap")
 	})
 }
+
+func TestAnEventWaitsForOnePlaceAndNotForAnEmptyBacklog(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		inst := liveDoor(t, fsm.WithBacklog(2, time.Minute))
+		inst.OnMove(func(context.Context, tm.DoorMove) { time.Sleep(time.Second) })
+		first := start(func() error { return inst.Fire(t.Context(), tm.DoorEventKnock{}) })
+		fire(t, inst, tm.DoorEventKnock{}, tm.DoorEventKnock{}, tm.DoorEventKnock{})
+		want(t, "time taken", time.Since(epoch), time.Second)
+		wantErr(t, <-first, nil)
+	})
+}

@@ -247,3 +247,33 @@ func TestWaitingEventsGoInOrderOfArrival(t *testing.T) {
 		want(t, "time taken", time.Since(epoch), 4*time.Second)
 	})
 }
+
+// The waiting event is given its turn just as the reason to refuse it arises.
+func TestAnEventThatIsOvertakenAsItsTurnComes(t *testing.T) {
+	for range 50 {
+		synctest.Test(t, func(t *testing.T) {
+			inst := liveDoor(t)
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			var waiting <-chan error
+			wantErr(t, inst.FireIf(t.Context(), tm.DoorEventOpen{}, func(tm.DoorMove) error {
+				waiting = start(func() error { return inst.Fire(ctx, tm.DoorEventClose{}) })
+				cancel()
+				return nil
+			}), nil)
+			wantErr(t, <-waiting, context.Canceled)
+
+			var atClose tm.Door
+			inst.OnExit(tm.DoorStateOpen, func(context.Context, tm.DoorMove) {
+				wantErr(t, inst.Close(), nil)
+				atClose = inst.Current()
+			})
+			wantErr(t, inst.FireIf(t.Context(), tm.DoorEventClose{}, func(tm.DoorMove) error {
+				waiting = start(func() error { return inst.Fire(t.Context(), tm.DoorEventLock{}) })
+				return nil
+			}), nil)
+			<-waiting
+			want(t, "machine", inst.Current(), atClose)
+		})
+	}
+}
