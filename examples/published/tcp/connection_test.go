@@ -1,0 +1,11 @@
+package tcp
+
+import (
+	"testing"
+
+	"github.com/fsmkit/fsmkit/examples/internal/pairs"
+)
+
+func TestEveryPairMatchesThePublishedTable(t *testing.T) {
+	pairs.Test(t, "testdata/table.tsv", ConnectionMachine, NewConnection(), nil)
+}
