@@ -1,0 +1,128 @@
+package stores
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/store"
+	"github.com/fsmkit/fsmkit/fsm/store/sqlstore"
+	"github.com/fsmkit/fsmkit/generated"
+	"github.com/fsmkit/fsmkit/integration/internal/postgres"
+	"github.com/fsmkit/fsmkit/integration/stores/internal/order"
+)
+
+// tryOpen opens a store and closes it again.
+func tryOpen[M fsm.Machine[S], S fsm.State, E fsm.Event](db *sql.DB, dialect sqlstore.Dialect, def *fsm.Definition[M, S, E], options sqlstore.Options) error {
+	s, err := sqlstore.Open(context.Background(), db, dialect, def, options)
+	if err != nil {
+		return err
+	}
+	return s.Close()
+}
+
+func TestSQLiteOpenTogether(t *testing.T)   { testOpenTogether(t, newSQLite) }
+func TestPostgresOpenTogether(t *testing.T) { testOpenTogether(t, newPostgres) }
+
+func testOpenTogether(t *testing.T, newDatabase func(testing.TB) database) {
+	for range 5 {
+		d := newDatabase(t)
+		db := d.connect(t)
+		ok(t, together(8, func(int) error { return tryOpen(db, d.Dialect, order.OrderMachine, sqlstore.Options{}) }))
+		same(t, "the schema versions", column[int](t, db, `SELECT version FROM fsm_order_schema`), []int{1})
+	}
+}
+
+func TestSQLiteOpenRefuses(t *testing.T)   { testOpenRefuses(t, newSQLite(t), sqlstore.PostgreSQL) }
+func TestPostgresOpenRefuses(t *testing.T) { testOpenRefuses(t, newPostgres(t), sqlstore.SQLite) }
+
+func testOpenRefuses(t *testing.T, d database, wrong sqlstore.Dialect) {
+	s, db := openOrders(t, d)
+	before := create(t, s, "a", order.OrderData{})
+
+	mentions(t, tryOpen(db, wrong, order.OrderMachine, sqlstore.Options{}), "as "+wrong.String())
+	is(t, tryOpen(db, 0, order.OrderMachine, sqlstore.Options{}), fsm.ErrInvalid)
+	for _, options := range []sqlstore.Options{
+		{Table: `x"; DROP TABLE fsm_order; --`},
+		{Table: strings.Repeat("x", 41)},
+		{PollInterval: -1},
+		{Policy: store.Policy{Retention: -1}},
+	} {
+		is(t, tryOpen(db, d.Dialect, order.OrderMachine, options), fsm.ErrInvalid)
+	}
+	ok(t, tryOpen(db, d.Dialect, order.OrderMachine, sqlstore.Options{Table: strings.Repeat("x", 40)}))
+
+	mentions(t, tryOpen(db, d.Dialect, generated.TaskMachine, sqlstore.Options{Table: "fsm_order"}), `"order"`, `"task"`, "Options.Table")
+
+	execute(t, db, `CREATE TABLE mine (id INTEGER)`, `INSERT INTO mine VALUES (7)`)
+	mentions(t, tryOpen(db, d.Dialect, order.OrderMachine, sqlstore.Options{Table: "mine"}), "mine", "already exists")
+	same(t, "the user's table", column[int](t, db, `SELECT id FROM mine`), []int{7})
+	mentions(t, errOf(db.Exec(`SELECT 1 FROM mine_schema`)), "mine_schema")
+
+	execute(t, db, `UPDATE fsm_order_schema SET version = 2`)
+	mentions(t, tryOpen(db, d.Dialect, order.OrderMachine, sqlstore.Options{}), "schema version 2", "upgrade")
+
+	after, err := s.Get(t.Context(), key("a"))
+	ok(t, err)
+	same(t, "the entry", after, before)
+}
+
+// Each connection of a pool would have a database of its own.
+func TestSQLiteInMemoryIsRefused(t *testing.T) {
+	for _, dsn := range []string{":memory:", "", "file::memory:?cache=shared"} {
+		db := database{Driver: "sqlite", DSN: dsn}.connect(t)
+		mentions(t, tryOpen(db, sqlstore.SQLite, order.OrderMachine, sqlstore.Options{}), "path of a file", "store.NewMemory")
+	}
+}
+
+func TestSQLiteOneConnectionIsEnough(t *testing.T)   { testOneConnection(t, newSQLite(t)) }
+func TestPostgresOneConnectionIsEnough(t *testing.T) { testOneConnection(t, newPostgres(t)) }
+
+func testOneConnection(t *testing.T, d database) {
+	db := d.connect(t)
+	db.SetMaxOpenConns(1)
+	s, err := sqlstore.Open(t.Context(), db, d.Dialect, order.OrderMachine, sqlstore.Options{Policy: store.Policy{Capacity: 1}})
+	ok(t, err)
+	defer s.Close()
+	verified := make(chan error, 2)
+	s.OnMove(func(ctx context.Context, key store.Key, _ order.OrderMove) { verified <- s.Verify(ctx, key) })
+	create(t, s, "a", order.OrderData{TTL: time.Hour, Hold: time.Millisecond}, order.OrderEventReserve{})
+	ok(t, errOf(s.Wait(t.Context(), key("a"), func(m order.Order) bool { return m.Version() == 2 })))
+	ok(t, errors.Join(receive(t, verified), receive(t, verified)))
+}
+
+func TestPostgresServerDefaultIsolationIsIgnored(t *testing.T) {
+	d := newPostgres(t)
+	d.DSN = postgres.With(d.DSN, "default_transaction_isolation", "serializable")
+	s, _ := openOrders(t, d)
+	create(t, s, "a", order.OrderData{})
+	ok(t, together(16, func(int) error { return errOf(s.Fire(t.Context(), key("a"), order.OrderEventAdd{})) }))
+}
+
+func TestSQLiteBackendFailure(t *testing.T)   { testBackendFailure(t, newSQLite(t)) }
+func TestPostgresBackendFailure(t *testing.T) { testBackendFailure(t, newPostgres(t)) }
+
+// A failure must not pass for a verdict, and a half-written move must not stay.
+func testBackendFailure(t *testing.T, d database) {
+	s, db := openOrders(t, d)
+	before := create(t, s, "a", order.OrderData{})
+	s.OnMove(func(context.Context, store.Key, order.OrderMove) { t.Error("a hook ran") })
+	execute(t, db, `CREATE UNIQUE INDEX in_the_way ON fsm_order (version)`)
+	other, err := order.RestoreOrder(order.OrderStateOpen, 1, order.OrderData{})
+	ok(t, err)
+	ok(t, errOf(s.Create(t.Context(), key("b"), other)))
+
+	_, failure := s.Fire(t.Context(), key("a"), order.OrderEventAdd{})
+	mentions(t, failure, "fsm_order")
+	for _, verdict := range []error{store.ErrNotFound, store.ErrDuplicate, store.ErrFull, store.ErrConflict, store.ErrCorrupt, fsm.ErrInvalid} {
+		same(t, "whether it matches "+verdict.Error(), errors.Is(failure, verdict), false)
+	}
+	after, err := s.Get(t.Context(), key("a"))
+	ok(t, err)
+	same(t, "the entry", after, before)
+	same(t, "the history", column[int](t, db, `SELECT count(*) FROM fsm_order_history`), []int{2})
+}
