@@ -1,0 +1,130 @@
+package supervisor
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/generated"
+)
+
+// A Handler does the work of one task, on a goroutine of its own. Its result is
+// JSON within [Options.MaxResult], or nil for null. Any other result, an error
+// or a panic faults the task.
+//
+// ctx has the values of the context that started the task, but not its end. It
+// ends when the task is cancelled or over, and its [context.Cause] then wraps
+// the [Fault], if there is one. Once a cancel has been accepted, returning a
+// result or a context's error ends the task as cancelled, and any other error
+// as failed.
+type Handler func(ctx context.Context, run *Run) (json.RawMessage, error)
+
+// Go submits a task and starts it in the background, in one step: it is stored
+// as in_send, so no other replica can take it and no crash leaves it runnable.
+// The task can be read from the moment that Go returns. It outlives ctx.
+func (s Scope) Go(ctx context.Context, request Request, handler Handler) (Task, error) {
+	task, err := s.newTask(request)
+	if err != nil {
+		return Task{}, err
+	}
+	intent := task.Data().Intent
+	if err := task.Send(); err != nil {
+		return Task{}, err
+	}
+	run, err := s.core.dispatch(ctx, handler, func() (entry, generated.Intent, error) {
+		sent, err := s.create(ctx, request, task)
+		return sent, intent, err
+	})
+	if err != nil {
+		return Task{}, err
+	}
+	return snapshot(run.sent), nil
+}
+
+// Start runs a submitted task in the background, where it outlives ctx. If the
+// task is not runnable it returns [ErrNotRunnable] and changes nothing, so of
+// callers that race, on any replicas, one runs it.
+func (s Scope) Start(ctx context.Context, id string, handler Handler) (Task, error) {
+	run, err := s.start(ctx, id, handler)
+	if err != nil {
+		return Task{}, err
+	}
+	return snapshot(run.sent), nil
+}
+
+// Execute is [Scope.Start], but returns the finished task. If that is faulted,
+// the error is its [Fault].
+//
+// If ctx ends, Execute cancels the task and still waits for its end. A task that
+// cannot be cancelled is left running, and the error is ctx's.
+func (s Scope) Execute(ctx context.Context, id string, handler Handler) (Task, error) {
+	run, err := s.start(ctx, id, handler)
+	if err != nil {
+		return Task{}, err
+	}
+	if !within(ctx, run.life.Done()) {
+		_, err := run.fire(run.life, generated.TaskEventCancel{}, nil)
+		if err != nil && run.life.Err() == nil {
+			return Task{}, ctx.Err()
+		}
+		<-run.life.Done()
+	}
+	if run.abandoned != nil {
+		return Task{}, run.abandoned
+	}
+	return outcome(run.final)
+}
+
+func (s Scope) start(ctx context.Context, id string, handler Handler) (*Run, error) {
+	key, err := s.key(id)
+	if err != nil {
+		return nil, err
+	}
+	return s.core.dispatch(ctx, handler, func() (entry, generated.Intent, error) {
+		// The intent exists only while the task is runnable.
+		var intent generated.Intent
+		sent, err := s.core.store.FireIf(ctx, key, generated.TaskEventSend{}, func(m move) error {
+			intent = m.Before.Data().Intent
+			return nil
+		})
+		if errors.Is(err, fsm.ErrIllegal) {
+			return sent, intent, fmt.Errorf("%w: %w", ErrNotRunnable, err)
+		}
+		return sent, intent, s.core.explain(ctx, err)
+	})
+}
+
+// dispatch runs handler on the task that send puts in in_send. That move is
+// made once in a task's life, and this is the only place that makes a Run, so
+// a task has one executor.
+func (c *core) dispatch(ctx context.Context, handler Handler, send func() (entry, generated.Intent, error)) (run *Run, err error) {
+	if handler == nil {
+		return nil, invalid("the handler is nil")
+	}
+	if err := c.enter(); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if run == nil {
+			c.leave()
+		}
+	}()
+	sent, intent, err := send()
+	if err != nil {
+		return nil, err
+	}
+	run = c.newRun(ctx, sent, intent)
+	go run.supervise(handler)
+	return run, nil
+}
+
+// outcome returns a finished task, and its fault as an error.
+func outcome(finished entry) (Task, error) {
+	task := snapshot(finished)
+	if task.Fault != nil {
+		return task, task.Fault
+	}
+	return task, nil
+}

@@ -1,0 +1,118 @@
+package supervisor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/store"
+	"github.com/fsmkit/fsmkit/generated"
+)
+
+// Forever is a retention or a time to live that never ends.
+const Forever = store.Forever
+
+// A Store holds tasks. Make one for [generated.TaskMachine].
+type Store = store.Store[generated.Task, generated.TaskState, generated.TaskEvent]
+
+type (
+	entry = store.Entry[generated.Task, generated.TaskState]
+	move  = generated.TaskMove
+)
+
+// Options configures a [Supervisor]. A zero field stands for its default. A
+// negative one makes every call fail with [ErrInvalid].
+type Options struct {
+	// Store holds the tasks, by default in memory. Supervisors that share one
+	// are replicas. Close it after the supervisor. The capacity and retention
+	// below take the place of the store's own.
+	Store Store
+
+	// Admit, if set, is asked about each task while it is in_send. If it
+	// returns an error the task is faulted as denied, and the handler never
+	// runs. Its context is the one that the handler would get.
+	Admit func(ctx context.Context, task Task) error
+
+	// Capacity is the most tasks, live or finished, in the store: 10,000 by
+	// default. The task that finished longest ago makes way for a new one.
+	Capacity int
+	// NamespaceCapacity is the most in one namespace. By default there is no
+	// limit but Capacity and the store's own.
+	NamespaceCapacity int
+	// NoEvict sets [Request.NoEvict] for every task.
+	NoEvict bool
+
+	// MaxPayload is the most bytes in a payload, in the questions of one Ask,
+	// in its state string, and in the answers of one Answer: 1 MiB by default.
+	MaxPayload int
+	// MaxResult is the most bytes in a result or a fault's detail: 1 MiB by
+	// default.
+	MaxResult int
+
+	// Retention, TTL and PollInterval are the defaults for a [Request]. Their
+	// own are five minutes, [Forever] and one second.
+	Retention, TTL, PollInterval time.Duration
+
+	// Grace is how long a handler has to give way to a cancel before its task
+	// ends without it: ten seconds by default.
+	Grace time.Duration
+	// Lease is how long after its process dies a running task is faulted as
+	// lost: 30 seconds by default. It is renewed three times in that span. With
+	// no Store there are no leases, since the tasks die with the process.
+	Lease time.Duration
+
+	// OnError receives the errors that have no caller: a handler's panic, as an
+	// fsm.PanicError, and a failure of the store while a task runs. The default
+	// logs them with log/slog.
+	OnError func(context.Context, error)
+}
+
+func (o Options) check() error {
+	return cmp.Or(
+		notNegative("Options.Capacity", o.Capacity),
+		notNegative("Options.NamespaceCapacity", o.NamespaceCapacity),
+		notNegative("Options.MaxPayload", o.MaxPayload),
+		notNegative("Options.MaxResult", o.MaxResult),
+		notNegative("Options.Retention", o.Retention),
+		notNegative("Options.TTL", o.TTL),
+		notNegative("Options.PollInterval", o.PollInterval),
+		notNegative("Options.Grace", o.Grace),
+		notNegative("Options.Lease", o.Lease),
+	)
+}
+
+func notNegative[N int | time.Duration](name string, n N) error {
+	if n < 0 {
+		return invalid("%s is negative (%v)", name, n)
+	}
+	return nil
+}
+
+func (o Options) withDefaults() Options {
+	o.Capacity = cmp.Or(o.Capacity, 10_000)
+	o.MaxPayload = cmp.Or(o.MaxPayload, 1<<20)
+	o.MaxResult = cmp.Or(o.MaxResult, 1<<20)
+	o.Retention = cmp.Or(o.Retention, 5*time.Minute)
+	o.TTL = cmp.Or(o.TTL, Forever)
+	o.PollInterval = cmp.Or(o.PollInterval, time.Second)
+	o.Grace = cmp.Or(o.Grace, 10*time.Second)
+	o.Lease = cmp.Or(o.Lease, 30*time.Second)
+	if o.Store == nil {
+		o.Lease = 0
+	}
+	if o.OnError == nil {
+		o.OnError = logError
+	}
+	return o
+}
+
+func logError(ctx context.Context, err error) {
+	attrs := []slog.Attr{slog.Any("error", err)}
+	if p, ok := errors.AsType[*fsm.PanicError](err); ok {
+		attrs = append(attrs, slog.String("stack", string(p.Stack)))
+	}
+	slog.LogAttrs(ctx, slog.LevelError, "supervisor: background failure", attrs...)
+}

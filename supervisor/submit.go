@@ -1,0 +1,94 @@
+package supervisor
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/fsmkit/fsmkit/fsm/store"
+	"github.com/fsmkit/fsmkit/generated"
+)
+
+// A Request describes a new task. Only Action is required.
+type Request struct {
+	// Action names the kind of work, in 1 to 128 bytes.
+	Action string
+	// Objective and Payload are the task's intent: what it is for, in up to
+	// 4,096 bytes, and its input as JSON, within [Options.MaxPayload].
+	Objective string
+	Payload   json.RawMessage
+
+	// NotCancellable makes Cancel refuse. The time to live still holds.
+	NotCancellable bool
+	// NoEvict keeps the task for its whole retention, even if that means
+	// refusing new tasks with [ErrFull].
+	NoEvict bool
+
+	// Retention is how long the task stays after it finishes, and TTL how long
+	// it has to finish, counted from its creation. Either may be [Forever].
+	// PollInterval is advice for those who poll. Zero stands for the value in
+	// [Options].
+	Retention, TTL, PollInterval time.Duration
+}
+
+// Submit stores a runnable task, for [Scope.Execute] or [Scope.Start] on any
+// replica. The task can be read from the moment that Submit returns.
+func (s Scope) Submit(ctx context.Context, request Request) (Task, error) {
+	task, err := s.newTask(request)
+	if err != nil {
+		return Task{}, err
+	}
+	if err := s.core.enter(); err != nil {
+		return Task{}, err
+	}
+	defer s.core.leave()
+	created, err := s.create(ctx, request, task)
+	if err != nil {
+		return Task{}, err
+	}
+	return snapshot(created), nil
+}
+
+// newTask checks a request and returns its machine.
+func (s Scope) newTask(r Request) (generated.Task, error) {
+	o := &s.core.options
+	if err := cmp.Or(
+		s.check(),
+		checkText("action", r.Action, 1, maxName),
+		checkText("objective", r.Objective, 0, maxText),
+		notNegative("Request.Retention", r.Retention),
+		notNegative("Request.TTL", r.TTL),
+		notNegative("Request.PollInterval", r.PollInterval),
+	); err != nil {
+		return generated.Task{}, err
+	}
+	payload, err := cleanJSON("payload", r.Payload, o.MaxPayload)
+	if err != nil {
+		return generated.Task{}, invalid("%v", err)
+	}
+	ttl := cmp.Or(r.TTL, o.TTL)
+	if ttl == Forever {
+		ttl = 0
+	}
+	return generated.NewTask(generated.TaskData{
+		Action:       r.Action,
+		Intent:       generated.Intent{Objective: r.Objective, Payload: payload},
+		Cancellable:  !r.NotCancellable,
+		TTL:          ttl,
+		Lease:        o.Lease,
+		Grace:        o.Grace,
+		PollInterval: cmp.Or(r.PollInterval, o.PollInterval),
+	})
+}
+
+func (s Scope) create(ctx context.Context, r Request, task generated.Task) (entry, error) {
+	c := s.core
+	created, err := c.store.CreateWith(ctx, store.Key{Namespace: s.namespace, ID: newID()}, task, store.Policy{
+		Retention:         cmp.Or(r.Retention, c.options.Retention),
+		Capacity:          c.options.Capacity,
+		NamespaceCapacity: c.options.NamespaceCapacity,
+		NoEvict:           r.NoEvict || c.options.NoEvict,
+	})
+	return created, c.explain(ctx, err)
+}

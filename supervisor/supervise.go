@@ -1,0 +1,140 @@
+package supervisor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/generated"
+)
+
+// supervise sees a task through to its end, which does not wait for a handler
+// that never answers.
+func (r *Run) supervise(handler Handler) {
+	defer r.core.runs.Leave()
+	go r.work(handler)
+	var helpers sync.WaitGroup
+	defer helpers.Wait()
+	helpers.Go(r.watch)
+	if r.lease.term > 0 {
+		helpers.Go(r.keepLease)
+	}
+	select {
+	case <-r.life.Done():
+	case <-r.core.patient.Done():
+		r.shutDown()
+	}
+}
+
+// watch follows what others do to the task: callers on any replica, and clocks.
+func (r *Run) watch() {
+	_, err := r.await(r.life, func(t generated.Task) bool { return t.In(generated.TaskStateCancelling) || t.IsFinal() })
+	if err == nil && r.life.Err() == nil {
+		_, err = r.await(r.life, generated.Task.IsFinal)
+	}
+	// A handler that has returned may have had its result taken and evicted
+	// already. If not, delivering it will meet the same error.
+	if err != nil && !r.returned.Load() {
+		r.abandon(err)
+	}
+}
+
+// shutDown ends the task within the grace period, or gives it up.
+func (r *Run) shutDown() {
+	grace, cancel := context.WithTimeout(r.life, r.core.options.Grace)
+	defer cancel()
+	_, err := r.fire(grace, generated.TaskEventCancel{}, nil)
+	if errors.Is(err, fsm.ErrGuard) {
+		_, err = r.fire(grace, r.core.failure(generated.FaultKindLost, errors.New("its supervisor shut down")), nil)
+	}
+	if err == nil {
+		<-grace.Done()
+		// The store may be closed before its own clock gets to this.
+		last, cancel := context.WithTimeout(r.life, r.core.options.Grace)
+		defer cancel()
+		_, err = r.fire(last, generated.TaskEventAcknowledge{}, nil)
+	}
+	if err != nil {
+		r.abandon(err)
+	}
+}
+
+// fire moves the task, and acts on the state that it is found in.
+func (r *Run) fire(ctx context.Context, event generated.TaskEvent, check func(move) error) (entry, error) {
+	after, err := r.core.store.FireIf(ctx, r.sent.Key, event, check)
+	r.observe(after)
+	return after, err
+}
+
+// await waits for cond, through any failure of the store that may pass.
+func (r *Run) await(ctx context.Context, cond func(generated.Task) bool) (found entry, err error) {
+	err = persist(ctx, func() error {
+		found, err = r.core.store.Wait(ctx, r.sent.Key, cond)
+		return err
+	})
+	r.observe(found)
+	return found, err
+}
+
+// persist repeats attempt until its error is one that will not pass, or ctx ends.
+func persist(ctx context.Context, attempt func() error) error {
+	for tries := 1; ; tries++ {
+		err := attempt()
+		if !mayPass(err) || ctx.Err() != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(fsm.Backoff(10*time.Millisecond, time.Second, tries)):
+		}
+	}
+}
+
+// observe interrupts the handler of a task that is cancelling or finished.
+func (r *Run) observe(e entry) {
+	switch e.Machine.State() {
+	case generated.TaskStateCancelling:
+		r.interrupt(&stopError{cancelledFault(), context.Canceled})
+	case generated.TaskStateFaulted:
+		r.end(faultOf(e.Machine.Data().Fault), e, nil)
+	case generated.TaskStateCompleted:
+		r.end(ErrFinished, e, nil)
+	}
+}
+
+// abandon gives up a task that the store will not let this process finish. Its
+// lease then runs out, so any replica faults it as lost.
+func (r *Run) abandon(cause error) {
+	err := r.core.explain(context.Background(), cause)
+	lost := &Fault{Kind: generated.FaultKindLost, Message: err.Error()}
+	// A task that is gone has finished, so there is nothing to mend.
+	if r.end(lost, entry{}, err) && !errors.Is(err, ErrNotFound) {
+		r.report(fmt.Errorf("giving up: %w", err))
+	}
+}
+
+// end records an outcome and stops everything else, if it is the first.
+func (r *Run) end(why error, final entry, abandoned error) (first bool) {
+	r.ending.Do(func() {
+		first, r.final, r.abandoned = true, final, abandoned
+		r.ended.Store(true)
+		r.interrupt(&stopError{why, context.Canceled})
+		r.endLife()
+	})
+	return first
+}
+
+func (r *Run) report(err error) {
+	r.core.options.OnError(context.WithoutCancel(r.life), fmt.Errorf("task %v: %w", r.sent.Key, err))
+}
+
+// A stopError reads as why a handler should stop, and also matches a
+// context's error, so that returning it acknowledges a cancel.
+type stopError struct{ why, also error }
+
+func (e *stopError) Error() string   { return e.why.Error() }
+func (e *stopError) Unwrap() []error { return []error{e.why, e.also} }

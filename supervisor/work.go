@@ -1,0 +1,104 @@
+package supervisor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/generated"
+)
+
+// A verdict is how the user's code came out.
+type verdict struct {
+	// event ends the task, unless yields is set and the task is cancelling.
+	event  generated.TaskEvent
+	yields bool
+}
+
+// work runs the user's code, and ends the task however that comes out.
+func (r *Run) work(handler Handler) {
+	defer r.core.handlers.Leave()
+	var v verdict
+	defer func() {
+		if v.event == nil {
+			v = r.panicked(recover())
+		}
+		r.returned.Store(true)
+		if err := r.deliver(v); err != nil {
+			r.abandon(err)
+		}
+	}()
+	v = r.attempt(handler)
+}
+
+func (r *Run) attempt(handler Handler) verdict {
+	c := r.core
+	if c.options.Admit != nil {
+		if err := c.options.Admit(r.ctx, r.Task()); err != nil {
+			return verdict{c.failure(generated.FaultKindDenied, err), acknowledges(err)}
+		}
+	}
+	// A refusal that finds the task in_reply follows a try that was committed
+	// although the store reported a failure.
+	if current, err := r.insist(generated.TaskEventAwaitReply{}); !current.Machine.In(generated.TaskStateInReply) {
+		return verdict{c.failure(generated.FaultKindFailed, fmt.Errorf("the task could not be started: %w", err)), true}
+	}
+	result, err := handler(r.ctx, r)
+	if err != nil {
+		return verdict{c.failure(generated.FaultKindFailed, err), acknowledges(err)}
+	}
+	if result, err = cleanJSON("result", result, c.options.MaxResult); err != nil {
+		return verdict{c.failure(generated.FaultKindFailed, err), true}
+	}
+	return verdict{generated.TaskEventComplete{Result: result}, true}
+}
+
+// panicked is given nil if the goroutine is exiting.
+func (r *Run) panicked(value any) verdict {
+	value = cmp.Or[any](value, "runtime.Goexit was called")
+	r.report(&fsm.PanicError{Value: value, Stack: debug.Stack()})
+	return verdict{event: r.core.failure(generated.FaultKindPanicked, fmt.Errorf("%v", value))}
+}
+
+// deliver ends the task by v, unless it has ended already.
+func (r *Run) deliver(v verdict) error {
+	if r.ended.Load() {
+		return nil
+	}
+	// Deciding inside the move leaves no gap for a cancel to fall into.
+	current, err := r.insistIf(v.event, func(m move) error {
+		if v.yields && m.Before.In(generated.TaskStateCancelling) {
+			return fsm.ErrGuard
+		}
+		return nil
+	})
+	switch {
+	case errors.Is(err, fsm.ErrInvalid):
+		// JSON that is valid, but nested too deeply to be stored.
+		_, err = r.insist(r.core.failure(generated.FaultKindFailed, fmt.Errorf("the result cannot be stored: %w", err)))
+	case current.Machine.In(generated.TaskStateCancelling):
+		_, err = r.insist(generated.TaskEventAcknowledge{})
+	}
+	return err
+}
+
+func (r *Run) insist(event generated.TaskEvent) (entry, error) { return r.insistIf(event, nil) }
+
+// insistIf is fire for a move that the task cannot do without. It tries for as
+// long as a lease lasts.
+func (r *Run) insistIf(event generated.TaskEvent, check func(move) error) (after entry, err error) {
+	ctx := r.life
+	if r.lease.term > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, r.lease.term)
+		defer cancel()
+	}
+	err = persist(ctx, func() error {
+		after, err = r.fire(ctx, event, check)
+		return err
+	})
+	return after, err
+}
