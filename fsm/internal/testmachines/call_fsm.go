@@ -104,7 +104,7 @@ func (c *Call) Remind() error {
 	if c.state != CallStateMuted {
 		return &callRefusals[c.state][5]
 	}
-	c.data.Reminders = c.data.Reminders + 1
+	c.data.Reminders++
 	c.version++
 	return nil
 }

@@ -64,11 +64,8 @@ func (g *Gate) Fire(e GateEvent) error {
 }
 
 func (g *Gate) firePointer(e GateEvent) error {
-	switch e := e.(type) {
-	case *GateEventPass:
-		if e != nil {
-			return g.Pass(e.Spy)
-		}
+	if e, _ := e.(*GateEventPass); e != nil {
+		return g.Pass(e.Spy)
 	}
 	return fsm.ErrInvalid
 }

@@ -71,12 +71,12 @@ func (s *Spinner) chooseLap() (int, error) {
 		return 0, &spinnerRefusals[s.state][1]
 	}
 	if s.data.Laps+1 == s.data.Limit {
-		s.data.Laps = s.data.Laps + 1
+		s.data.Laps++
 		s.state = SpinnerStateStill
 		s.version++
 		return 0, nil
 	}
-	s.data.Laps = s.data.Laps + 1
+	s.data.Laps++
 	s.version++
 	return 1, nil
 }

@@ -2,6 +2,7 @@ package emit
 
 import (
 	"go/ast"
+	"go/token"
 	"slices"
 
 	"github.com/dave/jennifer/jen"
@@ -20,6 +21,8 @@ type newValue struct {
 	// variable reports that it is a parameter of the field's own type.
 	variable bool
 	exact    bool
+	// update, if set, is the assignment's short form, such as "++" or "+= n".
+	update snippet
 }
 
 // effect carries out step i of a branch: it evaluates every new value, checks
@@ -43,7 +46,11 @@ func (m *mover) effect(g *jen.Group, b *branch, i int) {
 		}
 	}
 	for _, v := range values {
-		g.Add(m.data()).Dot(v.field.Go).Op("=").Add(v.code())
+		if target := g.Add(m.data()).Dot(v.field.Go); v.update != nil && !v.variable {
+			target.Add(v.update.code())
+		} else {
+			target.Op("=").Add(v.code())
+		}
 	}
 	m.clear(g, b, i)
 	if step.To != nil && (len(b.cells) > 1 || b.cells[0].State != step.To) {
@@ -96,7 +103,24 @@ func (m *mover) newValue(assign model.Assign) (v newValue, changes bool) {
 	case bare && sel.X == goexpr.Data:
 		return v, model.FindField(m.m.Fields, sel.Name) != assign.Field
 	}
+	v.update = m.update(assign)
 	return v, true
+}
+
+// update returns the short form of "x = x op y", or nil for any other value.
+func (m *mover) update(assign model.Assign) snippet {
+	binary, ok := ast.Unparen(assign.Expr.Node).(*ast.BinaryExpr)
+	if !ok || binary.Op.Precedence() <= token.EQL.Precedence() {
+		return nil
+	}
+	if sel, ok := assign.Expr.Selector(binary.X); !ok || sel.X != goexpr.Data || model.FindField(m.m.Fields, sel.Name) != assign.Field {
+		return nil
+	}
+	operand, op := m.translate(assign.Expr, m.inputs).node(ast.Unparen(binary.Y)), binary.Op.String()
+	if slices.Equal(operand, text("1")) && (binary.Op == token.ADD || binary.Op == token.SUB) {
+		return text(op + op)
+	}
+	return append(text(op+"="), operand...)
 }
 
 // ruledOut reports whether a guard has just tested the very same thing, which

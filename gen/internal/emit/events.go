@@ -54,10 +54,16 @@ func (e *emitter) fire() {
 	})
 	if len(e.m.Events) > 0 {
 		e.function("", e.pointerMethod(names.FirePointer).Params(param).Error(), func(g *jen.Group) {
-			g.Add(typeSwitch()).Block(each(e.m.Events, func(event *model.Event) jen.Code {
-				return jen.Case(jen.Op("*").Id(e.n.EventType(event))).Block(
-					jen.If(jen.Id(v).Op("!=").Nil()).Block(jen.Return(e.call(event.Go, v, event))))
-			})...)
+			fire := func(event *model.Event) jen.Code { return jen.Return(e.call(event.Go, v, event)) }
+			pointer := func(event *model.Event) jen.Code { return jen.Op("*").Id(e.n.EventType(event)) }
+			present := jen.Id(v).Op("!=").Nil()
+			if only := e.m.Events[0]; len(e.m.Events) == 1 {
+				g.If(jen.List(jen.Id(v), jen.Id("_")).Op(":=").Id(v).Assert(pointer(only)), present).Block(fire(only))
+			} else {
+				g.Add(typeSwitch()).Block(each(e.m.Events, func(event *model.Event) jen.Code {
+					return jen.Case(pointer(event)).Block(jen.If(present).Block(fire(event)))
+				})...)
+			}
 			g.Add(invalid)
 		})
 	}

@@ -29,7 +29,7 @@ func (p *Package) Position(pos token.Pos) token.Position { return p.fset.Positio
 func (p *Package) Check(extra []*ast.File, info *types.Info) (*types.Package, []Error) {
 	var found []Error
 	config := types.Config{
-		Importer:    p.deps,
+		Importer:    p.importer,
 		FakeImportC: true,
 		Sizes:       types.SizesFor("gc", build.Default.GOARCH),
 		Error: func(err error) {

@@ -3,23 +3,15 @@ package gopkg
 import (
 	"errors"
 	"fmt"
-	"go/token"
-	"go/types"
+	"go/importer"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"golang.org/x/tools/go/gcexportdata"
 	"golang.org/x/tools/go/packages"
 )
-
-// dependencies imports packages from the go command's export data.
-type dependencies struct {
-	fset   *token.FileSet
-	listed map[string]*packages.Package
-	read   map[string]*types.Package
-}
 
 // Load asks the go command about paths and about the package's own imports. A
 // path that it cannot provide is no error here: see [Package.Importable].
@@ -41,10 +33,11 @@ func (p *Package) Load(paths []string) error {
 	if err != nil {
 		return fmt.Errorf("listing the imports of the output package: %w", err)
 	}
-	p.deps = &dependencies{fset: p.fset, listed: map[string]*packages.Package{}, read: map[string]*types.Package{}}
+	p.listed = map[string]*packages.Package{}
 	for _, pkg := range listed {
-		p.deps.listed[pkg.ID] = pkg
+		p.listed[pkg.ID] = pkg
 	}
+	p.importer = importer.ForCompiler(p.fset, "gc", p.exportData)
 	return nil
 }
 
@@ -56,7 +49,7 @@ func exists(path string) bool {
 // Importable returns the name of the package at path, or why the output package
 // cannot import it.
 func (p *Package) Importable(path string) (name string, err error) {
-	pkg := p.deps.listed[path]
+	pkg := p.listed[path]
 	if pkg == nil {
 		return "", errors.New("the go command does not know it")
 	}
@@ -66,7 +59,7 @@ func (p *Package) Importable(path string) (name string, err error) {
 			return "", errors.New("it is, or imports, the output package, which makes a cycle")
 		}
 	}
-	if _, err := p.deps.Import(path); err != nil {
+	if _, err := p.importer.Import(path); err != nil {
 		return "", err
 	}
 	if pkg.Name == "main" {
@@ -92,28 +85,13 @@ func (p *Package) sees(pkg *packages.Package) bool {
 	return true
 }
 
-// Import implements [types.Importer].
-func (d *dependencies) Import(path string) (*types.Package, error) {
-	if path == "unsafe" {
-		return types.Unsafe, nil
+// exportData opens what the compiler wrote about a package.
+func (p *Package) exportData(path string) (io.ReadCloser, error) {
+	pkg := p.listed[path]
+	if pkg == nil || pkg.ExportFile == "" {
+		return nil, buildError(pkg)
 	}
-	if pkg := d.read[path]; pkg != nil && pkg.Complete() {
-		return pkg, nil
-	}
-	listed := d.listed[path]
-	if listed == nil || listed.ExportFile == "" {
-		return nil, buildError(listed)
-	}
-	file, err := os.Open(listed.ExportFile)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := gcexportdata.NewReader(file)
-	if err != nil {
-		return nil, err
-	}
-	return gcexportdata.Read(data, d.fset, d.read, path)
+	return os.Open(pkg.ExportFile)
 }
 
 func buildError(pkg *packages.Package) error {

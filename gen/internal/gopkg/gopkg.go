@@ -11,12 +11,15 @@ import (
 	"go/parser"
 	"go/scanner"
 	"go/token"
+	"go/types"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/tools/go/packages"
 
 	"github.com/fsmkit/fsmkit/internal/goname"
 	"github.com/fsmkit/fsmkit/internal/source"
@@ -29,10 +32,11 @@ type Package struct {
 	// each method. It includes tests and files for other platforms.
 	Declared map[string]token.Position
 
-	dir   string
-	fset  *token.FileSet
-	files []*ast.File // those in this platform's build
-	deps  *dependencies
+	dir      string
+	fset     *token.FileSet
+	files    []*ast.File // those in this platform's build
+	listed   map[string]*packages.Package
+	importer types.Importer
 }
 
 // Read parses the package in dir, which need not exist. If name is empty, it is
