@@ -48,3 +48,15 @@ func TestAnotherEncodingIsNamed(t *testing.T) {
 		t.Errorf("got %v, want one finding about UTF-8 at 4:8", findings)
 	}
 }
+
+func TestPastedTextIsNamed(t *testing.T) {
+	for src, want := range map[string]string{
+		"```yaml\n" + doorHead + "```\n":                           "remove the Markdown fence",
+		strings.Replace(doorHead, ": ", ":\u00a0", 1):              "line 1 has U+00A0",
+		"machine: m\nstates: [Pr\u00e9vu]\ninitial: Pre\u0301vu\n": `are "Pre\u0301vu" and "Pr\u00e9vu"`,
+	} {
+		if _, findings := spec.Parse("door.yaml", []byte(src)); len(findings) != 1 || !strings.Contains(findings[0].Message, want) {
+			t.Errorf("got %v, want %q", findings, want)
+		}
+	}
+}

@@ -2,7 +2,9 @@ package source
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"unicode"
 )
 
 // longestSuggestion bounds the cost of comparing two names.
@@ -33,15 +35,26 @@ func Closest(name string, candidates []string) (string, bool) {
 // DidYouMean returns a suffix for a message about an unknown name, or nothing
 // if no candidate is close.
 func DidYouMean(name string, candidates []string) string {
-	if best, ok := Closest(name, candidates); ok {
+	best, ok := Closest(name, candidates)
+	switch {
+	case !ok:
+		return ""
+	case strings.ContainsFunc(name+best, func(r rune) bool { return IsOddSpace(r) || unicode.IsMark(r) }):
+		return fmt.Sprintf("; did you mean %q? They may look alike, but are %+q and %+q", best, name, best)
+	default:
 		return fmt.Sprintf("; did you mean %q?", best)
 	}
-	return ""
 }
+
+// IsOddSpace reports whether r is invisible, or looks like a space but is not
+// one to YAML, as text pasted from a web page may have.
+func IsOddSpace(r rune) bool { return r != ' ' && unicode.In(r, unicode.Zs, unicode.Cf) }
 
 var separators = strings.NewReplacer("_", "", "-", "", " ", "")
 
-func fold(name string) []rune { return []rune(separators.Replace(strings.ToLower(name))) }
+func fold(name string) []rune {
+	return slices.DeleteFunc([]rune(separators.Replace(strings.ToLower(name))), unicode.IsMark)
+}
 
 // distance counts the insertions, deletions, substitutions and swaps of
 // neighbours that turn a into b.

@@ -1,12 +1,12 @@
 package yamltree
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"sort"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/fsmkit/fsmkit/internal/goexpr"
@@ -39,14 +39,28 @@ func explain(err error, text string, file *source.File, report *source.Report) {
 		report.Errorf(at, source.NeedsQuotes, "invalid YAML: %s; Go types and expressions may need quotes: %s", message, Quote(value))
 		return
 	}
-	indent := max(slices.IndexFunc(file.Line(line), func(r rune) bool { return !unicode.IsSpace(r) }), 0)
-	hint := "check the indentation, and note that Go types and expressions may need quotes"
-	if slices.Contains(file.Line(line)[:indent], '\t') {
-		hint = "indent with spaces, not tabs"
-	} else if strings.Contains(message, "control characters") {
-		hint = "remove them, or save the file as UTF-8"
+	indent := max(slices.IndexFunc(file.Line(line), func(r rune) bool { return r != ' ' && r != '\t' }), 0)
+	report.Errorf(file.At(line, indent+1), source.Syntax, "invalid YAML: %s; %s", message, advice(file, line, indent, message))
+}
+
+// advice names the likeliest cause of a syntax error on a line.
+func advice(file *source.File, line, indent int, message string) string {
+	text := file.Line(line)
+	for _, near := range []int{line, line - 1} {
+		if i := slices.IndexFunc(file.Line(near), source.IsOddSpace); i >= 0 {
+			return fmt.Sprintf("line %d has %U, which is not an ordinary space", near, file.Line(near)[i])
+		}
 	}
-	report.Errorf(file.At(line, indent+1), source.Syntax, "invalid YAML: %s; %s", message, hint)
+	switch {
+	case slices.Contains(text[:indent], '\t'):
+		return "indent with spaces, not tabs"
+	case strings.HasPrefix(string(text), "```"):
+		return "remove the Markdown fence"
+	case strings.Contains(message, "control characters"):
+		return "remove them, or save the file as UTF-8"
+	default:
+		return "check the indentation, and note that Go types and expressions may need quotes"
+	}
 }
 
 func firstInvalid(file *source.File) source.Pos {
