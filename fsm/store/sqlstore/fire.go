@@ -85,7 +85,8 @@ type edit[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
 
 	session *session
 	*loaded[M, S]
-	changed bool
+	// stored is the row as it was read.
+	stored row
 	// history holds the parameters of insertHistory for each move.
 	history [][]any
 }
@@ -96,7 +97,7 @@ func (ed *edit[M, S, E]) open(c *session, r *row, now engine.Micros) error {
 	if corrupt != nil {
 		return corrupt
 	}
-	ed.session, ed.loaded = c, l
+	ed.session, ed.loaded, ed.stored = c, l, *r
 	if !r.due.came(now) {
 		return nil
 	}
@@ -105,7 +106,6 @@ func (ed *edit[M, S, E]) open(c *session, r *row, now engine.Micros) error {
 		ed.take(&settled.Steps[i], now)
 	}
 	ed.setClocks(settled.Deadlines)
-	ed.changed = true
 	for _, problem := range settled.Problems {
 		c.effects = append(c.effects, afterwards(func() { ed.store.hooks.Report(fmt.Errorf("store: %v: %w", r.key, problem)) }))
 	}
@@ -115,7 +115,6 @@ func (ed *edit[M, S, E]) open(c *session, r *row, now engine.Micros) error {
 func (ed *edit[M, S, E]) take(step *engine.Step[M, S, E], now engine.Micros) {
 	ed.setValue(engine.Value[M]{Machine: step.Move.After, JSON: step.JSON}, now)
 	ed.setClocks(step.Deadlines)
-	ed.changed = true
 	ed.history = append(ed.history, []any{ed.seq, ed.version, step.Input.Name, string(step.Input.Args), ed.updated})
 	ed.session.effects = append(ed.session.effects, &moved[M, S, E]{
 		store: ed.store, ctx: ed.caller, seq: ed.seq, entry: ed.entry(), move: step.Move, detached: ed.background,
@@ -123,7 +122,7 @@ func (ed *edit[M, S, E]) take(step *engine.Step[M, S, E], now engine.Micros) {
 }
 
 func (ed *edit[M, S, E]) save(ctx context.Context) error {
-	if !ed.changed {
+	if *ed.row == ed.stored {
 		return nil
 	}
 	c := ed.session
@@ -133,8 +132,15 @@ func (ed *edit[M, S, E]) save(ctx context.Context) error {
 			return err
 		}
 	}
-	if !ed.background {
-		ed.store.wakeFor(c, ed.row)
+	switch old := ed.stored; {
+	case ed.deadlines != old.deadlines || ed.due != old.due || ed.finished != old.finished:
+		if !ed.background {
+			ed.store.wakeFor(c, ed.row)
+		}
+		return c.exec(ctx, updateEntry, ed.changing(ed.seq)...)
+	case ed.state != old.state:
+		return c.exec(ctx, updateState, ed.version, ed.value, ed.updated, ed.state, ed.seq)
+	default:
+		return c.exec(ctx, updateData, ed.version, ed.value, ed.updated, ed.seq)
 	}
-	return c.exec(ctx, updateEntry, ed.changing(ed.seq)...)
 }

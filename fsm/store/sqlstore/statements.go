@@ -30,6 +30,8 @@ const (
 	lockEntry
 	tryLockEntry
 	insertEntry
+	updateData
+	updateState
 	updateEntry
 	deleteEntry
 	deleteIfExpired
@@ -76,6 +78,10 @@ var sharedStatements = map[statement]string{
 			namespace, id, created_at, retention, evictable)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $5, $11, $12)
 		ON CONFLICT (namespace, id) DO NOTHING RETURNING seq`,
+	// SQLite rewrites the indexes on every column that an update names, changed
+	// or not. So there are three updates, and a move takes the narrowest.
+	updateData:  `UPDATE {} SET version = $1, value = $2, updated_at = $3 WHERE seq = $4`,
+	updateState: `UPDATE {} SET version = $1, value = $2, updated_at = $3, state = $4 WHERE seq = $5`,
 	updateEntry: `UPDATE {} SET state = $1, version = $2, value = $3, deadlines = $4,
 		updated_at = $5, finished_at = $6, due_at = $7, expires_at = $8 WHERE seq = $9`,
 	deleteEntry:     `DELETE FROM {} WHERE seq = $1 AND finished_at IS NOT NULL RETURNING seq`,
