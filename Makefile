@@ -1,0 +1,45 @@
+MODULES := . supervisor/mcptasks examples integration
+GOLANGCI_LINT ?= golangci-lint
+
+# Property tests start from this seed. RAPID_SEED=0 picks a random one.
+export RAPID_SEED ?= 1
+
+# each runs a command in every module, and stops at the first failure.
+each = for module in $(MODULES); do echo "== $$module: $(1)"; (cd $$module && $(1)) || exit 1; done
+
+.PHONY: run test test-race test-postgres test-crash conformance fuzz bench generate tidy build lint
+
+# Regenerate the task machine and show it accepting and refusing moves.
+run:
+	go generate ./generated
+	cd examples && go run ./task
+
+# Test every module. This needs only Go; tests of other programs are skipped.
+test:
+	@$(call each,go test -count=1 ./...)
+
+test-race:
+	@$(call each,go test -race -count=1 -timeout 30m ./...)
+
+generate:
+	@$(call each,go generate ./...)
+
+tidy:
+	@$(call each,go mod tidy)
+
+build:
+	@$(call each,go build ./...)
+
+lint:
+	@$(call each,$(GOLANGCI_LINT) run ./...)
+
+# Against FSMKIT_POSTGRES_DSN, or else a throwaway local cluster.
+test-postgres:
+	cd integration && ../scripts/with-postgres go test -count=1 -v -run Postgres ./...
+
+# The official MCP suite and client. This needs Node 22.
+conformance:
+	integration/conformance/run
+
+fuzz:
+	go test ./spec -run '^$$' -fuzz FuzzParse -fuzztime 1m -fuzzminimizetime 1x
