@@ -1,0 +1,44 @@
+// Mcpfixture is the server that the tasks scenarios of the MCP conformance suite
+// expect. It listens on a free port of 127.0.0.1, and prints its endpoint's URL
+// as the first line of standard output.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/fsmkit/fsmkit/supervisor"
+	"github.com/fsmkit/fsmkit/supervisor/mcptasks"
+)
+
+func main() {
+	log.Fatal(serve())
+}
+
+func serve() error {
+	sup := supervisor.New(supervisor.Options{
+		TTL:          time.Hour,
+		PollInterval: 200 * time.Millisecond,
+		// One tool panics on purpose, and its stack would only alarm.
+		OnError: func(_ context.Context, err error) { log.Print(err) },
+	})
+	defer sup.Close()
+	server := mcp.NewServer(&mcp.Implementation{Name: "mcpfixture", Version: "1"}, nil)
+	if err := mcptasks.Enable(server, sup, mcptasks.Options{Tools: addTools(server)}); err != nil {
+		return err
+	}
+	mux := http.NewServeMux()
+	mux.Handle("/mcp", mcptasks.NewHTTPHandler(server, &mcp.StreamableHTTPOptions{JSONResponse: true}))
+
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	fmt.Printf("http://%s/mcp\n", listener.Addr())
+	return http.Serve(listener, mux)
+}

@@ -1,0 +1,99 @@
+package mcptasks
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/fsmkit/fsmkit/supervisor"
+)
+
+// call decides whether a call to a tool becomes a task.
+func (x *extension) call(ctx context.Context, next mcp.MethodHandler, req *mcp.CallToolRequest) (mcp.Result, error) {
+	tool, listed := x.options.Tools[req.Params.Name]
+	declared := declaresTasks(req.Params.Meta)
+	switch {
+	case listed && tool.Required && !declared:
+		return nil, undeclared()
+	case listed && declared && (tool.When == nil || tool.When(req)):
+		return x.start(ctx, next, req, tool)
+	default:
+		return next(ctx, methodCall, req)
+	}
+}
+
+func (x *extension) start(ctx context.Context, next mcp.MethodHandler, req *mcp.CallToolRequest, tool Tool) (mcp.Result, error) {
+	scope, err := x.scope(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	work := &execution{next: next, req: copyRequest(req), asked: map[string]bool{}}
+	task, err := scope.Go(ctx, supervisor.Request{
+		Action:         req.Params.Name,
+		Payload:        req.Params.Arguments,
+		NotCancellable: tool.NotCancellable,
+		NoEvict:        true, // The client is promised ttlMs.
+		Retention:      tool.Retention,
+		TTL:            tool.TTL,
+		PollInterval:   tool.PollInterval,
+	}, work.run)
+	if err != nil {
+		return nil, x.refusal(ctx, err)
+	}
+	return createdTask(task), nil
+}
+
+// copyRequest keeps a task's changes from the middleware that still holds req.
+func copyRequest(req *mcp.CallToolRequest) *mcp.CallToolRequest {
+	copied, params := *req, *req.Params
+	params.Meta = maps.Clone(params.Meta)
+	copied.Params = &params
+	return &copied
+}
+
+// An execution is one call to a tool, inside a task.
+type execution struct {
+	next mcp.MethodHandler
+	req  *mcp.CallToolRequest
+	// asked holds the keys that the client has been shown.
+	asked map[string]bool
+}
+
+// run calls the tool until it has a result. It stands in for the client of a
+// multi round-trip request, and so a tool asks for input in only one way.
+func (e *execution) run(ctx context.Context, run *supervisor.Run) (json.RawMessage, error) {
+	ctx = context.WithValue(ctx, runKey{}, run)
+	// Tools report progress only to a caller that gives them a token.
+	e.req.Params.SetProgressToken(run.Task().ID)
+	for {
+		returned, err := e.next(ctx, methodCall, copyRequest(e.req))
+		if err != nil {
+			return nil, toolFault(err)
+		}
+		result, _ := returned.(*mcp.CallToolResult)
+		if result == nil {
+			return nil, fmt.Errorf("the call returned %T, and a task's result must be a tool's", returned)
+		}
+		if result.InputRequests == nil && result.RequestState == "" {
+			return encodeResult(result)
+		}
+		responses, err := e.ask(ctx, run, result.InputRequests)
+		if err != nil {
+			return nil, err
+		}
+		e.req.Params.InputResponses, e.req.Params.RequestState = responses, result.RequestState
+	}
+}
+
+// encodeResult adds the resultType that the SDK sets only on what it sends
+// itself. The TypeScript client takes a task without it for a failed one.
+func encodeResult(result *mcp.CallToolResult) (json.RawMessage, error) {
+	fields, err := recode[map[string]json.RawMessage](result)
+	if err != nil {
+		return nil, fmt.Errorf("encoding the tool's result: %w", err)
+	}
+	fields["resultType"] = json.RawMessage(`"` + typeComplete + `"`)
+	return json.Marshal(fields)
+}
