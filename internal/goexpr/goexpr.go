@@ -101,6 +101,14 @@ func (e *Expr) Source(from, to token.Pos) string { return e.code[e.Offset(from):
 func (e *Expr) CheckType() *Error {
 	const declaration = "package p;type _ struct{_ "
 	start := e.Offset(e.Node.Pos())
+	// The parser takes this for a type in some places and not in others.
+	for n := range ast.Preorder(e.Node) {
+		if array, ok := n.(*ast.ArrayType); ok {
+			if dots, ok := array.Len.(*ast.Ellipsis); ok {
+				return &Error{e.Offset(dots.Pos()), "an array's length cannot be ..."}
+			}
+		}
+	}
 	_, err := parser.ParseFile(token.NewFileSet(), "", declaration+"("+e.Source(e.Node.Pos(), e.Node.End())+")}", 0)
 	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
 		return &Error{max(start+list[0].Pos.Offset-len(declaration)-1, 0), strings.Replace(list[0].Msg, "expected ')', found", "unexpected", 1)}

@@ -12,16 +12,25 @@ import (
 
 const commentWidth = 77
 
-// comment returns text as line comments that stand above something. Whatever
-// the text holds, it stays a comment and is no directive.
+// comment returns text as line comments that stand above a declaration.
 func comment(text string) jen.Code {
 	out := jen.Null()
-	for line := range strings.Lines(strings.TrimSpace(text)) {
-		for _, part := range wrap(strings.TrimRightFunc(plain(line), unicode.IsSpace)) {
-			out.Comment("// " + harmless(part)).Line()
-		}
+	for _, line := range commentLines(text) {
+		out.Comment(line).Line()
 	}
 	return out
+}
+
+// commentLines makes comments of text. Whatever it holds, it stays a comment and
+// is no directive.
+func commentLines(text string) []string {
+	var comments []string
+	for line := range strings.Lines(strings.TrimSpace(text)) {
+		for _, part := range wrap(strings.TrimRightFunc(plain(line), unicode.IsSpace)) {
+			comments = append(comments, "// "+harmless(part))
+		}
+	}
+	return comments
 }
 
 // remark returns text as a comment for the end of a line.
@@ -45,7 +54,7 @@ func plain(text string) string {
 }
 
 // harmless quotes a line that gofmt or go vet would take for a build constraint
-// even after "// ", and also as an item of a list.
+// even after "// ".
 func harmless(line string) string {
 	if text := strings.TrimSpace(line); strings.HasPrefix(text, "+build") || strings.HasPrefix(text, "go:") {
 		return strconv.Quote(text)

@@ -98,7 +98,7 @@ func (m *mover) branch(g *jen.Group, b *branch) {
 	compound := slices.ContainsFunc(steps, func(s *model.Step) bool { return len(s.Row.Guards) > 1 })
 	switch {
 	case len(steps) == 1:
-		g.Add(rowDoc(steps[0].Row))
+		rowDoc(g, steps[0].Row)
 		for j, guard := range steps[0].Row.Guards {
 			g.If(m.fails(guard.If, m.inputs).clause()).Block(m.refuse(jen.Lit(b.guardSlots[0][j])).Add(reason(guard)))
 		}
@@ -114,7 +114,7 @@ func (m *mover) branch(g *jen.Group, b *branch) {
 func (m *mover) rows(g *jen.Group, b *branch) {
 	blame := 0
 	for i, step := range b.steps() {
-		g.Add(rowDoc(step.Row))
+		rowDoc(g, step.Row)
 		if len(step.Row.Guards) == 0 {
 			m.effect(g, b, i)
 			return
@@ -135,7 +135,7 @@ func (m *mover) rowsTrackingBlame(g *jen.Group, b *branch) {
 	blame := m.locals.Take("blame")
 	g.Var().Id(blame).Int()
 	for i, step := range b.steps() {
-		g.Add(rowDoc(step.Row))
+		rowDoc(g, step.Row)
 		g.Switch().BlockFunc(func(g *jen.Group) {
 			for j, guard := range step.Row.Guards {
 				slot := jen.Lit(b.guardSlots[i][j])
@@ -165,9 +165,8 @@ func (m *mover) result(choice int, err jen.Code) *jen.Statement {
 
 func reason(guard model.Guard) jen.Code { return remark(cmp.Or(guard.Else, guard.If.Text)) }
 
-func rowDoc(row *model.Row) jen.Code {
-	if row.Doc == "" {
-		return jen.Null()
+func rowDoc(g *jen.Group, row *model.Row) {
+	for _, line := range commentLines(row.Doc) {
+		g.Comment(line)
 	}
-	return remark(row.Doc)
 }
