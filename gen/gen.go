@@ -31,6 +31,8 @@ type Options struct {
 	// Package is its name. The default is that of the Go files in Dir, or else
 	// Dir's own name.
 	Package string
+	// Tests adds a test file for each machine, which runs package fsmtest on it.
+	Tests bool
 }
 
 // A File is generated code, and the path that it is meant for.
@@ -93,10 +95,26 @@ func (c *compilation) run() ([]File, error) {
 	if err := typecheck.Output(c.pkg, c.units, sources, c.scope, &c.report); err != nil || c.report.Failed() {
 		return nil, err
 	}
+	return c.addTests(files)
+}
+
+func (c *compilation) addTests(files []File) ([]File, error) {
+	if !c.options.Tests {
+		return files, nil
+	}
+	for _, u := range c.units {
+		src, err := emit.Tests(u)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, File{filepath.Join(c.dir, testFileName(u.Machine)), src})
+	}
 	return files, nil
 }
 
 func fileName(m *model.Machine) string { return names.FileStem(m) + "_fsm.go" }
+
+func testFileName(m *model.Machine) string { return names.FileStem(m) + "_fsm_test.go" }
 
 func (c *compilation) readPackage() (err error) {
 	var replaced []string
@@ -110,6 +128,11 @@ func (c *compilation) readPackage() (err error) {
 		replaced = append(replaced, name)
 		for _, imported := range u.Machine.Imports {
 			imports = append(imports, imported.Path)
+		}
+	}
+	if c.options.Tests {
+		for _, u := range c.units {
+			replaced = append(replaced, testFileName(u.Machine))
 		}
 	}
 	for _, name := range replaced {
@@ -147,5 +170,10 @@ func (c *compilation) chooseNames() {
 	}
 	for _, u := range c.units {
 		c.scope.Complete(u.Machine, u.Names, c.pkg.Importable)
+	}
+	if c.options.Tests {
+		for _, u := range c.units {
+			c.scope.ClaimTests(u.Machine, u.Names)
+		}
 	}
 }

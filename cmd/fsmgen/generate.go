@@ -28,6 +28,7 @@ func generateCommand() *cobra.Command {
 	}
 	outputFlag(cmd, &options)
 	cmd.Flags().StringVar(&options.Package, "package", "", "the package's `NAME` (default: the one in DIR, else DIR's name)")
+	cmd.Flags().BoolVar(&options.Tests, "tests", false, "also write a test file for each machine")
 	cmd.Flags().BoolVar(&checkOnly, "check", false, "write nothing, and fail with a diff if the files are stale")
 	return cmd
 }

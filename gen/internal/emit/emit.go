@@ -31,6 +31,7 @@ type Facts struct {
 	// Zeros has the zero value of each data field: a literal, or "" where it is
 	// the type followed by braces.
 	Zeros map[*model.Field]string
+	Tests TestFacts
 }
 
 // A Use is an expression, with the event that it is evaluated for if it reads one.

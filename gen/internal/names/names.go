@@ -22,6 +22,9 @@ type Machine struct {
 	Definition string // TaskMachine
 	New        string // NewTask
 	Restore    string // RestoreTask
+	// Those of the test file, if there is one.
+	Suite string // TaskTests
+	Test  string // TestTaskSpec
 
 	// The unexported ones, which give way to any name of the user's.
 	Table    string // taskTable

@@ -158,7 +158,7 @@ func (s *Scope) take(o owner, goNames ...string) bool {
 }
 
 func staleHint(at token.Position) string {
-	if strings.HasSuffix(at.Filename, "_fsm.go") {
+	if strings.HasSuffix(at.Filename, "_fsm.go") || strings.HasSuffix(at.Filename, "_fsm_test.go") {
 		return " (delete that file if its machine was renamed)"
 	}
 	return ""

@@ -37,6 +37,7 @@ func (f *probeFile) learn(info *types.Info, report *source.Report) {
 			report.Errorf(p.use.Expr.Pos, source.BadTimeout, "a plain number counts nanoseconds; multiply it by a unit such as time.Second")
 		}
 	}
+	facts.Tests = f.testFacts(info, fieldTypes)
 	f.unit.Facts = facts
 	warnUnsavable(f.unit.Machine, fieldTypes, report)
 }

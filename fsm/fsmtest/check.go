@@ -1,0 +1,190 @@
+package fsmtest
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/deep"
+)
+
+// The built-in properties, as failures name them. Invariants go by their own names.
+const (
+	noPanic      = `property "no expression panics"`
+	noMutation   = `property "a move changes nothing in place"`
+	noTrace      = `property "a refused move changes nothing"`
+	finalAbsorbs = `property "final states absorb"`
+	jsonRounds   = `property "JSON round-trips"`
+	replayRounds = `property "replay round-trips"`
+)
+
+// A violation is a property that does not hold, and how.
+type violation struct {
+	property, detail string
+	// then is the call that shows it, if firing the events does not.
+	then string
+}
+
+func violated(property, format string, args ...any) *violation {
+	return &violation{property: property, detail: fmt.Sprintf(format, args...)}
+}
+
+// calling notes the call that shows v, which may be nil.
+func (v *violation) calling(call string) *violation {
+	if v != nil {
+		v.then = call
+	}
+	return v
+}
+
+// protect turns a panic into a violation.
+func protect(check func() *violation) (v *violation) {
+	defer func() {
+		if value := recover(); value != nil {
+			v = violated(noPanic, "%v%s", value, panicSite())
+		}
+	}()
+	return check()
+}
+
+// panicSite lists the frames of the spec's code, while its panic is recovered.
+func panicSite() string {
+	const most, skipped = 8, 3
+	own := reflect.TypeFor[Facts]().PkgPath()
+	callers := make([]uintptr, 64)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(skipped, callers)])
+	var site strings.Builder
+	for shown := 0; shown < most; {
+		frame, more := frames.Next()
+		if !more || strings.HasPrefix(frame.Function, own+".") {
+			break
+		}
+		if !strings.HasPrefix(frame.Function, "runtime.") && !strings.HasPrefix(frame.Function, strings.TrimSuffix(own, "/fsmtest")+".") {
+			fmt.Fprintf(&site, "\n  at %s (%s:%d)", frame.Function[strings.LastIndex(frame.Function, "/")+1:], frame.File, frame.Line)
+			shown++
+		}
+	}
+	return site.String()
+}
+
+// A position is a machine, and a deep copy of its data to compare it with.
+type position[M, D any] struct {
+	machine  M
+	pristine D
+}
+
+func (r *run[M, S, E, D]) at(m M) position[M, D] { return position[M, D]{m, deep.Clone(m.Data())} }
+
+// begin makes a new machine, and checks it.
+func (r *run[M, S, E, D]) begin(start *input[D]) (p position[M, D], ok bool, v *violation) {
+	v = protect(func() *violation {
+		m, err := r.construct(start.value)
+		if ok = err == nil; !ok {
+			return nil
+		}
+		p = r.at(m)
+		return r.changed(noMutation, "the constructor", "data", deep.Changed(start.pristine, start.value))
+	})
+	if v == nil && ok {
+		v = protect(func() *violation {
+			r.definition.Deadlines(p.machine, time.Time{})
+			return nil
+		}).calling(r.definitionName() + ".Deadlines(m, time.Now())")
+	}
+	if v == nil && ok {
+		v = r.inspect(p)
+	}
+	return p, ok, v
+}
+
+// inspect checks what holds of a machine however it was reached.
+func (r *run[M, S, E, D]) inspect(p position[M, D]) *violation {
+	v := protect(func() *violation {
+		r.definition.Available(p.machine)
+		return r.changed(noMutation, "a guard or a timeout", "data", deep.Changed(p.pristine, p.machine.Data()))
+	})
+	if v != nil {
+		return v.calling(r.definitionName() + ".Available(m)")
+	}
+	return protect(func() *violation { return r.checkJSON(p.machine) }).calling("json.Marshal(m)")
+}
+
+// apply makes a move, and finds the faults that need no copies to see.
+func (r *run[M, S, E, D]) apply(m M, e E) (move fsm.Move[M, S, E], ok bool, v *violation) {
+	v = protect(func() *violation {
+		var err error
+		if move, err = r.definition.Apply(m, e); errors.Is(err, fsm.ErrInvariant) {
+			rejection, _ := errors.AsType[*fsm.Rejection](err)
+			return violated("invariant "+rejection.Reason(), "no guard keeps %s in state %s from breaking it", e.EventName(), m.State())
+		}
+		ok = err == nil
+		return nil
+	})
+	if !ok {
+		return move, false, v
+	}
+	r.taken[rowKey{move.Row, e.EventName()}] = true
+	if m.IsFinal() && (!move.Ignored || move.After.State() != m.State() || move.After.Version() != m.Version()) {
+		return move, true, violated(finalAbsorbs, "%s moves the machine on from %s", e.EventName(), m.State())
+	}
+	return move, true, protect(func() *violation {
+		r.definition.Timeouts(move)
+		return nil
+	}).calling(r.definitionName() + ".Deadlines(m, time.Now())")
+}
+
+// step makes a move, and checks all but the machine that results.
+func (r *run[M, S, E, D]) step(p position[M, D], e *input[E]) (move fsm.Move[M, S, E], ok bool, v *violation) {
+	if move, ok, v = r.apply(p.machine, e.value); v != nil {
+		return move, ok, v
+	}
+	property := noTrace
+	if ok {
+		property = noMutation
+	}
+	name := e.value.EventName()
+	if v = r.changed(property, name, "data", deep.Changed(p.pristine, p.machine.Data())); v == nil {
+		v = r.changed(property, name, "event", deep.Changed(e.pristine, e.value))
+	}
+	if v == nil && ok {
+		v = protect(func() *violation { return r.checkReplay(move, e) })
+	}
+	if v == nil && ok {
+		v = r.checkProperties(move)
+	}
+	return move, ok, v
+}
+
+func (r *run[M, S, E, D]) checkProperties(move fsm.Move[M, S, E]) *violation {
+	for _, p := range r.properties {
+		v := protect(func() *violation {
+			if err := p.check(move); err != nil {
+				return violated("", "%v", err)
+			}
+			return nil
+		})
+		if v != nil {
+			v.property = fmt.Sprintf("property %q", p.name)
+			return v
+		}
+	}
+	return nil
+}
+
+func (r *run[M, S, E, D]) changed(property, culprit, root string, d *deep.Difference) *violation {
+	switch {
+	case d == nil:
+		return nil
+	case d.Spare:
+		return violated(property, "%s writes to %s%s, in an array that copies of the machine share; clip the slice before appending to it", culprit, root, d.Path)
+	default:
+		return violated(property, "%s changes %s%s from %s to %s, and copies of the machine share it; build a new value instead",
+			culprit, root, d.Path, r.builder.Printer.Value(d.A), r.builder.Printer.Value(d.B))
+	}
+}
+
+func (r *run[M, S, E, D]) definitionName() string { return reflect.TypeFor[M]().Name() + "Machine" }

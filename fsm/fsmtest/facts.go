@@ -1,0 +1,47 @@
+package fsmtest
+
+import (
+	"math/big"
+
+	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/values"
+)
+
+// Facts is for generated code, which uses it to pass on what only the compiler
+// knows of a spec. Fields are named as for [Field].
+type Facts struct {
+	// Given lists the data fields that a caller chooses for a new machine, as
+	// opposed to those that moves build up from zero.
+	Given []string
+	// Invariants has their names, in the order that they are checked.
+	Invariants []string
+	// Groups has the fields that expressions compute with.
+	Groups []Group
+	// Enums has the values of enum types, by package name and type name.
+	Enums map[string][]string
+}
+
+// A Group is for generated code. It is fields that meet in expressions, and the
+// constants that they meet.
+type Group struct {
+	Fields []string
+	// Numbers are decimal text, since no one type holds every constant.
+	Numbers []string
+	Strings []string
+	Nil     bool
+}
+
+func (f Facts) hints() map[string]values.Hint {
+	hints := map[string]values.Hint{}
+	for _, group := range f.Groups {
+		hint := values.Hint{Read: true, Nil: group.Nil, Strings: group.Strings}
+		for _, text := range group.Numbers {
+			if number, ok := new(big.Rat).SetString(text); ok {
+				hint.Numbers = append(hint.Numbers, number)
+			}
+		}
+		for _, field := range group.Fields {
+			hints[field] = hint
+		}
+	}
+	return hints
+}

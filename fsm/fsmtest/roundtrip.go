@@ -1,0 +1,120 @@
+package fsmtest
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/deep"
+	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/values"
+)
+
+func (r *run[M, S, E, D]) checkJSON(m M) *violation {
+	document, err := json.Marshal(m)
+	if err != nil {
+		if r.excused(reflect.TypeFor[D](), r.activeFields(m.State())) {
+			return nil
+		}
+		return violated(jsonRounds, "the machine cannot be saved: %v", errors.Unwrap(err))
+	}
+	var loaded M
+	err = json.Unmarshal(document, &loaded)
+	if errors.Is(err, fsm.ErrInvariant) && values.HasTransient(reflect.TypeFor[D]()) {
+		r.logf("some machines cannot be loaded without their transient fields: %v", err)
+		return nil
+	} else if err != nil {
+		return violated(jsonRounds, "the machine cannot be loaded: %v", err)
+	}
+	if how := r.differs(m, loaded); how != "" {
+		return violated(jsonRounds, "after saving and loading, %s", how)
+	}
+	return nil
+}
+
+// activeFields reports, by member, whether a state has a data field.
+func (r *run[M, S, E, D]) activeFields(leaf S) func(i int) bool {
+	table := r.definition.Table()
+	active := map[string]bool{}
+	for s := leaf; ; s = table.States[s].Parent {
+		for _, name := range table.States[s].Fields {
+			active[name] = true
+		}
+		if s == 0 {
+			return func(i int) bool { return active[table.Fields[i].Name] }
+		}
+	}
+}
+
+// excused reports whether a struct has a member of a type that JSON cannot bring
+// back. The compiler has warned of that, or been told not to.
+func (r *run[M, S, E, D]) excused(t reflect.Type, active func(i int) bool) bool {
+	for i := range t.NumField() {
+		if field := t.Field(i); active(i) && !deep.IsTransient(field) && values.Lossy(field.Type) != nil {
+			r.logf("JSON is not checked where %s (%s) cannot be saved", values.Key(t, i), r.builder.Printer.Type(field.Type))
+			return true
+		}
+	}
+	return false
+}
+
+// differs says how a machine's copy differs from it, if it does.
+func (r *run[M, S, E, D]) differs(m, other M) string {
+	if m.State() != other.State() || m.Version() != other.Version() {
+		return fmt.Sprintf("%v becomes %v", m, other)
+	}
+	return r.difference("data", m.Data(), other.Data())
+}
+
+func (r *run[M, S, E, D]) difference(root string, a, b any) string {
+	d := deep.Differs(reflect.ValueOf(a), reflect.ValueOf(b))
+	if d == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s%s is %s, not %s", root, d.Path, r.builder.Printer.Value(d.B), r.builder.Printer.Value(d.A))
+}
+
+// checkReplay makes an accepted move again, as a store would from its history.
+func (r *run[M, S, E, D]) checkReplay(move fsm.Move[M, S, E], e *input[E]) *violation {
+	if e.parsed == nil {
+		parsed, v := r.storeAndParse(e.value)
+		if v != nil {
+			return v
+		}
+		e.parsed = &parsed
+	}
+	const why = "; an expression must depend on nothing but data and event"
+	replayed, err := r.definition.Replay(move.Before, *e.parsed)
+	if err != nil {
+		return violated(replayRounds, "the move is refused the second time (%v)%s", errors.Unwrap(err), why)
+	}
+	if how := r.differs(move.After, replayed); how != "" {
+		return violated(replayRounds, "when the move is made again, %s%s", how, why)
+	}
+	return nil
+}
+
+// storeAndParse returns e as a history brings it back, or as it is if a history
+// would not hold all of it.
+func (r *run[M, S, E, D]) storeAndParse(e E) (E, *violation) {
+	t := reflect.TypeOf(e)
+	name, args, err := r.definition.MarshalEvent(e)
+	if err != nil {
+		if r.excused(t, func(int) bool { return true }) {
+			return e, nil
+		}
+		return e, violated(jsonRounds, "the event cannot be saved: %v", err)
+	}
+	parsed, err := r.definition.ParseEvent(name, args)
+	if err != nil {
+		return e, violated(jsonRounds, "the event cannot be loaded: %v", err)
+	}
+	if how := r.difference("event", e, parsed); how != "" {
+		return e, violated(jsonRounds, "after saving and loading, %s", how)
+	}
+	if values.HasTransient(t) {
+		return e, nil
+	}
+	return parsed, nil
+}

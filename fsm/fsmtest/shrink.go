@@ -1,0 +1,93 @@
+package fsmtest
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/deep"
+	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/values"
+)
+
+const (
+	// longestShrunk leaves alone the sequences that repeat a loop to a limit.
+	longestShrunk = 256
+	// shrinkMoves limits the work of shrinking.
+	shrinkMoves = 100_000
+)
+
+// reproduce runs a sequence on fresh copies, up to its first violation.
+func (r *run[M, S, E, D]) reproduce(start *input[D], events []*input[E]) *fault[E, D] {
+	p, ok, v := r.begin(start.fresh())
+	done := 0
+	for ; ok && v == nil && done < len(events); done++ {
+		move, accepted, broken := r.step(p, events[done].fresh())
+		if v = broken; v == nil && accepted {
+			p = r.at(move.After)
+			v = r.inspect(p)
+		}
+	}
+	if v == nil {
+		return nil
+	}
+	return &fault[E, D]{violation: v, start: start, events: events[:done]}
+}
+
+// shrink looks for a shorter and plainer way to break the same property. f may
+// be nil.
+func (r *run[M, S, E, D]) shrink(f *fault[E, D]) *fault[E, D] {
+	if f == nil || len(f.events) > longestShrunk {
+		return f
+	}
+	budget := shrinkMoves
+	try := func(start *input[D], events []*input[E]) bool {
+		if budget -= len(events) + 1; budget < 0 {
+			return false
+		}
+		other := r.reproduce(start, events)
+		if other == nil || other.property != f.property {
+			return false
+		}
+		f = other
+		return true
+	}
+	for before := -1; before != len(f.events); {
+		before = len(f.events)
+		for length := min(len(f.events), longestLoop); length > 0; length-- {
+			for i := 0; i+length <= len(f.events); i++ {
+				if try(f.start, slices.Concat(f.events[:i], f.events[i+length:])) {
+					i--
+				}
+			}
+		}
+		simplify(r.data, reflect.ValueOf(f.start.pristine), func(v reflect.Value) bool { return try(newInput[D](v), f.events) })
+		for i := 0; i < len(f.events); i++ {
+			e := f.events[i].pristine
+			declared := slices.IndexFunc(r.events, func(other *event[S, E]) bool { return other.name == e.EventName() })
+			simplify(r.events[declared].domain, reflect.ValueOf(e), func(v reflect.Value) bool {
+				return i < len(f.events) && try(f.start, slices.Replace(slices.Clone(f.events), i, i+1, newInput[E](v)))
+			})
+		}
+	}
+	return f
+}
+
+// simplify replaces v, or each of its members, with the first edge that will do.
+func simplify(d *values.Domain, v reflect.Value, willDo func(reflect.Value) bool) reflect.Value {
+	for i, member := range d.Members {
+		if member != nil {
+			v = values.With(v, i, simplify(member, v.Field(i), func(part reflect.Value) bool {
+				whole := values.With(v, i, part)
+				return d.Admits(whole) && willDo(whole)
+			}))
+		}
+	}
+	if d.Members == nil {
+		own, _ := deep.Hash(v)
+		for _, edge := range d.Edges {
+			if hash, _ := deep.Hash(edge); hash == own || willDo(edge) {
+				return edge
+			}
+		}
+	}
+	return v
+}

@@ -1,0 +1,203 @@
+package fsmtest
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/deep"
+	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/values"
+)
+
+const (
+	// mostCandidates limits the combinations of starting data that are tried
+	// against the invariants, and mostStarts those that are then explored.
+	mostCandidates = 4096
+	mostStarts     = 128
+	// searchTries limits each search for data that satisfies the invariants.
+	searchTries = 60_000
+)
+
+// chooseData sets the domain of starting data.
+func (r *run[M, S, E, D]) chooseData() {
+	t := reflect.TypeFor[D]()
+	if r.start != nil {
+		r.data = new(Type(r.start).custom).Domain(t)
+		return
+	}
+	r.markOptional(t, r.definition.Table().Fields)
+	members := make([]*values.Domain, t.NumField())
+	for i := range members {
+		// A type may have no use for its zero, and say so by refusing to save it.
+		field := t.Field(i)
+		unusable := r.isOwn(i) && !deep.IsTransient(field) && values.Lossy(field.Type) == nil && !values.Survives(reflect.Zero(field.Type))
+		if key := values.Key(t, i); unusable || slices.Contains(r.facts.Given, key) || r.builder.ByField[key] != nil {
+			members[i] = r.builder.Member(t, i)
+		}
+	}
+	r.data = values.Struct(t, members, mostCandidates)
+}
+
+// isOwn reports whether every state has the data's member i.
+func (r *run[M, S, E, D]) isOwn(i int) bool { return i < len(r.definition.Table().States[0].Fields) }
+
+// A sieve tries starting data against the invariants.
+type sieve[M, D any] struct {
+	construct  func(D) (M, error)
+	invariants []string
+	// refusal is the error of the data that came closest, which passed some.
+	refusal error
+	passed  int
+	// trying is the latest data, for when an invariant panics.
+	trying reflect.Value
+}
+
+// score returns how many invariants hold before one fails, and whether all do.
+func (s *sieve[M, D]) score(v reflect.Value) (passed int, ok bool) {
+	s.trying = v
+	data, _ := reflect.TypeAssert[D](v)
+	_, err := s.construct(data)
+	if err == nil {
+		return len(s.invariants), true
+	}
+	_, name, _ := strings.Cut(err.Error(), "the data breaks the invariant ")
+	if passed = slices.Index(s.invariants, name); s.refusal == nil || passed > s.passed {
+		s.refusal, s.passed = err, passed
+	}
+	return passed, false
+}
+
+func (s *sieve[M, D]) rejects(v reflect.Value) bool {
+	_, ok := s.score(v)
+	return !ok
+}
+
+// search climbs from one invariant to the next: with edges, which are likeliest
+// to meet an equality, and then with any values.
+func (s *sieve[M, D]) search(d *values.Domain) (reflect.Value, bool) {
+	source := values.NewSource(0)
+	best, most := d.Edges[0], -1
+	for try := range searchTries {
+		source.EdgesOnly, source.Nearby = try < searchTries/3, best
+		candidate := d.Vary(source, best)
+		passed, ok := s.score(candidate)
+		if ok {
+			return candidate, true
+		}
+		if passed >= most {
+			best, most = candidate, passed
+		}
+	}
+	return best, false
+}
+
+// chooseStarts finds starting data that satisfies the invariants.
+func (r *run[M, S, E, D]) chooseStarts() *fault[E, D] {
+	s := &sieve[M, D]{construct: r.construct, invariants: r.facts.Invariants}
+	var valid []reflect.Value
+	if v := protect(func() *violation { valid = r.validData(s); return nil }); v != nil {
+		if !s.trying.IsValid() {
+			r.problem("a generator panics: %s", v.detail)
+			return nil
+		}
+		return &fault[E, D]{violation: v, start: newInput[D](s.trying), shortest: true}
+	}
+	if len(valid) == 0 {
+		r.problem("found no starting data that satisfies the invariants; give some with Start (the closest: %v)", s.refusal)
+	}
+	if r.data.Partial || len(valid) > mostStarts && len(r.data.Edges) > mostStarts {
+		r.sampled = append(r.sampled, "the starting data")
+	}
+	for _, v := range spread(valid) {
+		r.starts = append(r.starts, newInput[D](v))
+	}
+	return nil
+}
+
+func (r *run[M, S, E, D]) validData(s *sieve[M, D]) []reflect.Value {
+	valid := slices.DeleteFunc(slices.Clone(r.data.Edges), s.rejects)
+	if len(valid) > 0 && !r.data.Partial {
+		return valid
+	}
+	if len(valid) == 0 {
+		found, ok := s.search(r.data)
+		if !ok && r.start == nil {
+			found, ok = r.searchAllFields(s)
+		}
+		if !ok {
+			return nil
+		}
+		valid = append(slices.DeleteFunc(slices.Clone(r.data.Edges), s.rejects), found)
+	}
+	// Where few combinations are valid, their neighbours are the best bet.
+	source := values.NewSource(0)
+	source.EdgesOnly = true
+	for range mostCandidates {
+		if v := r.data.Vary(source, values.Pick(source, valid)); !s.rejects(v) {
+			valid = append(valid, v)
+		}
+	}
+	return valid
+}
+
+// searchAllFields also draws the fields that moves set, and from then on those
+// of them that the invariants do not allow to be zero.
+func (r *run[M, S, E, D]) searchAllFields(s *sieve[M, D]) (reflect.Value, bool) {
+	t, members := r.data.Type, slices.Clone(r.data.Members)
+	for i := range members {
+		if members[i] == nil && r.isOwn(i) {
+			members[i] = r.builder.Member(t, i)
+		}
+	}
+	found, ok := s.search(values.Struct(t, members, 1))
+	if !ok {
+		return found, false
+	}
+	// One field may be free to be zero only once another is.
+	for range members {
+		for i, given := range r.data.Members {
+			if zeroed := values.With(found, i, reflect.Zero(t.Field(i).Type)); given == nil && members[i] != nil && !s.rejects(zeroed) {
+				found, members[i] = zeroed, nil
+			}
+		}
+	}
+	r.data = values.Struct(t, members, mostCandidates)
+	return found, true
+}
+
+// spread returns at most mostStarts of the data, without repeats and in order.
+// It prefers those in which some field has a value that no earlier one has.
+func spread(valid []reflect.Value) []reflect.Value {
+	type fieldValue struct {
+		field int // -1 for the whole
+		hash  uint64
+	}
+	seen := map[fieldValue]bool{}
+	isNew := func(field int, v reflect.Value) bool {
+		hash, _ := deep.Hash(v)
+		known := seen[fieldValue{field, hash}]
+		seen[fieldValue{field, hash}] = true
+		return !known
+	}
+	var novel, others []int
+	for i, v := range valid {
+		if !isNew(-1, v) {
+			continue
+		}
+		list := &others
+		for field := range v.NumField() {
+			if isNew(field, v.Field(field)) {
+				list = &novel
+			}
+		}
+		*list = append(*list, i)
+	}
+	chosen := slices.Concat(novel, others)
+	chosen = chosen[:min(len(chosen), mostStarts)]
+	slices.Sort(chosen)
+	out := make([]reflect.Value, len(chosen))
+	for i, index := range chosen {
+		out[i] = valid[index]
+	}
+	return out
+}

@@ -1,0 +1,86 @@
+package emit
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/fsmkit/fsmkit/gen/internal/names"
+)
+
+// TestFacts become the literal of fsmtest.Facts, which describes them.
+type TestFacts struct {
+	Given  []string
+	Groups []Group
+	Enums  map[string][]string
+}
+
+// A Group becomes the literal of an fsmtest.Group.
+type Group struct {
+	Fields, Numbers, Strings []string
+	Nil                      bool
+}
+
+// Tests returns the machine's test file. It holds none of the spec's Go source,
+// only text, so it compiles whenever the machine's file does.
+func Tests(u *Unit) ([]byte, error) {
+	e := newEmitter(u)
+	e.suite()
+	e.test()
+	return e.formatted()
+}
+
+func (e *emitter) suite() {
+	construct := jen.Id(e.n.New)
+	if !e.hasData() {
+		construct = jen.Func().Params(jen.Id(e.n.Data)).Params(jen.Id(e.n.Type), jen.Error()).
+			Values(jen.Return(jen.Id(e.n.New).Call(), jen.Nil()))
+	}
+	doc := fmt.Sprintf("%s is what %s runs. To add generators, starting data or properties, call its methods from an init function in a test file of your own.", e.n.Suite, e.n.Test)
+	e.declare(doc, jen.Var().Id(e.n.Suite).Op("=").Qual(names.FSMTest, "New").Call(jen.Id(e.n.Definition), construct, e.testFacts()))
+}
+
+func (e *emitter) test() {
+	e.declare("", jen.Func().Id(e.n.Test).Params(jen.Id("t").Op("*").Qual(names.Testing, "T")).Block(
+		jen.Id(e.n.Suite).Dot("Run").Call(jen.Id("t"))))
+}
+
+func (e *emitter) testFacts() jen.Code {
+	facts := e.facts.Tests
+	var invariants []string
+	for _, invariant := range e.m.Invariants {
+		invariants = append(invariants, invariant.Name)
+	}
+	entries := slices.Concat(listEntry("Given", facts.Given), listEntry("Invariants", invariants))
+	if len(facts.Groups) > 0 {
+		entries = append(entries, keyed("Groups", jen.Index().Qual(names.FSMTest, "Group").Custom(lines, each(facts.Groups, groupEntry)...)))
+	}
+	if len(facts.Enums) > 0 {
+		entries = append(entries, keyed("Enums", jen.Map(jen.String()).Index().String().Custom(lines,
+			each(slices.Sorted(maps.Keys(facts.Enums)), func(name string) jen.Code {
+				return jen.Lit(name).Op(":").Values(each(facts.Enums[name], func(member string) jen.Code { return jen.Lit(member) })...)
+			})...)))
+	}
+	if len(entries) == 0 {
+		return jen.Qual(names.FSMTest, "Facts").Values()
+	}
+	return jen.Qual(names.FSMTest, "Facts").Custom(lines, entries...)
+}
+
+func groupEntry(g Group) jen.Code {
+	entries := slices.Concat(listEntry("Fields", g.Fields), listEntry("Numbers", g.Numbers), listEntry("Strings", g.Strings))
+	if g.Nil {
+		entries = append(entries, keyed("Nil", jen.True()))
+	}
+	return jen.Values(entries...)
+}
+
+// listEntry returns nothing for an empty list.
+func listEntry(key string, texts []string) []jen.Code {
+	if len(texts) == 0 {
+		return nil
+	}
+	return []jen.Code{keyed(key, stringList(texts))}
+}
