@@ -120,11 +120,7 @@ func (t *Task) Complete(result json.RawMessage) error {
 	if t.state != TaskStateInReply {
 		return &taskRefusals[t.state][3]
 	}
-	progress := 1000
-	if progress < 0 || progress > 1000 {
-		return &taskRefusals[t.state][16] // progress_in_range
-	}
-	t.data.Progress = progress
+	t.data.Progress = 1000
 	t.data.ProgressKnown = true
 	t.data.Result = result
 	t.data.Questions = nil

@@ -41,7 +41,8 @@ func (m *mover) effect(g *jen.Group, b *branch, i int) {
 		}
 	}
 	for j, invariant := range step.Invariants {
-		if broken := m.fails(invariant.Expr, after); !m.ruledOut(broken, invariant.Expr, step.Row.Guards) {
+		broken := m.fails(invariant.Expr, after)
+		if !m.keptByLiterals(invariant, step) && !m.ruledOut(broken, invariant.Expr, step.Row.Guards) {
 			g.If(broken.clause()).Block(m.refuse(jen.Lit(b.invariantSlots[i][j])).Add(remark(invariant.Name)))
 		}
 	}
@@ -73,9 +74,10 @@ func (m *mover) evaluate(g *jen.Group, step *model.Step) []newValue {
 		}
 	}
 	values, locals := slices.Concat(active, inert), m.locals.Inner()
+	invariants := slices.DeleteFunc(slices.Clone(step.Invariants), func(inv *model.Invariant) bool { return m.keptByLiterals(inv, step) })
 	for i, v := range values {
-		checked := slices.ContainsFunc(step.Invariants, func(inv *model.Invariant) bool { return m.m.Reads(inv.Expr, v.field) })
-		if checked && !v.variable || !v.inert && (len(active) > 1 || len(step.Invariants) > 0) {
+		checked := slices.ContainsFunc(invariants, func(inv *model.Invariant) bool { return m.m.Reads(inv.Expr, v.field) })
+		if checked && !v.variable || !v.inert && (len(active) > 1 || len(invariants) > 0) {
 			name := locals.Take(goname.Unexported(v.field.Go), "next"+v.field.Go)
 			if v.exact {
 				g.Id(name).Op(":=").Add(v.code())
@@ -121,21 +123,6 @@ func (m *mover) update(assign model.Assign) snippet {
 		return text(op + op)
 	}
 	return append(text(op+"="), operand...)
-}
-
-// ruledOut reports whether a guard has just tested the very same thing, which
-// is common and would cost the method its inlining.
-func (m *mover) ruledOut(broken condition, invariant *model.Expr, guards []model.Guard) bool {
-	for n := range ast.Preorder(invariant.Node) {
-		if call, ok := n.(*ast.CallExpr); ok {
-			if path, name := m.translate(invariant, m.inputs).callee(call); path != "" || name != "len" {
-				return false
-			}
-		}
-	}
-	return slices.ContainsFunc(guards, func(guard model.Guard) bool {
-		return slices.Equal(broken.snippet, m.fails(guard.If, m.inputs).snippet)
-	})
 }
 
 // clear zeroes the fields of the states left, which may differ among the leaves
