@@ -1,0 +1,153 @@
+package bench
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"runtime/metrics"
+	"testing"
+	"time"
+
+	"github.com/fsmkit/fsmkit/gen"
+	"github.com/fsmkit/fsmkit/spec"
+)
+
+const rowsPerState = 10
+
+// mazeSpec has a guarded row for each state and event. No two guards are the
+// same, so the generator cannot merge rows.
+func mazeSpec(states int) []byte {
+	var b bytes.Buffer
+	b.WriteString("machine: maze\ndata: {credit: int, steps: int}\ninitial: s0\nstates:\n")
+	for s := range states {
+		fmt.Fprintf(&b, "  - s%d\n", s)
+	}
+	b.WriteString("transitions:\n")
+	for row := range states * rowsPerState {
+		fmt.Fprintf(&b, "  - {from: s%d, event: e%d, to: s%d, guard: data.credit > %d, set: {steps: data.steps + 1}}\n",
+			row/rowsPerState, row%rowsPerState, (row+1)%states, row)
+	}
+	return b.Bytes()
+}
+
+// newModule returns the directory of an empty module that uses this checkout.
+func newModule(tb testing.TB) string {
+	tb.Setenv("GOWORK", "off")
+	dir, root := tb.TempDir(), must(filepath.Abs("../.."))
+	write(tb, filepath.Join(dir, "go.sum"), must(os.ReadFile(filepath.Join(root, "go.sum"))))
+	write(tb, filepath.Join(dir, "go.mod"), fmt.Appendf(nil,
+		"module maze\n\ngo 1.26.0\n\nrequire %[1]s v0.0.0\n\nreplace %[1]s => %[2]q\n", "github.com/fsmkit/fsmkit", root))
+	return dir
+}
+
+func write(tb testing.TB, path string, content []byte) {
+	if err := os.WriteFile(path, content, 0o644); err != nil {
+		tb.Fatal(err)
+	}
+}
+
+func generate(tb testing.TB, dir string, src []byte) gen.File {
+	m, findings := spec.Parse("maze.yaml", src)
+	files, more, err := gen.Generate(gen.Options{Dir: dir, Package: "main"}, m)
+	if findings = append(findings, more...); err != nil || len(findings) > 0 {
+		tb.Fatal(err, findings)
+	}
+	return files[0]
+}
+
+// buildWalk compiles a maze with the program in testdata/walk.
+func buildWalk(tb testing.TB, states int) (program string, took time.Duration) {
+	dir := newModule(tb)
+	file := generate(tb, dir, mazeSpec(states))
+	write(tb, file.Path, file.Content)
+	write(tb, filepath.Join(dir, "main.go"), must(os.ReadFile("testdata/walk/main.go")))
+	build := exec.CommandContext(tb.Context(), "go", "build", "-o", "walk.exe")
+	build.Dir = dir
+	start := time.Now()
+	if output, err := build.CombinedOutput(); err != nil {
+		tb.Fatalf("%v\n%s", err, output)
+	}
+	return filepath.Join(dir, "walk.exe"), time.Since(start)
+}
+
+// walk returns the nanoseconds that a move took.
+func walk(tb testing.TB, program string, states int) (perMove float64) {
+	output, err := exec.CommandContext(tb.Context(), program).CombinedOutput()
+	var seen int
+	if err == nil {
+		_, err = fmt.Sscan(string(output), &perMove, &seen)
+	}
+	if err != nil || seen != states {
+		tb.Fatalf("the walk saw %d of %d states: %v\n%s", seen, states, err, output)
+	}
+	return perMove
+}
+
+func TestLargeMachineCompilesAndRuns(t *testing.T) {
+	if testing.Short() {
+		t.Skip("compiles 10,000 rows")
+	}
+	program, _ := buildWalk(t, 1000)
+	walk(t, program, 1000)
+}
+
+// The smallest size shows what every run costs, which is mostly the go command.
+func forSizes(b *testing.B, run func(b *testing.B, states int)) {
+	for _, states := range []int{3, 100, 1000} {
+		b.Run(fmt.Sprint("states=", states), func(b *testing.B) { run(b, states) })
+	}
+}
+
+// BenchmarkGenerate measures all that fsmgen does between reading a spec and
+// writing its code.
+func BenchmarkGenerate(b *testing.B) {
+	forSizes(b, func(b *testing.B, states int) {
+		dir, src := newModule(b), mazeSpec(states)
+		b.ReportAllocs()
+		peak := peakHeap(func() { generate(b, dir, src) })
+		for b.Loop() {
+			generate(b, dir, src)
+		}
+		b.ReportMetric(float64(peak), "peak-B")
+	})
+}
+
+// peakHeap samples the heap, garbage included, while f runs.
+func peakHeap(f func()) uint64 {
+	runtime.GC()
+	done, result := make(chan struct{}), make(chan uint64, 1)
+	go func() {
+		sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+		var peak uint64
+		for tick := time.Tick(time.Millisecond); ; {
+			select {
+			case <-tick:
+				metrics.Read(sample)
+				peak = max(peak, sample[0].Value.Uint64())
+			case <-done:
+				result <- peak
+				return
+			}
+		}
+	}()
+	f()
+	close(done)
+	return <-result
+}
+
+// BenchmarkMaze measures Fire with events in a random order, so unlike
+// BenchmarkAccepted it includes the processor's wrong guesses.
+func BenchmarkMaze(b *testing.B) {
+	forSizes(b, func(b *testing.B, states int) {
+		program, took := buildWalk(b, states)
+		best := walk(b, program, states)
+		for b.Loop() {
+			best = min(best, walk(b, program, states))
+		}
+		b.ReportMetric(best, "ns/op")
+		b.ReportMetric(took.Seconds(), "build-s")
+	})
+}
