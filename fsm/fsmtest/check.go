@@ -60,7 +60,7 @@ func panicSite() string {
 	var site strings.Builder
 	for shown := 0; shown < most; {
 		frame, more := frames.Next()
-		if !more || strings.HasPrefix(frame.Function, own+".") {
+		if !more || strings.HasPrefix(frame.Function, own+".") || strings.HasSuffix(frame.Function, ").Fire") {
 			break
 		}
 		if !strings.HasPrefix(frame.Function, "runtime.") && !strings.HasPrefix(frame.Function, strings.TrimSuffix(own, "/fsmtest")+".") {

@@ -10,16 +10,8 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/deep"
 )
 
-const (
-	// wordsPerMove is the size of data at which a move counts twice.
-	wordsPerMove = 128
-	// inspection is how many moves it costs to check a new machine, mostly in JSON.
-	inspection = 2
-	// inspectedWords is the size of data at which that costs twice as much.
-	inspectedWords = 32
-	// narrowWidth is how many machines the narrow pass follows for each row.
-	narrowWidth = 3
-)
+// wordsPerMove is the size of data at which a move counts twice.
+const wordsPerMove = 64
 
 // A node is a machine, and the way that it was first reached.
 type node[M, E, D any] struct {
@@ -50,14 +42,16 @@ func (n *node[M, E, D]) fault(v *violation, more ...*input[E]) *fault[E, D] {
 // A search is one breadth-first pass.
 type search[M Machine[S, D], S fsm.State, E fsm.Event, D any] struct {
 	*run[M, S, E, D]
-	// width limits the machines that are followed for each row into each state.
-	// Zero is no limit.
-	width    int
-	followed map[arrival[S]]int
-	seen     map[identity[S]]bool
-	queue    []*node[M, E, D]
-	budget   int
-	moves    int
+	// A narrow search follows a machine only if it has a value that is new for its
+	// state, or is the first to come there by some row. So it gets much further.
+	narrow  bool
+	shown   map[S]*novelty
+	arrived map[arrival[S]]bool
+	seen    map[identity[S]]bool
+	queue   []*node[M, E, D]
+	// limit is the run's work at which the search stops.
+	limit int
+	moves int
 	// depth is the length up to which every sequence has been tried.
 	depth int
 }
@@ -73,8 +67,11 @@ type arrival[S fsm.State] struct {
 	row   int
 }
 
-func (r *run[M, S, E, D]) newSearch(width, budget int) *search[M, S, E, D] {
-	return &search[M, S, E, D]{run: r, width: width, budget: budget, followed: map[arrival[S]]int{}, seen: map[identity[S]]bool{}}
+func (r *run[M, S, E, D]) newSearch(narrow bool, budget int) *search[M, S, E, D] {
+	return &search[M, S, E, D]{
+		run: r, narrow: narrow, limit: r.work + budget,
+		shown: map[S]*novelty{}, arrived: map[arrival[S]]bool{}, seen: map[identity[S]]bool{},
+	}
 }
 
 // exploreAll explores breadth first. If that stops at its bound, it goes on in
@@ -90,7 +87,7 @@ func (r *run[M, S, E, D]) exploreAll() *fault[E, D] {
 			roots = append(roots, &node[M, E, D]{position: p, start: start})
 		}
 	}
-	broad := r.newSearch(0, r.bound)
+	broad := r.newSearch(false, r.bound)
 	if f := broad.from(roots); f != nil {
 		f.shortest = true
 		return f
@@ -99,12 +96,12 @@ func (r *run[M, S, E, D]) exploreAll() *fault[E, D] {
 	if len(broad.queue) == 0 {
 		return nil
 	}
-	if f := r.newSearch(narrowWidth, r.bound/2).from(roots[:min(len(roots), narrowWidth)]); f != nil {
+	if f := r.newSearch(true, r.bound).from(roots); f != nil {
 		return r.shrink(f)
 	}
 	far, f := r.runLoops()
 	if f == nil {
-		f = r.newSearch(narrowWidth, r.bound/2).from(far)
+		f = r.newSearch(true, r.bound/2).from(far)
 	}
 	return r.shrink(f)
 }
@@ -112,7 +109,7 @@ func (r *run[M, S, E, D]) exploreAll() *fault[E, D] {
 func (s *search[M, S, E, D]) summary(starts int) string {
 	verdict := "was exhaustive over its values"
 	if len(s.queue) > 0 {
-		verdict = fmt.Sprintf("stopped at its bound, having tried every sequence of up to %d events", s.depth)
+		verdict = fmt.Sprintf("stopped at its bound, having tried every sequence up to length %d", s.depth)
 	}
 	text := fmt.Sprintf("the exploration %s (starts: %d, machines: %d, moves: %d)", verdict, starts, len(s.seen), s.moves)
 	if len(s.sampled) > 0 {
@@ -125,13 +122,13 @@ func (s *search[M, S, E, D]) summary(starts int) string {
 func (s *search[M, S, E, D]) from(roots []*node[M, E, D]) *fault[E, D] {
 	for _, root := range roots {
 		var isNew bool
-		if root.size, isNew = s.visit(root.machine); isNew {
+		if root.size, isNew = s.visit(root.machine); isNew && (root.depth > 0 || s.follows(root.machine, 0)) {
 			s.queue = append(s.queue, root)
 		}
 	}
 	for len(s.queue) > 0 {
 		n := s.queue[0]
-		if s.depth = n.depth; s.budget <= 0 {
+		if s.depth = n.depth; s.work >= s.limit {
 			break
 		}
 		s.queue = s.queue[1:]
@@ -158,23 +155,32 @@ func (s *search[M, S, E, D]) visit(m M) (size int, isNew bool) {
 	return size, isNew
 }
 
+// follows reports whether to go on from m, which a row has led to.
+func (s *search[M, S, E, D]) follows(m M, row int) bool {
+	if !s.narrow {
+		return true
+	}
+	way := arrival[S]{m.State(), row}
+	if s.shown[way.state] == nil {
+		s.shown[way.state] = new(novelty)
+	}
+	first := !s.arrived[way]
+	s.arrived[way] = true
+	return s.shown[way.state].adds(reflect.ValueOf(m.Data())) || first
+}
+
 func (s *search[M, S, E, D]) try(n *node[M, E, D], e *input[E]) *violation {
 	s.moves++
-	s.budget -= 1 + (n.size+e.size)/wordsPerMove
+	s.work += 1 + (n.size+e.size)/wordsPerMove
 	move, ok, v := s.step(n.position, e)
 	if !ok || v != nil || move.Ignored {
 		return v
 	}
-	way := arrival[S]{move.After.State(), move.Row}
-	if s.width > 0 && s.followed[way] >= s.width {
-		return nil
-	}
 	size, isNew := s.visit(move.After)
-	if !isNew {
+	if !isNew || !s.follows(move.After, move.Row) {
 		return nil
 	}
-	s.followed[way]++
-	s.budget -= inspection * (1 + size/inspectedWords)
+	s.work += 1 + size/wordsPerMove
 	next := n.child(s.at(move.After), []*input[E]{e}, 1)
 	next.size = size
 	s.queue = append(s.queue, next)

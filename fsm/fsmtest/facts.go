@@ -12,6 +12,8 @@ type Facts struct {
 	// Given lists the data fields that a caller chooses for a new machine, as
 	// opposed to those that moves build up from zero.
 	Given []string
+	// Nil lists the fields that expressions compare with nil.
+	Nil []string
 	// Invariants has their names, in the order that they are checked.
 	Invariants []string
 	// Groups has the fields that expressions compute with.
@@ -27,13 +29,12 @@ type Group struct {
 	// Numbers are decimal text, since no one type holds every constant.
 	Numbers []string
 	Strings []string
-	Nil     bool
 }
 
 func (f Facts) hints() map[string]values.Hint {
 	hints := map[string]values.Hint{}
 	for _, group := range f.Groups {
-		hint := values.Hint{Read: true, Nil: group.Nil, Strings: group.Strings}
+		hint := values.Hint{Read: true, Strings: group.Strings}
 		for _, text := range group.Numbers {
 			if number, ok := new(big.Rat).SetString(text); ok {
 				hint.Numbers = append(hint.Numbers, number)
@@ -42,6 +43,9 @@ func (f Facts) hints() map[string]values.Hint {
 		for _, field := range group.Fields {
 			hints[field] = hint
 		}
+	}
+	for _, field := range f.Nil {
+		hints[field] = hints[field].Merge(values.Hint{Nil: true})
 	}
 	return hints
 }

@@ -18,8 +18,10 @@ const (
 	mostLaps    = 1 << 20
 	// mostAlike limits the loops that differ only in their values.
 	mostAlike = 8
-	// lapsPerMove is how many bare moves cost as much as one that is checked.
-	lapsPerMove = 40
+	// lapsPerMove is how many bare moves are allowed for each move of the bound.
+	lapsPerMove = 60
+	// wordsPerLap is the size of data at which a bare move counts twice.
+	wordsPerLap = 128
 )
 
 // A loop is events that have just led back to the state of a machine.
@@ -114,7 +116,7 @@ func (r *run[M, S, E, D]) runLoop(l loop[M, E, D], budget *int) (nodes []*node[M
 		if done < len(l.events) || next.State() != m.State() {
 			break
 		}
-		*budget -= len(l.events) * (1 + size/wordsPerMove)
+		*budget -= len(l.events) * (1 + size/wordsPerLap)
 		if laps&(laps-1) == 0 {
 			before, _ := deep.Hash(reflect.ValueOf(m.Data()))
 			var after uint64

@@ -52,7 +52,7 @@ func (r *run[M, S, E, D]) program(f *fault[E, D]) []string {
 	fires := make([]string, len(f.events))
 	for i, e := range f.events {
 		if texts[e] == "" {
-			texts[e] = "m.Fire(" + printer.Value(reflect.ValueOf(e.pristine)) + ")"
+			texts[e] = "m.Fire(" + printer.Members(reflect.ValueOf(e.pristine)) + ")"
 		}
 		fires[i] = texts[e]
 	}

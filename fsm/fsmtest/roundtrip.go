@@ -5,13 +5,44 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/deep"
 	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/values"
 )
 
+// A round trip costs as much as savingCost moves, and one more for every two
+// words of data.
+const savingCost = 8
+
+type savedValue[S fsm.State] struct {
+	state S
+	field int // -1 for the state itself
+	hash  uint64
+}
+
+// checkJSON skips a machine whose fields have each been checked in its state
+// already. They are saved one by one, and saving is most of the cost of a run.
 func (r *run[M, S, E, D]) checkJSON(m M) *violation {
+	data, words := reflect.ValueOf(m.Data()), 0
+	parts := []savedValue[S]{{m.State(), -1, 0}}
+	for i := range data.NumField() {
+		hash, size := deep.Hash(data.Field(i))
+		parts, words = append(parts, savedValue[S]{m.State(), i, hash}), words+size
+	}
+	if parts = slices.DeleteFunc(parts, func(part savedValue[S]) bool { return r.saved[part] }); len(parts) == 0 {
+		return nil
+	}
+	r.work += savingCost + words/2
+	v := r.saveAndLoad(m)
+	for _, part := range parts {
+		r.saved[part] = v == nil
+	}
+	return v
+}
+
+func (r *run[M, S, E, D]) saveAndLoad(m M) *violation {
 	document, err := json.Marshal(m)
 	if err != nil {
 		if r.excused(reflect.TypeFor[D](), r.activeFields(m.State())) {

@@ -27,6 +27,10 @@ type run[M Machine[S, D], S fsm.State, E fsm.Event, D any] struct {
 	sampled []string
 
 	taken map[rowKey]bool
+	// saved has the values that have come back from JSON, in each state.
+	saved map[savedValue[S]]bool
+	// work is the effort so far, in moves on small data.
+	work  int
 	loops []loop[M, E, D]
 	// looped has the names of the events of each of loops, and how many share them.
 	looped map[string]int
@@ -82,7 +86,7 @@ func newRun[M Machine[S, D], S fsm.State, E fsm.Event, D any](suite Suite[M, S, 
 			b.ByField[g.field] = &g.custom
 		}
 	}
-	return &run[M, S, E, D]{Suite: suite, builder: b, taken: map[rowKey]bool{}, looped: map[string]int{}}
+	return &run[M, S, E, D]{Suite: suite, builder: b, taken: map[rowKey]bool{}, saved: map[savedValue[S]]bool{}, looped: map[string]int{}}
 }
 
 // all goes through the phases, up to the first fault.

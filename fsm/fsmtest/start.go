@@ -13,7 +13,7 @@ const (
 	// mostCandidates limits the combinations of starting data that are tried
 	// against the invariants, and mostStarts those that are then explored.
 	mostCandidates = 4096
-	mostStarts     = 128
+	mostStarts     = 64
 	// searchTries limits each search for data that satisfies the invariants.
 	searchTries = 60_000
 )
@@ -48,7 +48,7 @@ type sieve[M, D any] struct {
 	// refusal is the error of the data that came closest, which passed some.
 	refusal error
 	passed  int
-	// trying is the latest data, for when an invariant panics.
+	// trying is the data of the call under way, for when an invariant panics.
 	trying reflect.Value
 }
 
@@ -57,6 +57,7 @@ func (s *sieve[M, D]) score(v reflect.Value) (passed int, ok bool) {
 	s.trying = v
 	data, _ := reflect.TypeAssert[D](v)
 	_, err := s.construct(data)
+	s.trying = reflect.Value{}
 	if err == nil {
 		return len(s.invariants), true
 	}
@@ -103,12 +104,14 @@ func (r *run[M, S, E, D]) chooseStarts() *fault[E, D] {
 		return &fault[E, D]{violation: v, start: newInput[D](s.trying), shortest: true}
 	}
 	if len(valid) == 0 {
-		r.problem("found no starting data that satisfies the invariants; give some with Start (the closest: %v)", s.refusal)
+		r.problem("found no starting data that satisfies the invariants; give some with Start (with the closest, %s)",
+			strings.TrimPrefix(s.refusal.Error(), r.definition.Name()+": "))
 	}
-	if r.data.Partial || len(valid) > mostStarts && len(r.data.Edges) > mostStarts {
+	valid, partial := spread(valid)
+	if partial || r.data.Partial {
 		r.sampled = append(r.sampled, "the starting data")
 	}
-	for _, v := range spread(valid) {
+	for _, v := range valid {
 		r.starts = append(r.starts, newInput[D](v))
 	}
 	return nil
@@ -165,39 +168,30 @@ func (r *run[M, S, E, D]) searchAllFields(s *sieve[M, D]) (reflect.Value, bool) 
 	return found, true
 }
 
-// spread returns at most mostStarts of the data, without repeats and in order.
-// It prefers those in which some field has a value that no earlier one has.
-func spread(valid []reflect.Value) []reflect.Value {
-	type fieldValue struct {
-		field int // -1 for the whole
-		hash  uint64
-	}
-	seen := map[fieldValue]bool{}
-	isNew := func(field int, v reflect.Value) bool {
-		hash, _ := deep.Hash(v)
-		known := seen[fieldValue{field, hash}]
-		seen[fieldValue{field, hash}] = true
-		return !known
-	}
+// spread keeps, in order, the data in which some field has a value that no
+// earlier one has, and a sample of the rest up to mostStarts. It also reports
+// whether it left any out.
+func spread(valid []reflect.Value) (kept []reflect.Value, partial bool) {
+	var fields novelty
 	var novel, others []int
+	seen := map[uint64]bool{}
 	for i, v := range valid {
-		if !isNew(-1, v) {
-			continue
+		hash, _ := deep.Hash(v)
+		switch {
+		case seen[hash]:
+		case fields.adds(v):
+			novel = append(novel, i)
+		default:
+			others = append(others, i)
 		}
-		list := &others
-		for field := range v.NumField() {
-			if isNew(field, v.Field(field)) {
-				list = &novel
-			}
-		}
-		*list = append(*list, i)
+		seen[hash] = true
 	}
+	values.NewSource(0).Shuffle(len(others), reflect.Swapper(others))
 	chosen := slices.Concat(novel, others)
-	chosen = chosen[:min(len(chosen), mostStarts)]
+	chosen = chosen[:min(len(chosen), max(len(novel), mostStarts))]
 	slices.Sort(chosen)
-	out := make([]reflect.Value, len(chosen))
-	for i, index := range chosen {
-		out[i] = valid[index]
+	for _, i := range chosen {
+		kept = append(kept, valid[i])
 	}
-	return out
+	return kept, len(kept) < len(novel)+len(others)
 }

@@ -42,7 +42,7 @@ type property[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
 }
 
 // defaultBound keeps a machine that cannot be exhausted to a fraction of a second.
-const defaultBound = 50_000
+const defaultBound = 30_000
 
 // New is for generated code, which calls it to declare its Suite.
 func New[M Machine[S, D], S fsm.State, E fsm.Event, D any](definition *fsm.Definition[M, S, E], construct func(D) (M, error), facts Facts) Suite[M, S, E, D] {
@@ -88,7 +88,7 @@ func (s *Suite[M, S, E, D]) Property(name string, check func(fsm.Move[M, S, E]) 
 	s.properties = append(slices.Clip(s.properties), property[M, S, E]{name, check})
 }
 
-// Bound sets how many moves the breadth-first exploration may try: 50,000 by
+// Bound sets how many moves the breadth-first exploration may try: 30,000 by
 // default. A move on large data counts as several.
 func (s *Suite[M, S, E, D]) Bound(moves int) { s.bound = moves }
 
@@ -129,11 +129,14 @@ func (s *Suite[M, S, E, D]) Run(t testing.TB) {
 func (r *run[M, S, E, D]) untaken() []string {
 	table := r.definition.Table()
 	var keys []rowKey
-	from := map[rowKey][]string{}
+	from, guards := map[rowKey][]string{}, map[rowKey]string{}
 	for _, row := range table.Rows {
 		if key := (rowKey{row.Number, row.Event}); !r.taken[key] {
 			if from[key] == nil {
 				keys = append(keys, key)
+				for _, guard := range row.Guards {
+					guards[key] += ", if " + strings.Join(strings.Fields(guard.If), " ")
+				}
 			}
 			for _, s := range row.From {
 				from[key] = append(from[key], s.String())
@@ -143,7 +146,7 @@ func (r *run[M, S, E, D]) untaken() []string {
 	slices.SortStableFunc(keys, func(a, b rowKey) int { return a.number - b.number })
 	lines := make([]string, len(keys))
 	for i, key := range keys {
-		lines[i] = fmt.Sprintf("row %d: %s from %s", key.number, key.event, strings.Join(from[key], ", "))
+		lines[i] = fmt.Sprintf("row %d: %s from %s%s", key.number, key.event, strings.Join(from[key], " or "), guards[key])
 	}
 	return lines
 }

@@ -12,15 +12,14 @@ import (
 
 // TestFacts become the literal of fsmtest.Facts, which describes them.
 type TestFacts struct {
-	Given  []string
-	Groups []Group
-	Enums  map[string][]string
+	Given, Nil []string
+	Groups     []Group
+	Enums      map[string][]string
 }
 
 // A Group becomes the literal of an fsmtest.Group.
 type Group struct {
 	Fields, Numbers, Strings []string
-	Nil                      bool
 }
 
 // Tests returns the machine's test file. It holds none of the spec's Go source,
@@ -53,7 +52,7 @@ func (e *emitter) testFacts() jen.Code {
 	for _, invariant := range e.m.Invariants {
 		invariants = append(invariants, invariant.Name)
 	}
-	entries := slices.Concat(listEntry("Given", facts.Given), listEntry("Invariants", invariants))
+	entries := slices.Concat(listEntry("Given", facts.Given), listEntry("Nil", facts.Nil), listEntry("Invariants", invariants))
 	if len(facts.Groups) > 0 {
 		entries = append(entries, keyed("Groups", jen.Index().Qual(names.FSMTest, "Group").Custom(lines, each(facts.Groups, groupEntry)...)))
 	}
@@ -70,11 +69,7 @@ func (e *emitter) testFacts() jen.Code {
 }
 
 func groupEntry(g Group) jen.Code {
-	entries := slices.Concat(listEntry("Fields", g.Fields), listEntry("Numbers", g.Numbers), listEntry("Strings", g.Strings))
-	if g.Nil {
-		entries = append(entries, keyed("Nil", jen.True()))
-	}
-	return jen.Values(entries...)
+	return jen.Values(slices.Concat(listEntry("Fields", g.Fields), listEntry("Numbers", g.Numbers), listEntry("Strings", g.Strings))...)
 }
 
 // listEntry returns nothing for an empty list.

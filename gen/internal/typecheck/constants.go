@@ -16,7 +16,6 @@ import (
 type meeting struct {
 	fields    []string
 	constants []constant.Value
-	hasNil    bool
 	// computes is false if values are only copied.
 	computes bool
 }
@@ -83,14 +82,9 @@ func meetingIn(expr ast.Expr, info *types.Info) meeting {
 			m.constants = append(m.constants, value)
 			return false
 		}
-		switch part := part.(type) {
-		case *ast.BinaryExpr:
-			m.hasNil = m.hasNil || info.Types[part.X].IsNil() || info.Types[part.Y].IsNil()
-		case *ast.SelectorExpr:
-			if name := memberOf(part, info); name != "" {
-				if passed[ast.Unparen(part.X)] = true; !passed[part] {
-					m.fields = append(m.fields, name)
-				}
+		if sel, ok := part.(*ast.SelectorExpr); ok && memberOf(sel, info) != "" {
+			if passed[ast.Unparen(sel.X)] = true; !passed[sel] {
+				m.fields = append(m.fields, memberOf(sel, info))
 			}
 		}
 		return true
@@ -126,7 +120,7 @@ func join(meetings []meeting, m meeting) []meeting {
 	meetings = slices.DeleteFunc(meetings, func(other meeting) bool {
 		shares := slices.ContainsFunc(other.fields, func(field string) bool { return slices.Contains(m.fields, field) })
 		if shares {
-			m = meeting{append(m.fields, other.fields...), append(m.constants, other.constants...), m.hasNil || other.hasNil, m.computes || other.computes}
+			m = meeting{append(m.fields, other.fields...), append(m.constants, other.constants...), m.computes || other.computes}
 		}
 		return shares
 	})
@@ -136,7 +130,7 @@ func join(meetings []meeting, m meeting) []meeting {
 }
 
 func (m meeting) group() emit.Group {
-	g := emit.Group{Fields: m.fields, Nil: m.hasNil}
+	g := emit.Group{Fields: m.fields}
 	var numbers []constant.Value
 	for _, value := range m.constants {
 		switch value.Kind() {

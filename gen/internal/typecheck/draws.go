@@ -20,7 +20,19 @@ func (f *probeFile) testFacts(info *types.Info, fieldTypes map[*model.Field]type
 	for _, t := range fieldTypes {
 		finder.visit(t)
 	}
-	return emit.TestFacts{Given: f.given(info), Groups: f.groups(info), Enums: finder.enums}
+	return emit.TestFacts{Given: f.given(info), Groups: f.groups(info), Nil: f.comparedWithNil(info), Enums: finder.enums}
+}
+
+// comparedWithNil lists the fields in which the spec expects nil.
+func (f *probeFile) comparedWithNil(info *types.Info) []string {
+	var fields []string
+	for n := range ast.Preorder(f.syntax) {
+		if comparison, ok := n.(*ast.BinaryExpr); ok && (info.Types[comparison.X].IsNil() || info.Types[comparison.Y].IsNil()) {
+			fields = append(fields, memberOf(ast.Unparen(comparison.X), info)+memberOf(ast.Unparen(comparison.Y), info))
+		}
+	}
+	slices.Sort(fields)
+	return slices.DeleteFunc(slices.Compact(fields), func(field string) bool { return field == "" })
 }
 
 // given lists the fields of a new machine that its maker chooses. The others

@@ -162,7 +162,8 @@ func meansTheSame(a, b reflect.Value) (same, decided bool) {
 	case reflect.Interface, reflect.Func, reflect.Chan:
 		return sameJSON(a, b), true
 	case reflect.Pointer:
-		return a.IsNil() != b.IsNil() && sameJSON(a, b), a.IsNil() != b.IsNil()
+		decided = a.IsNil() != b.IsNil() || isHandle(a)
+		return decided && sameJSON(a, b), decided
 	case reflect.String:
 		if !utf8.ValidString(a.String()) {
 			return string([]rune(a.String())) == string([]rune(b.String())), true

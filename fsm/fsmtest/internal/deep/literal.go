@@ -33,6 +33,15 @@ func (p Printer) Type(t reflect.Type) string { return p.qualifier.ReplaceAllStri
 // Value returns v as it would be assigned to a variable of its type.
 func (p Printer) Value(v reflect.Value) string { return p.value(v, 0) }
 
+// Members returns a struct with all its members, even those that are zero.
+func (p Printer) Members(v reflect.Value) string {
+	var parts []string
+	for field, value := range v.Fields() {
+		parts = append(parts, field.Name+": "+p.Value(value))
+	}
+	return p.Type(v.Type()) + "{" + strings.Join(parts, ", ") + "}"
+}
+
 func (p Printer) value(v reflect.Value, depth int) string {
 	if text, ok := wellKnown(v); ok {
 		return text
@@ -47,7 +56,7 @@ func (p Printer) value(v reflect.Value, depth int) string {
 	case v.Kind() != reflect.Array && v.IsZero():
 		return "nil"
 	case isHandle(v) || depth > mostDepth:
-		return "nil /* in fact a " + p.Type(v.Type()) + " */"
+		return "nil /* in fact not nil */"
 	case v.Kind() == reflect.Interface:
 		return p.typed(v.Elem(), depth+1)
 	case v.Kind() == reflect.Pointer:

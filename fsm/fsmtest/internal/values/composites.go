@@ -25,10 +25,18 @@ func Struct(t reflect.Type, members []*Domain, limit int) *Domain {
 		return v
 	}
 	d := &Domain{Type: t, Members: members}
-	sizes := make([]int, len(members))
+	// The last index serves all the inert members, whose combinations do not matter.
+	inert := len(members)
+	sizes := slices.Repeat([]int{1}, len(members)+1)
+	axis := func(i int) int {
+		if members[i].inert {
+			return inert
+		}
+		return i
+	}
 	for i, member := range members {
-		if sizes[i] = 1; member != nil {
-			sizes[i], d.Partial = len(member.Edges), d.Partial || member.Partial
+		if member != nil {
+			sizes[axis(i)], d.Partial = max(sizes[axis(i)], len(member.Edges)), d.Partial || member.Partial
 		}
 	}
 	tuples, ok := product(sizes, limit)
@@ -37,7 +45,9 @@ func Struct(t reflect.Type, members []*Domain, limit int) *Domain {
 	}
 	slices.SortStableFunc(tuples, func(a, b []int) int { return cmp.Compare(sum(a), sum(b)) })
 	for _, tuple := range tuples {
-		d.Edges = append(d.Edges, build(func(i int) reflect.Value { return members[i].Edges[tuple[i]] }))
+		d.Edges = append(d.Edges, build(func(i int) reflect.Value {
+			return members[i].Edges[min(tuple[axis(i)], len(members[i].Edges)-1)]
+		}))
 	}
 	d.random = func(s *Source) reflect.Value {
 		return build(func(i int) reflect.Value { return members[i].Draw(s) })
@@ -105,6 +115,9 @@ func (b *Builder) structs(t reflect.Type, at place) *Domain {
 	if exported == 0 && t.NumField() > 0 {
 		for i := range t.NumField() {
 			at.Hint = at.Merge(b.Hints[Key(t, i)])
+		}
+		if at.Read {
+			b.reads++
 		}
 		return b.parsed(t, at)
 	}

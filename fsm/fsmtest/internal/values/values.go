@@ -30,6 +30,8 @@ type Domain struct {
 	admits func(reflect.Value) bool
 	// stuck reports that the type cannot be drawn, and Edges has its zero.
 	stuck bool
+	// inert reports that no expression reads any part of it.
+	inert bool
 }
 
 // A Source is the randomness of a draw.
@@ -130,6 +132,8 @@ type Builder struct {
 
 	// open has the types on the way to the current one.
 	open []reflect.Type
+	// reads counts the members so far that an expression reads.
+	reads int
 }
 
 // A place is where a value goes.
@@ -149,9 +153,15 @@ func (b *Builder) Member(t reflect.Type, i int) *Domain { return b.member(t, i, 
 
 func (b *Builder) member(t reflect.Type, i int, inherited Hint) *Domain {
 	key, field := Key(t, i), t.Field(i)
+	at, before := place{key, b.Hints[key].Merge(inherited)}, b.reads
 	custom := b.ByField[key]
+	if at.Read || custom != nil {
+		b.reads++
+	}
 	if custom == nil {
-		return b.domain(field.Type, place{key, b.Hints[key].Merge(inherited)})
+		d := b.domain(field.Type, at)
+		d.inert = b.reads == before
+		return d
 	}
 	if custom.Used = true; !custom.Type.AssignableTo(field.Type) {
 		add(&b.Problems, "the generator for %s draws %s, but the field is %s", key, b.Printer.Type(custom.Type), b.Printer.Type(field.Type))
@@ -162,6 +172,7 @@ func (b *Builder) member(t reflect.Type, i int, inherited Hint) *Domain {
 
 func (b *Builder) domain(t reflect.Type, at place) *Domain {
 	if custom := b.ByType[t]; custom != nil {
+		b.reads++ // by a property, perhaps
 		return custom.Domain(t)
 	}
 	if first := slices.Index(b.open, t); first >= 0 && slices.Contains(b.open[first+1:], t) {
