@@ -179,7 +179,8 @@ func (s scope) guard() guard {
 // bound draws an invariant, which zero values always keep.
 func (s scope) bound(numbers []expr) expr {
 	limit := 2 + s.IntN(3)
-	return binary("%s <= %s + "+strconv.Itoa(limit), pick(s.dice, numbers), s.operand(kindInt), func(a, b driver.Value) driver.Value {
+	other := pick(s.dice, []expr{s.operand(kindInt), s.literal(kindInt)})
+	return binary("%s <= %s + "+strconv.Itoa(limit), pick(s.dice, numbers), other, func(a, b driver.Value) driver.Value {
 		return driver.Value{Bool: a.Int <= b.Int+limit}
 	})
 }

@@ -3,6 +3,9 @@ package property_test
 import (
 	"regexp"
 	"slices"
+	"strconv"
+
+	"github.com/fsmkit/fsmkit/property_test/testdata/driver"
 )
 
 func (d *drawing) drawRows() {
@@ -78,6 +81,13 @@ func common(lists [][]field) []field {
 func (d *drawing) drawSet(r *row, s scope, writable []field, n int) {
 	if pair := sample(d.dice, common([][]field{writable, s.data}), 2); len(pair) == 2 && pair[0].kind == pair[1].kind && d.chance(50) {
 		r.set = []assignment{{pair[0], s.read(pair[1])}, {pair[1], s.read(pair[0])}}
+	}
+	// The generator decides for itself whether a literal keeps an invariant.
+	for _, f := range d.root.fields {
+		if len(d.invariants) > 0 && f.kind == kindInt && !r.sets(f) && d.chance(15) {
+			literal := pick(d.dice, []int{0, 9})
+			r.set = append(r.set, assignment{f, constant(strconv.Itoa(literal), driver.Value{Int: literal})})
+		}
 	}
 	for _, f := range sample(d.dice, writable, n) {
 		if !r.sets(f) {

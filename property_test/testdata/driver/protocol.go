@@ -3,7 +3,11 @@
 // specs. It imports fsm and the standard library.
 package driver
 
-import "time"
+import (
+	"fmt"
+	"strconv"
+	"time"
+)
 
 // A Value is an int, a string, a bool or a list; the other members are zero.
 type Value struct {
@@ -16,6 +20,20 @@ type Value struct {
 // IsZero reports whether v is its type's zero value, or an empty list.
 func (v Value) IsZero() bool {
 	return v.Int == 0 && v.Text == "" && !v.Bool && len(v.List) == 0
+}
+
+// String prints the member that is in use. Every zero value is "0".
+func (v Value) String() string {
+	switch {
+	case v.Text != "":
+		return strconv.Quote(v.Text)
+	case v.Bool:
+		return "true"
+	case len(v.List) > 0:
+		return fmt.Sprint(v.List)
+	default:
+		return strconv.Itoa(v.Int)
+	}
 }
 
 // Fields holds values by their Go names.
