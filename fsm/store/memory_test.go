@@ -10,10 +10,11 @@ import (
 )
 
 func memory(history bool) storetest.Backend {
-	open := func(_ context.Context, def *storetest.Definition, options storetest.Options) (storetest.Store, error) {
-		return store.NewMemory(def, store.MemoryOptions{Policy: options.Policy, History: history, OnError: options.OnError}), nil
-	}
-	return storetest.Backend{New: func(*testing.T) storetest.Opener { return open }, NoHistory: !history}
+	return storetest.Backend{NoHistory: !history, New: func(*testing.T) storetest.Opener {
+		return func(_ context.Context, def *storetest.Definition, options storetest.Options) (storetest.Store, error) {
+			return store.NewMemory(def, store.MemoryOptions{Policy: options.Policy, History: history, OnError: options.OnError}), nil
+		}
+	}}
 }
 
 func TestMemory(t *testing.T) { storetest.Run(t, memory(false)) }

@@ -36,8 +36,8 @@ func (o *outcome) await(ctx context.Context) bool {
 	}
 }
 
-// Wait implements [store.Store]. A waiter holds no connection, and once it has
-// read the entry it outlasts a failure of the database.
+// Wait implements [store.Store]. A waiter holds no connection, and once it is
+// waiting it outlasts a failure of the database.
 func (s *Store[M, S, E]) Wait(ctx context.Context, key store.Key, cond func(M) bool) (store.Entry[M, S], error) {
 	first, err := s.load(ctx, key)
 	if err != nil {

@@ -23,7 +23,8 @@ type Cluster struct {
 
 // StartCluster starts a throwaway server, never the one that
 // FSMKIT_POSTGRES_DSN names, and removes it when the test ends. It skips the
-// test if [Require] does, or if the server's programs are not installed.
+// test if [Require] does, or if the server's programs are not installed and
+// FSMKIT_REQUIRE_TOOLS is not set.
 func StartCluster(t testing.TB) *Cluster {
 	t.Helper()
 	Require(t)
@@ -46,7 +47,7 @@ func StartCluster(t testing.TB) *Cluster {
 	line, _ := bufio.NewReader(stdout).ReadString('\n')
 	dsn, control, started := strings.Cut(strings.TrimSpace(line), " ")
 	if !started {
-		if err := cmd.Wait(); cmd.ProcessState.ExitCode() != notInstalled {
+		if err := cmd.Wait(); cmd.ProcessState.ExitCode() != notInstalled || os.Getenv("FSMKIT_REQUIRE_TOOLS") != "" {
 			t.Fatalf("starting a cluster: %v\n%s", err, &stderr)
 		}
 		t.Skip(stderr.String())

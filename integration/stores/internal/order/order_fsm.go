@@ -55,7 +55,7 @@ func RestoreOrder(state OrderState, version uint64, data OrderData) (Order, erro
 func (o *Order) Add(token string) error {
 	switch o.state {
 	case OrderStateOpen, OrderStateHeld, OrderStateLegacy:
-		o.data.Items = o.data.Items + 1
+		o.data.Items++
 		o.version++
 		return nil
 	default:

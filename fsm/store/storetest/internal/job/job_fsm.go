@@ -132,7 +132,7 @@ func (j *Job) Add(n int) error {
 		if n <= 0 {
 			return &jobRefusals[j.state][18] // only a positive number can be added
 		}
-		j.data.Count = j.data.Count + n
+		j.data.Count += n
 		j.version++
 		return nil
 	default:
@@ -146,7 +146,7 @@ func (j *Job) Divide(n int) error {
 	switch j.state {
 	case JobStateQueued, JobStateRunning, JobStatePaused, JobStateTicking, JobStateFragile,
 		JobStateDozing:
-		j.data.Count = j.data.Count / n
+		j.data.Count /= n
 		j.version++
 		return nil
 	default:
@@ -245,7 +245,7 @@ func (j *Job) Tick() error {
 	if j.state != JobStateTicking {
 		return &jobRefusals[j.state][15]
 	}
-	j.data.Count = j.data.Count + 1
+	j.data.Count++
 	j.version++
 	return nil
 }

@@ -1,0 +1,123 @@
+package store_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"time"
+
+	tm "github.com/fsmkit/fsmkit/fsm/internal/testmachines"
+	"github.com/fsmkit/fsmkit/fsm/store"
+)
+
+// A name for one machine's stores saves repeating the type arguments.
+type Calls = store.Store[tm.Call, tm.CallState, tm.CallEvent]
+
+func ExampleNewMemory() {
+	ctx := context.Background()
+	call, err := tm.NewCall(tm.CallData{})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	calls := store.NewMemory(tm.CallMachine, store.MemoryOptions{
+		Policy: store.Policy{Capacity: 10_000, Retention: 5 * time.Minute},
+	})
+	defer calls.Close()
+	calls.OnMove(func(_ context.Context, key store.Key, m tm.CallMove) {
+		fmt.Println(key.ID, "is", m.After.State())
+	})
+
+	key := store.Key{Namespace: "acme", ID: "call-1"}
+	if _, err := calls.Create(ctx, key, call); err != nil {
+		log.Print(err)
+	}
+	for range 2 {
+		if _, err := calls.Fire(ctx, key, tm.CallEventDial{}); err != nil {
+			fmt.Println(err)
+		}
+	}
+	// Output:
+	// call-1 is ringing
+	// call: cannot dial in state ringing (allowed: miss, reject, answer, hang_up, cut_off)
+}
+
+// dialled returns a store with a ringing call under each id.
+func dialled(ids ...string) Calls {
+	calls := store.NewMemory(tm.CallMachine, store.MemoryOptions{History: true})
+	for _, id := range ids {
+		call, err := tm.NewCall(tm.CallData{})
+		if err == nil {
+			err = call.Dial()
+		}
+		if err == nil {
+			_, err = calls.Create(context.Background(), store.Key{Namespace: "acme", ID: id}, call)
+		}
+		if err != nil {
+			log.Fatal(err)
+		}
+	}
+	return calls
+}
+
+func ExampleMemory_List() {
+	ctx, calls := context.Background(), dialled("a", "b", "c")
+	defer calls.Close()
+
+	query := store.Query[tm.CallState]{Namespace: "acme", States: []tm.CallState{tm.CallStateRinging}, Limit: 2}
+	for {
+		page, err := calls.List(ctx, query)
+		if err != nil {
+			log.Print(err)
+			break
+		}
+		for _, entry := range page.Entries {
+			fmt.Println(entry.Key.ID, entry.Machine.State())
+		}
+		if query.Cursor = page.Next; query.Cursor == "" {
+			break
+		}
+	}
+	// Output:
+	// a ringing
+	// b ringing
+	// c ringing
+}
+
+func ExampleMemory_Wait() {
+	ctx, calls := context.Background(), dialled("a")
+	defer calls.Close()
+	key := store.Key{Namespace: "acme", ID: "a"}
+
+	go func() {
+		if _, err := calls.Fire(ctx, key, tm.CallEventHangUp{}); err != nil {
+			log.Print(err)
+		}
+	}()
+	entry, err := calls.Wait(ctx, key, tm.Call.IsFinal)
+	fmt.Println(entry.Machine.State(), err)
+	// Output: ended <nil>
+}
+
+func ExampleMemory_History() {
+	ctx, calls := context.Background(), dialled("a")
+	defer calls.Close()
+	key := store.Key{Namespace: "acme", ID: "a"}
+	if _, err := calls.Fire(ctx, key, tm.CallEventAnswer{}); err != nil {
+		log.Print(err)
+	}
+
+	history, err := calls.History(ctx, key)
+	if err != nil {
+		log.Print(err)
+	}
+	fmt.Println("stored as", history.Initial.State())
+	for _, record := range history.Records {
+		fmt.Println(record.Version, record.Event.EventName())
+	}
+	fmt.Println(calls.Verify(ctx, key))
+	// Output:
+	// stored as ringing
+	// 2 answer
+	// <nil>
+}
