@@ -3,6 +3,7 @@ package supervisor
 import (
 	"context"
 	"encoding/json"
+	"errors"
 
 	"github.com/fsmkit/fsmkit/generated"
 )
@@ -36,8 +37,17 @@ func (r *Run) Ask(ctx context.Context, questions map[string]json.RawMessage, sta
 		return nil, err
 	}
 	if _, err := r.act(event, checkKeys); err != nil {
+		if errors.Is(err, ErrBackend) {
+			_, _ = r.withdraw(err) // they may be open, with nobody waiting
+		}
 		return nil, err
 	}
+	return r.collect(ctx, waiting)
+}
+
+// collect waits for the answers to the open questions. waiting ends with the
+// caller's ctx or the handler's.
+func (r *Run) collect(ctx, waiting context.Context) (map[string]json.RawMessage, error) {
 	// Once the task has left in_reply it has no questions, so this holds too.
 	current, err := r.await(waiting, func(t generated.Task) bool { return allAnswered(t.Data()) })
 	switch {

@@ -56,7 +56,7 @@ func (r *Run) keepLease() {
 		}
 		err := r.renew(since.Add(r.lease.term))
 		if latest, _ := r.lease.current(); err != nil && (latest.Equal(since) || !mayPass(err)) {
-			r.lapse(err)
+			r.abandonIfRunning(fmt.Errorf("renewing the lease: %w", err))
 			return
 		}
 	}
@@ -84,12 +84,4 @@ func (r *Run) renew(deadline time.Time) error {
 		}
 		return err
 	})
-}
-
-// lapse acts on a renewal that has failed for good.
-func (r *Run) lapse(err error) {
-	// As in watch, the delivery of a result is left to find out for itself.
-	if !r.returned.Load() {
-		r.abandon(fmt.Errorf("renewing the lease: %w", err))
-	}
 }

@@ -101,9 +101,7 @@ func (r *Run) Checkpoint() error {
 		return r.stopped()
 	}
 	current, err := r.core.store.Get(r.life, r.sent.Key)
-	if err == nil {
-		r.observe(current)
-	}
+	r.learn(current, err)
 	if current.Machine.In(generated.TaskStateCancelling) {
 		// Should this fail, the handler's return acknowledges the cancel.
 		_, _ = r.fire(r.life, generated.TaskEventAcknowledge{}, nil)

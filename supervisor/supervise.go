@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/generated"
 )
 
@@ -35,10 +36,8 @@ func (r *Run) watch() {
 	if err == nil && r.life.Err() == nil {
 		_, err = r.await(r.life, generated.Task.IsFinal)
 	}
-	// A handler that has returned may have had its result taken and evicted
-	// already. If not, delivering it will meet the same error.
-	if err != nil && !r.returned.Load() {
-		r.abandon(err)
+	if err != nil {
+		r.abandonIfRunning(err)
 	}
 }
 
@@ -65,7 +64,7 @@ func (r *Run) shutDown() {
 // fire moves the task, and acts on the state that it is found in.
 func (r *Run) fire(ctx context.Context, event generated.TaskEvent, check func(move) error) (entry, error) {
 	after, err := r.core.store.FireIf(ctx, r.sent.Key, event, check)
-	r.observe(after)
+	r.learn(after, err)
 	return after, err
 }
 
@@ -75,7 +74,7 @@ func (r *Run) await(ctx context.Context, cond func(generated.Task) bool) (found 
 		found, err = r.core.store.Wait(ctx, r.sent.Key, cond)
 		return err
 	})
-	r.observe(found)
+	r.learn(found, err)
 	return found, err
 }
 
@@ -94,8 +93,12 @@ func persist(ctx context.Context, attempt func() error) error {
 	}
 }
 
-// observe interrupts the handler of a task that is cancelling or finished.
-func (r *Run) observe(e entry) {
+// learn acts on a reply of the store's: it interrupts the handler of a task that
+// is cancelling, finished or gone.
+func (r *Run) learn(e entry, err error) {
+	if errors.Is(err, store.ErrNotFound) {
+		r.abandonIfRunning(err)
+	}
 	switch e.Machine.State() {
 	case generated.TaskStateCancelling:
 		r.interrupt(&stopError{cancelledFault(), context.Canceled})
@@ -114,6 +117,14 @@ func (r *Run) abandon(cause error) {
 	// A task that is gone has finished, so there is nothing to mend.
 	if r.end(lost, entry{}, err) && !errors.Is(err, ErrNotFound) {
 		r.report(fmt.Errorf("giving up: %w", err))
+	}
+}
+
+// abandonIfRunning leaves it to a handler that has returned, whose result may
+// have been taken and evicted already. If not, its delivery meets the same error.
+func (r *Run) abandonIfRunning(cause error) {
+	if !r.returned.Load() {
+		r.abandon(cause)
 	}
 }
 

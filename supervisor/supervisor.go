@@ -27,8 +27,8 @@ type core struct {
 	// handlers, which can outlast their tasks.
 	runs, handlers *gate.Gate
 	// patient ends when a shutdown stops draining, and open on Close.
-	patient, open         context.Context
-	losePatience, setShut context.CancelFunc
+	patient, open      context.Context
+	losePatience, shut context.CancelFunc
 }
 
 // New returns a supervisor. The zero Options are valid.
@@ -44,7 +44,7 @@ func New(options Options) *Supervisor {
 		c.store = store.NewMemory(generated.TaskMachine, store.MemoryOptions{OnError: c.options.OnError})
 	}
 	c.patient, c.losePatience = context.WithCancel(context.Background())
-	c.open, c.setShut = context.WithCancel(context.Background())
+	c.open, c.shut = context.WithCancel(context.Background())
 	return &Supervisor{Scope{core: c, namespace: "default"}}
 }
 
@@ -101,7 +101,7 @@ func (s *Supervisor) Close() error {
 	c := s.core
 	c.losePatience()
 	_ = s.Shutdown(c.patient) // cancelling tasks is what was asked for
-	c.setShut()
+	c.shut()
 	if c.options.Store == nil {
 		return c.store.Close()
 	}

@@ -1,0 +1,26 @@
+package supervisor
+
+import (
+	"flag"
+	"testing"
+
+	"github.com/fsmkit/fsmkit/integration/internal/postgres"
+	"github.com/fsmkit/fsmkit/internal/supervisortest"
+)
+
+var stressTasks = flag.Int("stress-tasks", 200, "how many tasks the stress tests run at once, up to 10000")
+
+func backend(newDatabase func(*testing.T) database) supervisortest.Backend {
+	return func(t *testing.T) supervisortest.Opener { return newDatabase(t).open }
+}
+
+func TestSQLiteSuite(t *testing.T) { supervisortest.Run(t, backend(newSQLite)) }
+
+func TestSQLiteStress(t *testing.T) { supervisortest.Stress(t, backend(newSQLite), *stressTasks) }
+
+func TestPostgresSuite(t *testing.T) {
+	postgres.Require(t)
+	supervisortest.Run(t, backend(newPostgres))
+}
+
+func TestPostgresStress(t *testing.T) { supervisortest.Stress(t, backend(newPostgres), *stressTasks) }

@@ -1,0 +1,13 @@
+package supervisor_test
+
+import (
+	"testing"
+
+	"github.com/fsmkit/fsmkit/internal/supervisortest"
+)
+
+func TestOnMemory(t *testing.T) { supervisortest.Run(t, nil) }
+
+func TestTenThousandTasksEachEndOnceAndLeaveNoGoroutine(t *testing.T) {
+	supervisortest.Stress(t, nil, 10_000)
+}
