@@ -46,7 +46,7 @@ func rootCommand() *cobra.Command {
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
 	root.SetFlagErrorFunc(misuse)
-	root.AddCommand(generateCommand(), checkCommand(), versionCommand())
+	root.AddCommand(generateCommand(), checkCommand(), diagramCommand(), diffCommand(), initCommand(), schemaCommand(), versionCommand())
 	return root
 }
 

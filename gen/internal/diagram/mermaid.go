@@ -1,0 +1,131 @@
+package diagram
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/fsmkit/fsmkit/internal/model"
+)
+
+// mermaidConfig keeps Mermaid from wrapping lines again. Version 11 reads the
+// first key, and version 13 the second.
+const mermaidConfig = `---
+config:
+  flowchart: {wrappingWidth: 400}
+  state: {wrappingWidth: 400}
+---
+`
+
+// Mermaid returns a state diagram. It sets no colours, so that it suits both
+// light and dark pages.
+func Mermaid(m *model.Machine) []byte {
+	// In Mermaid 11 one loop can send other arrows round the whole picture.
+	w := mermaidWriter{writer: &writer{}, picture: draw(m, talents{frames: true})}
+	if w.crossesFrames() {
+		// It also loses arrows that end on a frame which others lead through.
+		w.picture = draw(m, talents{})
+	}
+	w.WriteString(mermaidConfig)
+	w.linef("stateDiagram-v2")
+	w.indented(func() {
+		w.contents(w.of(m.Root))
+		// Inside a parent's braces, an arrow would pull both its ends in there.
+		for _, a := range w.arrows {
+			w.linef("%s --> %s: %s", a.from.id, a.to.id, mermaidText(a.label))
+		}
+		for _, s := range m.States {
+			if s.Final {
+				w.linef("%s --> [*]", w.of(s).id)
+			}
+		}
+		w.dashStandIns()
+	})
+	return w.Bytes()
+}
+
+type mermaidWriter struct {
+	*writer
+	*picture
+}
+
+func (w mermaidWriter) contents(parent *box) {
+	if w.frames || parent.state.IsRoot() {
+		w.linef("[*] --> %s", w.entry(parent.state.Initial).id)
+	}
+	for _, b := range parent.inside {
+		w.box(b)
+	}
+}
+
+func (w mermaidWriter) box(b *box) {
+	label := mermaidText(b.title)
+	if b.isParent() {
+		w.linef(`state "%s" as %s {`, label, b.id)
+		w.indented(func() { w.contents(b) })
+		w.linef("}")
+		return
+	}
+	if b.isStandIn() {
+		label = "<i>" + label + "</i>"
+	} else {
+		label = "<b>" + label + "</b>"
+	}
+	if body := b.body(); len(body) > 0 {
+		label += "<br>" + mermaidText(body)
+	}
+	w.linef(`state "%s" as %s`, label, b.id)
+}
+
+func (w mermaidWriter) dashStandIns() {
+	if len(w.standIns) == 0 {
+		return
+	}
+	ids := make([]string, len(w.standIns))
+	for i := range ids {
+		ids[i] = standInID(i)
+	}
+	w.linef("classDef several fill:none,stroke-dasharray:4 3")
+	w.linef("class %s several", strings.Join(ids, ","))
+}
+
+func mermaidText(lines []string) string { return joinEscaped(lines, mermaidEscape, "<br>") }
+
+// mermaidEscape writes as a numeric entity whatever could mean something to
+// Mermaid's grammar, or to the Markdown and HTML in its labels.
+func mermaidEscape(line string) string {
+	var out strings.Builder
+	runes := []rune(line)
+	for i, r := range runes {
+		if isPlainInMermaid(runes, i) {
+			out.WriteRune(r)
+		} else {
+			fmt.Fprintf(&out, "#%d;", r)
+		}
+	}
+	return out.String()
+}
+
+func isPlainInMermaid(runes []rune, i int) bool {
+	switch r := runes[i]; r {
+	case ' ':
+		// "direction LR" is a statement wherever it stands in a line.
+		return !strings.HasSuffix(strings.ToLower(string(runes[:i])), "direction")
+	case '_', '-':
+		return isInsideWord(runes, i)
+	case '.', ')':
+		// "1." and "1)" start a list.
+		return strings.TrimFunc(string(runes[:i]), unicode.IsDigit) != ""
+	case '[':
+		// "[[fork]]" is a kind of state.
+		return i == 0 || runes[i-1] != '['
+	case '(':
+		// "[text](target)" is a link.
+		return i == 0 || runes[i-1] != ']'
+	case '=':
+		// A line of these underlines a heading.
+		return i > 0
+	default:
+		return isAlphanumeric(r) || strings.ContainsRune("],/!?'…", r)
+	}
+}

@@ -1,0 +1,80 @@
+package diagram
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/fsmkit/fsmkit/internal/model"
+)
+
+// A move is one label, and the states from which it leads to one target. Rows
+// that differ only in their from are one move.
+type move struct {
+	event *model.Event
+	label []string
+	// ignored is whether the event is ignored whatever the data.
+	ignored bool
+	// to is nil if no state is left.
+	to *model.State
+	// any is whether it comes from an "any" row.
+	any bool
+	// from is in state order, and has is the same as a set.
+	from []*model.State
+	has  map[*model.State]bool
+	// row places it in the order of the spec.
+	row int
+}
+
+// moves reads the table, so a row is drawn only from where it can be taken.
+func moves(m *model.Machine) []*move {
+	type key struct {
+		text string
+		to   *model.State
+		any  bool
+	}
+	var all []*move
+	byKey := map[key]*move{}
+	for _, event := range m.Events {
+		for _, cell := range event.Cells {
+			for i, step := range cell.Steps {
+				fallback := isFallback(cell, i)
+				k := key{strings.Join(phrases(event, step.Row, fallback), " "), step.Row.To, step.Row.Any}
+				if byKey[k] == nil {
+					byKey[k] = newMove(event, step.Row, fallback)
+					all = append(all, byKey[k])
+				}
+				byKey[k].addSource(step.Source)
+			}
+		}
+	}
+	for _, mv := range all {
+		slices.SortFunc(mv.from, func(a, b *model.State) int { return a.Index - b.Index })
+	}
+	slices.SortStableFunc(all, func(a, b *move) int { return a.row - b.row })
+	return all
+}
+
+func newMove(event *model.Event, row *model.Row, fallback bool) *move {
+	mv := &move{event: event, to: row.To, any: row.Any, has: map[*model.State]bool{}, row: row.Number}
+	switch {
+	case row.To != nil:
+		mv.label = wrap(phrases(event, row, fallback), arrowWidth)
+	case row.Ignore && len(row.Guards) == 0 && !fallback:
+		mv.ignored = true
+	default:
+		mv.label = []string{noteLine(event, row, fallback)}
+	}
+	return mv
+}
+
+func (mv *move) addSource(s *model.State) {
+	if !mv.has[s] {
+		mv.has[s], mv.from = true, append(mv.from, s)
+	}
+}
+
+// isFallback reports whether step i is tried after another from the same box.
+// That an inner state's rows come before an outer one's needs no mark.
+func isFallback(cell *model.Cell, i int) bool {
+	return i > 0 && cell.Steps[i-1].Source == cell.Steps[i].Source && cell.Steps[i-1].Row.Any == cell.Steps[i].Row.Any
+}

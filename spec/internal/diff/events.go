@@ -1,0 +1,50 @@
+package diff
+
+import (
+	"fmt"
+
+	"github.com/fsmkit/fsmkit/internal/model"
+)
+
+func (c *comparison) compareEvents() {
+	heirs, fresh := namespace[*model.Event]{
+		before: c.before.Events, after: c.after.Events,
+		name: func(e *model.Event) *model.Name { return &e.Name },
+		noun: "event", gone: eventRemoved, loss: historiesFail,
+		stored: always[*model.Event],
+		alike:  func(a, b *model.Event) bool { return len(a.Args) == len(b.Args) },
+	}.pair(c)
+	c.events = heirs
+	for _, a := range c.before.Events {
+		if b := heirs[a]; b != nil {
+			c.compareArguments(a, b)
+		}
+	}
+	for _, b := range fresh {
+		c.reportf(b.Pos, added, "event %q is new", b.Text)
+	}
+}
+
+func (c *comparison) compareArguments(older, newer *model.Event) {
+	ns := fieldNamespace(older.Args, newer.Args, "argument", fmt.Sprintf(" of event %q", newer.Text))
+	ns.gone, ns.loss = argumentRemoved, historiesFail
+	heirs, fresh := c.pairFields(ns, argumentRetyped)
+	c.checkMerges(older.Args, heirs)
+	required := func(f *model.Field) bool { return !f.Optional && !f.Transient }
+	for _, a := range older.Args {
+		switch b := heirs[a]; {
+		case b == nil:
+		case required(b) && !required(a):
+			c.reportf(b.Pos, argumentRequired, "%s is now required, so histories without it no longer load; make it optional", ns.describe(b))
+		default:
+			c.compareFlags(ns.describe(b), a, b)
+		}
+	}
+	for _, b := range fresh {
+		if required(b) {
+			c.reportf(b.Pos, argumentRequired, "%s is new and required, so histories without it no longer load; make it optional", ns.describe(b))
+		} else {
+			c.reportf(b.Pos, added, "%s is new; it is zero in older histories", ns.describe(b))
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package diff
+
+import (
+	"slices"
+
+	"github.com/fsmkit/fsmkit/internal/model"
+)
+
+// compareTimeouts follows stored deadlines, each of which names its owner.
+func (c *comparison) compareTimeouts() {
+	accounted := map[*model.State]bool{}
+	for _, a := range c.before.RootAndStates() {
+		if a.Timeout == nil {
+			continue
+		}
+		b := c.states[a]
+		switch successor := c.successor(a); {
+		case successor != nil:
+			accounted[successor] = true
+			c.reportf(successor.Timeout.Pos, timeoutMoved, "the timeout of %s now belongs to %s, so stored deadlines are dropped and those machines never time out; keep the old timeout too until they have moved on", place(a), place(successor))
+		case b == nil:
+		case b.Timeout == nil:
+			c.reportf(a.Timeout.Pos, timeoutChanged, "%s no longer times out; its stored deadlines are dropped", place(b))
+		case !c.sameTimeout(a.Timeout, b.Timeout):
+			c.reportf(b.Timeout.Pos, timeoutChanged, "the timeout of %s has changed; stored deadlines keep their time, and fire %q", place(b), b.Timeout.Event.Text)
+		}
+		accounted[b] = true
+	}
+	for _, b := range c.after.RootAndStates() {
+		if b.Timeout != nil && !accounted[b] {
+			c.reportf(b.Timeout.Pos, timeoutChanged, "%s has a new timeout; machines that are already stored there have no deadline for it", place(b))
+		}
+	}
+}
+
+// successor returns another state that has taken over the timeout of owner in
+// some leaf, or nil.
+func (c *comparison) successor(owner *model.State) *model.State {
+	heir := c.states[owner]
+	for _, a := range owner.Leaves() {
+		b := c.leaf(a)
+		if b == nil || b.Final || heir != nil && heir.Timeout != nil && b.In(heir) {
+			continue
+		}
+		for s := range b.Lineage() {
+			if s.Timeout != nil && s.Timeout.Event == c.events[owner.Timeout.Event] && !c.hadClock(a, s) {
+				return s
+			}
+		}
+	}
+	return nil
+}
+
+// hadClock reports whether a machine stored in an old leaf has a deadline for a
+// state of the new spec.
+func (c *comparison) hadClock(leaf, owner *model.State) bool {
+	for s := range leaf.Lineage() {
+		if s.Timeout != nil && c.states[s] == owner {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *comparison) sameTimeout(a, b *model.Timeout) bool {
+	sameResets := len(a.ResetOn) == len(b.ResetOn) && every(a.ResetOn, func(e *model.Event) bool { return slices.Contains(b.ResetOn, c.events[e]) })
+	if !sameResets || c.events[a.Event] != b.Event {
+		return false
+	}
+	if a.After == nil || b.After == nil {
+		return a.After == b.After && a.Fixed == b.Fixed
+	}
+	return c.same(spell(c.before, nil, a.After, a.After.Node), spell(c.after, nil, b.After, b.After.Node))
+}

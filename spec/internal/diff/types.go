@@ -1,0 +1,140 @@
+package diff
+
+import (
+	"go/types"
+	"slices"
+
+	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/source"
+)
+
+// wider lists the integer types that hold every value of another, on any platform.
+var wider = map[string][]string{
+	"int8":   {"int16", "int32", "int", "int64"},
+	"int16":  {"int32", "int", "int64"},
+	"int32":  {"int", "int64"},
+	"int":    {"int64"},
+	"uint8":  {"uint16", "uint32", "uint", "uint64", "int16", "int32", "int", "int64"},
+	"uint16": {"uint32", "uint", "uint64", "int32", "int", "int64"},
+	"uint32": {"uint", "uint64", "int64"},
+	"uint":   {"uint64"},
+}
+
+// compareType compares the types of a field and of its heir.
+func (c *comparison) compareType(what string, a, b *model.Field, retyped source.Rule) {
+	older, newer := spell(c.before, nil, a.Type, a.Type.Node), spell(c.after, nil, b.Type, b.Type.Node)
+	from, to := types.ExprString(a.Type.Node), types.ExprString(b.Type.Node)
+	switch {
+	case c.sameType(older, newer):
+	case a.Transient:
+		c.reportf(b.Type.Pos, fieldChanged, "%s changes from %s to %s; it was never stored", what, from, to)
+	case len(older) == 1 && len(newer) == 1 && c.widens(older[0].text, newer[0].text):
+		c.reportf(b.Type.Pos, typeWidened, "%s widens from %s to %s", what, from, to)
+	default:
+		if from == to {
+			to += " as declared in another place"
+		}
+		c.reportf(b.Type.Pos, retyped, "%s changes from %s to %s, so what is stored may no longer load; keep it, and add a second one under a new name", what, from, to)
+	}
+}
+
+func (c *comparison) widens(from, to string) bool {
+	enum := typeNamed(c.before, from)
+	return slices.Contains(wider[from], to) || to == "string" && enum != nil && enum.Values != nil
+}
+
+// sameType reports whether two types differ at most in which of the spec's
+// types they name, and if so compares those. A type's name is never stored.
+func (c *comparison) sameType(older, newer phrase) bool {
+	var pairs [][2]*model.Type
+	same := slices.EqualFunc(older, newer, func(x, y word) bool {
+		a, b := typeNamed(c.before, x.text), typeNamed(c.after, y.text)
+		if a == nil || b == nil {
+			return a == b && x.text == y.text
+		}
+		pairs = append(pairs, [2]*model.Type{a, b})
+		return sameKind(a, b)
+	})
+	if same {
+		for _, pair := range pairs {
+			c.compareDeclarations(pair[0], pair[1])
+		}
+	}
+	return same
+}
+
+func sameKind(a, b *model.Type) bool { return (a.Values == nil) == (b.Values == nil) }
+
+func typeNamed(m *model.Machine, goName string) *model.Type {
+	if i := slices.IndexFunc(m.Types, func(t *model.Type) bool { return t.Go == goName }); i >= 0 {
+		return m.Types[i]
+	}
+	return nil
+}
+
+// compareTypes takes the types that no field has led to. They may still be
+// stored, inside a type that is written in Go or by another spec.
+func (c *comparison) compareTypes() {
+	for _, a := range c.before.Types {
+		if b := typeNamed(c.after, a.Go); b != nil && sameKind(a, b) {
+			c.compareDeclarations(a, b)
+		}
+	}
+	paired := map[*model.Type]bool{}
+	for pair := range c.typePairs {
+		paired[pair[0]], paired[pair[1]] = true, true
+	}
+	for _, a := range c.before.Types {
+		if !paired[a] {
+			c.reportf(a.Pos, removed, "type %s is gone", a.Go)
+		}
+	}
+	for _, b := range c.after.Types {
+		if !paired[b] {
+			c.reportf(b.Pos, added, "type %s is new", b.Go)
+		}
+	}
+}
+
+func (c *comparison) compareDeclarations(a, b *model.Type) {
+	if c.typePairs[[2]*model.Type{a, b}] {
+		return
+	}
+	c.typePairs[[2]*model.Type{a, b}] = true
+	if a.Go != b.Go {
+		c.respelled[[2]string{a.Go, b.Go}] = true
+		c.reportf(b.Pos, goNameChanged, "type %s takes the place of %s", b.Go, a.Go)
+	}
+	if a.Values != nil {
+		c.compareEnum(a, b)
+		return
+	}
+	heirs := c.compareSaved(fieldNamespace(a.Fields, b.Fields, "field", " of type "+b.Go))
+	c.checkMerges(a.Fields, heirs)
+	for member, heir := range heirs {
+		c.respelled[[2]string{member.Go, heir.Go}] = true
+	}
+}
+
+func (c *comparison) compareEnum(older, newer *model.Type) {
+	ns := namespace[*model.Name]{
+		before: older.Values, after: newer.Values,
+		name: func(n *model.Name) *model.Name { return n },
+		noun: "value", owner: " of enum " + newer.Go, gone: enumValueRemoved,
+		loss:   "stored values and histories that have it no longer load",
+		stored: always[*model.Name],
+		alike:  func(_, _ *model.Name) bool { return true },
+	}
+	heirs, fresh := ns.pair(c)
+	taken := map[*model.Name]bool{}
+	for a, b := range heirs {
+		c.respelled[[2]string{older.Go + a.Go, newer.Go + b.Go}] = true
+		if taken[b] {
+			c.merged[newer.Go+b.Go] = true
+		}
+		taken[b] = true
+	}
+	for _, b := range fresh {
+		c.reportf(b.Pos, added, "%s is new", ns.describe(b))
+	}
+}
