@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"runtime"
 	"strings"
-	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/deep"
@@ -72,15 +71,15 @@ func panicSite() string {
 }
 
 // A position is a machine, and a deep copy of its data to compare it with.
-type position[M, D any] struct {
-	machine  M
-	pristine D
+type position struct {
+	machine  machine
+	pristine reflect.Value
 }
 
-func (r *run[M, S, E, D]) at(m M) position[M, D] { return position[M, D]{m, deep.Clone(m.Data())} }
+func (r *run) at(m machine) position { return position{m, deep.Clone(m.data)} }
 
 // begin makes a new machine, and checks it.
-func (r *run[M, S, E, D]) begin(start *input[D]) (p position[M, D], ok bool, v *violation) {
+func (r *run) begin(start *input) (p position, ok bool, v *violation) {
 	v = protect(func() *violation {
 		m, err := r.construct(start.value)
 		if ok = err == nil; !ok {
@@ -91,7 +90,7 @@ func (r *run[M, S, E, D]) begin(start *input[D]) (p position[M, D], ok bool, v *
 	})
 	if v == nil && ok {
 		v = protect(func() *violation {
-			r.definition.Deadlines(p.machine, time.Time{})
+			r.deadlines(p.machine)
 			return nil
 		}).calling(r.definitionName() + ".Deadlines(m, time.Now())")
 	}
@@ -102,10 +101,10 @@ func (r *run[M, S, E, D]) begin(start *input[D]) (p position[M, D], ok bool, v *
 }
 
 // inspect checks what holds of a machine however it was reached.
-func (r *run[M, S, E, D]) inspect(p position[M, D]) *violation {
+func (r *run) inspect(p position) *violation {
 	v := protect(func() *violation {
-		r.definition.Available(p.machine)
-		return r.changed(noMutation, "a guard or a timeout", "data", deep.Changed(p.pristine, p.machine.Data()))
+		r.available(p.machine)
+		return r.changed(noMutation, "a guard or a timeout", "data", deep.Changed(p.pristine, p.machine.data))
 	})
 	if v != nil {
 		return v.calling(r.definitionName() + ".Available(m)")
@@ -113,56 +112,56 @@ func (r *run[M, S, E, D]) inspect(p position[M, D]) *violation {
 	return protect(func() *violation { return r.checkJSON(p.machine) }).calling("json.Marshal(m)")
 }
 
-// apply makes a move, and finds the faults that need no copies to see.
-func (r *run[M, S, E, D]) apply(m M, e E) (move fsm.Move[M, S, E], ok bool, v *violation) {
+// fire makes a move, and finds the faults that need no copies to see.
+func (r *run) fire(m machine, e fsm.Event) (made move, ok bool, v *violation) {
 	v = protect(func() *violation {
 		var err error
-		if move, err = r.definition.Apply(m, e); errors.Is(err, fsm.ErrInvariant) {
+		if made, err = r.apply(m, e); errors.Is(err, fsm.ErrInvariant) {
 			rejection, _ := errors.AsType[*fsm.Rejection](err)
-			return violated("invariant "+rejection.Reason(), "no guard keeps %s in state %s from breaking it", e.EventName(), m.State())
+			return violated("invariant "+rejection.Reason(), "no guard keeps %s in state %s from breaking it", e.EventName(), r.stateName(m))
 		}
 		ok = err == nil
 		return nil
 	})
 	if !ok {
-		return move, false, v
+		return made, false, v
 	}
-	r.taken[rowKey{move.Row, e.EventName()}] = true
-	if m.IsFinal() && (!move.Ignored || move.After.State() != m.State() || move.After.Version() != m.Version()) {
-		return move, true, violated(finalAbsorbs, "%s moves the machine on from %s", e.EventName(), m.State())
+	r.taken[rowKey{made.row, e.EventName()}] = true
+	if m.final && (!made.ignored || made.after.state != m.state || made.after.version != m.version) {
+		return made, true, violated(finalAbsorbs, "%s moves the machine on from %s", e.EventName(), r.stateName(m))
 	}
-	return move, true, protect(func() *violation {
-		r.definition.Timeouts(move)
+	return made, true, protect(func() *violation {
+		r.timeouts(made)
 		return nil
 	}).calling(r.definitionName() + ".Deadlines(m, time.Now())")
 }
 
 // step makes a move, and checks all but the machine that results.
-func (r *run[M, S, E, D]) step(p position[M, D], e *input[E]) (move fsm.Move[M, S, E], ok bool, v *violation) {
-	if move, ok, v = r.apply(p.machine, e.value); v != nil {
-		return move, ok, v
+func (r *run) step(p position, e *input) (made move, ok bool, v *violation) {
+	if made, ok, v = r.fire(p.machine, e.event); v != nil {
+		return made, ok, v
 	}
 	property := noTrace
 	if ok {
 		property = noMutation
 	}
-	name := e.value.EventName()
-	if v = r.changed(property, name, "data", deep.Changed(p.pristine, p.machine.Data())); v == nil {
+	name := e.event.EventName()
+	if v = r.changed(property, name, "data", deep.Changed(p.pristine, p.machine.data)); v == nil {
 		v = r.changed(property, name, "event", deep.Changed(e.pristine, e.value))
 	}
 	if v == nil && ok {
-		v = protect(func() *violation { return r.checkReplay(move, e) })
+		v = protect(func() *violation { return r.checkReplay(p.machine, made.after, e) })
 	}
 	if v == nil && ok {
-		v = r.checkProperties(move)
+		v = r.checkProperties(made)
 	}
-	return move, ok, v
+	return made, ok, v
 }
 
-func (r *run[M, S, E, D]) checkProperties(move fsm.Move[M, S, E]) *violation {
+func (r *run) checkProperties(made move) *violation {
 	for _, p := range r.properties {
 		v := protect(func() *violation {
-			if err := p.check(move); err != nil {
+			if err := p.check(made); err != nil {
 				return violated("", "%v", err)
 			}
 			return nil
@@ -175,7 +174,7 @@ func (r *run[M, S, E, D]) checkProperties(move fsm.Move[M, S, E]) *violation {
 	return nil
 }
 
-func (r *run[M, S, E, D]) changed(property, culprit, root string, d *deep.Difference) *violation {
+func (r *run) changed(property, culprit, root string, d *deep.Difference) *violation {
 	switch {
 	case d == nil:
 		return nil
@@ -186,5 +185,3 @@ func (r *run[M, S, E, D]) changed(property, culprit, root string, d *deep.Differ
 			culprit, root, d.Path, r.builder.Printer.Value(d.A), r.builder.Printer.Value(d.B))
 	}
 }
-
-func (r *run[M, S, E, D]) definitionName() string { return reflect.TypeFor[M]().Name() + "Machine" }

@@ -2,11 +2,9 @@ package fsmtest
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
-	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/deep"
 )
 
@@ -14,41 +12,41 @@ import (
 const wordsPerMove = 64
 
 // A node is a machine, and the way that it was first reached.
-type node[M, E, D any] struct {
-	position[M, D]
+type node struct {
+	position
 	// parent is nil for a new machine. The events lead on from it, laps times.
-	parent *node[M, E, D]
-	events []*input[E]
+	parent *node
+	events []*input
 	laps   int
-	start  *input[D]
+	start  *input
 	depth  int
 	size   int
 }
 
-func (n *node[M, E, D]) child(p position[M, D], events []*input[E], laps int) *node[M, E, D] {
-	return &node[M, E, D]{position: p, parent: n, events: events, laps: laps, start: n.start, depth: n.depth + laps*len(events)}
+func (n *node) child(p position, events []*input, laps int) *node {
+	return &node{position: p, parent: n, events: events, laps: laps, start: n.start, depth: n.depth + laps*len(events)}
 }
 
 // fault returns the violation that more events lead to from n.
-func (n *node[M, E, D]) fault(v *violation, more ...*input[E]) *fault[E, D] {
-	parts := [][]*input[E]{more}
+func (n *node) fault(v *violation, more ...*input) *fault {
+	parts := [][]*input{more}
 	for at := n; at != nil; at = at.parent {
 		parts = append(parts, slices.Repeat(at.events, at.laps))
 	}
 	slices.Reverse(parts)
-	return &fault[E, D]{violation: v, start: n.start, events: slices.Concat(parts...)}
+	return &fault{violation: v, start: n.start, events: slices.Concat(parts...)}
 }
 
 // A search is one breadth-first pass.
-type search[M Machine[S, D], S fsm.State, E fsm.Event, D any] struct {
-	*run[M, S, E, D]
+type search struct {
+	*run
 	// A narrow search follows a machine only if it has a value that is new for its
 	// state, or is the first to come there by some row. So it gets much further.
 	narrow  bool
-	shown   map[S]*novelty
-	arrived map[arrival[S]]bool
-	seen    map[identity[S]]bool
-	queue   []*node[M, E, D]
+	shown   map[uint16]*novelty
+	arrived map[arrival]bool
+	seen    map[identity]bool
+	queue   []*node
 	// limit is the run's work at which the search stops.
 	limit int
 	moves int
@@ -57,34 +55,34 @@ type search[M Machine[S, D], S fsm.State, E fsm.Event, D any] struct {
 }
 
 // An identity leaves out the version, which no expression can read.
-type identity[S fsm.State] struct {
-	state S
+type identity struct {
+	state uint16
 	data  uint64
 }
 
-type arrival[S fsm.State] struct {
-	state S
+type arrival struct {
+	state uint16
 	row   int
 }
 
-func (r *run[M, S, E, D]) newSearch(narrow bool, budget int) *search[M, S, E, D] {
-	return &search[M, S, E, D]{
+func (r *run) newSearch(narrow bool, budget int) *search {
+	return &search{
 		run: r, narrow: narrow, limit: r.work + budget,
-		shown: map[S]*novelty{}, arrived: map[arrival[S]]bool{}, seen: map[identity[S]]bool{},
+		shown: map[uint16]*novelty{}, arrived: map[arrival]bool{}, seen: map[identity]bool{},
 	}
 }
 
 // exploreAll explores breadth first. If that stops at its bound, it goes on in
 // two ways that reach further and promise less.
-func (r *run[M, S, E, D]) exploreAll() *fault[E, D] {
-	var roots []*node[M, E, D]
+func (r *run) exploreAll() *fault {
+	var roots []*node
 	for _, start := range r.starts {
 		p, ok, v := r.begin(start)
 		if v != nil {
-			return &fault[E, D]{violation: v, start: start, shortest: true}
+			return &fault{violation: v, start: start, shortest: true}
 		}
 		if ok {
-			roots = append(roots, &node[M, E, D]{position: p, start: start})
+			roots = append(roots, &node{position: p, start: start})
 		}
 	}
 	broad := r.newSearch(false, r.bound)
@@ -106,7 +104,7 @@ func (r *run[M, S, E, D]) exploreAll() *fault[E, D] {
 	return r.shrink(f)
 }
 
-func (s *search[M, S, E, D]) summary(starts int) string {
+func (s *search) summary(starts int) string {
 	verdict := "was exhaustive over its values"
 	if len(s.queue) > 0 {
 		verdict = fmt.Sprintf("stopped at its bound, having tried every sequence up to length %d", s.depth)
@@ -119,7 +117,7 @@ func (s *search[M, S, E, D]) summary(starts int) string {
 }
 
 // from searches until it finds a fault, or runs out of machines or of budget.
-func (s *search[M, S, E, D]) from(roots []*node[M, E, D]) *fault[E, D] {
+func (s *search) from(roots []*node) *fault {
 	for _, root := range roots {
 		var isNew bool
 		if root.size, isNew = s.visit(root.machine); isNew && (root.depth > 0 || s.follows(root.machine, 0)) {
@@ -134,7 +132,7 @@ func (s *search[M, S, E, D]) from(roots []*node[M, E, D]) *fault[E, D] {
 		s.queue = s.queue[1:]
 		for _, e := range s.events {
 			edges := e.edges
-			if !e.legal[n.machine.State()] {
+			if !e.legal[n.machine.state] {
 				edges = edges[:1] // no expression will see the arguments
 			}
 			for _, edge := range edges {
@@ -147,41 +145,41 @@ func (s *search[M, S, E, D]) from(roots []*node[M, E, D]) *fault[E, D] {
 	return nil
 }
 
-func (s *search[M, S, E, D]) visit(m M) (size int, isNew bool) {
-	hash, size := deep.Hash(reflect.ValueOf(m.Data()))
-	id := identity[S]{m.State(), hash}
+func (s *search) visit(m machine) (size int, isNew bool) {
+	hash, size := deep.Hash(m.data)
+	id := identity{m.state, hash}
 	isNew = !s.seen[id]
 	s.seen[id] = true
 	return size, isNew
 }
 
 // follows reports whether to go on from m, which a row has led to.
-func (s *search[M, S, E, D]) follows(m M, row int) bool {
+func (s *search) follows(m machine, row int) bool {
 	if !s.narrow {
 		return true
 	}
-	way := arrival[S]{m.State(), row}
+	way := arrival{m.state, row}
 	if s.shown[way.state] == nil {
 		s.shown[way.state] = new(novelty)
 	}
 	first := !s.arrived[way]
 	s.arrived[way] = true
-	return s.shown[way.state].adds(reflect.ValueOf(m.Data())) || first
+	return s.shown[way.state].adds(m.data) || first
 }
 
-func (s *search[M, S, E, D]) try(n *node[M, E, D], e *input[E]) *violation {
+func (s *search) try(n *node, e *input) *violation {
 	s.moves++
 	s.work += 1 + (n.size+e.size)/wordsPerMove
-	move, ok, v := s.step(n.position, e)
-	if !ok || v != nil || move.Ignored {
+	made, ok, v := s.step(n.position, e)
+	if !ok || v != nil || made.ignored {
 		return v
 	}
-	size, isNew := s.visit(move.After)
-	if !isNew || !s.follows(move.After, move.Row) {
+	size, isNew := s.visit(made.after)
+	if !isNew || !s.follows(made.after, made.row) {
 		return nil
 	}
 	s.work += 1 + size/wordsPerMove
-	next := n.child(s.at(move.After), []*input[E]{e}, 1)
+	next := n.child(s.at(made.after), []*input{e}, 1)
 	next.size = size
 	s.queue = append(s.queue, next)
 	s.noteLoop(next)

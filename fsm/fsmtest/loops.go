@@ -25,27 +25,27 @@ const (
 )
 
 // A loop is events that have just led back to the state of a machine.
-type loop[M, E, D any] struct {
-	from   *node[M, E, D]
-	events []*input[E]
+type loop struct {
+	from   *node
+	events []*input
 	name   string
 	// limits has the sizes of the constants that the changed fields meet.
 	limits []int
 }
 
 // noteLoop keeps the loop that ends at n, if there is one worth repeating.
-func (r *run[M, S, E, D]) noteLoop(n *node[M, E, D]) {
-	l := loop[M, E, D]{from: n, name: n.machine.State().String()}
+func (r *run) noteLoop(n *node) {
+	l := loop{from: n, name: r.stateName(n.machine)}
 	for at := n; at.parent != nil && at.laps == 1 && len(l.events) < longestLoop; at = at.parent {
 		l.events = slices.Concat(at.events, l.events)
-		l.name += strconv.Quote(at.events[0].value.EventName())
-		if at.parent.machine.State() != n.machine.State() {
+		l.name += strconv.Quote(at.events[0].event.EventName())
+		if at.parent.machine.state != n.machine.state {
 			continue
 		}
 		if r.looped[l.name] >= mostAlike {
 			return
 		}
-		if l.limits = r.limits(reflect.ValueOf(at.parent.pristine), reflect.ValueOf(n.pristine)); len(l.limits) > 0 {
+		if l.limits = r.limits(at.parent.pristine, n.pristine); len(l.limits) > 0 {
 			r.looped[l.name]++
 			r.loops = append(r.loops, l)
 		}
@@ -54,7 +54,7 @@ func (r *run[M, S, E, D]) noteLoop(n *node[M, E, D]) {
 }
 
 // limits looks at the members in which two structs differ.
-func (r *run[M, S, E, D]) limits(before, after reflect.Value) []int {
+func (r *run) limits(before, after reflect.Value) []int {
 	var limits []int
 	for i := range before.NumField() {
 		a, _ := deep.Hash(before.Field(i))
@@ -74,7 +74,7 @@ func (r *run[M, S, E, D]) limits(before, after reflect.Value) []int {
 }
 
 // runLoops repeats each loop, and returns the machines near a limit or an end.
-func (r *run[M, S, E, D]) runLoops() (far []*node[M, E, D], f *fault[E, D]) {
+func (r *run) runLoops() (far []*node, f *fault) {
 	budget := r.bound * lapsPerMove
 	finished := map[string]bool{}
 	for _, l := range r.loops {
@@ -97,8 +97,8 @@ func (r *run[M, S, E, D]) runLoops() (far []*node[M, E, D], f *fault[E, D]) {
 	return far, nil
 }
 
-func (r *run[M, S, E, D]) runLoop(l loop[M, E, D], budget *int) (nodes []*node[M, E, D], f *fault[E, D]) {
-	keep := func(m M, laps int) {
+func (r *run) runLoop(l loop, budget *int) (nodes []*node, f *fault) {
+	keep := func(m machine, laps int) {
 		if laps > 1 && (len(nodes) == 0 || nodes[len(nodes)-1].laps < laps) {
 			nodes = append(nodes, l.from.child(r.at(m), l.events, laps))
 		}
@@ -111,16 +111,16 @@ func (r *run[M, S, E, D]) runLoop(l loop[M, E, D], budget *int) (nodes []*node[M
 	for last := slices.Max(l.limits) + 1; laps < last && *budget > 0; {
 		next, done, v := r.lap(m, l.events)
 		if v != nil {
-			return nil, l.from.child(position[M, D]{}, l.events, laps).fault(v, l.events[:done]...)
+			return nil, l.from.child(position{}, l.events, laps).fault(v, l.events[:done]...)
 		}
-		if done < len(l.events) || next.State() != m.State() {
+		if done < len(l.events) || next.state != m.state {
 			break
 		}
 		*budget -= len(l.events) * (1 + size/wordsPerLap)
 		if laps&(laps-1) == 0 {
-			before, _ := deep.Hash(reflect.ValueOf(m.Data()))
+			before, _ := deep.Hash(m.data)
 			var after uint64
-			if after, size = deep.Hash(reflect.ValueOf(next.Data())); after == before {
+			if after, size = deep.Hash(next.data); after == before {
 				break
 			}
 		}
@@ -134,18 +134,18 @@ func (r *run[M, S, E, D]) runLoop(l loop[M, E, D], budget *int) (nodes []*node[M
 
 // lap fires events until one is refused, and counts those that were accepted or
 // showed a violation.
-func (r *run[M, S, E, D]) lap(m M, events []*input[E]) (after M, done int, v *violation) {
+func (r *run) lap(m machine, events []*input) (after machine, done int, v *violation) {
 	for i, e := range events {
-		move, ok, v := r.apply(m, e.value)
+		made, ok, v := r.fire(m, e.event)
 		if v == nil && ok {
-			v = r.checkProperties(move)
+			v = r.checkProperties(made)
 		}
 		if v != nil {
 			return m, i + 1, v
 		} else if !ok {
 			return m, i, nil
 		}
-		m = move.After
+		m = made.after
 	}
 	return m, len(events), nil
 }

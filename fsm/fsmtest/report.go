@@ -2,24 +2,71 @@ package fsmtest
 
 import (
 	"fmt"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
+	"testing"
 )
 
 // A fault is a violation, and the sequence that leads to it.
-type fault[E, D any] struct {
+type fault struct {
 	*violation
-	start  *input[D]
-	events []*input[E]
+	start  *input
+	events []*input
 	// shortest reports that no shorter sequence of edges has any fault.
 	shortest bool
 	// seed is that of the walk that found it, or zero.
 	seed uint64
 }
 
-func (r *run[M, S, E, D]) describe(f *fault[E, D], test string) string {
+// report makes the run, and tells t how it went.
+func (r *run) report(t testing.TB) {
+	t.Helper()
+	f := r.all()
+	name := r.name
+	for _, line := range slices.Concat(r.builder.Notes, r.log) {
+		t.Logf("%s: %s", name, line)
+	}
+	switch untaken := r.untaken(); {
+	case len(r.builder.Problems) > 0:
+		t.Errorf("%s: %s", name, strings.Join(r.builder.Problems, "\n"+name+": "))
+	case f != nil:
+		t.Errorf("%s: %s", name, r.describe(f, t.Name()))
+	case len(untaken) == 0:
+		t.Logf("%s: every row was taken", name)
+	default:
+		report := t.Logf
+		if r.requireRows {
+			report = t.Errorf
+		}
+		report("%s: never taken:\n  %s", name, strings.Join(untaken, "\n  "))
+	}
+}
+
+// untaken describes the rows that no move took, once for each event.
+func (r *run) untaken() []string {
+	var rows []row
+	from := map[rowKey][]string{}
+	for _, row := range r.rows {
+		if !r.taken[row.rowKey] {
+			if from[row.rowKey] == nil {
+				rows = append(rows, row)
+			}
+			from[row.rowKey] = append(from[row.rowKey], r.states[row.from].Name)
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b row) int { return a.number - b.number })
+	lines := make([]string, len(rows))
+	for i, row := range rows {
+		lines[i] = fmt.Sprintf("row %d: %s from %s", row.number, row.event, strings.Join(from[row.rowKey], " or "))
+		for _, guard := range row.guards {
+			lines[i] += ", if " + strings.Join(strings.Fields(guard), " ")
+		}
+	}
+	return lines
+}
+
+func (r *run) describe(f *fault, test string) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s fails: %s\n", f.property, f.detail)
 	heading := "the shortest sequence found"
@@ -42,17 +89,17 @@ func (r *run[M, S, E, D]) describe(f *fault[E, D], test string) string {
 }
 
 // program writes a fault's sequence as Go.
-func (r *run[M, S, E, D]) program(f *fault[E, D]) []string {
-	printer, name := r.builder.Printer, reflect.TypeFor[M]().Name()
+func (r *run) program(f *fault) []string {
+	printer, name := r.builder.Printer, r.machineType.Name()
 	lines := []string{"m := New" + name + "()"}
-	if reflect.TypeFor[D]().NumField() > 0 {
-		lines[0] = fmt.Sprintf("m, _ := New%s(%s)", name, printer.Value(reflect.ValueOf(f.start.pristine)))
+	if r.dataType.NumField() > 0 {
+		lines[0] = fmt.Sprintf("m, _ := New%s(%s)", name, printer.Value(f.start.pristine))
 	}
-	texts := map[*input[E]]string{}
+	texts := map[*input]string{}
 	fires := make([]string, len(f.events))
 	for i, e := range f.events {
 		if texts[e] == "" {
-			texts[e] = "m.Fire(" + printer.Members(reflect.ValueOf(e.pristine)) + ")"
+			texts[e] = "m.Fire(" + printer.Members(e.pristine) + ")"
 		}
 		fires[i] = texts[e]
 	}

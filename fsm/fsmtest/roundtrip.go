@@ -16,22 +16,22 @@ import (
 // words of data.
 const savingCost = 8
 
-type savedValue[S fsm.State] struct {
-	state S
+type savedValue struct {
+	state uint16
 	field int // -1 for the state itself
 	hash  uint64
 }
 
 // checkJSON skips a machine whose fields have each been checked in its state
 // already. They are saved one by one, and saving is most of the cost of a run.
-func (r *run[M, S, E, D]) checkJSON(m M) *violation {
-	data, words := reflect.ValueOf(m.Data()), 0
-	parts := []savedValue[S]{{m.State(), -1, 0}}
+func (r *run) checkJSON(m machine) *violation {
+	data, words := m.data, 0
+	parts := []savedValue{{m.state, -1, 0}}
 	for i := range data.NumField() {
 		hash, size := deep.Hash(data.Field(i))
-		parts, words = append(parts, savedValue[S]{m.State(), i, hash}), words+size
+		parts, words = append(parts, savedValue{m.state, i, hash}), words+size
 	}
-	if parts = slices.DeleteFunc(parts, func(part savedValue[S]) bool { return r.saved[part] }); len(parts) == 0 {
+	if parts = slices.DeleteFunc(parts, func(part savedValue) bool { return r.saved[part] }); len(parts) == 0 {
 		return nil
 	}
 	r.work += savingCost + words/2
@@ -42,17 +42,16 @@ func (r *run[M, S, E, D]) checkJSON(m M) *violation {
 	return v
 }
 
-func (r *run[M, S, E, D]) saveAndLoad(m M) *violation {
-	document, err := json.Marshal(m)
+func (r *run) saveAndLoad(m machine) *violation {
+	document, err := json.Marshal(m.value)
 	if err != nil {
-		if r.excused(reflect.TypeFor[D](), r.activeFields(m.State())) {
+		if r.excused(r.dataType, r.activeFields(m.state)) {
 			return nil
 		}
 		return violated(jsonRounds, "the machine cannot be saved: %v", errors.Unwrap(err))
 	}
-	var loaded M
-	err = json.Unmarshal(document, &loaded)
-	if errors.Is(err, fsm.ErrInvariant) && values.HasTransient(reflect.TypeFor[D]()) {
+	loaded, err := r.load(document)
+	if errors.Is(err, fsm.ErrInvariant) && values.HasTransient(r.dataType) {
 		r.logf("some machines cannot be loaded without their transient fields: %v", err)
 		return nil
 	} else if err != nil {
@@ -65,22 +64,21 @@ func (r *run[M, S, E, D]) saveAndLoad(m M) *violation {
 }
 
 // activeFields reports, by member, whether a state has a data field.
-func (r *run[M, S, E, D]) activeFields(leaf S) func(i int) bool {
-	table := r.definition.Table()
+func (r *run) activeFields(leaf uint16) func(i int) bool {
 	active := map[string]bool{}
-	for s := leaf; ; s = table.States[s].Parent {
-		for _, name := range table.States[s].Fields {
+	for s := leaf; ; s = r.states[s].Parent {
+		for _, name := range r.states[s].Fields {
 			active[name] = true
 		}
 		if s == 0 {
-			return func(i int) bool { return active[table.Fields[i].Name] }
+			return func(i int) bool { return active[r.fields[i].Name] }
 		}
 	}
 }
 
 // excused reports whether a struct has a member of a type that JSON cannot bring
 // back. The compiler has warned of that, or been told not to.
-func (r *run[M, S, E, D]) excused(t reflect.Type, active func(i int) bool) bool {
+func (r *run) excused(t reflect.Type, active func(i int) bool) bool {
 	for i := range t.NumField() {
 		if field := t.Field(i); active(i) && !deep.IsTransient(field) && values.Lossy(field.Type) != nil {
 			r.logf("JSON is not checked where %s (%s) cannot be saved", values.Key(t, i), r.builder.Printer.Type(field.Type))
@@ -91,15 +89,15 @@ func (r *run[M, S, E, D]) excused(t reflect.Type, active func(i int) bool) bool 
 }
 
 // differs says how a machine's copy differs from it, if it does.
-func (r *run[M, S, E, D]) differs(m, other M) string {
-	if m.State() != other.State() || m.Version() != other.Version() {
-		return fmt.Sprintf("%v becomes %v", m, other)
+func (r *run) differs(m, other machine) string {
+	if m.state != other.state || m.version != other.version {
+		return fmt.Sprintf("%v becomes %v", m.value, other.value)
 	}
-	return r.difference("data", m.Data(), other.Data())
+	return r.difference("data", m.data, other.data)
 }
 
-func (r *run[M, S, E, D]) difference(root string, a, b any) string {
-	d := deep.Differs(reflect.ValueOf(a), reflect.ValueOf(b))
+func (r *run) difference(root string, a, b reflect.Value) string {
+	d := deep.Differs(a, b)
 	if d == nil {
 		return ""
 	}
@@ -107,20 +105,20 @@ func (r *run[M, S, E, D]) difference(root string, a, b any) string {
 }
 
 // checkReplay makes an accepted move again, as a store would from its history.
-func (r *run[M, S, E, D]) checkReplay(move fsm.Move[M, S, E], e *input[E]) *violation {
+func (r *run) checkReplay(before, after machine, e *input) *violation {
 	if e.parsed == nil {
-		parsed, v := r.storeAndParse(e.value)
+		parsed, v := r.storeAndParse(e.event)
 		if v != nil {
 			return v
 		}
-		e.parsed = &parsed
+		e.parsed = parsed
 	}
 	const why = "; an expression must depend on nothing but data and event"
-	replayed, err := r.definition.Replay(move.Before, *e.parsed)
+	replayed, err := r.replay(before, e.parsed)
 	if err != nil {
 		return violated(replayRounds, "the move is refused the second time (%v)%s", errors.Unwrap(err), why)
 	}
-	if how := r.differs(move.After, replayed); how != "" {
+	if how := r.differs(after, replayed); how != "" {
 		return violated(replayRounds, "when the move is made again, %s%s", how, why)
 	}
 	return nil
@@ -128,20 +126,20 @@ func (r *run[M, S, E, D]) checkReplay(move fsm.Move[M, S, E], e *input[E]) *viol
 
 // storeAndParse returns e as a history brings it back, or as it is if a history
 // would not hold all of it.
-func (r *run[M, S, E, D]) storeAndParse(e E) (E, *violation) {
+func (r *run) storeAndParse(e fsm.Event) (fsm.Event, *violation) {
 	t := reflect.TypeOf(e)
-	name, args, err := r.definition.MarshalEvent(e)
+	name, args, err := r.marshalEvent(e)
 	if err != nil {
 		if r.excused(t, func(int) bool { return true }) {
 			return e, nil
 		}
 		return e, violated(jsonRounds, "the event cannot be saved: %v", err)
 	}
-	parsed, err := r.definition.ParseEvent(name, args)
+	parsed, err := r.parseEvent(name, args)
 	if err != nil {
 		return e, violated(jsonRounds, "the event cannot be loaded: %v", err)
 	}
-	if how := r.difference("event", e, parsed); how != "" {
+	if how := r.difference("event", reflect.ValueOf(e), reflect.ValueOf(parsed)); how != "" {
 		return e, violated(jsonRounds, "after saving and loading, %s", how)
 	}
 	if values.HasTransient(t) {

@@ -16,68 +16,64 @@ import (
 const mostVariants = 256
 
 // A run is one call of Suite.Run.
-type run[M Machine[S, D], S fsm.State, E fsm.Event, D any] struct {
-	Suite[M, S, E, D]
+type run struct {
+	*subject
+	settings
 	builder *values.Builder
-	events  []*event[S, E]
+	events  []*event
 	// data is the domain of starting data, and starts its valid edges.
 	data   *values.Domain
-	starts []*input[D]
+	starts []*input
 	// sampled names what has too many combinations of edges to try them all.
 	sampled []string
 
 	taken map[rowKey]bool
 	// saved has the values that have come back from JSON, in each state.
-	saved map[savedValue[S]]bool
+	saved map[savedValue]bool
 	// work is the effort so far, in moves on small data.
 	work  int
-	loops []loop[M, E, D]
+	loops []loop
 	// looped has the names of the events of each of loops, and how many share them.
 	looped map[string]int
 	log    []string
 }
 
-type rowKey struct {
-	number int
-	event  string
-}
-
 // An event is one of the spec's, with the values to fire.
-type event[S fsm.State, E fsm.Event] struct {
+type event struct {
 	name   string
 	domain *values.Domain
-	edges  []*input[E]
+	edges  []*input
 	// legal has the states with a row for it.
-	legal map[S]bool
+	legal map[uint16]bool
 }
 
 // An input is an event or starting data. Machines get the value itself, so that
 // pointers keep their identity, and the copy shows what it was at first.
-type input[T any] struct {
-	value, pristine T
+type input struct {
+	value, pristine reflect.Value
 	size            int
-	// parsed is an event after its round trip, once that has been checked.
-	parsed *T
+	// event is value, if that is an event, and parsed is the same after its round
+	// trip, once that has been checked.
+	event, parsed fsm.Event
 }
 
-func newInput[T any](v reflect.Value) *input[T] {
-	value, _ := reflect.TypeAssert[T](v)
-	_, size := deep.Hash(v)
-	return &input[T]{value: value, pristine: deep.Clone(value), size: size}
+func newInput(v reflect.Value) *input {
+	in := &input{value: v, pristine: deep.Clone(v)}
+	in.event, _ = reflect.TypeAssert[fsm.Event](v)
+	_, in.size = deep.Hash(v)
+	return in
 }
 
 // fresh returns an input that no earlier move can have spoiled.
-func (in *input[T]) fresh() *input[T] {
-	return &input[T]{value: deep.Clone(in.pristine), pristine: in.pristine}
-}
+func (in *input) fresh() *input { return newInput(deep.Clone(in.pristine)) }
 
-func newRun[M Machine[S, D], S fsm.State, E fsm.Event, D any](suite Suite[M, S, E, D]) *run[M, S, E, D] {
+func newRun(s *subject, suite settings) *run {
 	b := &values.Builder{
 		Hints:   suite.facts.hints(),
 		Enums:   suite.facts.Enums,
 		ByField: map[string]*values.Custom{},
 		ByType:  map[reflect.Type]*values.Custom{},
-		Printer: deep.NewPrinter(reflect.TypeFor[M]()),
+		Printer: deep.NewPrinter(s.machineType),
 	}
 	for _, g := range suite.generators {
 		if g.field == "" {
@@ -86,11 +82,11 @@ func newRun[M Machine[S, D], S fsm.State, E fsm.Event, D any](suite Suite[M, S, 
 			b.ByField[g.field] = &g.custom
 		}
 	}
-	return &run[M, S, E, D]{Suite: suite, builder: b, taken: map[rowKey]bool{}, saved: map[savedValue[S]]bool{}, looped: map[string]int{}}
+	return &run{subject: s, settings: suite, builder: b, taken: map[rowKey]bool{}, saved: map[savedValue]bool{}, looped: map[string]int{}}
 }
 
 // all goes through the phases, up to the first fault.
-func (r *run[M, S, E, D]) all() *fault[E, D] {
+func (r *run) all() *fault {
 	r.chooseEvents()
 	r.chooseData()
 	if len(r.builder.Problems) > 0 {
@@ -109,33 +105,30 @@ func (r *run[M, S, E, D]) all() *fault[E, D] {
 	return r.walks()
 }
 
-func (r *run[M, S, E, D]) chooseEvents() {
-	table := r.definition.Table()
-	byName := map[string]*event[S, E]{}
-	for _, declared := range table.Events {
+func (r *run) chooseEvents() {
+	byName := map[string]*event{}
+	for _, declared := range r.declared {
 		t := reflect.TypeOf(declared.Zero)
 		r.markOptional(t, declared.Args)
 		members := make([]*values.Domain, t.NumField())
 		for i := range members {
 			members[i] = r.builder.Member(t, i)
 		}
-		e := &event[S, E]{name: declared.Name, domain: values.Struct(t, members, mostVariants), legal: map[S]bool{}}
+		e := &event{name: declared.Name, domain: values.Struct(t, members, mostVariants), legal: map[uint16]bool{}}
 		for _, edge := range e.domain.Edges {
-			e.edges = append(e.edges, newInput[E](edge))
+			e.edges = append(e.edges, newInput(edge))
 		}
 		if e.domain.Partial {
 			r.sampled = append(r.sampled, "the arguments of "+e.name)
 		}
 		r.events, byName[e.name] = append(r.events, e), e
 	}
-	for _, row := range table.Rows {
-		for _, s := range row.From {
-			byName[row.Event].legal[s] = true
-		}
+	for _, row := range r.rows {
+		byName[row.event].legal[row.from] = true
 	}
 }
 
-func (r *run[M, S, E, D]) markOptional(t reflect.Type, fields []fsmimpl.Field) {
+func (r *run) markOptional(t reflect.Type, fields []fsmimpl.Field) {
 	for i, field := range fields {
 		if key := values.Key(t, i); field.Optional {
 			r.builder.Hints[key] = r.builder.Hints[key].Merge(values.Hint{Nil: true})
@@ -144,7 +137,7 @@ func (r *run[M, S, E, D]) markOptional(t reflect.Type, fields []fsmimpl.Field) {
 }
 
 // checkGeneratorsUsed catches a misspelt name, or one that an edit has removed.
-func (r *run[M, S, E, D]) checkGeneratorsUsed() {
+func (r *run) checkGeneratorsUsed() {
 	for _, name := range slices.Sorted(maps.Keys(r.builder.ByField)) {
 		if !r.builder.ByField[name].Used {
 			r.problem("the generator for %q is not used: nothing that is drawn has that name, in the form Struct.Member", name)
@@ -157,12 +150,12 @@ func (r *run[M, S, E, D]) checkGeneratorsUsed() {
 	}
 }
 
-func (r *run[M, S, E, D]) problem(format string, args ...any) {
+func (r *run) problem(format string, args ...any) {
 	r.builder.Problems = append(r.builder.Problems, fmt.Sprintf(format, args...))
 }
 
 // logf adds a line to the log, unless it is there.
-func (r *run[M, S, E, D]) logf(format string, args ...any) {
+func (r *run) logf(format string, args ...any) {
 	if line := fmt.Sprintf(format, args...); !slices.Contains(r.log, line) {
 		r.log = append(r.log, line)
 	}

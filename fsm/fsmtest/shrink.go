@@ -16,30 +16,30 @@ const (
 )
 
 // reproduce runs a sequence on fresh copies, up to its first violation.
-func (r *run[M, S, E, D]) reproduce(start *input[D], events []*input[E]) *fault[E, D] {
+func (r *run) reproduce(start *input, events []*input) *fault {
 	p, ok, v := r.begin(start.fresh())
 	done := 0
 	for ; ok && v == nil && done < len(events); done++ {
-		move, accepted, broken := r.step(p, events[done].fresh())
+		made, accepted, broken := r.step(p, events[done].fresh())
 		if v = broken; v == nil && accepted {
-			p = r.at(move.After)
+			p = r.at(made.after)
 			v = r.inspect(p)
 		}
 	}
 	if v == nil {
 		return nil
 	}
-	return &fault[E, D]{violation: v, start: start, events: events[:done]}
+	return &fault{violation: v, start: start, events: events[:done]}
 }
 
 // shrink looks for a shorter and plainer way to break the same property. f may
 // be nil.
-func (r *run[M, S, E, D]) shrink(f *fault[E, D]) *fault[E, D] {
+func (r *run) shrink(f *fault) *fault {
 	if f == nil || len(f.events) > longestShrunk {
 		return f
 	}
 	budget := shrinkMoves
-	try := func(start *input[D], events []*input[E]) bool {
+	try := func(start *input, events []*input) bool {
 		if budget -= len(events) + 1; budget < 0 {
 			return false
 		}
@@ -59,12 +59,12 @@ func (r *run[M, S, E, D]) shrink(f *fault[E, D]) *fault[E, D] {
 				}
 			}
 		}
-		simplify(r.data, reflect.ValueOf(f.start.pristine), func(v reflect.Value) bool { return try(newInput[D](v), f.events) })
-		for i := 0; i < len(f.events); i++ {
-			e := f.events[i].pristine
-			declared := slices.IndexFunc(r.events, func(other *event[S, E]) bool { return other.name == e.EventName() })
-			simplify(r.events[declared].domain, reflect.ValueOf(e), func(v reflect.Value) bool {
-				return i < len(f.events) && try(f.start, slices.Replace(slices.Clone(f.events), i, i+1, newInput[E](v)))
+		simplify(r.data, f.start.pristine, func(v reflect.Value) bool { return try(newInput(v), f.events) })
+		// A plainer value may bring the fault forward, and so shorten f.events.
+		for i, e := range f.events {
+			declared := slices.IndexFunc(r.events, func(other *event) bool { return other.name == e.event.EventName() })
+			simplify(r.events[declared].domain, e.pristine, func(v reflect.Value) bool {
+				return i < len(f.events) && try(f.start, slices.Replace(slices.Clone(f.events), i, i+1, newInput(v)))
 			})
 		}
 	}

@@ -19,13 +19,13 @@ const (
 )
 
 // chooseData sets the domain of starting data.
-func (r *run[M, S, E, D]) chooseData() {
-	t := reflect.TypeFor[D]()
+func (r *run) chooseData() {
+	t := r.dataType
 	if r.start != nil {
-		r.data = new(Type(r.start).custom).Domain(t)
+		r.data = new(*r.start).Domain(t) // a copy, since runs may share the suite
 		return
 	}
-	r.markOptional(t, r.definition.Table().Fields)
+	r.markOptional(t, r.fields)
 	members := make([]*values.Domain, t.NumField())
 	for i := range members {
 		// A type may have no use for its zero, and say so by refusing to save it.
@@ -39,11 +39,11 @@ func (r *run[M, S, E, D]) chooseData() {
 }
 
 // isOwn reports whether every state has the data's member i.
-func (r *run[M, S, E, D]) isOwn(i int) bool { return i < len(r.definition.Table().States[0].Fields) }
+func (r *run) isOwn(i int) bool { return i < len(r.states[0].Fields) }
 
 // A sieve tries starting data against the invariants.
-type sieve[M, D any] struct {
-	construct  func(D) (M, error)
+type sieve struct {
+	construct  func(reflect.Value) (machine, error)
 	invariants []string
 	// refusal is the error of the data that came closest, which passed some.
 	refusal error
@@ -53,10 +53,9 @@ type sieve[M, D any] struct {
 }
 
 // score returns how many invariants hold before one fails, and whether all do.
-func (s *sieve[M, D]) score(v reflect.Value) (passed int, ok bool) {
+func (s *sieve) score(v reflect.Value) (passed int, ok bool) {
 	s.trying = v
-	data, _ := reflect.TypeAssert[D](v)
-	_, err := s.construct(data)
+	_, err := s.construct(v)
 	s.trying = reflect.Value{}
 	if err == nil {
 		return len(s.invariants), true
@@ -68,14 +67,14 @@ func (s *sieve[M, D]) score(v reflect.Value) (passed int, ok bool) {
 	return passed, false
 }
 
-func (s *sieve[M, D]) rejects(v reflect.Value) bool {
+func (s *sieve) rejects(v reflect.Value) bool {
 	_, ok := s.score(v)
 	return !ok
 }
 
 // search climbs from one invariant to the next: with edges, which are likeliest
 // to meet an equality, and then with any values.
-func (s *sieve[M, D]) search(d *values.Domain) (reflect.Value, bool) {
+func (s *sieve) search(d *values.Domain) (reflect.Value, bool) {
 	source := values.NewSource(0)
 	best, most := d.Edges[0], -1
 	for try := range searchTries {
@@ -93,31 +92,31 @@ func (s *sieve[M, D]) search(d *values.Domain) (reflect.Value, bool) {
 }
 
 // chooseStarts finds starting data that satisfies the invariants.
-func (r *run[M, S, E, D]) chooseStarts() *fault[E, D] {
-	s := &sieve[M, D]{construct: r.construct, invariants: r.facts.Invariants}
+func (r *run) chooseStarts() *fault {
+	s := &sieve{construct: r.construct, invariants: r.facts.Invariants}
 	var valid []reflect.Value
 	if v := protect(func() *violation { valid = r.validData(s); return nil }); v != nil {
 		if !s.trying.IsValid() {
 			r.problem("a generator panics: %s", v.detail)
 			return nil
 		}
-		return &fault[E, D]{violation: v, start: newInput[D](s.trying), shortest: true}
+		return &fault{violation: v, start: newInput(s.trying), shortest: true}
 	}
 	if len(valid) == 0 {
 		r.problem("found no starting data that satisfies the invariants; give some with Start (with the closest, %s)",
-			strings.TrimPrefix(s.refusal.Error(), r.definition.Name()+": "))
+			strings.TrimPrefix(s.refusal.Error(), r.name+": "))
 	}
 	valid, partial := spread(valid)
 	if partial || r.data.Partial {
 		r.sampled = append(r.sampled, "the starting data")
 	}
 	for _, v := range valid {
-		r.starts = append(r.starts, newInput[D](v))
+		r.starts = append(r.starts, newInput(v))
 	}
 	return nil
 }
 
-func (r *run[M, S, E, D]) validData(s *sieve[M, D]) []reflect.Value {
+func (r *run) validData(s *sieve) []reflect.Value {
 	valid := slices.DeleteFunc(slices.Clone(r.data.Edges), s.rejects)
 	if len(valid) > 0 && !r.data.Partial {
 		return valid
@@ -145,7 +144,7 @@ func (r *run[M, S, E, D]) validData(s *sieve[M, D]) []reflect.Value {
 
 // searchAllFields also draws the fields that moves set, and from then on those
 // of them that the invariants do not allow to be zero.
-func (r *run[M, S, E, D]) searchAllFields(s *sieve[M, D]) (reflect.Value, bool) {
+func (r *run) searchAllFields(s *sieve) (reflect.Value, bool) {
 	t, members := r.data.Type, slices.Clone(r.data.Members)
 	for i := range members {
 		if members[i] == nil && r.isOwn(i) {

@@ -1,10 +1,8 @@
 package fsmtest
 
 import (
-	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -27,18 +25,22 @@ type Machine[S fsm.State, D any] interface {
 type Suite[M Machine[S, D], S fsm.State, E fsm.Event, D any] struct {
 	definition *fsm.Definition[M, S, E]
 	construct  func(D) (M, error)
-	facts      Facts
+	settings   settings
+}
 
+// settings are the parts of a Suite that need no type parameters.
+type settings struct {
+	facts       Facts
 	generators  []Generator
-	start       *rapid.Generator[D]
-	properties  []property[M, S, E]
+	start       *values.Custom
+	properties  []property
 	bound       int
 	requireRows bool
 }
 
-type property[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
+type property struct {
 	name  string
-	check func(fsm.Move[M, S, E]) error
+	check func(move) error
 }
 
 // defaultBound keeps a machine that cannot be exhausted to a fraction of a second.
@@ -46,7 +48,7 @@ const defaultBound = 30_000
 
 // New is for generated code, which calls it to declare its Suite.
 func New[M Machine[S, D], S fsm.State, E fsm.Event, D any](definition *fsm.Definition[M, S, E], construct func(D) (M, error), facts Facts) Suite[M, S, E, D] {
-	return Suite[M, S, E, D]{definition: definition, construct: construct, facts: facts, bound: defaultBound}
+	return Suite[M, S, E, D]{definition: definition, construct: construct, settings: settings{facts: facts, bound: defaultBound}}
 }
 
 // A Generator says which values a type or a field takes. Make one with [Type]
@@ -72,7 +74,7 @@ func Field[T any](name string, g *rapid.Generator[T]) Generator {
 // Draw replaces the built-in values with those of generators. Of two for one
 // type or field, the later wins. One that nothing uses fails the test.
 func (s *Suite[M, S, E, D]) Draw(generators ...Generator) {
-	s.generators = slices.Concat(s.generators, generators)
+	s.settings.generators = slices.Concat(s.settings.generators, generators)
 }
 
 // Start draws the data of new machines from g. Data that breaks an invariant is
@@ -80,21 +82,23 @@ func (s *Suite[M, S, E, D]) Draw(generators ...Generator) {
 //
 // By default the fields that moves give values to start as zero, where the
 // invariants allow it, and the others are drawn.
-func (s *Suite[M, S, E, D]) Start(g *rapid.Generator[D]) { s.start = g }
+func (s *Suite[M, S, E, D]) Start(g *rapid.Generator[D]) { s.settings.start = new(Type(g).custom) }
 
 // Property adds a check of accepted moves, ignored ones included. It fails by
 // returning an error, and must depend on nothing but the move.
 func (s *Suite[M, S, E, D]) Property(name string, check func(fsm.Move[M, S, E]) error) {
-	s.properties = append(slices.Clip(s.properties), property[M, S, E]{name, check})
+	s.settings.properties = append(slices.Clip(s.settings.properties), property{name, func(made move) error {
+		return check(made.value.(fsm.Move[M, S, E]))
+	}})
 }
 
 // Bound sets how many moves the breadth-first exploration may try: 30,000 by
 // default. A move on large data counts as several.
-func (s *Suite[M, S, E, D]) Bound(moves int) { s.bound = moves }
+func (s *Suite[M, S, E, D]) Bound(moves int) { s.settings.bound = moves }
 
 // RequireRows makes a row that was never taken fail the test. Otherwise it is
 // only logged.
-func (s *Suite[M, S, E, D]) RequireRows() { s.requireRows = true }
+func (s *Suite[M, S, E, D]) RequireRows() { s.settings.requireRows = true }
 
 // Run tests the machine, and fails t with the first fault that it finds. It logs
 // how far it explored, the rows never taken, and the values that it made up.
@@ -103,50 +107,5 @@ func (s *Suite[M, S, E, D]) RequireRows() { s.requireRows = true }
 // the seed, number and length of the random walks.
 func (s *Suite[M, S, E, D]) Run(t testing.TB) {
 	t.Helper()
-	r := newRun(*s)
-	fault := r.all()
-	name := s.definition.Name()
-	for _, line := range slices.Concat(r.builder.Notes, r.log) {
-		t.Logf("%s: %s", name, line)
-	}
-	switch untaken := r.untaken(); {
-	case len(r.builder.Problems) > 0:
-		t.Errorf("%s: %s", name, strings.Join(r.builder.Problems, "\n"+name+": "))
-	case fault != nil:
-		t.Errorf("%s: %s", name, r.describe(fault, t.Name()))
-	case len(untaken) == 0:
-		t.Logf("%s: every row was taken", name)
-	default:
-		report := t.Logf
-		if s.requireRows {
-			report = t.Errorf
-		}
-		report("%s: never taken:\n  %s", name, strings.Join(untaken, "\n  "))
-	}
-}
-
-// untaken describes the rows that no move took, once for each event.
-func (r *run[M, S, E, D]) untaken() []string {
-	table := r.definition.Table()
-	var keys []rowKey
-	from, guards := map[rowKey][]string{}, map[rowKey]string{}
-	for _, row := range table.Rows {
-		if key := (rowKey{row.Number, row.Event}); !r.taken[key] {
-			if from[key] == nil {
-				keys = append(keys, key)
-				for _, guard := range row.Guards {
-					guards[key] += ", if " + strings.Join(strings.Fields(guard.If), " ")
-				}
-			}
-			for _, s := range row.From {
-				from[key] = append(from[key], s.String())
-			}
-		}
-	}
-	slices.SortStableFunc(keys, func(a, b rowKey) int { return a.number - b.number })
-	lines := make([]string, len(keys))
-	for i, key := range keys {
-		lines[i] = fmt.Sprintf("row %d: %s from %s%s", key.number, key.event, strings.Join(from[key], " or "), guards[key])
-	}
-	return lines
+	newRun(erase(s.definition, s.construct), s.settings).report(t)
 }

@@ -4,7 +4,6 @@ import (
 	"flag"
 	"math/rand/v2"
 	"os"
-	"reflect"
 	"slices"
 	"strconv"
 	"testing"
@@ -33,7 +32,7 @@ func firstSeed() uint64 {
 	}
 }
 
-func (r *run[M, S, E, D]) walks() *fault[E, D] {
+func (r *run) walks() *fault {
 	first, count, steps := firstSeed(), rapidFlag("rapid.checks"), int(rapidFlag("rapid.steps"))
 	if flag.Parsed() && testing.Short() {
 		count /= 5
@@ -49,24 +48,24 @@ func (r *run[M, S, E, D]) walks() *fault[E, D] {
 	return nil
 }
 
-func (r *run[M, S, E, D]) walk(source *values.Source, steps int) *fault[E, D] {
-	f := &fault[E, D]{start: newInput[D](r.data.Draw(source))}
+func (r *run) walk(source *values.Source, steps int) *fault {
+	f := &fault{start: newInput(r.data.Draw(source))}
 	p, ok, v := r.begin(f.start)
 	if !ok && v == nil {
 		f.start = values.Pick(source, r.starts)
 		p, ok, v = r.begin(f.start)
 	}
 	for ; ok && v == nil && steps > 0 && len(r.events) > 0; steps-- {
-		source.Nearby = reflect.ValueOf(p.machine.Data())
-		e := newInput[E](r.pickEvent(source, p.machine.State()).domain.Draw(source))
-		move, accepted, broken := r.step(p, e)
+		source.Nearby = p.machine.data
+		e := newInput(r.pickEvent(source, p.machine.state).domain.Draw(source))
+		made, accepted, broken := r.step(p, e)
 		next := p
-		if v = broken; v == nil && accepted && !move.Ignored {
-			next = r.at(move.After)
+		if v = broken; v == nil && accepted && !made.ignored {
+			next = r.at(made.after)
 			v = r.inspect(next)
 		}
 		// Most walks would end early if they went on from the first final state.
-		if v != nil || accepted && !move.Ignored && (!move.After.IsFinal() || steps < 4) {
+		if v != nil || accepted && !made.ignored && (!made.after.final || steps < 4) {
 			p, f.events = next, append(f.events, e)
 		}
 	}
@@ -77,8 +76,8 @@ func (r *run[M, S, E, D]) walk(source *values.Source, steps int) *fault[E, D] {
 }
 
 // pickEvent favours those that have a row in the state.
-func (r *run[M, S, E, D]) pickEvent(source *values.Source, s S) *event[S, E] {
-	legal := slices.DeleteFunc(slices.Clone(r.events), func(e *event[S, E]) bool { return !e.legal[s] })
+func (r *run) pickEvent(source *values.Source, s uint16) *event {
+	legal := slices.DeleteFunc(slices.Clone(r.events), func(e *event) bool { return !e.legal[s] })
 	if len(legal) == 0 || source.OneIn(16) {
 		return values.Pick(source, r.events)
 	}

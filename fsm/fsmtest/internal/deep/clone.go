@@ -13,10 +13,7 @@ import (
 )
 
 // Clone returns a copy of v that shares only handles and map keys with it.
-func Clone[T any](v T) T {
-	cloner{}.detach(reflect.ValueOf(&v).Elem())
-	return v
-}
+func Clone(v reflect.Value) reflect.Value { return cloner{}.copyOf(v) }
 
 // A reference identifies what a pointer or a map refers to.
 type reference struct {

@@ -20,15 +20,15 @@ type Difference struct {
 
 // Changed compares a [Clone] with its original exactly, the spare capacity of
 // slices included. It returns nil if they agree.
-func Changed[T any](clone, original T) *Difference {
-	return new(comparison).values(reflect.ValueOf(&clone).Elem(), reflect.ValueOf(&original).Elem())
+func Changed(clone, original reflect.Value) *Difference {
+	return new(comparison).values(clone, original)
 }
 
 // Differs compares what two values of a type mean, as far as JSON can tell.
 // It passes over members tagged "-", takes nil for empty, and uses a type's
 // Equal method. It returns nil if they agree.
 func Differs(a, b reflect.Value) *Difference {
-	if new(comparison).values(a, b) == nil {
+	if Changed(a, b) == nil {
 		return nil
 	}
 	return (&comparison{loose: true}).values(a, b)

@@ -66,7 +66,7 @@ func (b *Builder) parsed(t reflect.Type, at place) *Domain {
 		return b.cannotDraw(t, at)
 	}
 	d := &Domain{Type: t}
-	for _, text := range slices.Concat(at.numerals(), at.Strings, commonTexts) {
+	for _, text := range slices.Concat(at.numerals(), at.Strings, commonTexts, machineDocuments(t)) {
 		quoted, _ := json.Marshal(text)
 		for _, document := range [][]byte{[]byte(text), quoted} {
 			if v, ok := decode(t, document); ok && Survives(v) {
@@ -79,6 +79,23 @@ func (b *Builder) parsed(t reflect.Type, at place) *Domain {
 		return b.cannotDraw(t, at)
 	}
 	return d.distinct()
+}
+
+// machineDocuments returns, if t is another spec's machine, one in each state.
+func machineDocuments(t reflect.Type) []string {
+	method, ok := t.MethodByName("State")
+	if !ok || method.Type.NumOut() != 1 || method.Type.Out(0).Kind() != reflect.Uint16 {
+		return nil
+	}
+	var documents []string
+	for n := uint16(1); n != 0; n++ {
+		name, err := json.Marshal(as(method.Type.Out(0), reflect.ValueOf(n)).Interface())
+		if err != nil || name[0] != '"' {
+			break
+		}
+		documents = append(documents, `{"state":`+string(name)+"}")
+	}
+	return documents
 }
 
 // Lossy returns the part of t that may keep a machine from being saved, or nil.
