@@ -3,4 +3,4 @@
 // It imports only fsm and the standard library.
 package generated
 
-//go:generate go run ../cmd/fsmgen generate ../tasks.yaml
+//go:generate go run ../cmd/fsmgen generate --tests ../tasks.yaml
