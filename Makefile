@@ -36,6 +36,7 @@ lint:
 # Against FSMKIT_POSTGRES_DSN, or else a throwaway local cluster.
 test-postgres:
 	cd integration && ../scripts/with-postgres go test -count=1 -v -run Postgres ./...
+	cd examples && ../scripts/with-postgres go test -count=1 -v -run Postgres ./taskserver
 
 # The official MCP suite and client. This needs Node 22.
 conformance:

@@ -8,7 +8,7 @@ import (
 	"github.com/fsmkit/fsmkit/fsm"
 )
 
-//go:generate go tool fsmgen generate circuit.yaml
+//go:generate go tool fsmgen generate --tests circuit.yaml
 
 // ErrOpen is the error of a call that the breaker turned away.
 var ErrOpen = errors.New("the circuit is open")

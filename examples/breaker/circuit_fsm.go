@@ -113,12 +113,12 @@ func (c *Circuit) chooseFail(trips int) (int, error) {
 	switch c.state {
 	case CircuitStateClosed:
 		if trips == c.data.Trips && c.data.Failures+1 < c.data.Threshold {
-			c.data.Failures = c.data.Failures + 1
+			c.data.Failures++
 			c.version++
 			return 0, nil
 		}
 		if trips == c.data.Trips {
-			c.data.Trips = c.data.Trips + 1
+			c.data.Trips++
 			c.data.Failures = 0
 			c.state = CircuitStateOpen
 			c.version++
@@ -129,7 +129,7 @@ func (c *Circuit) chooseFail(trips int) (int, error) {
 		return 0, nil
 	case CircuitStateProbing:
 		if trips == c.data.Trips {
-			c.data.Trips = c.data.Trips + 1
+			c.data.Trips++
 			c.state = CircuitStateOpen
 			c.version++
 			return 0, nil
@@ -155,7 +155,7 @@ func (c *Circuit) GiveUp() error {
 	if c.state != CircuitStateProbing {
 		return &circuitRefusals[c.state][4]
 	}
-	c.data.Trips = c.data.Trips + 1
+	c.data.Trips++
 	c.state = CircuitStateOpen
 	c.version++
 	return nil

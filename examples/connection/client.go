@@ -10,7 +10,7 @@ import (
 	"github.com/fsmkit/fsmkit/fsm"
 )
 
-//go:generate go tool fsmgen generate link.yaml
+//go:generate go tool fsmgen generate --tests link.yaml
 
 // A Client sends lines over a connection that exists only in the state up.
 type Client struct {

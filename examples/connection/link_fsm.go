@@ -70,7 +70,7 @@ func (l *Link) Send() error {
 	if l.data.Conn == nil {
 		return &linkRefusals[l.state][3] // the connection was lost in a restart
 	}
-	l.data.Sent = l.data.Sent + 1
+	l.data.Sent++
 	l.version++
 	return nil
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/fsmkit/fsmkit/fsm"
 )
 
-//go:generate go tool fsmgen generate order.yaml
+//go:generate go tool fsmgen generate --tests order.yaml
 
 const schema = `
 CREATE TABLE IF NOT EXISTS orders (

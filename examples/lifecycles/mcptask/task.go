@@ -5,7 +5,7 @@ package mcptask
 
 import "slices"
 
-//go:generate go tool fsmgen generate task.yaml
+//go:generate go tool fsmgen generate --tests task.yaml
 
 // without builds a new slice, because copies of a machine share the old one.
 func without(keys []string, key string) []string {

@@ -38,7 +38,7 @@ transitions:
   - from: working
     event: ask
     to: input_required
-    guard: {if: len(event.keys) != 0, else: there is nothing to ask}
+    guard: {if: len(event.keys) > 0, else: there is nothing to ask}
 
   - from: input_required
     event: answer

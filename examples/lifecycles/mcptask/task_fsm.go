@@ -400,7 +400,7 @@ var taskTable = &fsmimpl.Table[TaskState, TaskEvent]{
 	},
 	Rows: []fsmimpl.Row[TaskState]{
 		{Number: 1, Event: "ask", From: []TaskState{TaskStateWorking}, To: TaskStateInputRequired, Guards: []fsmimpl.Guard{
-			{If: "len(event.keys) != 0", Else: "there is nothing to ask", Slot: 5},
+			{If: "len(event.keys) > 0", Else: "there is nothing to ask", Slot: 5},
 		}},
 		{Number: 7, Event: "answer", From: []TaskState{TaskStateWorking}, Ignore: true},
 		{Number: 2, Event: "answer", From: []TaskState{TaskStateInputRequired}, To: TaskStateWorking, Guards: []fsmimpl.Guard{

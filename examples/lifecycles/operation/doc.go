@@ -2,4 +2,4 @@
 // cancelled. It imports only fsm.
 package operation
 
-//go:generate go tool fsmgen generate operation.yaml
+//go:generate go tool fsmgen generate --tests operation.yaml

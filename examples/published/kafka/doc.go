@@ -2,4 +2,4 @@
 // smallest kind, with no data and no final state. It imports only fsm.
 package kafka
 
-//go:generate go tool fsmgen generate task.yaml
+//go:generate go tool fsmgen generate --tests task.yaml

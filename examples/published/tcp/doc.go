@@ -2,4 +2,4 @@
 // imports only fsm.
 package tcp
 
-//go:generate go tool fsmgen generate connection.yaml
+//go:generate go tool fsmgen generate --tests connection.yaml

@@ -2,4 +2,4 @@
 // states and events share names. It imports only fsm.
 package temporal
 
-//go:generate go tool fsmgen generate activity.yaml
+//go:generate go tool fsmgen generate --tests activity.yaml

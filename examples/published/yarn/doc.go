@@ -2,4 +2,4 @@
 // guard, and with final states that ignore some events. It imports only fsm.
 package yarn
 
-//go:generate go tool fsmgen generate container.yaml
+//go:generate go tool fsmgen generate --tests container.yaml

@@ -74,9 +74,20 @@ func (t translation) negation(n ast.Expr, floats bool) condition {
 		switch opposite := opposites[n.Op]; {
 		case n.Op == token.LAND || n.Op == token.LOR:
 			return join(t.negation(n.X, floats), opposite, t.negation(n.Y, floats))
+		case n.Op == token.GTR && t.isLength(n.X) && t.expr.Source(n.Y.Pos(), n.Y.End()) == "0":
+			return condition{append(t.node(n.X), text("== 0")...), token.EQL.Precedence()}
 		case n.Op == token.EQL || n.Op == token.NEQ || !floats:
 			return condition{slices.Concat(t.node(n.X), text(opposite.String()), t.node(n.Y)), opposite.Precedence()}
 		}
 	}
 	return condition{append(text("!"), t.condition(n).operand(token.UnaryPrec)...), token.UnaryPrec}
+}
+
+func (t translation) isLength(n ast.Expr) bool {
+	call, ok := n.(*ast.CallExpr)
+	if !ok {
+		return false
+	}
+	path, name := t.callee(call)
+	return path == "" && name == "len"
 }
