@@ -17,7 +17,7 @@ var capacityCases = []testCase{
 	{name: "NoEvict protects its own entry", run: noEvictPerEntry, policy: store.Policy{Capacity: 2}},
 	{name: "a namespace has a capacity of its own", run: namespaceCapacity, policy: store.Policy{NamespaceCapacity: 2}},
 	{name: "a refused creation evicts nothing", run: refusalEvictsNothing},
-	{name: "racing creations do not exceed the capacity", run: racingForRoom, policy: store.Policy{Capacity: 5}},
+	{name: "racing creations do not exceed the capacity", run: racingForRoom},
 }
 
 func (h *harness) refuses(k store.Key, policy store.Policy) {
@@ -99,21 +99,24 @@ func refusalEvictsNothing(h *harness) {
 
 func racingForRoom(h *harness) { raceForRoom(h, h) }
 
-// raceForRoom has the stores, which hold the same entries, fill them at once.
+// raceForRoom has the stores, which hold the same entries, race for one place
+// at a time. The first has to be made by evicting.
 func raceForRoom(stores ...*harness) {
 	h := stores[0]
 	h.create(keyA, data{}, finish)
 	h.create(keyB, data{}, finish)
-	var created atomic.Int32
 	m := h.job(data{})
-	together(12, func(i int) {
-		k := store.Key{Namespace: fmt.Sprint(i % 3), ID: fmt.Sprint(i)}
-		if _, err := stores[i%len(stores)].Create(h.ctx, k, m); err == nil {
-			created.Add(1)
-		} else if !errors.Is(err, store.ErrFull) {
-			h.Errorf("Create: %v", err)
-		}
-	})
-	equal(h, "entries created", int(created.Load()), h.policy.Capacity)
-	equal(h, "entries held", len(h.list(query{AllNamespaces: true})), h.policy.Capacity)
+	for capacity := 1; capacity <= 20; capacity++ {
+		var created atomic.Int32
+		together(6, func(i int) {
+			k := store.Key{Namespace: fmt.Sprint(i), ID: fmt.Sprint(capacity)}
+			if _, err := stores[i%len(stores)].CreateWith(h.ctx, k, m, store.Policy{Capacity: capacity}); err == nil {
+				created.Add(1)
+			} else if !errors.Is(err, store.ErrFull) {
+				h.Errorf("Create: %v", err)
+			}
+		})
+		equal(h, "entries created", created.Load(), 1)
+		equal(h, "entries held", len(h.list(query{AllNamespaces: true})), capacity)
+	}
 }

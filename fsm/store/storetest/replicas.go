@@ -11,7 +11,7 @@ import (
 var replicaCases = []testCase{
 	{name: "replicas check a move against each other's", run: replicasAgree, shared: true},
 	{name: "replicas lose none of each other's moves", run: func(h *harness) { raceMoves(h, h.replica()) }, shared: true},
-	{name: "replicas share a capacity", run: func(h *harness) { raceForRoom(h, h.replica()) }, shared: true, policy: store.Policy{Capacity: 5}},
+	{name: "replicas share a capacity", run: func(h *harness) { raceForRoom(h, h.replica()) }, shared: true},
 	{name: "Wait sees a replica's moves", run: waitSeesReplica, shared: true},
 	{name: "Wait does not take a successor for its entry", run: waitSeesReplicaRemove, shared: true},
 	{name: "a timeout fires once among replicas", run: timeoutOnceAmongReplicas, shared: true},
