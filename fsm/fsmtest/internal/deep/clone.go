@@ -30,6 +30,9 @@ type cloner map[reference]reflect.Value
 func (c cloner) detach(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Struct:
+		if v.Type().PkgPath() == "unique" {
+			return // its pointer's address is its value
+		}
 		for i := range v.NumField() {
 			field := v.Field(i)
 			c.detach(reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem())

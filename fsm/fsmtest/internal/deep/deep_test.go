@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"math/big"
+	"net/netip"
 	"reflect"
 	"slices"
 	"strings"
@@ -75,6 +76,13 @@ func TestHandlesAreShared(t *testing.T) {
 	s.Locked.N++
 	if got := clone.Interface().(sample); !errors.Is(got.Err, io.EOF) || got.Locked != s.Locked || Changed(clone, reflect.ValueOf(s)) != nil {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestACloneOfAnInternedValueIsEqual(t *testing.T) {
+	addr := netip.MustParseAddr("192.0.2.1")
+	if got := Clone(reflect.ValueOf(addr)).Interface(); got != addr {
+		t.Errorf("got %v", got)
 	}
 }
 

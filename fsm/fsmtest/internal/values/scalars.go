@@ -167,7 +167,8 @@ func texts(t reflect.Type, h Hint) *Domain {
 		text := randomText.Example(s.seed())
 		switch known, way := nearby(s.Nearby, t), s.IntN(4); {
 		case way == 0 && len(known) > 0:
-			return Pick(s, known)
+			// A move may have cut a rune in two, which no caller would.
+			text = strings.ToValidUTF8(Pick(s, known).String(), "")
 		case way == 1 && len(constants) > 0:
 			// A constant may be a prefix or a suffix, of a text of a certain length.
 			constant, rest := Pick(s, constants), Pick(s, wanted)

@@ -104,6 +104,18 @@ func TestEveryValueSurvivesJSON(t *testing.T) {
 	}
 }
 
+func TestNearbyTextIsRepeatedAsValidText(t *testing.T) {
+	d, source := texts(reflect.TypeFor[string](), Hint{}), NewSource(1)
+	source.Nearby = reflect.ValueOf(struct{ Cut string }{"token\xc3"})
+	drawn := map[string]bool{}
+	for range 200 {
+		drawn[d.Draw(source).String()] = true
+	}
+	if !drawn["token"] || drawn["token\xc3"] {
+		t.Errorf("got %v", drawn)
+	}
+}
+
 func TestWhatCannotBeDrawnIsNamed(t *testing.T) {
 	for _, goType := range []reflect.Type{reflect.TypeFor[opaque](), reflect.TypeFor[[]*opaque](), reflect.TypeFor[map[int]opaque]()} {
 		b := newBuilder()
