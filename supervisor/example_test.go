@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm/store"
@@ -26,7 +25,7 @@ func Example() {
 		return json.Marshal("ten sheep")
 	})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	task, err = sup.Wait(ctx, task.ID)
 	fmt.Println(task.Status(), task.Progress, string(task.Result), err)
@@ -50,7 +49,7 @@ func ExampleScope_Execute() {
 	for _, action := range []string{"echo", "erase"} {
 		task, err := sup.Submit(ctx, supervisor.Request{Action: action, Payload: json.RawMessage(`"hello"`)})
 		if err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 		task, err = sup.Execute(ctx, task.ID, echo)
 		if fault, ok := errors.AsType[*supervisor.Fault](err); ok {
@@ -72,11 +71,11 @@ func ExampleScope_Cancel() {
 		return nil, ctx.Err()
 	})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 
 	if _, err := sup.Cancel(ctx, task.ID); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	task, err = sup.Wait(ctx, task.ID)
 	fmt.Println(task.Status())
@@ -96,12 +95,12 @@ func ExampleScope_WaitLaunch() {
 		return nil, run.Launched("job-42")
 	})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	<-launching
 
 	if _, err := sup.Cancel(ctx, task.ID); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	switch token, err := sup.WaitLaunch(ctx, task.ID); {
 	case err == nil:
@@ -139,7 +138,7 @@ func ExampleSupervisor_In() {
 	defer sup.Close()
 	task, err := sup.In("alice").Submit(ctx, supervisor.Request{Action: "export"})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 
 	_, err = sup.In("alice").Get(ctx, task.Handle())
@@ -156,7 +155,7 @@ func ExampleTask_Summary() {
 	defer sup.Close()
 	task, err := sup.Submit(ctx, supervisor.Request{Action: "export", PollInterval: 2 * time.Second})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 
 	summary := task.Summary()
@@ -178,10 +177,10 @@ func Example_hooks() {
 
 	task, err := sup.Submit(ctx, supervisor.Request{Action: "export"})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	if _, err := sup.Cancel(ctx, task.ID); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	// Output: export ended as cancelled
 }
@@ -194,7 +193,7 @@ func ExampleSupervisor_Shutdown() {
 		return nil, ctx.Err()
 	})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 
 	drain, cancel := context.WithTimeout(ctx, 10*time.Millisecond)

@@ -14,7 +14,7 @@ import (
 //
 // A handler or an admission function may return one, wrapped or not, to give
 // the task a Detail. Its Kind is then passed over: the supervisor decides that.
-type Fault struct {
+type Fault struct { //nolint:errname // it is the task machine's word, and a field of Task
 	// Kind is one of:
 	//
 	//	failed     the handler returned an error or an unusable result

@@ -48,7 +48,7 @@ func cleanJSON(what string, raw json.RawMessage, limit int) (json.RawMessage, er
 	if err := json.Compact(&compact, raw); err != nil {
 		return nil, fmt.Errorf("the %s is not JSON: %w", what, err)
 	}
-	if string(compact.Bytes()) == null {
+	if bytes.Equal(compact.Bytes(), []byte(null)) {
 		return nil, nil
 	}
 	// The buffer is larger than its content, and a task may stay for long.

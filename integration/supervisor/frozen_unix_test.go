@@ -15,6 +15,7 @@ func frozen(s *site) {
 	w := s.worker(brief)
 	task := s.asking(w)
 	s.is(w.cmd.Process.Signal(syscall.SIGSTOP), nil)
+	s.is(errOf(syscall.Wait4(w.cmd.Process.Pid, nil, syscall.WUNTRACED, nil)), nil)
 	// Should it have frozen inside a transaction, this waits for the thaw.
 	thaw := time.AfterFunc(3*brief, func() { _ = w.cmd.Process.Signal(syscall.SIGCONT) })
 	s.answer(task)

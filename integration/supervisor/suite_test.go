@@ -8,7 +8,7 @@ import (
 	"github.com/fsmkit/fsmkit/internal/supervisortest"
 )
 
-var stressTasks = flag.Int("stress-tasks", 200, "how many tasks the stress tests run at once, up to 10000")
+var stressTasks = flag.Int("stress-tasks", 200, "how many tasks the stress tests run, up to 10000")
 
 func backend(newDatabase func(*testing.T) database) supervisortest.Backend {
 	return func(t *testing.T) supervisortest.Opener { return newDatabase(t).open }

@@ -15,9 +15,9 @@ import (
 	"github.com/fsmkit/fsmkit/supervisor"
 )
 
-// Stress runs n tasks at once, at most 10,000, with random cancels, panics,
-// expiries and answers. Each must end exactly once, in a way that its script
-// allows, and leave no goroutine even before the supervisor is closed.
+// Stress runs n tasks, at most 10,000, with random cancels, panics, expiries
+// and answers. Each must end exactly once, in a way that its script allows, and
+// leave no goroutine even before the supervisor is closed.
 func Stress(t *testing.T, backend Backend, n int) {
 	inWorld(t, backend, func(w *world) {
 		w.start(options{Grace: 3 * tick, Lease: 9 * tick})
@@ -25,9 +25,14 @@ func Stress(t *testing.T, backend Backend, n int) {
 		random := rand.New(rand.NewPCG(1, 2))
 		scripts, finished := make([]script, n), make([]task, n)
 		var callers sync.WaitGroup
+		turns := make(chan struct{}, atOnce)
 		for i := range scripts {
 			scripts[i] = newScript(random, i)
-			callers.Go(func() { finished[i] = scripts[i].play(w) })
+			turns <- struct{}{}
+			callers.Go(func() {
+				finished[i] = scripts[i].play(w)
+				<-turns
+			})
 		}
 		callers.Wait()
 		w.pass(20 * tick) // for the handlers that ignore their contexts
@@ -47,6 +52,10 @@ func Stress(t *testing.T, backend Backend, n int) {
 		same(w, "the supervisor's goroutines", goroutinesIn("fsmkit/supervisor."), 0)
 	})
 }
+
+// atOnce is bounded because the race detector spends tens of kilobytes on every
+// goroutine.
+const atOnce = 1000
 
 // Everything happens on a few ticks of the fake clock, so that much of it races.
 const tick = time.Second
