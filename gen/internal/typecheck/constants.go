@@ -120,6 +120,10 @@ func join(meetings []meeting, m meeting) []meeting {
 	meetings = slices.DeleteFunc(meetings, func(other meeting) bool {
 		shares := slices.ContainsFunc(other.fields, func(field string) bool { return slices.Contains(m.fields, field) })
 		if shares {
+			// Copying the longer list for each new guard would be quadratic.
+			if len(other.constants) > len(m.constants) {
+				m.constants, other.constants = other.constants, m.constants
+			}
 			m = meeting{append(m.fields, other.fields...), append(m.constants, other.constants...), m.computes || other.computes}
 		}
 		return shares
