@@ -94,6 +94,25 @@ func TestLargeMachineCompilesAndRuns(t *testing.T) {
 	walk(t, program, 1000)
 }
 
+// Unlike time, the bytes allocated do not depend on the computer or its load,
+// and work that grows faster than the spec nearly always shows in them.
+func TestGeneratorAllocatesInProportion(t *testing.T) {
+	if testing.Short() {
+		t.Skip("generates 10,000 rows")
+	}
+	dir := newModule(t)
+	allocated := func(states int) float64 {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		generate(t, dir, mazeSpec(states))
+		runtime.ReadMemStats(&after)
+		return float64(after.TotalAlloc - before.TotalAlloc)
+	}
+	if small, large := allocated(100), allocated(1000); large > 12*small {
+		t.Errorf("ten times the rows take %.1f times the memory, want at most 12", large/small)
+	}
+}
+
 // The smallest size shows what every run costs, which is mostly the go command.
 func forSizes(b *testing.B, run func(b *testing.B, states int)) {
 	for _, states := range []int{3, 100, 1000} {

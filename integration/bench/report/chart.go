@@ -9,8 +9,8 @@ import (
 
 // The chart's layout, in pixels.
 const (
-	width      = 760
-	plotLeft   = 230
+	width      = 780
+	plotLeft   = 250
 	plotWidth  = 460
 	plotTop    = 60
 	rowHeight  = 24

@@ -63,7 +63,7 @@ func TestReport(t *testing.T) {
 		t.Fatalf("got %d dots and %v:\n%s", len(svg.Dots), err, src)
 	}
 	// The axis runs from 1 to 1000, so 2 is at log(2)/3 of it, and 500 as far from its end.
-	if first, last := svg.Dots[0].X, svg.Dots[len(svg.Dots)-1].X; first != 276.2 || last != 643.8 {
+	if first, last := svg.Dots[0].X, svg.Dots[len(svg.Dots)-1].X; first != 296.2 || last != 663.8 {
 		t.Errorf("the first and last dots are at %v and %v", first, last)
 	}
 }
