@@ -41,6 +41,7 @@ func atMost(ratio float64) limit  { return limit{true, ratio} }
 func atLeast(ratio float64) limit { return limit{false, ratio} }
 
 var targets = []target{
+	{methods, handSwitch, atMost(1.25)},
 	{methods, handMethods, atMost(1.25)},
 	{nested, methods, atMost(1.25)},
 	{looplab, methods, atLeast(100)},
