@@ -53,9 +53,9 @@ func TestParseEventNamesTheCause(t *testing.T) {
 		{"resize", `{"size":1e30}`, `argument "size": json: cannot unmarshal number`},
 		{"resize", `[1]`, `want a JSON object`},
 		{"resize", `{"size":1`, `malformed JSON`},
-		{"resize", `{"size":`, `unexpected EOF`},
+		{"resize", `{"size":`, `unexpected end of JSON input`},
 		{"resize", `{"size":1,}`, `malformed JSON`},
-		{"resize", `{"size":1}{}`, `text follows the object`},
+		{"resize", `{"size":1}{}`, `malformed JSON: invalid character '{' after top-level value`},
 		{"publish", `{"since":"2000-01-01T00:00:00Z","when":"2000-01-01T00:00:00Z"}`, `argument "since" is given twice`},
 	} {
 		e, err := tm.RecordMachine.ParseEvent(test.name, json.RawMessage(test.args))

@@ -1,0 +1,27 @@
+package codec
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"testing"
+	"unicode/utf8"
+)
+
+func FuzzPairsAgreeWithEncodingJSON(f *testing.F) {
+	for _, seed := range []string{
+		`{}`, `{ }`, `{"":0}`, `{"a":1,"a":2}`, ` { "a" : [ 1 , {"b":"]}"} ] ,` + "\r\n" + `"c\"\\":"\\", "\u00e9" : null } `,
+	} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, src []byte) {
+		var want map[string]json.RawMessage
+		if json.Unmarshal(src, &want) != nil || want == nil || !utf8.Valid(src) {
+			return
+		}
+		got := maps.Collect(pairs(bytes.TrimSpace(src)))
+		if !maps.EqualFunc(got, want, func(a []byte, b json.RawMessage) bool { return bytes.Equal(a, b) }) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	})
+}
