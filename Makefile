@@ -38,6 +38,10 @@ test-postgres:
 	cd integration && ../scripts/with-postgres go test -count=1 -v -run Postgres ./...
 	cd examples && ../scripts/with-postgres go test -count=1 -v -run Postgres ./taskserver
 
+# The long run: 100 writers killed on each database, and PostgreSQL crashed under load.
+test-crash:
+	cd integration && FSMKIT_CRASHES=100 ../scripts/with-postgres go test -count=1 -v -timeout 30m -run Crash ./stores
+
 # The official MCP suite and client. This needs Node 22.
 conformance:
 	integration/conformance/run
