@@ -74,8 +74,14 @@ func (w mermaidWriter) box(b *box) {
 	if body := b.body(); len(body) > 0 {
 		label += "<br>" + mermaidText(body)
 	}
-	w.linef(`state "%s" as %s`, label, b.id)
+	w.linef(`state "%s" as %s`, setApart.Replace(label), b.id)
 }
+
+// setApart puts hair spaces beside *, _, \ and $. In a box whose label has a
+// tag, Mermaid 11 decodes entities before it looks for Markdown and formulas.
+var setApart = strings.NewReplacer(
+	"#42;", "#8202;#42;#8202;", "#95;", "#8202;#95;#8202;", "#92;", "#92;#8202;", "#36;", "#36;#8202;",
+)
 
 func (w mermaidWriter) dashStandIns() {
 	if len(w.standIns) == 0 {

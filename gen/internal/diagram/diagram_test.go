@@ -1,0 +1,73 @@
+package diagram_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/fsmkit/fsmkit/gen"
+	"github.com/fsmkit/fsmkit/internal/golden"
+	"github.com/fsmkit/fsmkit/spec"
+)
+
+// The tests in integration/diagrams show the same specs to the real programs.
+func TestGoldens(t *testing.T) {
+	extensions := map[gen.DiagramFormat]string{gen.DiagramMermaid: ".mmd", gen.DiagramDOT: ".dot", gen.DiagramTable: ".table"}
+	paths, err := filepath.Glob("testdata/*.yaml")
+	if err != nil || len(paths) == 0 {
+		t.Fatal("no specs:", err)
+	}
+	for _, path := range paths {
+		m, findings, err := spec.Load(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for format, extension := range extensions {
+			first, err := gen.Diagram(gen.DiagramOptions{Format: format}, m)
+			if err != nil {
+				t.Fatal(err, findings)
+			}
+			golden.Check(t, strings.TrimSuffix(path, ".yaml")+extension, first)
+			for range 100 {
+				if again, _ := gen.Diagram(gen.DiagramOptions{Format: format}, m); string(again) != string(first) {
+					t.Fatalf("%s as %s differs from run to run", path, format)
+				}
+			}
+		}
+	}
+}
+
+func TestArrowsDoNotMultiply(t *testing.T) {
+	tests := []struct {
+		name, rows string
+		arrows     int
+	}{
+		{"any", `{from: any, event: stop, to: a}`, 1},
+		{"a long list", `{from: [b, c, d, e], event: stop, to: a}`, 1},
+		{"a long list, row by row", `{from: [b, c], event: stop, to: a}, {from: [d, e], event: stop, to: a}`, 1},
+		{"a short list", `{from: [b, c, d], event: stop, to: a}`, 3},
+		{"events with the same ends", `{from: a, event: [x, y], to: b}, {from: a, event: z, to: b}`, 1},
+		{"set", `{from: [a, b, c, d, e], event: count, set: {n: '1'}}`, 0},
+		{"ignore", `{from: any, event: count, ignore: true}`, 0},
+	}
+	for _, test := range tests {
+		m, findings := spec.Parse("m.yaml", []byte(`{machine: m, data: {n: int}, initial: a, states: [a, b, c, d, e], transitions: [`+test.rows+`]}`))
+		for _, format := range []gen.DiagramFormat{gen.DiagramMermaid, gen.DiagramDOT} {
+			text, err := gen.Diagram(gen.DiagramOptions{Format: format}, m)
+			if err != nil {
+				t.Fatal(err, findings)
+			}
+			// One more leads to the initial state.
+			if got := strings.Count(string(text), "-> ") - 1; got != test.arrows {
+				t.Errorf("%s: %d arrows, want %d:\n%s", test.name, got, test.arrows, text)
+			}
+		}
+	}
+}
+
+func TestASpecWithErrorsIsNotDrawn(t *testing.T) {
+	m, _ := spec.Parse("m.yaml", []byte("machine: m"))
+	if text, err := gen.Diagram(gen.DiagramOptions{}, m); err == nil {
+		t.Errorf("got %s", text)
+	}
+}

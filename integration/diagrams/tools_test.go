@@ -1,0 +1,93 @@
+package diagrams_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"encoding/xml"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+// A rendering is the text that a picture shows, or why there is no picture.
+type rendering struct{ Shown, Error string }
+
+// need skips the test if a tool is absent, unless the tools are required.
+func need(t *testing.T, absent error, remedy string) {
+	t.Helper()
+	if absent == nil {
+		return
+	}
+	if os.Getenv("FSMKIT_REQUIRE_TOOLS") == "1" {
+		t.Fatalf("%v; %s", absent, remedy)
+	}
+	t.Skipf("%v; %s", absent, remedy)
+}
+
+// graphviz counts a warning as an error.
+func graphviz(t *testing.T, sources []string) []rendering {
+	t.Helper()
+	_, err := exec.LookPath("dot")
+	need(t, err, "install Graphviz")
+	results := make([]rendering, len(sources))
+	for i, source := range sources {
+		var warnings strings.Builder
+		cmd := exec.CommandContext(t.Context(), "dot", "-Tsvg")
+		cmd.Stdin, cmd.Stderr = strings.NewReader(source), &warnings
+		svg, err := cmd.Output()
+		if results[i].Error = warnings.String(); err != nil {
+			results[i].Error += err.Error()
+		} else {
+			results[i].Shown = svgText(t, svg)
+		}
+	}
+	return results
+}
+
+func svgText(t *testing.T, svg []byte) string {
+	t.Helper()
+	var shown strings.Builder
+	for decoder := xml.NewDecoder(bytes.NewReader(svg)); ; {
+		token, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			return shown.String()
+		}
+		if start, ok := token.(xml.StartElement); ok && start.Name.Local == "text" {
+			var text string
+			err = decoder.DecodeElement(&text, &start)
+			shown.WriteString(text + "\n")
+		}
+		if err != nil {
+			t.Fatalf("%v in\n%s", err, svg)
+		}
+	}
+}
+
+// node returns a renderer that runs render.js.
+func node(renderer string) func(*testing.T, []string) []rendering {
+	return func(t *testing.T, sources []string) (results []rendering) {
+		t.Helper()
+		_, err := exec.LookPath("node")
+		need(t, err, "install Node.js")
+		_, err = os.Stat("node_modules")
+		need(t, err, "run npm ci in integration/diagrams")
+
+		input, err := json.Marshal(sources)
+		if err != nil {
+			t.Fatal(err)
+		}
+		cmd := exec.CommandContext(t.Context(), "node", "render.js", renderer)
+		cmd.Stdin, cmd.Stderr = bytes.NewReader(input), t.Output()
+		output, err := cmd.Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := json.Unmarshal(output, &results); err != nil || len(results) != len(sources) {
+			t.Fatalf("%v in %s", err, output)
+		}
+		return results
+	}
+}
