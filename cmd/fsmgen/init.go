@@ -64,16 +64,15 @@ transitions:
 var starterName = regexp.MustCompile(`^\pL[\pL\pM\p{Nd}_-]*$`)
 
 func initCommand() *cobra.Command {
-	var options gen.Options
-	cmd := &cobra.Command{
-		Use:   "init [flags] NAME",
+	return &cobra.Command{
+		Use:   "init NAME",
 		Short: "Write a starter spec, NAME.yaml, and a Go file that generates from it",
 		Args:  arguments(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, names []string) error {
 			if !starterName.MatchString(names[0]) {
 				return misuse(cmd, fmt.Errorf("%q is not a machine's name: start with a letter, and go on with letters, digits, _ and -", names[0]))
 			}
-			files, err := starterFiles(cmd, names[0], options)
+			files, err := starterFiles(cmd, names[0])
 			if err != nil {
 				return err
 			}
@@ -84,19 +83,17 @@ func initCommand() *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&options.Package, "package", "", "the package's `NAME` (default: the one here, else the directory's name)")
-	return cmd
 }
 
 // starterFiles compiles the starter in memory. That names the package, and
 // shows that go generate will succeed.
-func starterFiles(cmd *cobra.Command, name string, options gen.Options) ([]gen.File, error) {
+func starterFiles(cmd *cobra.Command, name string) ([]gen.File, error) {
 	yaml := gen.File{Path: name + ".yaml", Content: fmt.Appendf(nil, starter, name)}
 	if err := checkAbsent(yaml.Path); err != nil {
 		return nil, err
 	}
 	machine, findings := spec.Parse(yaml.Path, yaml.Content)
-	generated, more, err := gen.Generate(options, machine)
+	generated, more, err := gen.Generate(gen.Options{}, machine)
 	if err != nil {
 		return nil, err
 	}

@@ -147,7 +147,7 @@ func TestSchemaAndParserAgreeOnShapes(t *testing.T) {
 		row("ignore: false"),
 		row("to: b, ignore: true"),
 		row("to: [a, b]"),
-		row("to: b, gaurd: true"),
+		row("to: b, when: true"),
 		row("to: b, guard: []"),
 		row("to: b, guard: {else: no}"),
 		row("set: {n: [1]}"),

@@ -101,7 +101,8 @@ func mermaidText(lines []string) string { return joinEscaped(lines, mermaidEscap
 // Mermaid's grammar, or to the Markdown and HTML in its labels.
 func mermaidEscape(line string) string {
 	var out strings.Builder
-	runes := []rune(line)
+	// "fa:fa-user" is an icon even when it is escaped; a hair space keeps it text.
+	runes := []rune(strings.ReplaceAll(line, ":fa-", ":\u200afa-"))
 	for i, r := range runes {
 		if isPlainInMermaid(runes, i) {
 			out.WriteRune(r)

@@ -21,6 +21,9 @@ import (
 // the old machine can do, and has the new one load and replay it. That must
 // fail exactly where the pair is said to break.
 func TestVerdictsMatchGeneratedCode(t *testing.T) {
+	if testing.Short() {
+		t.Skip("compiles two machines for each pair")
+	}
 	pairs := slices.DeleteFunc(readPairs(t), func(p pair) bool {
 		return p.breaks() && bytes.Contains(p.Comment, []byte("Loading and replaying do not show this."))
 	})

@@ -42,14 +42,14 @@ events:
   'direction RL':
   '--> [*] #9829; \E': {go: Heart}
   'x | y':
-  '$$y$$ `z`':
+  '$$y$$ `z` fa:fa-car':
 transitions:
   - {from: any, event: 'a: b; "c"', to: 'done]]>'}
   - {from: [Prévu, in review, 'say "hi" as x', '<<fork>> [[join]]'], event: 'direction RL', to: state-B}
   - {from: state, event: '--> [*] #9829; \E', to: '{ "parent" } <i> \N direction TB'}
   - {from: note, event: 'x | y', set: {'a|b': '1'}}
   - {from: note, event: '<i>*x*</i>', ignore: true}
-  - {from: default, event: '$$y$$ `z`', to: note}
+  - {from: default, event: '$$y$$ `z` fa:fa-car', to: note}
   - from: end note
     event: 'x | y'
     to: '[*]'
