@@ -7,7 +7,7 @@ export RAPID_SEED ?= 1
 # each runs a command in every module, and stops at the first failure.
 each = for module in $(MODULES); do echo "== $$module: $(1)"; (cd $$module && $(1)) || exit 1; done
 
-.PHONY: run test test-race test-postgres test-crash conformance fuzz bench generate tidy build lint
+.PHONY: run test test-race test-postgres test-crash conformance fuzz bench bench-layers generate tidy build lint
 
 # Regenerate the task machine and show it accepting and refusing moves.
 run:
@@ -48,3 +48,18 @@ conformance:
 
 fuzz:
 	go test ./spec -run '^$$' -fuzz FuzzParse -fuzztime 1m -fuzzminimizetime 1x
+
+# Moves are measured in five builds, because the layout of the code alone shifts a
+# move of two nanoseconds by a fifth. The report goes by each contender's best.
+bench:
+	cd integration && { \
+		for layout in 1 2 3 4 5; do \
+			go test -ldflags=-randlayout=$$layout -run '^$$' -bench 'Accepted|Refused|Create|Memory' -benchtime 300ms ./bench; \
+		done; \
+		go test -run '^$$' -bench 'Generate|Maze' -count 3 -timeout 0 ./bench; \
+	} | go run ./bench/report -svg ../docs/performance.svg
+
+# The instance, the supervisor and the stores. This needs PostgreSQL.
+bench-layers:
+	go test -run '^$$' -bench . -count 3 ./fsm ./supervisor
+	cd integration && ../scripts/with-postgres go test -run '^$$' -bench . -benchtime 10s -timeout 0 ./stores

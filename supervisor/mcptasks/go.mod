@@ -2,11 +2,13 @@ module github.com/fsmkit/fsmkit/supervisor/mcptasks
 
 go 1.26.0
 
-require github.com/fsmkit/fsmkit v0.0.0
+require (
+	github.com/modelcontextprotocol/go-sdk v1.9.1
+	github.com/fsmkit/fsmkit v0.0.0
+)
 
 require (
 	github.com/google/jsonschema-go v0.4.3 // indirect
-	github.com/modelcontextprotocol/go-sdk v1.9.1 // indirect
 	github.com/segmentio/asm v1.1.3 // indirect
 	github.com/segmentio/encoding v0.5.4 // indirect
 	github.com/yosida95/uritemplate/v3 v3.0.2 // indirect
