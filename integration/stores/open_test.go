@@ -50,6 +50,7 @@ func testOpenRefuses(t *testing.T, d database, wrong sqlstore.Dialect) {
 		{Table: `x"; DROP TABLE fsm_order; --`},
 		{Table: strings.Repeat("x", 41)},
 		{PollInterval: -1},
+		{HoldTimeout: -1},
 		{Policy: store.Policy{Retention: -1}},
 	} {
 		is(t, tryOpen(db, d.Dialect, order.OrderMachine, options), fsm.ErrInvalid)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm/store"
@@ -25,7 +26,10 @@ type database struct {
 	*dialect
 	pool  *sql.DB
 	table string
-	sql   [statementCount]string
+	// holdTimeout is [Options.HoldTimeout].
+	holdTimeout time.Duration
+	// sql sets the hold timeout as it takes a lock, and joinedSQL does not.
+	sql, joinedSQL [statementCount]string
 	// prepared is filled only for an embedded database. PostgreSQL's drivers
 	// cache statements themselves, in a way that suits the user's pooler.
 	prepared [statementCount]*sql.Stmt
@@ -34,8 +38,8 @@ type database struct {
 	turn chan struct{}
 }
 
-func openDatabase(ctx context.Context, pool *sql.DB, kind Dialect, table, machine string) (*database, error) {
-	d := &database{dialect: dialects[kind], pool: pool, table: table, turn: make(chan struct{}, 1)}
+func openDatabase(ctx context.Context, pool *sql.DB, kind Dialect, table, machine string, hold time.Duration) (*database, error) {
+	d := &database{dialect: dialects[kind], pool: pool, table: table, holdTimeout: hold, turn: make(chan struct{}, 1)}
 	if d.dialect == nil {
 		return nil, request.Invalid("%v is neither sqlstore.SQLite nor sqlstore.PostgreSQL", kind)
 	}
@@ -43,7 +47,9 @@ func openDatabase(ctx context.Context, pool *sql.DB, kind Dialect, table, machin
 		return nil, request.Invalid("the table name %q is not up to %d lower-case letters, digits and underscores", table, maxTableLength)
 	}
 	for st := range statementCount {
-		d.sql[st] = d.expand(cmp.Or(d.statements[st], sharedStatements[st]), table)
+		text := d.expand(cmp.Or(d.statements[st], sharedStatements[st]), table)
+		d.sql[st] = strings.ReplaceAll(text, bounded, d.bound(hold))
+		d.joinedSQL[st] = strings.ReplaceAll(text, bounded, "")
 	}
 	for _, step := range []func() error{
 		func() error { return d.configure(ctx, pool) },

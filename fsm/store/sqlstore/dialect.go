@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"strconv"
+	"time"
 )
 
 // A Dialect says which kind of database is behind a *sql.DB.
@@ -40,6 +41,8 @@ type dialect struct {
 	words []string
 	// statements holds those that are not shared. An empty one is not needed.
 	statements map[statement]string
+	// bound returns what stands for [bounded] in the store's own transactions.
+	bound func(hold time.Duration) string
 	// migrations holds, for each schema version, the statements that lead to
 	// it from the one before. A released migration never changes.
 	migrations [][]string

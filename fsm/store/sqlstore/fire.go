@@ -16,7 +16,8 @@ func (s *Store[M, S, E]) Fire(ctx context.Context, key store.Key, e E) (store.En
 }
 
 // FireIf implements [store.Store]. check runs inside the transaction, so on
-// SQLite it holds up every other writer.
+// SQLite it holds up every other writer, and on PostgreSQL the move fails if it
+// takes longer than [Options.HoldTimeout].
 func (s *Store[M, S, E]) FireIf(ctx context.Context, key store.Key, e E, check func(fsm.Move[M, S, E]) error) (store.Entry[M, S], error) {
 	return s.fire(ctx, s.db.transact, key, e, check)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 )
 
 var postgres = dialect{
@@ -18,14 +19,15 @@ var postgres = dialect{
 		// An array is evaluated once and then looked up in the index, where
 		// IN may be planned as a join with the whole table.
 		"<among>", "= ANY(ARRAY", "</among>", ")",
+		"<row>", "SELECT ", "</row>", " WHERE true",
 		"<numbers>", "SELECT json_array_elements_text($1::text::json)::bigint",
 	},
 	statements: map[statement]string{
-		lockSchema: `SELECT pg_advisory_xact_lock(hashtextextended('fsmkit {}', 0))`,
+		lockSchema: `SELECT pg_advisory_xact_lock(hashtextextended('fsmkit {}', 0)) WHERE true <bounded>`,
 		findSchema: `SELECT count(*) FROM pg_catalog.pg_tables WHERE schemaname = ANY(current_schemas(false)) AND tablename = $1`,
 		// An update and not just a lock, so that a caller's transaction with
 		// an older snapshot fails rather than trusts a stale count.
-		lockCapacity: `UPDATE {_schema} SET version = version`,
+		lockCapacity: `UPDATE {_schema} SET version = version WHERE true <bounded>`,
 
 		// Given "x = $4 ORDER BY seq", the planner may walk the primary key
 		// and filter. As a range, only the index on (x, seq) has the order.
@@ -34,6 +36,7 @@ var postgres = dialect{
 		listAllByState:       postgresListByState(`$4`, ``),
 		listNamespaceByState: postgresListByState(`$5`, `namespace = $4 AND`),
 	},
+	bound:      postgresBound,
 	migrations: [][]string{postgresVersion1},
 	configure:  configurePostgres,
 	conflict: func(err error) bool {
@@ -41,6 +44,17 @@ var postgres = dialect{
 		// serialization_failure, deadlock_detected, lock_not_available
 		return errors.As(err, &coded) && slices.Contains([]string{"40001", "40P01", "55P03"}, coded.SQLState())
 	},
+}
+
+// maxHoldTimeout fits the server's setting, which is milliseconds in 32 bits.
+const maxHoldTimeout = 24 * 24 * time.Hour
+
+// postgresBound is a condition that is always true, and that no row is locked
+// without. The setting ends with the transaction. It is rounded up, because
+// zero would mean no limit.
+func postgresBound(hold time.Duration) string {
+	hold = min(hold, maxHoldTimeout) + time.Millisecond - 1
+	return fmt.Sprintf(`AND set_config('idle_in_transaction_session_timeout', '%d', true) IS NOT NULL`, hold.Milliseconds())
 }
 
 // postgresListByState takes a page from each state and keeps the first of them

@@ -3,6 +3,8 @@ package sqlstore
 import (
 	"context"
 	"database/sql"
+	"fmt"
+	"time"
 )
 
 // A session is one operation's use of a transaction.
@@ -17,6 +19,8 @@ type session struct {
 	// hold marks the point of no return, after which the operation goes on
 	// even if its context ends. It fails if that has happened already.
 	hold func() error
+	// answered is when the last statement ended, if the hold timeout applies.
+	answered time.Time
 }
 
 // A transact runs work in a transaction, and undoes all of it if work fails or
@@ -41,24 +45,52 @@ func (c *session) stmt(ctx context.Context, st statement) *sql.Stmt {
 	return c.tx.StmtContext(ctx, c.db.prepared[st])
 }
 
+func (c *session) text(st statement) string {
+	if c.joined {
+		return c.db.joinedSQL[st]
+	}
+	return c.db.sql[st]
+}
+
 // run executes st, if the dialect has a use for it.
 func (c *session) run(ctx context.Context, st statement, args ...any) (err error) {
 	if stmt := c.stmt(ctx, st); stmt != nil {
 		_, err = stmt.ExecContext(ctx, args...)
-	} else if c.db.sql[st] != "" {
-		_, err = c.tx.ExecContext(ctx, c.db.sql[st], args...)
+	} else if text := c.text(st); text != "" {
+		_, err = c.tx.ExecContext(ctx, text, args...)
 	}
 	return err
 }
 
 func (c *session) exec(ctx context.Context, st statement, args ...any) error {
-	return c.db.failure(c.run(c.statementContext(ctx), st, args...))
+	idle := c.idle()
+	return c.outcome(idle, c.run(c.statementContext(ctx), st, args...))
 }
 
 func (c *session) query(ctx context.Context, st statement, each func(scanner) error, args ...any) error {
-	ctx = c.statementContext(ctx)
+	ctx, idle := c.statementContext(ctx), c.idle()
 	if stmt := c.stmt(ctx, st); stmt != nil {
-		return c.db.failure(rowsOf(stmt.QueryContext(ctx, args...)).each(each))
+		return c.outcome(idle, rowsOf(stmt.QueryContext(ctx, args...)).each(each))
 	}
-	return c.db.failure(rowsOf(c.tx.QueryContext(ctx, c.db.sql[st], args...)).each(each))
+	return c.outcome(idle, rowsOf(c.tx.QueryContext(ctx, c.text(st), args...)).each(each))
+}
+
+// idle returns how long the transaction has kept the server waiting.
+func (c *session) idle() time.Duration {
+	if c.answered.IsZero() {
+		return 0
+	}
+	return time.Since(c.answered)
+}
+
+// outcome dresses the error of a statement that was sent after idle. It names
+// the hold timeout, of which the driver may see only a broken connection.
+func (c *session) outcome(idle time.Duration, err error) error {
+	if !c.joined && !c.db.embedded {
+		c.answered = time.Now()
+	}
+	if err != nil && idle >= c.db.holdTimeout {
+		err = fmt.Errorf("the transaction was idle for longer than the HoldTimeout of %v: %w", c.db.holdTimeout, err)
+	}
+	return c.db.failure(err)
 }

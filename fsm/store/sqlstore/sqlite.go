@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"strings"
+	"time"
 )
 
 var sqlite = dialect{
@@ -13,6 +14,7 @@ var sqlite = dialect{
 	words: []string{
 		"<lock>", "", "<trylock>", "",
 		"<among>", "IN ", "</among>", "",
+		"<row>", "VALUES (", "</row>", ")",
 		"<numbers>", "SELECT value FROM json_each(?1)",
 		// SQLite numbers $N by first appearance, and ?N by N.
 		"$", "?",
@@ -31,6 +33,7 @@ var sqlite = dialect{
 		listNamespaceByState: `SELECT ` + columns + ` FROM {} INDEXED BY {_by_namespace_state}
 			WHERE namespace = $4 AND state IN (SELECT value FROM json_each($5)) AND seq > $1 AND ` + unexpired + ` ORDER BY seq LIMIT $3`,
 	},
+	bound:      func(time.Duration) string { return "" },
 	migrations: [][]string{sqliteVersion1},
 	configure:  configureSQLite,
 	// Every driver passes on this text of SQLite's for SQLITE_BUSY, and they

@@ -52,6 +52,10 @@ const (
 	firstPrepared = lockDatabase
 )
 
+// bounded ends the WHERE clause of every statement that can take the first lock
+// of a transaction. It sets the hold timeout at no cost of a round trip.
+const bounded = `<bounded>`
+
 // columns is what row.scan expects.
 const columns = `seq, namespace, id, state, version, value, deadlines, created_at, updated_at, retention, finished_at, due_at, expires_at`
 
@@ -72,11 +76,11 @@ var sharedStatements = map[statement]string{
 	rollbackSavepoint: `ROLLBACK TO SAVEPOINT sqlstore`,
 
 	readEntry:    `SELECT ` + columns + ` FROM {} WHERE namespace = $1 AND id = $2`,
-	lockEntry:    `SELECT ` + columns + ` FROM {} WHERE namespace = $1 AND id = $2 <lock>`,
-	tryLockEntry: `SELECT ` + columns + ` FROM {} WHERE seq = $1 <trylock>`,
+	lockEntry:    `SELECT ` + columns + ` FROM {} WHERE namespace = $1 AND id = $2 <bounded> <lock>`,
+	tryLockEntry: `SELECT ` + columns + ` FROM {} WHERE seq = $1 <bounded> <trylock>`,
 	insertEntry: `INSERT INTO {} (state, version, value, deadlines, updated_at, finished_at, due_at, expires_at,
 			namespace, id, created_at, retention, evictable)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $5, $11, $12)
+		<row>$1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $5, $11, $12</row> <bounded>
 		ON CONFLICT (namespace, id) DO NOTHING RETURNING seq`,
 	// SQLite rewrites the indexes on every column that an update names, changed
 	// or not. So there are three updates, and a move takes the narrowest.
@@ -87,7 +91,7 @@ var sharedStatements = map[statement]string{
 	deleteEntry:     `DELETE FROM {} WHERE seq = $1 AND finished_at IS NOT NULL RETURNING seq`,
 	deleteIfExpired: `DELETE FROM {} WHERE namespace = $1 AND id = $2 AND expires_at <= $3 RETURNING seq`,
 	deleteExpired: `DELETE FROM {} WHERE seq <among>(
-		SELECT seq FROM {} WHERE expires_at <= $1 ORDER BY expires_at LIMIT $2 <trylock>)</among> RETURNING seq`,
+		SELECT seq FROM {} WHERE expires_at <= $1 ORDER BY expires_at LIMIT $2 <trylock>)</among> <bounded> RETURNING seq`,
 
 	insertHistory: `INSERT INTO {_history} (seq, version, event, args, at) VALUES ($1, $2, $3, $4, $5)`,
 	readHistory:   `SELECT version, event, args, at FROM {_history} WHERE seq = $1 AND version <= $2 ORDER BY version`,

@@ -16,8 +16,10 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/store/internal/watch"
 )
 
-// DefaultPollInterval is the default of [Options.PollInterval].
-const DefaultPollInterval = 250 * time.Millisecond
+const (
+	defaultPollInterval = 250 * time.Millisecond
+	defaultHoldTimeout  = 30 * time.Second
+)
 
 // Options configures a [Store]. The zero value is valid.
 type Options struct {
@@ -29,7 +31,15 @@ type Options struct {
 	Table string
 	// PollInterval is how often the store looks for what other processes have
 	// done: commits that a Wait is waiting for, and deadlines that they set.
+	// The default is 250 milliseconds.
 	PollInterval time.Duration
+	// HoldTimeout is how long PostgreSQL lets a transaction of the store's own
+	// hold a lock while it hears nothing from this process. Then it rolls the
+	// transaction back, so that a frozen process does not stall the others. It
+	// therefore bounds a FireIf function too. The default is 30 seconds, and
+	// more than 24 days counts as that. It does not apply to a transaction that
+	// is joined, and SQLite has no such limit.
+	HoldTimeout time.Duration
 	// Paused keeps timeouts and retention from running in the background until
 	// [Store.Start], so that hooks can be added before an overdue timeout fires.
 	Paused bool
@@ -72,7 +82,11 @@ func Open[M fsm.Machine[S], S fsm.State, E fsm.Event](ctx context.Context, db *s
 	if options.PollInterval < 0 {
 		return nil, request.Invalid("the poll interval is negative (%v)", options.PollInterval)
 	}
-	opened, err := openDatabase(ctx, db, dialect, cmp.Or(options.Table, defaultTable(def.Name())), def.Name())
+	if options.HoldTimeout < 0 {
+		return nil, request.Invalid("the hold timeout is negative (%v)", options.HoldTimeout)
+	}
+	table, hold := cmp.Or(options.Table, defaultTable(def.Name())), cmp.Or(options.HoldTimeout, defaultHoldTimeout)
+	opened, err := openDatabase(ctx, db, dialect, table, def.Name(), hold)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +95,7 @@ func Open[M fsm.Machine[S], S fsm.State, E fsm.Event](ctx context.Context, db *s
 		db:      opened,
 		engine:  engine.Engine[M, S, E]{Definition: def, Encoded: true},
 		policy:  options.Policy,
-		poll:    cmp.Or(options.PollInterval, DefaultPollInterval),
+		poll:    cmp.Or(options.PollInterval, defaultPollInterval),
 		hooks:   hooks.NewRunner[store.Key, M, S, E](life, options.OnError),
 		alarm:   newAlarm(),
 		life:    life,

@@ -79,5 +79,6 @@ func (c *session) complete(ctx context.Context, work func(context.Context, *sess
 	if err := c.hold(); err != nil {
 		return false, err
 	}
-	return true, c.db.failure(commit(c.tx, c.effects))
+	idle := c.idle()
+	return true, c.outcome(idle, commit(c.tx, c.effects))
 }
