@@ -112,8 +112,8 @@ func ExampleLogMoves() {
 	// Output: level=INFO msg=move machine=door event=open from=closed to=open version=1
 }
 
-func ExampleWithErrorHandler() {
-	inst := fsm.NewInstance(tm.DoorMachine, tm.NewDoor(), fsm.WithErrorHandler(func(_ context.Context, err error) {
+func ExampleOnError() {
+	inst := fsm.NewInstance(tm.DoorMachine, tm.NewDoor(), fsm.OnError(func(_ context.Context, err error) {
 		fmt.Println(err)
 	}))
 	defer inst.Close()

@@ -56,7 +56,7 @@ func newProbe(spy tm.Spy) tm.Probe { return must(tm.NewProbe(tm.ProbeData{Spy: s
 // live returns an instance that is closed when the test ends, and that fails
 // the test on an error unless options has another handler.
 func live[M fsm.Machine[S], S fsm.State, E fsm.Event](t *testing.T, def *fsm.Definition[M, S, E], m M, options ...fsm.InstanceOption) *fsm.Instance[M, S, E] {
-	strict := fsm.WithErrorHandler(func(_ context.Context, err error) { t.Errorf("error handler: %v", err) })
+	strict := fsm.OnError(func(_ context.Context, err error) { t.Errorf("error handler: %v", err) })
 	inst := fsm.NewInstance(def, m, append([]fsm.InstanceOption{strict}, options...)...)
 	t.Cleanup(func() { wantErr(t, inst.Close(), nil) })
 	return inst
@@ -153,7 +153,7 @@ func (j *journal) want(t *testing.T, lines ...string) {
 
 // handler is an option that adds each error to the journal.
 func (j *journal) handler() fsm.InstanceOption {
-	return fsm.WithErrorHandler(func(_ context.Context, err error) { j.add("%v", err) })
+	return fsm.OnError(func(_ context.Context, err error) { j.add("%v", err) })
 }
 
 // watch adds each move's event, and the time of its hook, to a new journal.

@@ -85,7 +85,7 @@ func (in *Instance[M, S, E]) Current() M {
 // function has begun still commits, and every committed move gets its hooks.
 //
 // Close waits for that work, so once it has returned nil nothing of the
-// instance is running. If the work outlasts [WithCloseWait], it goes on and
+// instance is running. If the work outlasts [CloseWait], it goes on and
 // Close returns [ErrBusy]. Called from a hook, an error handler or a FireIf
 // function, of any instance, Close does not wait.
 //

@@ -14,7 +14,7 @@ import (
 // fullDoor returns a door at version 3, with one hook stuck and two moves in a
 // backlog of two, and the function that frees the hook.
 func fullDoor(t *testing.T) (inst *doorInstance, free func()) {
-	inst = liveDoor(t, fsm.WithBacklog(2, time.Minute))
+	inst = liveDoor(t, fsm.Backlog(2, time.Minute))
 	release := block(inst)
 	first := start(func() error { return inst.Fire(t.Context(), tm.DoorEventKnock{}) })
 	fire(t, inst, tm.DoorEventKnock{}, tm.DoorEventKnock{})
@@ -55,6 +55,21 @@ func TestAFullBacklog(t *testing.T) {
 		}
 		want(t, "time taken", time.Since(epoch), 0)
 	})
+	bubble(t, "passes on the room that a refused event leaves", func(t *testing.T) {
+		inst := liveDoor(t, fsm.Backlog(1, time.Minute))
+		proceed := make(chan struct{})
+		inst.OnMove(func(context.Context, tm.DoorMove) { <-proceed })
+		first := start(func() error { return inst.Fire(t.Context(), tm.DoorEventKnock{}) })
+		fire(t, inst, tm.DoorEventKnock{})
+		refused := start(func() error { return inst.Fire(t.Context(), tm.DoorEventClose{}) })
+		next := start(func() error { return inst.Fire(t.Context(), tm.DoorEventKnock{}) })
+		proceed <- struct{}{} // room for one, while the next hook is stuck
+		wantErr(t, <-refused, fsm.ErrIllegal)
+		verdict := <-next
+		close(proceed)
+		wantErr(t, verdict, nil)
+		wantErr(t, <-first, nil)
+	})
 	bubble(t, "gives way to Close", func(t *testing.T) {
 		inst, free := fullDoor(t)
 		waiting := start(func() error { return inst.Fire(t.Context(), tm.DoorEventOpen{}) })
@@ -88,7 +103,7 @@ func TestAHookThatFillsTheBacklogGetsErrBusy(t *testing.T) {
 func TestOtherCallersCannotCrowdOutAHooksEvents(t *testing.T) {
 	const goroutines, each = 8, 20
 	synctest.Test(t, func(t *testing.T) {
-		inst := live(t, tm.GateMachine, tm.NewGate(), fsm.WithBacklog(2, time.Second))
+		inst := live(t, tm.GateMachine, tm.NewGate(), fsm.Backlog(2, time.Second))
 		inst.OnMove(func(_ context.Context, m tm.GateMove) {
 			time.Sleep(time.Millisecond)
 			if m.Event.(tm.GateEventPass).Spy != nil {
@@ -110,7 +125,7 @@ func TestOtherCallersCannotCrowdOutAHooksEvents(t *testing.T) {
 
 func TestATimeoutWaitsForRoomAsLongAsItTakes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		inst := live(t, tm.SpinnerMachine, spinning(time.Second, 5), fsm.WithBacklog(1, time.Second))
+		inst := live(t, tm.SpinnerMachine, spinning(time.Second, 5), fsm.Backlog(1, time.Second))
 		release, moves := block(inst), watch(inst)
 		pass(time.Minute)
 		want(t, "laps", inst.Current().Data().Laps, 2)
@@ -122,7 +137,7 @@ func TestATimeoutWaitsForRoomAsLongAsItTakes(t *testing.T) {
 
 func TestAnEventWaitsForOnePlaceAndNotForAnEmptyBacklog(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		inst := liveDoor(t, fsm.WithBacklog(2, time.Minute))
+		inst := liveDoor(t, fsm.Backlog(2, time.Minute))
 		inst.OnMove(func(context.Context, tm.DoorMove) { time.Sleep(time.Second) })
 		first := start(func() error { return inst.Fire(t.Context(), tm.DoorEventKnock{}) })
 		fire(t, inst, tm.DoorEventKnock{}, tm.DoorEventKnock{}, tm.DoorEventKnock{})

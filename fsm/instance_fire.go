@@ -95,6 +95,10 @@ func (in *Instance[M, S, E]) try(ctx context.Context, e E, f func(Move[M, S, E])
 
 func (in *Instance[M, S, E]) endTurn() {
 	in.moving = in.forTurn.CallNext()
+	// This event may have been called for room that it did not use.
+	if in.hasRoom() {
+		in.forRoom.CallNext()
+	}
 	if in.closed {
 		in.forNews.CallAll(nil)
 	}

@@ -169,7 +169,7 @@ func TestAnAbortedHookIsReportedAndTheRestRun(t *testing.T) {
 
 func TestTheErrorHandlerGetsThePanicsValueAndStack(t *testing.T) {
 	var got error
-	inst := liveDoor(t, fsm.WithErrorHandler(func(_ context.Context, err error) { got = err }))
+	inst := liveDoor(t, fsm.OnError(func(_ context.Context, err error) { got = err }))
 	inst.OnEnter(tm.DoorStateOpen, func(context.Context, tm.DoorMove) { panic(io.EOF) })
 	fire(t, inst, tm.DoorEventOpen{})
 	wantMessage(t, got, "door: OnEnter hook of open, after open: panic: EOF")
@@ -181,7 +181,7 @@ func TestTheErrorHandlerGetsThePanicsValueAndStack(t *testing.T) {
 
 func TestAPanicInTheErrorHandlerStrandsNoHook(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		inst := liveDoor(t, fsm.WithErrorHandler(func(context.Context, error) { panic("handler") }))
+		inst := liveDoor(t, fsm.OnError(func(context.Context, error) { panic("handler") }))
 		inst.OnExit(tm.DoorStateClosed, func(context.Context, tm.DoorMove) { panic("hook") })
 		moves := watch(inst)
 		want[any](t, "outcome", catch(func() { fire(t, inst, tm.DoorEventOpen{}) }), "handler")
@@ -193,7 +193,7 @@ func TestAPanicInTheErrorHandlerStrandsNoHook(t *testing.T) {
 func TestHooksRunOneAtATimeInCommitOrder(t *testing.T) {
 	const goroutines, each = 8, 500
 	synctest.Test(t, func(t *testing.T) {
-		inst := liveDoor(t, fsm.WithBacklog(4, time.Second))
+		inst := liveDoor(t, fsm.Backlog(4, time.Second))
 		var seen uint64 // unguarded, so that the race detector sees an overlap
 		inst.OnMove(func(_ context.Context, m tm.DoorMove) {
 			seen++

@@ -29,29 +29,29 @@ func Paused() InstanceOption {
 	return func(s *settings) { s.paused = true }
 }
 
-// WithErrorHandler sets the function that is told of failures which have no
+// OnError sets the function that is told of failures which have no
 // caller to return to: a hook that panics, a timeout whose event panics or is
 // refused, and timeouts that lead to one another without end. A panic comes as
 // a [PanicError]. The handler runs as a hook does, and never at the same time
 // as one. The default, which nil also selects, logs to [log/slog.Default].
-func WithErrorHandler(handler func(context.Context, error)) InstanceOption {
+func OnError(handler func(context.Context, error)) InstanceOption {
 	if handler == nil {
 		handler = logError
 	}
 	return func(s *settings) { s.onError = handler }
 }
 
-// WithBacklog sets how many committed moves may be waiting for their hooks, at
+// Backlog sets how many committed moves may be waiting for their hooks, at
 // least 1, and how long an event waits for room before it fails with
 // [ErrBusy]. The defaults are 1024 and one second. Events that hooks fire have
 // room for as many moves again, so other callers cannot crowd them out.
 // Timeouts wait for as long as it takes.
-func WithBacklog(moves int, wait time.Duration) InstanceOption {
+func Backlog(moves int, wait time.Duration) InstanceOption {
 	return func(s *settings) { s.backlogSize, s.backlogWait = max(moves, 1), wait }
 }
 
-// WithCloseWait sets how long [Instance.Close] waits for hooks and for a FireIf
+// CloseWait sets how long [Instance.Close] waits for hooks and for a FireIf
 // function. The default is ten seconds.
-func WithCloseWait(wait time.Duration) InstanceOption {
+func CloseWait(wait time.Duration) InstanceOption {
 	return func(s *settings) { s.closeWait = wait }
 }

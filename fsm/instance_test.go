@@ -95,7 +95,7 @@ func TestCloseFromInsideDoesNotWait(t *testing.T) {
 }
 
 func TestCloseGivesUpOnAHookThatWaitsForIt(t *testing.T) {
-	for wait, options := range map[time.Duration][]fsm.InstanceOption{10 * time.Second: nil, time.Minute: {fsm.WithCloseWait(time.Minute)}} {
+	for wait, options := range map[time.Duration][]fsm.InstanceOption{10 * time.Second: nil, time.Minute: {fsm.CloseWait(time.Minute)}} {
 		synctest.Test(t, func(t *testing.T) {
 			inst := liveDoor(t, options...)
 			inst.OnMove(func(context.Context, tm.DoorMove) { wantErr(t, <-start(inst.Close), fsm.ErrBusy) })

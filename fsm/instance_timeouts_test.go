@@ -80,7 +80,7 @@ func TestADueDeadlineFiresBeforeALaterEvent(t *testing.T) {
 	for _, backlog := range []int{1, 1024} {
 		bubble(t, "earliest first", func(t *testing.T) {
 			call := newCall(0, tm.CallEventDial{}, tm.CallEventAnswer{}, tm.CallEventMute{})
-			inst := live(t, tm.CallMachine, call, fsm.Paused(), fsm.WithBacklog(backlog, time.Second))
+			inst := live(t, tm.CallMachine, call, fsm.Paused(), fsm.Backlog(backlog, time.Second))
 			moves := watch(inst)
 			pass(2 * time.Minute)
 			fire(t, inst, tm.CallEventDial{})
@@ -182,7 +182,7 @@ func TestAnEndlessCycleOfDueTimeouts(t *testing.T) {
 	for _, backlog := range []int{1, 1024} {
 		bubble(t, "lets an event in, however slow the hooks", func(t *testing.T) {
 			var reports journal
-			inst := live(t, tm.SpinnerMachine, spinning(-1, 0), reports.handler(), fsm.Paused(), fsm.WithBacklog(backlog, time.Second))
+			inst := live(t, tm.SpinnerMachine, spinning(-1, 0), reports.handler(), fsm.Paused(), fsm.Backlog(backlog, time.Second))
 			inst.OnMove(func(context.Context, tm.SpinnerMove) { time.Sleep(time.Second / 10) })
 			wantErr(t, inst.Fire(t.Context(), tm.SpinnerEventSpin{}), fsm.ErrIllegal)
 			fire(t, inst, tm.SpinnerEventStop{})

@@ -21,7 +21,7 @@ func TestMovesAndPanicsGoToTheDefaultLogger(t *testing.T) {
 		log.SetOutput(writer)
 		log.SetFlags(flags)
 	})
-	for _, options := range [][]fsm.InstanceOption{nil, {fsm.WithErrorHandler(nil)}} {
+	for _, options := range [][]fsm.InstanceOption{nil, {fsm.OnError(nil)}} {
 		out.Reset()
 		inst := fsm.NewInstance(tm.DoorMachine, tm.NewDoor(), options...)
 		inst.OnMove(func(context.Context, tm.DoorMove) { panic("boom") })

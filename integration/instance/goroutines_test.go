@@ -45,7 +45,7 @@ func TestNothingOutlivesClose(t *testing.T) {
 	defer goleak.VerifyNone(t)
 	var late atomic.Int64
 	for round := range 200 {
-		inst := fsm.NewInstance(LeaseMachine, newLease(t, time.Duration(1+round*100)), fsm.WithCloseWait(time.Hour), fsm.WithErrorHandler(func(context.Context, error) {}))
+		inst := fsm.NewInstance(LeaseMachine, newLease(t, time.Duration(1+round*100)), fsm.CloseWait(time.Hour), fsm.OnError(func(context.Context, error) {}))
 		var closed atomic.Bool
 		work := func() {
 			runtime.Gosched()

@@ -98,7 +98,7 @@ func (r *recorder[M, S, E]) addHooks(t *testing.T) (versions *uint64) {
 
 func checkHistories[M fsm.Machine[S], S fsm.State, E fsm.Event](t *testing.T, def *fsm.Definition[M, S, E], m M, owner func(M) int, expires bool) {
 	for round := range rounds {
-		r := &recorder[M, S, E]{def: def, inst: fsm.NewInstance(def, m, fsm.WithBacklog(2, time.Hour)), owner: owner}
+		r := &recorder[M, S, E]{def: def, inst: fsm.NewInstance(def, m, fsm.Backlog(2, time.Hour)), owner: owner}
 		var hooked *uint64
 		if round%2 == 1 {
 			hooked = r.addHooks(t)
