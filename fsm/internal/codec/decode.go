@@ -61,6 +61,10 @@ func (m member) decode(src []byte, v reflect.Value) error {
 	if src[0] != '{' && src[0] != '[' {
 		return json.Unmarshal(src, target)
 	}
+	var items []json.RawMessage
+	if v.Kind() == reflect.Array && json.Unmarshal(src, &items) == nil && len(items) > v.Len() {
+		return fmt.Errorf("%d values do not fit in %s", len(items), v.Type())
+	}
 	decoder := json.NewDecoder(bytes.NewReader(src))
 	decoder.DisallowUnknownFields()
 	return decoder.Decode(target)

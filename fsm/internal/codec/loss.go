@@ -13,6 +13,7 @@ type coding int
 
 const (
 	whole   coding = iota // every value comes back
+	layered               // a struct that embeds one member among others, which may hide them
 	partial               // it depends on what the value holds
 	lost                  // no value comes back
 )
@@ -31,13 +32,15 @@ func codingOf(t reflect.Type) coding {
 
 func classify(t reflect.Type) coding {
 	p := reflect.PointerTo(t)
-	writes := p.Implements(reflect.TypeFor[json.Marshaler]()) || p.Implements(reflect.TypeFor[encoding.TextMarshaler]())
+	writes := encodesItself(t)
 	reads := p.Implements(reflect.TypeFor[json.Unmarshaler]()) || p.Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
 	switch {
-	case writes && reads:
-		return whole
-	case writes:
+	case writes && !reads, t.Kind() == reflect.Map && codingOf(t.Key()) == lost:
 		return lost
+	case embeds(t):
+		return layered
+	case writes:
+		return whole
 	}
 	switch t.Kind() {
 	case reflect.Func, reflect.Chan, reflect.Complex64, reflect.Complex128, reflect.UnsafePointer:
@@ -52,6 +55,11 @@ func classify(t reflect.Type) coding {
 	default:
 		return whole
 	}
+}
+
+func encodesItself(t reflect.Type) bool {
+	p := reflect.PointerTo(t)
+	return p.Implements(reflect.TypeFor[json.Marshaler]()) || p.Implements(reflect.TypeFor[encoding.TextMarshaler]())
 }
 
 // checkType refuses a field whose type JSON cannot bring back even while the
@@ -73,6 +81,8 @@ func checkValue(v reflect.Value) error {
 			return nil
 		}
 		return cannotRestore(v.Type().String())
+	case layered:
+		return checkLayers(v)
 	default:
 		return checkParts(v)
 	}
