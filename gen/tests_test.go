@@ -38,8 +38,11 @@ func generateWithTests(t *testing.T, archivePath, root string) {
 			continue
 		}
 		m, findings := spec.Parse(file.Name, file.Data)
-		// Most of these specs are too small to have a way out of each state.
-		if slices.ContainsFunc(findings, func(f spec.Finding) bool { return f.Rule != "dead-end" }) {
+		// Most of these specs are too small to have a way out of each state, and
+		// one has an invariant on a transient field on purpose.
+		if slices.ContainsFunc(findings, func(f spec.Finding) bool {
+			return f.Rule != "dead-end" && (f.Rule != "unsavable-field" || f.File != "fine/handles.yaml")
+		}) {
 			t.Fatal(findings)
 		}
 		packages[path.Dir(file.Name)] = append(packages[path.Dir(file.Name)], m)

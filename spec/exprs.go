@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"go/ast"
 	"go/token"
 	"strconv"
 	"strings"
@@ -55,32 +54,7 @@ func stringHint(n *node, noun string) string {
 func (r *reader) expr(n *node) *model.Expr { return r.checkInputs(r.goSource(n, "expression")) }
 
 // value reads an entry of set.
-func (r *reader) value(n *node) *model.Expr {
-	expr := r.checkInputs(r.goSource(n, "value"))
-	for part := range ast.Preorder(expr.Node) {
-		if address, ok := part.(*ast.UnaryExpr); ok && address.Op == token.AND && isInMachine(expr, address.X) {
-			field := expr.Source(address.X.Pos(), address.X.End())
-			r.fail(expr, address.Pos(), source.TypeError, "&%s points into the machine, which copies must not share; write new(%s)", field, field)
-		}
-	}
-	return expr
-}
-
-func isInMachine(expr *model.Expr, x ast.Expr) bool {
-	for {
-		if sel, ok := expr.Selector(x); ok {
-			return sel.X == goexpr.Data
-		}
-		switch outer := x.(type) {
-		case *ast.SelectorExpr:
-			x = outer.X
-		case *ast.ParenExpr:
-			x = outer.X
-		default:
-			return false
-		}
-	}
-}
+func (r *reader) value(n *node) *model.Expr { return r.checkInputs(r.goSource(n, "value")) }
 
 func (r *reader) checkInputs(expr *model.Expr) *model.Expr {
 	if bare := expr.BareInput(); bare != nil {

@@ -29,13 +29,14 @@ const anyState = "any"
 
 // The limits on a spec beyond those of its YAML, which docs/limits.md states.
 const (
-	maxStates     = 65_535
-	maxFields     = 10_000
-	maxImports    = 200
-	maxClaims     = 1_000
-	maxPairs      = 16_000_000 // states times events
-	maxSteps      = 1_000_000  // rows, once for each leaf and event
-	maxNameBytes  = 200
-	maxExprBytes  = 16 << 10
-	maxStateDepth = 32
+	maxStates      = 65_535
+	maxFields      = 10_000
+	maxImports     = 200
+	maxClaims      = 1_000
+	maxPairs       = 16_000_000 // states times events
+	maxSteps       = 1_000_000  // rows, once for each leaf and event
+	maxViewMethods = 50_000     // each state's fields and events
+	maxNameBytes   = 200
+	maxExprBytes   = 16 << 10
+	maxStateDepth  = 32
 )

@@ -46,6 +46,7 @@ func TestLimits(t *testing.T) {
 			head + "states: [" + numbered("s%d, ", 1001) + "]\ntransitions:\n" + numbered("- {from: any, event: e%d, to: s0}\n", 1000),
 			"expand to more than 1000000",
 		},
+		"views":      {head + "views: true\ndata: {" + numbered("f%d: int, ", 250) + "}\nstates: [" + numbered("s%d, ", 201) + "]", "more than 50000 methods"},
 		"name":       {head + "states: [" + strings.Repeat("s", 201) + "]", "at most 200 bytes"},
 		"expression": {doorHead + "invariants: {long: " + strings.Repeat("1+", 9000) + "1}", "at most 16 KiB"},
 		"errors":     {doorHead + "transitions:\n" + numbered("- {from: s%d, event: e, to: open}\n", 1200), "more than 1000 errors"},

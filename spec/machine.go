@@ -114,6 +114,17 @@ func (r *reader) invariants(n *node) {
 			r.Errorf(expr.Pos, source.BadValue, "invariant %q reads no field; write data.NAME", entry.Key.Text)
 			expr.Bad = true
 		}
-		r.m.Invariants = append(r.m.Invariants, &model.Invariant{Name: entry.Key.Text, Expr: expr, Pos: entry.Key.Pos})
+		invariant := &model.Invariant{Name: entry.Key.Text, Expr: expr, Pos: entry.Key.Pos}
+		for _, sel := range expr.Reads(goexpr.Data) {
+			field := model.FindField(r.m.Fields, sel.Name)
+			if field == nil {
+				continue
+			}
+			invariant.Fields = append(invariant.Fields, field)
+			if field.Transient {
+				r.Warnf(expr.Pos, source.UnsavableField, "field %q is transient, so a saved machine will load only if invariant %q holds with it zero; consider a guard instead", field.Text, invariant.Name)
+			}
+		}
+		r.m.Invariants = append(r.m.Invariants, invariant)
 	}
 }

@@ -1,6 +1,8 @@
 package spec
 
 import (
+	"strings"
+
 	"github.com/fsmkit/fsmkit/internal/model"
 	"github.com/fsmkit/fsmkit/internal/source"
 	"github.com/fsmkit/fsmkit/spec/internal/yamltree"
@@ -29,7 +31,9 @@ func distinct[T comparable](r *reader, n *node, key string, find func(*node) (T,
 	var found []T
 	seen := map[T]bool{}
 	for _, item := range items {
-		if value, ok := find(item); ok && seen[value] {
+		if item == n && r.isBareList(n) {
+			r.Errorf(n.Pos, source.BadValue, "a list needs brackets: [%s]; a name with a comma needs quotes", n.Text)
+		} else if value, ok := find(item); ok && seen[value] {
 			r.Errorf(item.Pos, source.DuplicateName, "%s lists %q twice", key, item.Text)
 		} else if ok {
 			seen[value] = true
@@ -38,6 +42,11 @@ func distinct[T comparable](r *reader, n *node, key string, find func(*node) (T,
 	}
 	r.gaps = r.gaps || len(found) < max(len(items), 1)
 	return found
+}
+
+// isBareList recognises "a, b", which YAML reads as one name.
+func (r *reader) isBareList(n *node) bool {
+	return !n.Quoted && strings.Contains(n.Text, ",") && r.states.byName[n.Text] == nil && r.events.byName[n.Text] == nil
 }
 
 func (r *reader) sources(row *model.Row, n *node) {
@@ -119,6 +128,9 @@ func (r *reader) guards(n *node) []model.Guard {
 		}
 		rec := r.record(item, guardShape)
 		guard := model.Guard{If: badExpr(item.Pos), Else: r.text(rec.get("else"), "else")}
+		if whole, cut := rec.get("else").CutAtNumber(); cut {
+			r.Errorf(rec.get("else").Pos, source.NeedsQuotes, `YAML ends this value at the "#"; quote it: %s`, yamltree.Quote(whole))
+		}
 		if condition := r.require(rec, "if"); condition != nil {
 			guard.If = r.expr(condition)
 		}

@@ -26,7 +26,7 @@ func (r *reader) step(cell *model.Cell, row *model.Row, from *model.State) *mode
 		}
 	}
 	for _, invariant := range r.m.Invariants {
-		if slices.ContainsFunc(row.Set, func(set model.Assign) bool { return r.m.Reads(invariant.Expr, set.Field) }) {
+		if slices.ContainsFunc(row.Set, func(set model.Assign) bool { return slices.Contains(invariant.Fields, set.Field) }) {
 			step.Invariants = append(step.Invariants, invariant)
 		}
 	}

@@ -126,7 +126,9 @@ func (j *Job) chooseFail(attempt int, problem string) (int, error) {
 		}
 		switch {
 		case attempt != j.data.Attempt:
-			blame = min(blame, 10) // the report is from an earlier attempt
+			if blame > 10 {
+				blame = 10 // the report is from an earlier attempt
+			}
 		default:
 			j.data.Problem = problem
 			j.state = JobStateFailed

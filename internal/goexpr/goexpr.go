@@ -57,6 +57,7 @@ var tidy = strings.NewReplacer(
 	"expected declaration, found", "unexpected",
 	"expected ';', found", "unexpected",
 	"'EOF'", "the end",
+	"illegal rune literal", "single quotes hold one character; a Go string takes double quotes",
 ).Replace
 
 // prepare returns text without its comments, and that again with the keywords

@@ -3,8 +3,6 @@ package model
 import (
 	"iter"
 	"slices"
-
-	"github.com/fsmkit/fsmkit/internal/goexpr"
 )
 
 // Declarations yields every declaration of a field: struct members, data
@@ -46,11 +44,4 @@ func (m *Machine) Exprs() iter.Seq[*Expr] {
 		}
 	}
 	return slices.Values(exprs)
-}
-
-// Reads reports whether an expression reads one of Fields.
-func (m *Machine) Reads(expr *Expr, field *Field) bool {
-	return slices.ContainsFunc(expr.Reads(goexpr.Data), func(sel goexpr.Selector) bool {
-		return FindField(m.Fields, sel.Name) == field
-	})
 }

@@ -138,5 +138,7 @@ type Timeout struct {
 type Invariant struct {
 	Name string
 	Expr *Expr
-	Pos  source.Pos
+	// Fields are those that it reads.
+	Fields []*Field
+	Pos    source.Pos
 }

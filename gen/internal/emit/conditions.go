@@ -35,11 +35,20 @@ func join(a condition, op token.Token, b condition) condition {
 
 // holds returns the condition that all the guards hold.
 func (e *emitter) holds(guards []model.Guard, in inputs) condition {
-	all := e.translate(guards[0].If, in).condition(guards[0].If.Node)
+	all := e.condition(guards[0].If, in)
 	for _, guard := range guards[1:] {
-		all = join(all, token.LAND, e.translate(guard.If, in).condition(guard.If.Node))
+		all = join(all, token.LAND, e.condition(guard.If, in))
 	}
 	return all
+}
+
+// condition returns expr with the type bool.
+func (e *emitter) condition(expr *model.Expr, in inputs) condition {
+	c := e.translate(expr, in).condition(expr.Node)
+	if e.facts.Uses[UseOf(expr, in.event)].NamedBool {
+		return condition{append(text("bool"), c.parenthesized()...), token.UnaryPrec}
+	}
+	return c
 }
 
 // fails returns the condition that expr does not hold.

@@ -91,7 +91,7 @@ func (e *emitter) evaluator(name, selector string, selectorType, result, fallbac
 func (e *emitter) codeHolds() {
 	var cases []jen.Code
 	for i, test := range e.plan.tests {
-		cases = append(cases, jen.Case(jen.Lit(i+1)).Block(jen.Return(e.translate(test, inputs{}).whole().code())))
+		cases = append(cases, jen.Case(jen.Lit(i+1)).Block(jen.Return(e.condition(test, inputs{}).code())))
 	}
 	e.evaluator("Holds", "test", jen.Int(), jen.Bool(), jen.True(), cases, slices.ContainsFunc(e.plan.tests, readsData))
 }

@@ -75,8 +75,13 @@ func (m *mover) evaluate(g *jen.Group, step *model.Step) []newValue {
 	}
 	values, locals := slices.Concat(active, inert), m.locals.Inner()
 	invariants := slices.DeleteFunc(slices.Clone(step.Invariants), func(inv *model.Invariant) bool { return m.keptByLiterals(inv, step) })
+	checkedParams := map[string]bool{}
 	for i, v := range values {
-		checked := slices.ContainsFunc(invariants, func(inv *model.Invariant) bool { return m.m.Reads(inv.Expr, v.field) })
+		checked := slices.ContainsFunc(invariants, func(inv *model.Invariant) bool { return slices.Contains(inv.Fields, v.field) })
+		if checked && v.variable {
+			// One parameter standing for two fields could make a test that go vet calls redundant.
+			v.variable, checkedParams[v.snippet[0].text] = !checkedParams[v.snippet[0].text], true
+		}
 		if checked && !v.variable || !v.inert && (len(active) > 1 || len(invariants) > 0) {
 			name := locals.Take(goname.Unexported(v.field.Go), "next"+v.field.Go)
 			if v.exact {

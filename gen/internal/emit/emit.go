@@ -47,6 +47,8 @@ type UseFacts struct {
 	Exact bool
 	// Floats reports that it has floating-point parts, so NaN is possible.
 	Floats bool
+	// NamedBool reports a condition whose type is not bool itself.
+	NamedBool bool
 }
 
 // Go returns the machine's file.

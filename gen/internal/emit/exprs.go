@@ -133,6 +133,9 @@ func (t translation) selector(sel goexpr.Selector) snippet {
 // after changing its array.
 var inPlace = []string{"Compact", "CompactFunc", "Delete", "DeleteFunc", "Insert", "Replace"}
 
+// appenders lists the standard packages with functions that work as append does.
+var appenders = []string{"encoding/binary", "encoding/hex", "fmt", names.Slices, "strconv", "unicode/utf16", "unicode/utf8"}
+
 // protection names the function that keeps a call from writing into an array
 // that a copy of the machine shares.
 func (t translation) protection(call *ast.CallExpr) string {
@@ -140,7 +143,7 @@ func (t translation) protection(call *ast.CallExpr) string {
 		return ""
 	}
 	switch path, name := t.callee(call); {
-	case path == "" && name == "append":
+	case path == "" && name == "append", slices.Contains(appenders, path) && strings.HasPrefix(name, "Append"):
 		return "Clip"
 	case path == names.Slices && slices.Contains(inPlace, name):
 		return "Clone"
@@ -150,17 +153,28 @@ func (t translation) protection(call *ast.CallExpr) string {
 }
 
 func (t translation) isFresh(slice ast.Expr) bool {
-	if call, ok := slice.(*ast.CallExpr); ok {
-		path, name := t.callee(call)
+	switch slice := ast.Unparen(slice).(type) {
+	case *ast.CallExpr:
+		path, name := t.callee(slice)
 		return path == "" && name == "make" || path == names.Slices && name == "Clone"
+	case *ast.Ident:
+		return slice.Name == "nil"
+	case *ast.CompositeLit:
+		return true
+	default:
+		return false
 	}
-	_, literal := slice.(*ast.CompositeLit)
-	return literal
 }
 
 // callee names a function of a package, or with no path one that is built in.
 func (t translation) callee(call *ast.CallExpr) (path, name string) {
 	fun := ast.Unparen(call.Fun)
+	switch generic := fun.(type) {
+	case *ast.IndexExpr:
+		fun = generic.X
+	case *ast.IndexListExpr:
+		fun = generic.X
+	}
 	if id, ok := fun.(*ast.Ident); ok && goexpr.IsFree(id) {
 		return "", id.Name
 	}

@@ -139,10 +139,12 @@ func (m *mover) rowsTrackingBlame(g *jen.Group, b *branch) {
 		g.Switch().BlockFunc(func(g *jen.Group) {
 			for j, guard := range step.Row.Guards {
 				slot := jen.Lit(b.guardSlots[i][j])
+				update := jen.Id(blame).Op("=").Add(slot, reason(guard))
 				if i > 0 {
-					slot = jen.Min(jen.Id(blame), slot)
+					// Not min, which many packages declare for themselves.
+					update = jen.If(jen.Id(blame).Op(">").Add(slot)).Block(update)
 				}
-				g.Case(m.fails(guard.If, m.inputs).code()).Block(jen.Id(blame).Op("=").Add(slot, reason(guard)))
+				g.Case(m.fails(guard.If, m.inputs).code()).Block(update)
 			}
 			g.Default().BlockFunc(func(g *jen.Group) { m.effect(g, b, i) })
 		})

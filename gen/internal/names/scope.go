@@ -91,7 +91,7 @@ func (s *Scope) claimEvent(n *Machine, event *model.Event) {
 		return
 	}
 	if vetRejects(event) {
-		s.report.Errorf(event.Pos, source.NameClash, "event %q becomes the method %s, which go vet wants to have the signature of the standard library's; give it another name with go:", event.Text, event.Go)
+		s.vetClash("event", event.Name)
 	}
 	s.takeMembers(owner{"event", event.Name, true}, n.EventType(event), "EventName")
 	s.takeFields("argument", n.EventType(event), event.Args)
@@ -101,25 +101,35 @@ func (s *Scope) claimView(n *Machine, state *model.State) {
 	if !s.take(owner{noun: "state", name: state.Name}, n.ViewType(state), n.Type+"."+ViewMethod(state)) {
 		return
 	}
-	for _, field := range state.ActiveFields() {
-		if slices.Contains(alwaysVetted, field.Go) {
-			s.report.Errorf(field.Pos, source.NameClash, "field %q becomes a view's method %s, which go vet wants to have the signature of the standard library's; give it another name with go:", field.Text, field.Go)
+	fields := state.ActiveFields()
+	isError := slices.ContainsFunc(fields, func(f *model.Field) bool { return f.Go == "Error" && f.Type.Text == "string" })
+	member := func(noun string, name model.Name) {
+		if slices.Contains(alwaysVetted, name.Go) && noun == "field" || isError && slices.Contains(vettedOnErrors, name.Go) {
+			s.vetClash(noun, name)
 		}
+		s.take(owner{noun: noun, name: name}, n.ViewType(state)+"."+name.Go)
 	}
-	s.takeFields("field", n.ViewType(state), state.ActiveFields())
+	for _, field := range fields {
+		member("field", field.Name)
+	}
 	for _, event := range ViewEvents(state) {
-		s.take(owner{noun: "event", name: event.Name}, n.ViewType(state)+"."+event.Go)
+		member("event", event.Name)
 	}
 }
 
-// The method names whose signatures go vet checks: always, or if the first
-// parameter has a certain type.
+func (s *Scope) vetClash(noun string, name model.Name) {
+	s.report.Errorf(name.Pos, source.NameClash, "%s %q becomes the method %s, which go vet wants to have the signature of the standard library's; give it another name with go:", noun, name.Text, name.Go)
+}
+
+// The method names whose signatures go vet checks: always, on an error, or if
+// the first parameter has a certain type.
 var (
 	alwaysVetted = []string{
 		"GobDecode", "GobEncode", "MarshalJSON", "MarshalXML", "ReadByte", "ReadRune",
 		"UnmarshalJSON", "UnmarshalXML", "UnreadByte", "UnreadRune", "WriteByte",
 	}
-	vettedWith = map[string]string{
+	vettedOnErrors = []string{"As", "Is", "Unwrap"}
+	vettedWith     = map[string]string{
 		"Format": "fmt.State", "ReadFrom": "io.Reader", "Scan": "fmt.ScanState", "Seek": "int64", "WriteTo": "io.Writer",
 	}
 )

@@ -24,7 +24,7 @@ type meeting struct {
 // every field would leave too many combinations to explore.
 func (f *probeFile) groups(info *types.Info) []emit.Group {
 	var meetings []meeting
-	for i, p := range f.probes {
+	for _, p := range f.probes {
 		switch {
 		case p.fill != nil:
 			meetings = join(meetings, meeting{fields: []string{
@@ -33,13 +33,13 @@ func (f *probeFile) groups(info *types.Info) []emit.Group {
 			}})
 		case p.field != nil || p.expr().Bad:
 		case p.target != nil:
-			value := ast.Unparen(f.subject(i))
+			value := ast.Unparen(p.subject)
 			m := meetingIn(value, info)
 			m.computes = len(m.fields) > 0 && memberOf(value, info) == ""
 			m.fields = append(m.fields, f.unit.Names.Data+"."+p.target.Go)
 			meetings = join(meetings, m)
 		default:
-			for _, condition := range conditions(f.subject(i)) {
+			for _, condition := range conditions(p.subject) {
 				meetings = join(meetings, meetingIn(condition, info))
 			}
 		}

@@ -41,11 +41,11 @@ func (f *probeFile) comparedWithNil(info *types.Info) []string {
 func (f *probeFile) given(info *types.Info) []string {
 	m := f.unit.Machine
 	built := map[string]bool{}
-	for i, p := range f.probes {
+	for _, p := range f.probes {
 		switch {
 		case p.fill != nil:
 			built[p.fill.Field.Text] = true
-		case p.target != nil && !p.expr().Bad && !staysZero(f.subject(i), f.unit.Names.Data+"."+p.target.Go, info):
+		case p.target != nil && !p.expr().Bad && !staysZero(p.subject, f.unit.Names.Data+"."+p.target.Go, info):
 			built[p.target.Text] = true
 		}
 	}

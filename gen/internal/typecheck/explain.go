@@ -22,10 +22,13 @@ var (
 )
 
 // explain reports a type error at an offset of the probe file.
-func (f *probeFile) explain(message string, offset int, pkg *types.Package, report *source.Report) {
+func (f *probeFile) explain(message string, offset int, pkg *types.Package, info *types.Info, report *source.Report) {
 	p := f.at(offset)
 	if p == nil {
 		return // a bad import, which has been reported, or an unused one
+	}
+	if p.isNamedBool(info) && strings.Contains(message, "as bool value in variable declaration") {
+		return // an if statement takes it
 	}
 	if fill := p.fill; fill != nil {
 		report.Errorf(fill.Pos, source.TypeError, "argument %q of event %q is %s, so it cannot fill the field of that name, which is %s; convert it in set",

@@ -15,20 +15,22 @@ import (
 func (f *probeFile) learn(info *types.Info, report *source.Report) {
 	facts := emit.Facts{Uses: map[emit.Use]emit.UseFacts{}, Zeros: map[*model.Field]string{}}
 	fieldTypes := map[*model.Field]types.Type{}
-	for i, p := range f.probes {
+	for _, p := range f.probes {
 		if p.fill != nil || p.expr().Bad {
 			continue
 		}
-		subject := f.subject(i)
+		subject := p.subject
 		if p.field != nil {
 			if t := info.TypeOf(subject); t != nil {
 				fieldTypes[p.field], facts.Zeros[p.field] = t, zeroOf(t)
+				checkCopyable(p.field, t, report)
 			}
 			continue
 		}
 		value := info.Types[subject]
-		use := emit.UseFacts{Constant: value.Value != nil || value.IsNil(), Floats: hasFloats(subject, info)}
+		use := emit.UseFacts{Constant: value.Value != nil || value.IsNil(), Floats: hasFloats(subject, info), NamedBool: p.isNamedBool(info)}
 		if want := fieldTypes[p.target]; want != nil {
+			f.checkPointers(p, info, report)
 			own := ownType(subject, info)
 			use.Exact = own != nil && types.Identical(own, want)
 		}
@@ -45,11 +47,11 @@ func (f *probeFile) learn(info *types.Info, report *source.Report) {
 // unchecked returns the types and expressions that the checker gave no type.
 func (f *probeFile) unchecked(info *types.Info) []*model.Expr {
 	var exprs []*model.Expr
-	for i, p := range f.probes {
+	for _, p := range f.probes {
 		if p.fill != nil || f.unit.Machine.Broken {
 			continue
 		}
-		if t := info.TypeOf(f.subject(i)); t == nil || t.Underlying() == types.Typ[types.Invalid] {
+		if t := info.TypeOf(p.subject); t == nil || t.Underlying() == types.Typ[types.Invalid] {
 			exprs = append(exprs, p.expr())
 		}
 	}

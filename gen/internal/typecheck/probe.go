@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"go/ast"
+	"go/types"
 	"maps"
 	"slices"
 	"sort"
@@ -38,6 +39,8 @@ type probe struct {
 	fill *model.Assign
 
 	start int
+	// subject is the syntax of its type or expression, once the file is parsed.
+	subject ast.Expr
 	// anchors pair offsets in the file with offsets in the spec's text.
 	anchors []anchor
 	// spelled pairs each rewritten selector with the way it was written.
@@ -183,9 +186,15 @@ func (f *probeFile) at(offset int) *probe {
 	return f.probes[i-1]
 }
 
-// subject returns the syntax of probe i's type or expression.
-func (f *probeFile) subject(i int) ast.Expr {
-	decl := f.syntax.Decls[len(f.syntax.Decls)-len(f.probes)+i]
+// link gives each probe its part of the parsed file.
+func (f *probeFile) link(syntax *ast.File) {
+	f.syntax = syntax
+	for i, decl := range syntax.Decls[len(syntax.Decls)-len(f.probes):] {
+		f.probes[i].subject = subjectOf(decl)
+	}
+}
+
+func subjectOf(decl ast.Decl) ast.Expr {
 	if function, ok := decl.(*ast.FuncDecl); ok {
 		switch statement := function.Body.List[0].(type) {
 		case *ast.AssignStmt:
@@ -195,4 +204,10 @@ func (f *probeFile) subject(i int) ast.Expr {
 		}
 	}
 	return decl.(*ast.GenDecl).Specs[0].(*ast.ValueSpec).Type
+}
+
+// isNamedBool reports whether p is a condition of a type such as "type Flag bool".
+func (p *probe) isNamedBool(info *types.Info) bool {
+	_, named := types.Unalias(info.TypeOf(p.subject)).(*types.Named)
+	return named && p.use.Expr != nil && p.target == nil && !p.isDuration && basicInfo(info.TypeOf(p.subject))&types.IsBoolean != 0
 }

@@ -1,6 +1,7 @@
 package typecheck
 
 import (
+	"cmp"
 	"go/types"
 	"reflect"
 	"slices"
@@ -39,12 +40,16 @@ func unsavable(t types.Type, seen map[types.Type]bool) string {
 		return ""
 	}
 	seen[t] = true
-	has := func(method string) bool { return types.NewMethodSet(types.NewPointer(t)).Lookup(nil, method) != nil }
-	if has("MarshalJSON") || has("MarshalText") {
-		if has("UnmarshalJSON") || has("UnmarshalText") {
+	if writer := cmp.Or(methodOf(t, "MarshalJSON"), methodOf(t, "MarshalText")); writer != nil {
+		members, isStruct := t.Underlying().(*types.Struct)
+		switch {
+		case methodOf(t, "UnmarshalJSON") == nil && methodOf(t, "UnmarshalText") == nil:
+			return typeName(t)
+		case isStruct && len(writer.Index()) > 1 && members.NumFields() > 1:
+			return "the rest of " + typeName(t) + ", which is encoded as its embedded " + members.Field(writer.Index()[0]).Name()
+		default:
 			return ""
 		}
-		return typeName(t)
 	}
 	switch u := t.Underlying().(type) {
 	case *types.Struct:
@@ -58,8 +63,8 @@ func unsavable(t types.Type, seen map[types.Type]bool) string {
 			return ""
 		}
 	case *types.Map:
-		if key := u.Key(); basicInfo(key)&(types.IsString|types.IsInteger) != 0 || types.NewMethodSet(key).Lookup(nil, "MarshalText") != nil {
-			return unsavable(u.Elem(), seen)
+		if key := u.Key(); basicInfo(key)&(types.IsString|types.IsInteger) != 0 || methodOf(key, "MarshalText") != nil {
+			return cmp.Or(unsavable(key, seen), unsavable(u.Elem(), seen))
 		}
 	case *types.Chan:
 	case interface{ Elem() types.Type }:
@@ -87,3 +92,8 @@ func unsavableMember(t types.Type, members *types.Struct, seen map[types.Type]bo
 }
 
 func typeName(t types.Type) string { return types.TypeString(t, (*types.Package).Name) }
+
+// methodOf looks for an exported method of t or of a pointer to it.
+func methodOf(t types.Type, name string) *types.Selection {
+	return types.NewMethodSet(types.NewPointer(t)).Lookup(nil, name)
+}

@@ -35,17 +35,19 @@ func Specs(pkg *gopkg.Package, units []*emit.Unit, report *source.Report) error 
 			return fmt.Errorf("internal error: the declarations of %s do not parse: %w", u.Machine.Text, err)
 		}
 		f := newProbeFile(u)
-		if f.syntax, err = pkg.Parse(u.Machine.Go+" probes", f.src.Bytes()); err != nil {
+		syntax, err := pkg.Parse(u.Machine.Go+" probes", f.src.Bytes())
+		if err != nil {
 			return fmt.Errorf("internal error: the expressions of %s do not parse: %w", u.Machine.Text, err)
 		}
-		files, probes = append(files, draft, f.syntax), append(probes, f)
+		f.link(syntax)
+		files, probes = append(files, draft, syntax), append(probes, f)
 	}
 	info := &types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Uses: map[*ast.Ident]types.Object{}}
 	checked, errs := pkg.Check(files, info)
 	for _, f := range probes {
 		for _, err := range errs {
 			if contains(f.syntax, err.Places[0]) && !report.Full() {
-				f.explain(err.Message, pkg.Position(err.Places[0]).Offset, checked, report)
+				f.explain(err.Message, pkg.Position(err.Places[0]).Offset, checked, info, report)
 			}
 		}
 		f.learn(info, report)

@@ -1,6 +1,7 @@
 package yamltree
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -89,4 +90,18 @@ scan:
 // isRuneLiteral tells 'x' and '\n' from an apostrophe.
 func isRuneLiteral(text []rune) bool {
 	return len(text) > 2 && (text[1] == '\\' || text[2] == '\'')
+}
+
+var numberSign = regexp.MustCompile(`^ +#\d`)
+
+// CutAtNumber reports whether prose such as "see ticket #12" has lost its end to
+// a comment, and returns all of it. The node may be nil.
+func (n *Node) CutAtNumber() (whole string, cut bool) {
+	if n == nil || n.Kind != Scalar || n.Quoted {
+		return "", false
+	}
+	line := n.TextPos.Rest()
+	whole = strings.TrimSpace(string(line[:min(len(line), lookahead)]))
+	rest, ok := strings.CutPrefix(whole, n.Text)
+	return whole, ok && numberSign.MatchString(rest)
 }

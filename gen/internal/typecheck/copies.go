@@ -1,0 +1,93 @@
+package typecheck
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/fsmkit/fsmkit/internal/goexpr"
+	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/source"
+)
+
+// checkCopyable refuses a field that would keep a machine from being copied.
+func checkCopyable(field *model.Field, t types.Type, report *source.Report) {
+	if holdsLock(t, map[types.Type]bool{}) {
+		report.Errorf(field.Type.Pos, source.TypeError, "%s holds a lock and must not be copied, but machines and events are; use a pointer", field.Type.Text)
+	}
+}
+
+// holdsLock follows go vet's copylocks.
+func holdsLock(t types.Type, seen map[types.Type]bool) bool {
+	if seen[t] {
+		return false
+	}
+	seen[t] = true
+	switch u := t.Underlying().(type) {
+	case *types.Array:
+		return holdsLock(u.Elem(), seen)
+	case *types.Struct:
+		if methodOf(t, "Lock") != nil && methodOf(t, "Unlock") != nil && types.NewMethodSet(t).Lookup(nil, "Lock") == nil {
+			return true
+		}
+		return slices.ContainsFunc(slices.Collect(u.Fields()), func(member *types.Var) bool { return holdsLock(member.Type(), seen) })
+	default:
+		return false
+	}
+}
+
+// checkPointers refuses a new value that points into the machine's own memory,
+// which later moves overwrite and copies must not share. Lending it to a
+// function is fine.
+func (f *probeFile) checkPointers(p *probe, info *types.Info, report *source.Report) {
+	ast.PreorderStack(p.subject, nil, func(n ast.Node, stack []ast.Node) bool {
+		var target ast.Expr
+		mend := "write new(…) around the value"
+		switch n := n.(type) {
+		case *ast.UnaryExpr:
+			if n.Op == token.AND {
+				target = n.X
+			}
+		case *ast.SliceExpr:
+			if is[*types.Array](info.TypeOf(n.X)) {
+				target, mend = n.X, "wrap it in slices.Clone"
+			}
+		}
+		lent := len(stack) > 0 && isCall(stack[len(stack)-1])
+		if target != nil && !lent && isInMachine(target, info) {
+			at := p.expr().At(p.textOffset(int(n.Pos() - f.syntax.FileStart)))
+			report.Errorf(at, source.TypeError, "this points into the machine, which its copies must not share; %s", mend)
+		}
+		return true
+	})
+}
+
+func isCall(n ast.Node) bool {
+	_, ok := n.(*ast.CallExpr)
+	return ok
+}
+
+// isInMachine reports whether x is a data field, or a part of one that no pointer
+// or slice leads to.
+func isInMachine(x ast.Expr, info *types.Info) bool {
+	switch x := ast.Unparen(x).(type) {
+	case *ast.Ident:
+		return x.Name == goexpr.Data
+	case *ast.SelectorExpr:
+		return is[*types.Struct](info.TypeOf(x.X)) && isInMachine(x.X, info)
+	case *ast.IndexExpr:
+		return is[*types.Array](info.TypeOf(x.X)) && isInMachine(x.X, info)
+	default:
+		return false
+	}
+}
+
+// is reports whether t's underlying type is of a kind.
+func is[Kind types.Type](t types.Type) bool {
+	if t == nil {
+		return false
+	}
+	_, ok := t.Underlying().(Kind)
+	return ok
+}
