@@ -1,15 +1,6 @@
 package store
 
-import (
-	"github.com/fsmkit/fsmkit/fsm"
-	"github.com/fsmkit/fsmkit/fsm/store/internal/request"
-)
-
-// The number of entries on a page.
-const (
-	DefaultLimit = request.DefaultLimit
-	MaxLimit     = request.MaxLimit
-)
+import "github.com/fsmkit/fsmkit/fsm"
 
 // A Query selects the entries to list.
 type Query[S fsm.State] struct {
@@ -22,7 +13,7 @@ type Query[S fsm.State] struct {
 	States []S
 	// Cursor is the previous page's Next, or empty for the first page.
 	Cursor string
-	// Limit is the size of the page, up to MaxLimit. Zero means DefaultLimit.
+	// Limit is the size of the page, up to 1,000. Zero means 100.
 	Limit int
 }
 

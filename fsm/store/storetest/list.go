@@ -40,11 +40,17 @@ func listSelects(h *harness) {
 	equal(h, "a listed entry", h.list(query{Namespace: "other"}), []entry{h.get(other)})
 }
 
+// The sizes of a page that [store.Query] promises.
+const (
+	defaultLimit = 100
+	maxLimit     = 1000
+)
+
 func listDefaultLimit(h *harness) {
-	for i := range store.DefaultLimit + 1 {
+	for i := range defaultLimit + 1 {
 		h.create(numbered(i), data{})
 	}
-	for limit, want := range map[int]int{0: store.DefaultLimit, store.MaxLimit: store.DefaultLimit + 1} {
+	for limit, want := range map[int]int{0: defaultLimit, maxLimit: defaultLimit + 1} {
 		page, err := h.List(h.ctx, query{Namespace: "tenant", Limit: limit})
 		h.ok(err)
 		equal(h, "the size of the page", len(page.Entries), want)
@@ -84,7 +90,7 @@ func listBadQuery(h *harness) {
 	h.create(keyA, data{})
 	for _, q := range []query{
 		{Limit: -1},
-		{Limit: store.MaxLimit + 1},
+		{Limit: maxLimit + 1},
 		{Namespace: "tenant", AllNamespaces: true},
 		{Namespace: "\x00"},
 		{States: []job.JobState{0}},

@@ -12,8 +12,8 @@ import (
 
 // The number of entries on a page.
 const (
-	DefaultLimit = 100
-	MaxLimit     = 1000
+	defaultLimit = 100
+	maxLimit     = 1000
 )
 
 // SeqBits is the width of the numbers that entries get as they are created.
@@ -41,9 +41,9 @@ type Listing[S fsm.State] struct {
 
 // Plan checks q against the spec's table.
 func Plan[S fsm.State, E fsm.Event](q Query[S], table *fsmimpl.Table[S, E]) (Listing[S], error) {
-	listing := Listing[S]{Limit: cmp.Or(q.Limit, DefaultLimit)}
-	if q.Limit < 0 || q.Limit > MaxLimit {
-		return listing, Invalid("the limit is %d, and a page holds 1 to %d entries", q.Limit, MaxLimit)
+	listing := Listing[S]{Limit: cmp.Or(q.Limit, defaultLimit)}
+	if q.Limit < 0 || q.Limit > maxLimit {
+		return listing, Invalid("the limit is %d, and a page holds 1 to %d entries", q.Limit, maxLimit)
 	}
 	if q.AllNamespaces && q.Namespace != "" {
 		return listing, Invalid("the query has both AllNamespaces and the namespace %q", q.Namespace)
