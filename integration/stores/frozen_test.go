@@ -60,6 +60,7 @@ func TestPostgresFrozenFormat(t *testing.T) {
 			FROM information_schema.columns WHERE table_schema = current_schema()
 		UNION ALL SELECT replace(indexdef, current_schema(), '') FROM pg_indexes WHERE schemaname = current_schema()
 		UNION ALL SELECT prosrc FROM pg_proc WHERE pronamespace = current_schema()::regnamespace
+		UNION ALL SELECT pg_get_triggerdef(oid, true) FROM pg_trigger WHERE tgrelid = 'fsm_order'::regclass
 		ORDER BY 1`)
 }
 

@@ -27,6 +27,8 @@ func testJoin(t *testing.T, newDatabase func(testing.TB) database) {
 		"a rollback drops both and runs no hook":                    joinRollsBack,
 		"a failed commit runs no hook":                              joinFailsToCommit,
 		"a failed operation leaves the transaction usable":          joinSurvivesFailures,
+		"a check that has passed outlasts its context":              joinOutlastsContext,
+		"a check's failed statement is its own affair":              joinSurvivesFailedCheck,
 		"two stores share a transaction":                            joinTwoStores,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newShop(t, newDatabase(t))) })
@@ -138,6 +140,30 @@ func joinSurvivesFailures(t *testing.T, s *shop) {
 	ok(t, tx.Commit())
 	s.shows(t, true)
 	same(t, "the entries", column[string](t, s.db, `SELECT id || ' ' || state FROM fsm_order ORDER BY id`), []string{"a paid", "live open"})
+}
+
+func joinOutlastsContext(t *testing.T, s *shop) {
+	raw, tx := s.begin(t, sql.LevelDefault)
+	ok(t, errOf(s.In(tx).Fire(t.Context(), key("a"), order.OrderEventAdd{})))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	ok(t, errOf(s.In(tx).FireIf(ctx, key("a"), order.OrderEventPay{}, func(order.OrderMove) error {
+		cancel()
+		return errOf(raw.Exec(`INSERT INTO payments VALUES ('r')`))
+	})))
+	is(t, errOf(s.In(tx).Get(ctx, key("a"))), context.Canceled)
+	ok(t, tx.Commit())
+	s.shows(t, true)
+}
+
+func joinSurvivesFailedCheck(t *testing.T, s *shop) {
+	raw, tx := s.pay(t)
+	ok(t, errOf(s.In(tx).Create(t.Context(), key("b"), newOrder(t, order.OrderData{}))))
+	mentions(t, errOf(s.In(tx).FireIf(t.Context(), key("b"), order.OrderEventAdd{}, func(order.OrderMove) error {
+		return errOf(raw.Exec(`INSERT INTO nowhere VALUES (1)`))
+	})), "nowhere")
+	ok(t, tx.Commit())
+	s.shows(t, true)
 }
 
 func joinTwoStores(t *testing.T, s *shop) {

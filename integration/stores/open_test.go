@@ -4,6 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -102,6 +104,55 @@ func TestPostgresServerDefaultIsolationIsIgnored(t *testing.T) {
 	s, _ := openOrders(t, d)
 	create(t, s, "a", order.OrderData{})
 	ok(t, together(16, func(int) error { return errOf(s.Fire(t.Context(), key("a"), order.OrderEventAdd{})) }))
+}
+
+// Tables further along the search path belong to another deployment.
+func TestPostgresOpenKeepsToTheFirstSchema(t *testing.T) {
+	public, staging := newPostgres(t), newPostgres(t)
+	far, farDB := openOrders(t, public)
+	before := create(t, far, "a", order.OrderData{})
+	schema := func(db *sql.DB) string { return column[string](t, db, `SELECT current_schema()`)[0] }
+	both := staging
+	both.DSN = postgres.With(both.DSN, "search_path", schema(staging.connect(t))+","+schema(farDB))
+
+	near, _ := openOrders(t, both)
+	is(t, errOf(near.Get(t.Context(), key("a"))), store.ErrNotFound)
+	create(t, near, "a", order.OrderData{}, order.OrderEventPay{})
+	again, db := openOrders(t, staging)
+	ok(t, again.Verify(t.Context(), key("a")))
+	auditTables(t, db)
+	after, err := far.Get(t.Context(), key("a"))
+	ok(t, err)
+	same(t, "the other schema's entry", after, before)
+	auditTables(t, farDB)
+}
+
+func TestSQLiteEmptiedByHand(t *testing.T) { testEmptied(t, newSQLite(t), `DELETE FROM fsm_order`) }
+
+func TestPostgresEmptiedByHand(t *testing.T) {
+	testEmptied(t, newPostgres(t), `DELETE FROM fsm_order`, `TRUNCATE fsm_order`, `TRUNCATE fsm_order, fsm_order_history`,
+		`TRUNCATE fsm_order, fsm_order_history, fsm_order_counts`, `TRUNCATE fsm_order RESTART IDENTITY`)
+}
+
+func testEmptied(t *testing.T, d database, statements ...string) {
+	s, db := open(t, d, order.OrderMachine, sqlstore.Options{Policy: store.Policy{Capacity: 1, NamespaceCapacity: 1}, Paused: true})
+	create(t, s, "a", order.OrderData{})
+	for _, statement := range statements {
+		execute(t, db, statement)
+		same(t, "the history after "+statement, column[int](t, db, `SELECT count(*) FROM fsm_order_history`), []int{0})
+		create(t, s, "a", order.OrderData{})
+		is(t, errOf(s.Create(t.Context(), key("b"), newOrder(t, order.OrderData{}))), store.ErrFull)
+	}
+}
+
+// Earlier versions can corrupt a write-ahead log, which the crash tests would
+// blame on the store.
+func TestSQLiteIsTheDocumentedVersion(t *testing.T) {
+	version := make([]int, 3)
+	text := column[string](t, newSQLite(t).connect(t), `SELECT sqlite_version()`)[0]
+	ok(t, errOf(fmt.Sscanf(text, "%d.%d.%d", &version[0], &version[1], &version[2])))
+	t.Log("SQLite", text)
+	same(t, "whether "+text+" is at least 3.51.3", slices.Compare(version, []int{3, 51, 3}) >= 0, true)
 }
 
 func TestSQLiteBackendFailure(t *testing.T)   { testBackendFailure(t, newSQLite(t)) }

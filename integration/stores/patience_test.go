@@ -2,6 +2,7 @@ package stores
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"sync/atomic"
 	"testing"
@@ -32,6 +33,43 @@ func TestSQLiteWaitsForTheLock(t *testing.T) {
 		ok(t, err)
 		same(t, "the version", entry.Machine.Version(), 1)
 	})
+}
+
+// The wait is counted from the call, whatever is ahead of it in the queue.
+func TestSQLiteQueuedWaitsDoNotAddUp(t *testing.T) {
+	for name, block := range map[string]func(t *testing.T, s *orders, db *sql.DB, meanwhile func()){
+		"behind another connection": func(t *testing.T, _ *orders, db *sql.DB, meanwhile func()) {
+			blocker, err := db.Begin()
+			ok(t, err)
+			ok(t, errOf(blocker.Exec(`CREATE TABLE mine (id INTEGER)`)))
+			meanwhile()
+			ok(t, blocker.Rollback())
+		},
+		"behind a slow check": func(t *testing.T, s *orders, _ *sql.DB, meanwhile func()) {
+			ok(t, errOf(s.FireIf(t.Context(), key("a"), order.OrderEventAdd{}, func(order.OrderMove) error { meanwhile(); return nil })))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inBubble(t, newSQLite(t), func(t *testing.T, d database) {
+				s, db := open(t, d, order.OrderMachine, sqlstore.Options{Paused: true})
+				create(t, s, "a", order.OrderData{TTL: time.Hour})
+				waits, errs := make([]time.Duration, 3), make([]error, 3)
+				block(t, s, db, func() {
+					_ = together(len(waits), func(i int) error {
+						time.Sleep(time.Duration(i) * time.Second)
+						start := time.Now()
+						errs[i] = errOf(s.Fire(t.Context(), key("a"), order.OrderEventAdd{}))
+						waits[i] = time.Since(start).Round(time.Second)
+						return nil
+					})
+				})
+				for i, wait := range waits {
+					is(t, errs[i], store.ErrConflict)
+					same(t, "the wait", wait, 30*time.Second)
+				}
+			})
+		})
+	}
 }
 
 // A transaction does not outlast its context for ever, and when it is given up

@@ -51,12 +51,13 @@ func openDatabase(ctx context.Context, pool *sql.DB, kind Dialect, table, machin
 		d.sql[st] = strings.ReplaceAll(text, bounded, d.bound(hold))
 		d.joinedSQL[st] = strings.ReplaceAll(text, bounded, "")
 	}
+	start := time.Now()
 	for _, step := range []func() error{
 		func() error { return d.configure(ctx, pool) },
 		func() error { return d.migrate(ctx, machine) },
 		func() error { return d.prepare(ctx) },
 	} {
-		if err := d.patiently(ctx, step); err != nil {
+		if err := d.patiently(ctx, start, step); err != nil {
 			return nil, errors.Join(fmt.Errorf("sqlstore: opening table %s as %s: %w", table, d.name, err), d.close())
 		}
 	}
@@ -82,11 +83,11 @@ func (d *database) close() error {
 	return errors.Join(errs...)
 }
 
-// patiently repeats attempt while an embedded database is locked. That is what
-// lets SQLite work with no busy timeout set.
-func (d *database) patiently(ctx context.Context, attempt func() error) error {
+// patiently repeats attempt while an embedded database is locked, until
+// lockPatience after start. That is what lets SQLite work with no busy timeout
+// set.
+func (d *database) patiently(ctx context.Context, start time.Time, attempt func() error) error {
 	err := attempt()
-	start := time.Now()
 	for pause := minLockPause; err != nil && d.embedded && d.conflict(err); pause = min(2*pause, maxLockPause) {
 		if time.Since(start) > lockPatience {
 			break
@@ -123,7 +124,7 @@ type reader interface {
 // query calls each for every row, outside any transaction.
 func (d *database) query(ctx context.Context, st statement, each func(scanner) error, args ...any) error {
 	// SQLite takes its locks before the first row, so no row is seen twice.
-	err := d.patiently(ctx, func() error {
+	err := d.patiently(ctx, time.Now(), func() error {
 		if stmt := d.prepared[st]; stmt != nil {
 			return rowsOf(stmt.QueryContext(ctx, args...)).each(each)
 		}

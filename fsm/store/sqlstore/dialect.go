@@ -11,8 +11,10 @@ import (
 type Dialect int
 
 const (
-	// SQLite is version 3.38 or later, in a file on a local disk. It is tested
-	// with the driver modernc.org/sqlite.
+	// SQLite is version 3.51.3 or later, in a file on a local disk. Earlier
+	// versions, but for the patch releases 3.44.6 and 3.50.7, have a rare race
+	// that can corrupt a file in write-ahead log mode. It is tested with the
+	// driver modernc.org/sqlite.
 	SQLite Dialect = iota + 1
 	// PostgreSQL is tested at version 15, with the driver
 	// github.com/jackc/pgx/v5/stdlib.

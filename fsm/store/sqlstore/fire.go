@@ -40,6 +40,9 @@ func (s *Store[M, S, E]) fire(ctx context.Context, in transact, key store.Key, e
 				return err
 			}
 			refusal = check(step.Move)
+			if err := ed.session.intact(ctx); err != nil {
+				return err
+			}
 		}
 		if refusal == nil && !step.Move.Ignored {
 			now := engine.Now()
@@ -48,6 +51,10 @@ func (s *Store[M, S, E]) fire(ctx context.Context, in transact, key store.Key, e
 		}
 		return nil
 	})
+	if err != nil && refusal != nil {
+		// It may be the cause. Not wrapped: a failure must not pass for a refusal.
+		err = fmt.Errorf("%w, after the move was refused: %s", err, refusal.Error())
+	}
 	if err != nil {
 		return store.Entry[M, S]{}, err
 	}

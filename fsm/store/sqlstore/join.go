@@ -3,7 +3,6 @@ package sqlstore
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 
 	"github.com/fsmkit/fsmkit/fsm"
@@ -16,6 +15,8 @@ import (
 type Tx struct {
 	tx      *sql.Tx
 	effects []effect
+	// lost is why the handle had to end the transaction, if it did.
+	lost error
 }
 
 // Join returns the handle for tx. Go on using tx for your own statements, but
@@ -26,6 +27,9 @@ func Join(tx *sql.Tx) *Tx { return &Tx{tx: tx} }
 // Commit commits the transaction and, if that succeeds, wakes the waiters and
 // runs the hooks of the moves made in it.
 func (t *Tx) Commit() error {
+	if t.lost != nil {
+		return t.lost
+	}
 	effects := t.effects
 	t.effects = nil
 	err := commit(t.tx, effects)
@@ -43,42 +47,16 @@ func (t *Tx) Rollback() error {
 	return t.tx.Rollback()
 }
 
-// transact runs one operation under a savepoint, so that its failure leaves the
-// transaction as it was, and usable.
-func (t *Tx) transact(ctx context.Context, d *database, work func(context.Context, *session) error) (err error) {
-	c := &session{db: d, tx: t.tx, joined: true, hold: ctx.Err}
-	if err := c.exec(ctx, lockDatabase); errors.Is(err, store.ErrConflict) {
-		return fmt.Errorf("%w; so that your transactions wait for SQLite's lock, open it with _txlock=immediate and a busy_timeout", err)
-	} else if err != nil {
-		return err
-	}
-	if err := c.exec(ctx, savepoint); err != nil {
-		return err
-	}
-	kept, earlier := false, len(t.effects)
-	defer func() {
-		cleanup := context.WithoutCancel(ctx)
-		if !kept {
-			t.effects = t.effects[:earlier] // a check may have used another store
-			// If this fails the transaction is lost, as its commit will say.
-			_ = c.exec(cleanup, rollbackSavepoint)
-		}
-		if releaseErr := c.exec(cleanup, releaseSavepoint); kept {
-			err = releaseErr
-		}
-	}()
-	if err := work(ctx, c); err != nil {
-		return err
-	}
-	kept, t.effects = true, append(t.effects, c.effects...)
-	return nil
-}
-
 // A Joined is a [Store] inside a [Tx]. Its methods are those of [store.Store],
 // but nobody else sees what they do until the transaction commits, and each
 // keeps its entry locked until then. One that fails leaves the transaction
 // usable, though after [store.ErrConflict] it is the whole transaction that
 // should be tried again.
+//
+// The exception is a failure that takes the transaction with it, such as a full
+// disk on SQLite, or a context that ends while PostgreSQL waits for a lock. Then
+// all of the transaction is rolled back, and the error matches [sql.ErrTxDone],
+// as does that of every later statement and of [Tx.Commit].
 type Joined[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
 	store *Store[M, S, E]
 	tx    *Tx
@@ -122,7 +100,7 @@ func (j Joined[M, S, E]) Fire(ctx context.Context, key store.Key, e E) (store.En
 }
 
 // FireIf is [Store.FireIf] in the transaction. check may run statements of
-// yours in it.
+// yours in it, and [Options.HoldTimeout] does not bound it.
 func (j Joined[M, S, E]) FireIf(ctx context.Context, key store.Key, e E, check func(fsm.Move[M, S, E]) error) (store.Entry[M, S], error) {
 	return j.store.fire(ctx, j.transact, key, e, check)
 }

@@ -24,7 +24,7 @@ var postgres = dialect{
 	},
 	statements: map[statement]string{
 		lockSchema: `SELECT pg_advisory_xact_lock(hashtextextended('fsmkit {}', 0)) WHERE true <bounded>`,
-		findSchema: `SELECT count(*) FROM pg_catalog.pg_tables WHERE schemaname = ANY(current_schemas(false)) AND tablename = $1`,
+		findSchema: `SELECT count(*) FROM pg_catalog.pg_tables WHERE schemaname = current_schema() AND tablename = $1`,
 		// An update and not just a lock, so that a caller's transaction with
 		// an older snapshot fails rather than trusts a stale count.
 		lockCapacity: `UPDATE {_schema} SET version = version WHERE true <bounded>`,
@@ -125,6 +125,15 @@ var postgresVersion1 = append([]string{
 		RETURN NULL;
 	END $$`,
 	`CREATE TRIGGER tally AFTER INSERT OR DELETE ON {} FOR EACH ROW EXECUTE FUNCTION {_tally}()`,
+	// DELETE, because the same TRUNCATE may name these tables, and a table that
+	// is in use cannot be truncated again.
+	`CREATE OR REPLACE FUNCTION {_clear}() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+	BEGIN
+		DELETE FROM {_history};
+		DELETE FROM {_counts};
+		RETURN NULL;
+	END $$`,
+	`CREATE TRIGGER clear AFTER TRUNCATE ON {} FOR EACH STATEMENT EXECUTE FUNCTION {_clear}()`,
 	// Logical replication refuses to update a table that has no identity.
 	`ALTER TABLE {_schema} REPLICA IDENTITY FULL`,
 }, sharedIndexes...)

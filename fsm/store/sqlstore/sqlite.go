@@ -21,6 +21,7 @@ var sqlite = dialect{
 	},
 	statements: map[statement]string{
 		findSchema: `SELECT count(*) FROM sqlite_schema WHERE type = 'table' AND name = $1`,
+		beginAgain: `BEGIN`,
 		// database/sql has no BEGIN IMMEDIATE. A write that comes first takes
 		// the same lock, even if it matches no row.
 		lockDatabase: `UPDATE {_schema} SET version = version WHERE 0`,

@@ -18,6 +18,7 @@ const (
 	readSchema
 	updateSchema
 
+	beginAgain
 	savepoint
 	releaseSavepoint
 	rollbackSavepoint

@@ -23,10 +23,14 @@ type tether struct {
 	held bool
 }
 
-func newTether(caller context.Context) *tether {
-	t := &tether{caller: caller}
-	t.ctx, t.cancel = context.WithCancel(context.WithoutCancel(caller))
-	t.stop = context.AfterFunc(caller, func() {
+func newTether(caller context.Context) *tether { return tie(&tether{caller: caller}) }
+
+// outlast returns a tether that is held from the start.
+func outlast(caller context.Context) *tether { return tie(&tether{caller: caller, held: true}) }
+
+func tie(t *tether) *tether {
+	t.ctx, t.cancel = context.WithCancel(context.WithoutCancel(t.caller))
+	t.stop = context.AfterFunc(t.caller, func() {
 		if t.isHeld() {
 			select {
 			case <-t.ctx.Done():
@@ -68,7 +72,7 @@ func (t *tether) explain(err error) error {
 		return t.caller.Err()
 	case t.ctx.Err() != nil:
 		// Not wrapped: it must not pass for the context's own error.
-		return fmt.Errorf("sqlstore: gave up %v after the context ended, and the move may have been committed: %s", commitGrace, err.Error())
+		return fmt.Errorf("sqlstore: gave up %v after the context ended, and a commit that was under way may have been made: %s", commitGrace, err.Error())
 	default:
 		return err
 	}

@@ -4,7 +4,11 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"fmt"
 	"sync"
+	"time"
+
+	"github.com/fsmkit/fsmkit/fsm/store"
 )
 
 // transact runs work in a transaction of the store's own, and then its hooks.
@@ -34,14 +38,13 @@ func transactOnServer(ctx context.Context, c *session, work func(context.Context
 // transactEmbedded heeds ctx while it waits. Once it has the lock, nothing can
 // keep it waiting.
 func transactEmbedded(ctx context.Context, c *session, work func(context.Context, *session) error) (committing bool, err error) {
-	select {
-	case c.db.turn <- struct{}{}:
-		defer func() { <-c.db.turn }()
-	case <-ctx.Done():
-		return false, ctx.Err()
+	start := time.Now()
+	if err := c.db.takeTurn(ctx); err != nil {
+		return false, err
 	}
+	defer func() { <-c.db.turn }()
 	var conn *sql.Conn
-	err = c.db.patiently(ctx, func() (err error) {
+	err = c.db.patiently(ctx, start, func() (err error) {
 		conn, err = c.beginImmediate(ctx)
 		return err
 	})
@@ -51,6 +54,23 @@ func transactEmbedded(ctx context.Context, c *session, work func(context.Context
 	defer conn.Close()
 	c.hold = sync.OnceValue(ctx.Err)
 	return c.complete(context.WithoutCancel(ctx), work)
+}
+
+// takeTurn waits for the writers of this process that came first.
+func (d *database) takeTurn(ctx context.Context) error {
+	select {
+	case d.turn <- struct{}{}:
+		return nil // without the cost of a timer
+	default:
+	}
+	select {
+	case d.turn <- struct{}{}:
+		return nil
+	case <-time.After(lockPatience):
+		return fmt.Errorf("%w: table %s: earlier writes have kept the database locked for %v", store.ErrConflict, d.table, lockPatience)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // beginImmediate starts a transaction that has the database's write lock.

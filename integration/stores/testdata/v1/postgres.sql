@@ -1,5 +1,15 @@
 -- A dump of a PostgreSQL store at schema version 1, without its schema's name.
 
+CREATE FUNCTION fsm_order_clear() RETURNS trigger
+    LANGUAGE plpgsql
+    SET search_path FROM CURRENT
+    AS $$
+	BEGIN
+		DELETE FROM "fsm_order_history";
+		DELETE FROM "fsm_order_counts";
+		RETURN NULL;
+	END $$;
+
 CREATE FUNCTION fsm_order_tally() RETURNS trigger
     LANGUAGE plpgsql
     SET search_path FROM CURRENT
@@ -127,5 +137,7 @@ CREATE INDEX fsm_order_by_namespace_state ON fsm_order USING btree (namespace, s
 CREATE INDEX fsm_order_by_state ON fsm_order USING btree (state, seq);
 
 CREATE UNIQUE INDEX fsm_order_key ON fsm_order USING btree (namespace, id);
+
+CREATE TRIGGER clear AFTER TRUNCATE ON fsm_order FOR EACH STATEMENT EXECUTE FUNCTION fsm_order_clear();
 
 CREATE TRIGGER tally AFTER INSERT OR DELETE ON fsm_order FOR EACH ROW EXECUTE FUNCTION fsm_order_tally();
