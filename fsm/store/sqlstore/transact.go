@@ -79,7 +79,8 @@ func (c *session) beginImmediate(ctx context.Context) (*sql.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.tx, err = conn.BeginTx(context.WithoutCancel(ctx), nil); err == nil {
+	ctx = c.statementContext(ctx)
+	if c.tx, err = conn.BeginTx(ctx, nil); err == nil {
 		if err = c.run(ctx, lockDatabase); err == nil {
 			return conn, nil
 		}
