@@ -131,11 +131,7 @@ func (s *search) from(roots []*node) *fault {
 		}
 		s.queue = s.queue[1:]
 		for _, e := range s.events {
-			edges := e.edges
-			if !e.legal[n.machine.state] {
-				edges = edges[:1] // no expression will see the arguments
-			}
-			for _, edge := range edges {
+			for _, edge := range e.inputs(n.machine) {
 				if v := s.try(n, edge); v != nil {
 					return n.fault(v, edge)
 				}

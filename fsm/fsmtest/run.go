@@ -43,6 +43,7 @@ type event struct {
 	name   string
 	domain *values.Domain
 	edges  []*input
+	echoes []echo
 	// legal has the states with a row for it.
 	legal map[uint16]bool
 }
@@ -91,6 +92,9 @@ func (r *run) all() *fault {
 	r.chooseData()
 	if len(r.builder.Problems) > 0 {
 		return nil
+	}
+	for _, e := range r.events {
+		r.chooseEchoes(e)
 	}
 	f := r.chooseStarts()
 	if f != nil || len(r.builder.Problems) > 0 {
