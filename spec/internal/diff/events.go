@@ -34,6 +34,8 @@ func (c *comparison) compareArguments(older, newer *model.Event) {
 	for _, a := range older.Args {
 		switch b := heirs[a]; {
 		case b == nil:
+		case b.Transient && !a.Transient:
+			c.reportf(b.Pos, fieldUnsaved, "%s is now transient, so a store with history drops it before the move; keep it saved, and add a transient argument beside it", ns.describe(b))
 		case required(b) && !required(a):
 			c.reportf(b.Pos, argumentRequired, "%s is now required, so histories without it no longer load; make it optional", ns.describe(b))
 		default:

@@ -51,6 +51,9 @@ func spell(m *model.Machine, event *model.Event, expr *model.Expr, part ast.Expr
 			words = trimSeparator(words)
 		}
 		words = append(words, plainWord(m, tok, lit))
+		if n := len(words) - len(emptyInterface); n >= 0 && slices.Equal(words[n:], emptyInterface) {
+			words = append(words[:n], word{text: "any"})
+		}
 	}
 	return trimSeparator(words)
 }
@@ -65,6 +68,8 @@ func trimSeparator(words phrase) phrase {
 
 // aliases has Go's second names for its own types.
 var aliases = map[string]string{"byte": "uint8", "rune": "int32"}
+
+var emptyInterface = phrase{{text: "interface"}, {text: "{"}, {text: "}"}}
 
 func plainWord(m *model.Machine, tok token.Token, lit string) word {
 	switch {

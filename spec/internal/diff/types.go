@@ -3,6 +3,7 @@ package diff
 import (
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/fsmkit/fsmkit/internal/model"
 	"github.com/fsmkit/fsmkit/internal/source"
@@ -28,7 +29,7 @@ func (c *comparison) compareType(what string, a, b *model.Field, retyped source.
 	case c.sameType(older, newer):
 	case a.Transient:
 		c.reportf(b.Type.Pos, fieldChanged, "%s changes from %s to %s; it was never stored", what, from, to)
-	case len(older) == 1 && len(newer) == 1 && c.widens(older[0].text, newer[0].text):
+	case c.widens(older, newer):
 		c.reportf(b.Type.Pos, typeWidened, "%s widens from %s to %s", what, from, to)
 	default:
 		if from == to {
@@ -38,9 +39,23 @@ func (c *comparison) compareType(what string, a, b *model.Field, retyped source.
 	}
 }
 
-func (c *comparison) widens(from, to string) bool {
-	enum := typeNamed(c.before, from)
-	return slices.Contains(wider[from], to) || to == "string" && enum != nil && enum.Values != nil
+// widens reports whether newer holds every value of older, as it is stored. That
+// goes for slices and pointers too, except that JSON has its own form for bytes.
+func (c *comparison) widens(older, newer phrase) bool {
+	last := len(older) - 1
+	wraps := func(x, y word) bool { return x == y && strings.Contains("[]*", x.text) }
+	if len(newer) != len(older) || !slices.EqualFunc(older[:last], newer[:last], wraps) {
+		return false
+	}
+	from, to := older[last].text, newer[last].text
+	if last > 0 && from == "uint8" && older[last-1].text == "]" {
+		return false
+	}
+	if enum := typeNamed(c.before, from); enum != nil && enum.Values != nil {
+		// A string would keep a former name as it is.
+		return to == "string" && !slices.ContainsFunc(enum.Values, func(v *model.Name) bool { return len(v.Was) > 0 })
+	}
+	return slices.Contains(wider[from], to)
 }
 
 // sameType reports whether two types differ at most in which of the spec's
@@ -111,6 +126,7 @@ func (c *comparison) compareDeclarations(a, b *model.Type) {
 	}
 	heirs := c.compareSaved(fieldNamespace(a.Fields, b.Fields, "field", " of type "+b.Go))
 	c.checkMerges(a.Fields, heirs)
+	c.checkOrder(a, b, heirs)
 	for member, heir := range heirs {
 		c.respelled[[2]string{member.Go, heir.Go}] = true
 	}
