@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/fsmkit/fsmkit/internal/goexpr"
 	"github.com/fsmkit/fsmkit/internal/model"
@@ -46,6 +47,9 @@ func (r *reader) goSource(n *node, noun string) *model.Expr {
 func stringHint(n *node, noun string) string {
 	if noun != "value" || strings.Contains(n.Text, goexpr.Data+".") || strings.Contains(n.Text, goexpr.Event+".") {
 		return ""
+	}
+	if _, err := time.ParseDuration(n.Text); err == nil {
+		return "; a Go duration is written like 5 * time.Second"
 	}
 	return "; a Go string is written " + yamltree.Quote(strconv.Quote(n.Text))
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"go/token"
 	"io/fs"
 	"os"
+	"os/exec"
 	"regexp"
 	"strings"
 
@@ -79,10 +81,18 @@ func initCommand() *cobra.Command {
 			if err := create(files); err != nil {
 				return err
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "wrote %s and %s; now run: go generate\n", files[0].Path, files[1].Path)
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "wrote %s and %s; now run: go generate\n%s", files[0].Path, files[1].Path, toolAdvice())
 			return err
 		},
 	}
+}
+
+// toolAdvice says what is missing if the go:generate line would not find fsmgen.
+func toolAdvice() string {
+	if tools, _ := exec.Command("go", "list", "-e", "tool").Output(); bytes.Contains(tools, []byte("/cmd/fsmgen")) {
+		return ""
+	}
+	return "that needs a go.mod with fsmgen as a tool; fsmkit's README says how to add it\n"
 }
 
 // starterFiles compiles the starter in memory. That names the package, and

@@ -47,6 +47,13 @@ func rootCommand() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(misuse)
 	root.AddCommand(generateCommand(), checkCommand(), diagramCommand(), diffCommand(), initCommand(), schemaCommand(), versionCommand())
+	root.InitDefaultHelpCmd()
+	// cobra's help succeeds on a command that does not exist.
+	help, _, _ := root.Find([]string{"help"})
+	help.Args = func(_ *cobra.Command, topic []string) error {
+		_, _, err := root.Find(topic)
+		return err
+	}
 	return root
 }
 
