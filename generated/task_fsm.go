@@ -251,20 +251,34 @@ func (t *Task) Ask(questions map[string]json.RawMessage, inputState string) erro
 
 // Answer fires the event answer, which is legal in in_reply. In runnable,
 // in_send, cancelling, completed or faulted it does nothing.
-func (t *Task) Answer(keyArg string, value json.RawMessage) error {
-	_, err := t.chooseAnswer(keyArg, value)
+//
+// Answers any number of questions in one move.
+func (t *Task) Answer(answers []Answer) error {
+	_, err := t.chooseAnswer(answers)
 	return err
 }
 
 // chooseAnswer is Answer, and also says which of the state's rows it took.
-func (t *Task) chooseAnswer(keyArg string, value json.RawMessage) (int, error) {
+func (t *Task) chooseAnswer(answers []Answer) (int, error) {
 	switch t.state {
 	case TaskStateRunnable, TaskStateInSend, TaskStateCancelling, TaskStateCompleted,
 		TaskStateFaulted:
 		return 0, nil
 	case TaskStateInReply:
-		if t.data.Questions[keyArg] != nil && !slices.ContainsFunc(t.data.Answers, func(a Answer) bool { return a.Key == keyArg }) {
-			t.data.Answers = append(slices.Clip(t.data.Answers), Answer{Key: keyArg, Value: value})
+		if slices.ContainsFunc(answers, func(a Answer) bool {
+			_, asked := t.data.Questions[a.Key]
+			return asked && !slices.ContainsFunc(t.data.Answers, func(b Answer) bool { return b.Key == a.Key })
+		}) {
+			t.data.Answers = func() []Answer {
+				taken := slices.Clone(t.data.Answers)
+				for _, a := range answers {
+					_, asked := t.data.Questions[a.Key]
+					if asked && !slices.ContainsFunc(taken, func(b Answer) bool { return b.Key == a.Key }) {
+						taken = append(slices.Clip(taken), a)
+					}
+				}
+				return taken
+			}()
 			t.version++
 			return 0, nil
 		}
@@ -340,7 +354,7 @@ func (t *Task) Fire(e TaskEvent) error {
 	case TaskEventAsk:
 		return t.Ask(e.Questions, e.InputState)
 	case TaskEventAnswer:
-		return t.Answer(e.Key, e.Value)
+		return t.Answer(e.Answers)
 	case TaskEventExpire:
 		return t.Expire()
 	case TaskEventLose:
@@ -394,7 +408,7 @@ func (t *Task) firePointer(e TaskEvent) error {
 		}
 	case *TaskEventAnswer:
 		if e != nil {
-			return t.Answer(e.Key, e.Value)
+			return t.Answer(e.Answers)
 		}
 	case *TaskEventExpire:
 		if e != nil {
@@ -664,9 +678,10 @@ func (TaskEventAsk) EventName() string { return "ask" }
 func (TaskEventAsk) isTaskEvent()      {}
 
 // TaskEventAnswer is the event that [Task.Answer] fires.
+//
+// Answers any number of questions in one move.
 type TaskEventAnswer struct {
-	Key   string          `json:"key"`
-	Value json.RawMessage `json:"value"`
+	Answers []Answer `json:"answers"`
 }
 
 // EventName returns "answer".
@@ -890,11 +905,11 @@ func (v TaskRunnableView) Cancel() (TaskCancellingView, error) {
 }
 
 // Answer calls [Task.Answer] and returns the next view.
-func (v TaskRunnableView) Answer(keyArg string, value json.RawMessage) (TaskRunnableView, error) {
+func (v TaskRunnableView) Answer(answers []Answer) (TaskRunnableView, error) {
 	if err := taskView(v).check(); err != nil {
 		return TaskRunnableView{}, err
 	}
-	if err := v.machine.Answer(keyArg, value); err != nil {
+	if err := v.machine.Answer(answers); err != nil {
 		return TaskRunnableView{}, err
 	}
 	return TaskRunnableView{v.machine, *v.machine}, nil
@@ -1013,11 +1028,11 @@ func (v TaskInSendView) Heartbeat(message string) (TaskInSendView, error) {
 }
 
 // Answer calls [Task.Answer] and returns the next view.
-func (v TaskInSendView) Answer(keyArg string, value json.RawMessage) (TaskInSendView, error) {
+func (v TaskInSendView) Answer(answers []Answer) (TaskInSendView, error) {
 	if err := taskView(v).check(); err != nil {
 		return TaskInSendView{}, err
 	}
-	if err := v.machine.Answer(keyArg, value); err != nil {
+	if err := v.machine.Answer(answers); err != nil {
 		return TaskInSendView{}, err
 	}
 	return TaskInSendView{v.machine, *v.machine}, nil
@@ -1181,11 +1196,11 @@ func (v TaskInReplyView) Ask(questions map[string]json.RawMessage, inputState st
 }
 
 // Answer calls [Task.Answer] and returns the next view.
-func (v TaskInReplyView) Answer(keyArg string, value json.RawMessage) (TaskInReplyView, error) {
+func (v TaskInReplyView) Answer(answers []Answer) (TaskInReplyView, error) {
 	if err := taskView(v).check(); err != nil {
 		return TaskInReplyView{}, err
 	}
-	if err := v.machine.Answer(keyArg, value); err != nil {
+	if err := v.machine.Answer(answers); err != nil {
 		return TaskInReplyView{}, err
 	}
 	return TaskInReplyView{v.machine, *v.machine}, nil
@@ -1326,11 +1341,11 @@ func (v TaskCancellingView) Launch(token string) (TaskCancellingView, error) {
 }
 
 // Answer calls [Task.Answer] and returns the next view.
-func (v TaskCancellingView) Answer(keyArg string, value json.RawMessage) (TaskCancellingView, error) {
+func (v TaskCancellingView) Answer(answers []Answer) (TaskCancellingView, error) {
 	if err := taskView(v).check(); err != nil {
 		return TaskCancellingView{}, err
 	}
-	if err := v.machine.Answer(keyArg, value); err != nil {
+	if err := v.machine.Answer(answers); err != nil {
 		return TaskCancellingView{}, err
 	}
 	return TaskCancellingView{v.machine, *v.machine}, nil
@@ -1408,11 +1423,11 @@ func (v TaskCompletedView) Cancel() (TaskCompletedView, error) {
 }
 
 // Answer calls [Task.Answer] and returns the next view.
-func (v TaskCompletedView) Answer(keyArg string, value json.RawMessage) (TaskCompletedView, error) {
+func (v TaskCompletedView) Answer(answers []Answer) (TaskCompletedView, error) {
 	if err := taskView(v).check(); err != nil {
 		return TaskCompletedView{}, err
 	}
-	if err := v.machine.Answer(keyArg, value); err != nil {
+	if err := v.machine.Answer(answers); err != nil {
 		return TaskCompletedView{}, err
 	}
 	return TaskCompletedView{v.machine, *v.machine}, nil
@@ -1479,11 +1494,11 @@ func (v TaskFaultedView) Cancel() (TaskFaultedView, error) {
 }
 
 // Answer calls [Task.Answer] and returns the next view.
-func (v TaskFaultedView) Answer(keyArg string, value json.RawMessage) (TaskFaultedView, error) {
+func (v TaskFaultedView) Answer(answers []Answer) (TaskFaultedView, error) {
 	if err := taskView(v).check(); err != nil {
 		return TaskFaultedView{}, err
 	}
-	if err := v.machine.Answer(keyArg, value); err != nil {
+	if err := v.machine.Answer(answers); err != nil {
 		return TaskFaultedView{}, err
 	}
 	return TaskFaultedView{v.machine, *v.machine}, nil
@@ -1516,7 +1531,7 @@ var taskTable = &fsmimpl.Table[TaskState, TaskEvent]{
 		{Name: "heartbeat", Zero: TaskEventHeartbeat{}, Args: []fsmimpl.Field{{Name: "message"}}},
 		{Name: "launch", Zero: TaskEventLaunch{}, Args: []fsmimpl.Field{{Name: "token"}}},
 		{Name: "ask", Zero: TaskEventAsk{}, Args: []fsmimpl.Field{{Name: "questions"}, {Name: "input_state"}}},
-		{Name: "answer", Zero: TaskEventAnswer{}, Args: []fsmimpl.Field{{Name: "key"}, {Name: "value"}}},
+		{Name: "answer", Zero: TaskEventAnswer{}, Args: []fsmimpl.Field{{Name: "answers"}}},
 		{Name: "expire", Zero: TaskEventExpire{}},
 		{Name: "lose", Zero: TaskEventLose{}},
 	},
@@ -1552,8 +1567,7 @@ var taskTable = &fsmimpl.Table[TaskState, TaskEvent]{
 		{Number: 13, Event: "answer", From: []TaskState{TaskStateRunnable, TaskStateInSend, TaskStateCancelling, TaskStateCompleted,
 			TaskStateFaulted}, Ignore: true},
 		{Number: 12, Event: "answer", From: []TaskState{TaskStateInReply}, Guards: []fsmimpl.Guard{
-			{If: "data.questions[event.key] != nil", Slot: 22},
-			{If: "!slices.ContainsFunc(data.answers, func(a Answer) bool { return a.Key == event.key })", Slot: 23},
+			{If: "slices.ContainsFunc(event.answers, func(a Answer) bool {\n  _, asked := data.questions[a.Key]\n  return asked && !slices.ContainsFunc(data.answers, func(b Answer) bool { return b.Key == a.Key })\n})", Slot: 22},
 		}},
 		{Number: 13, Event: "answer", From: []TaskState{TaskStateInReply}, Ignore: true},
 		{Number: 14, Event: "expire", From: []TaskState{TaskStateRunnable, TaskStateInSend, TaskStateInReply, TaskStateCancelling}, To: TaskStateFaulted},
@@ -1579,7 +1593,7 @@ func (taskCode) Fire(t *Task, e TaskEvent) error {
 func (taskCode) Apply(t Task, e TaskEvent) (Task, int, error) {
 	switch e := e.(type) {
 	case TaskEventAnswer:
-		choice, err := t.chooseAnswer(e.Key, e.Value)
+		choice, err := t.chooseAnswer(e.Answers)
 		return t, choice, err
 	default:
 		err := t.Fire(e)

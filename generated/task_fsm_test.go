@@ -15,7 +15,7 @@ var TaskTests = fsmtest.New(TaskMachine, NewTask, fsmtest.Facts{
 	Given:      []string{"TaskData.Action", "TaskData.Cancellable", "TaskData.TTL", "TaskData.Lease", "TaskData.Grace", "TaskData.PollInterval", "TaskData.Intent"},
 	Invariants: []string{"progress_in_range"},
 	Groups: []fsmtest.Group{
-		{Fields: []string{"Answer.Key", "TaskData.Answers", "TaskData.Questions", "TaskData.UsedKeys", "TaskEventAnswer.Key", "TaskEventAnswer.Value", "TaskEventAsk.Questions"}},
+		{Fields: []string{"Answer.Key", "TaskData.Answers", "TaskData.Questions", "TaskData.UsedKeys", "TaskEventAnswer.Answers", "TaskEventAsk.Questions"}},
 		{Fields: []string{"Fault.Kind"}, Strings: []string{"cancelled"}},
 		{Fields: []string{"TaskData.Cancellable"}},
 		{Fields: []string{"TaskData.Grace"}},

@@ -14,6 +14,7 @@ var (
 	halfDone, overDone = 500, fullProgress + 1
 	status             = "working"
 	result             = json.RawMessage(`{}`)
+	unasked            = []generated.Answer{{Key: status, Value: result}}
 	failure            = generated.Fault{Kind: generated.FaultKindFailed}
 )
 
@@ -26,14 +27,14 @@ var allocationCases = []struct {
 }{
 	{"method, to a state", nil, func(t generated.Task) error { return t.Complete(result) }},
 	{"method, only set", nil, func(t generated.Task) error { return t.Report(halfDone, status) }},
-	{"method, ignored", nil, func(t generated.Task) error { return t.Answer(status, result) }},
+	{"method, ignored", nil, func(t generated.Task) error { return t.Answer(unasked) }},
 	{"method, illegal", fsm.ErrIllegal, func(t generated.Task) error { return t.Send() }},
 	{"method, guard", fsm.ErrGuard, func(t generated.Task) error { return t.Cancel() }},
 
 	{"Fire, to a state", nil, func(t generated.Task) error { return t.Fire(generated.TaskEventFail{Fault: failure}) }},
 	{"Fire, a pointer", nil, func(t generated.Task) error { return t.Fire(&generated.TaskEventComplete{Result: result}) }},
 	{"Fire, only set", nil, func(t generated.Task) error { return t.Fire(generated.TaskEventReport{Progress: halfDone}) }},
-	{"Fire, ignored", nil, func(t generated.Task) error { return t.Fire(generated.TaskEventAnswer{Key: status}) }},
+	{"Fire, ignored", nil, func(t generated.Task) error { return t.Fire(generated.TaskEventAnswer{Answers: unasked}) }},
 	{"Fire, illegal", fsm.ErrIllegal, func(t generated.Task) error { return t.Fire(generated.TaskEventSend{}) }},
 	{"Fire, guard", fsm.ErrGuard, func(t generated.Task) error { return t.Fire(generated.TaskEventReport{Progress: overDone}) }},
 

@@ -29,6 +29,10 @@ var (
 	})
 )
 
+var answers = rapid.Custom(func(t *rapid.T) generated.Answer {
+	return generated.Answer{Key: keys.Draw(t, "key"), Value: documents.Draw(t, "value")}
+})
+
 type eventDraw func(*rapid.T) generated.TaskEvent
 
 func always(e generated.TaskEvent) eventDraw { return func(*rapid.T) generated.TaskEvent { return e } }
@@ -62,7 +66,7 @@ var taskEvents = map[string]eventDraw{
 		return generated.TaskEventAsk{Questions: rapid.MapOfN(keys, documents, 0, 3).Draw(t, "questions"), InputState: keys.Draw(t, "state")}
 	},
 	"answer": func(t *rapid.T) generated.TaskEvent {
-		return generated.TaskEventAnswer{Key: keys.Draw(t, "key"), Value: documents.Draw(t, "value")}
+		return generated.TaskEventAnswer{Answers: rapid.SliceOfN(answers, 0, 4).Draw(t, "answers")}
 	},
 }
 

@@ -65,14 +65,24 @@ func (l *lifecycle) passesOver(event generated.TaskEvent) bool {
 	case generated.TaskEventCancel:
 		return l.finished() || l.stage == cancelling
 	case generated.TaskEventAnswer:
-		open := maps.Clone(l.Questions)
-		for _, answer := range l.Answers {
-			delete(open, answer.Key)
-		}
-		_, isOpen := open[e.Key]
-		return !isOpen
+		return len(l.counting(e.Answers)) == 0
 	}
 	return false
+}
+
+// counting returns the first answer to each open question.
+func (l *lifecycle) counting(answers []generated.Answer) (counted []generated.Answer) {
+	open := maps.Clone(l.Questions)
+	for _, answer := range l.Answers {
+		delete(open, answer.Key)
+	}
+	for _, answer := range answers {
+		if _, isOpen := open[answer.Key]; isOpen {
+			counted = append(counted, answer)
+			delete(open, answer.Key)
+		}
+	}
+	return counted
 }
 
 // expects reports whether the event can happen to a live task at this stage.
@@ -147,7 +157,7 @@ func (l *lifecycle) record(event generated.TaskEvent) {
 	case generated.TaskEventAsk:
 		l.ask(e.Questions, e.InputState)
 	case generated.TaskEventAnswer:
-		l.Answers = append(l.Answers, generated.Answer(e))
+		l.Answers = append(l.Answers, l.counting(e.Answers)...)
 	}
 }
 

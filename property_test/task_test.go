@@ -208,6 +208,17 @@ func TestTaskMatchesModel(t *testing.T) {
 	})
 }
 
+func TestTaskQuestionWithNoBodyCanBeAnswered(t *testing.T) {
+	task, err := generated.RestoreTask(generated.TaskStateInReply, 2, generated.TaskData{})
+	must(t, err)
+	want := []generated.Answer{{Key: "a", Value: result}}
+	must(t, task.Ask(map[string]json.RawMessage{"a": nil}, ""))
+	must(t, task.Answer(want))
+	if got := task.Data().Answers; !reflect.DeepEqual(got, want) {
+		t.Errorf("the answers are %v, want %v", got, want)
+	}
+}
+
 // The properties above mean little unless the histories get everywhere.
 func TestTaskHistoriesTakeEveryRow(t *testing.T) {
 	type pair struct{ state, event string }

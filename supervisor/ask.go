@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 
+	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/generated"
 )
 
@@ -18,6 +19,8 @@ import (
 //
 // To withdraw the questions, end ctx: Ask returns the answers so far and ctx's
 // error. If the task is cancelled or ends, the error matches [context.Canceled].
+//
+// Ask rides out a failure of the store that is shorter than the task's lease.
 func (r *Run) Ask(ctx context.Context, questions map[string]json.RawMessage, state string) (map[string]json.RawMessage, error) {
 	event, err := r.core.newAsk(questions, state)
 	if err != nil {
@@ -30,24 +33,49 @@ func (r *Run) Ask(ctx context.Context, questions map[string]json.RawMessage, sta
 		defer func() { <-r.asking }()
 	case <-waiting.Done():
 	}
-	if r.ctx.Err() != nil {
+	if r.ctx.Err() != nil || r.over() {
 		return nil, r.stopped()
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if _, err := r.act(event, checkKeys); err != nil {
-		if errors.Is(err, ErrBackend) {
-			_, _ = r.withdraw(err) // they may be open, with nobody waiting
-		}
-		return nil, err
+	offered, err := r.open(waiting, event)
+	switch {
+	case err == nil:
+		return r.collect(ctx, waiting, event)
+	case r.ctx.Err() != nil || errors.Is(err, fsm.ErrIllegal):
+		return nil, r.stopped()
+	case ctx.Err() != nil && mayPass(err):
+		err = ctx.Err()
+	default:
+		err = r.explain(r.life, err)
 	}
-	return r.collect(ctx, waiting)
+	if offered {
+		return r.withdraw(event, err) // they may be open, with nobody waiting
+	}
+	return nil, err
+}
+
+// open insists on opening the questions. offered means that some try came as
+// far as a commit, which may have been made whatever the store then said.
+func (r *Run) open(ctx context.Context, ask generated.TaskEventAsk) (offered bool, err error) {
+	_, err = r.insistIf(ctx, ask, func(m move) error {
+		if n := len(m.After.Data().UsedKeys); n > maxKeys {
+			return invalid("that makes %d questions in the task's life, and the limit is %d", n, maxKeys)
+		}
+		offered = true
+		return nil
+	})
+	// The keys were new then, and nobody else asks: an earlier try used them.
+	if offered && errors.Is(err, fsm.ErrGuard) {
+		return true, nil
+	}
+	return offered, err
 }
 
 // collect waits for the answers to the open questions. waiting ends with the
 // caller's ctx or the handler's.
-func (r *Run) collect(ctx, waiting context.Context) (map[string]json.RawMessage, error) {
+func (r *Run) collect(ctx, waiting context.Context, ask generated.TaskEventAsk) (map[string]json.RawMessage, error) {
 	// Once the task has left in_reply it has no questions, so this holds too.
 	current, err := r.await(waiting, func(t generated.Task) bool { return allAnswered(t.Data()) })
 	switch {
@@ -56,9 +84,9 @@ func (r *Run) collect(ctx, waiting context.Context) (map[string]json.RawMessage,
 	case err == nil:
 		return copyAnswers(current.Machine.Data()), nil
 	case ctx.Err() != nil:
-		return r.withdraw(ctx.Err())
+		return r.withdraw(ask, ctx.Err())
 	default:
-		return nil, r.core.explain(ctx, err)
+		return nil, r.explain(ctx, err)
 	}
 }
 
@@ -78,21 +106,17 @@ func (c *core) newAsk(questions map[string]json.RawMessage, state string) (ask g
 	return generated.TaskEventAsk{Questions: questions, InputState: state}, err
 }
 
-func checkKeys(m move) error {
-	if n := len(m.After.Data().UsedKeys); n > maxKeys {
-		return invalid("that makes %d questions in the task's life, and the limit is %d", n, maxKeys)
-	}
-	return nil
-}
-
-// withdraw closes the open questions. It returns every answer that was taken,
+// withdraw closes the questions of ask. It returns every answer that was taken,
 // and why unless the last one came just in time.
-func (r *Run) withdraw(why error) (map[string]json.RawMessage, error) {
-	var asked generated.TaskData
-	_, err := r.insistIf(generated.TaskEventAsk{}, func(m move) error {
-		// A second try must not pass over what a first one withdrew.
-		if before := m.Before.Data(); len(before.Questions) > 0 {
-			asked = before
+func (r *Run) withdraw(ask generated.TaskEventAsk, why error) (map[string]json.RawMessage, error) {
+	answers := map[string]json.RawMessage{}
+	_, err := r.insistIf(r.life, generated.TaskEventAsk{}, func(m move) error {
+		// A second try finds none left, and if ask was never stored they are
+		// those of the one before.
+		for key, answer := range copyAnswers(m.Before.Data()) {
+			if _, asked := ask.Questions[key]; asked {
+				answers[key] = answer
+			}
 		}
 		return nil
 	})
@@ -100,11 +124,11 @@ func (r *Run) withdraw(why error) (map[string]json.RawMessage, error) {
 	case r.ctx.Err() != nil:
 		return nil, r.stopped()
 	case err != nil:
-		return nil, r.core.explain(r.life, err)
-	case allAnswered(asked):
-		return copyAnswers(asked), nil
+		return nil, r.explain(r.life, err)
+	case len(answers) == len(ask.Questions):
+		return answers, nil
 	default:
-		return copyAnswers(asked), why
+		return answers, why
 	}
 }
 

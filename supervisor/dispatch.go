@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/generated"
 )
 
@@ -33,9 +34,12 @@ func (s Scope) Go(ctx context.Context, request Request, handler Handler) (Task, 
 	if err := task.Send(); err != nil {
 		return Task{}, err
 	}
-	run, err := s.core.dispatch(ctx, handler, func() (entry, generated.Intent, error) {
+	run, err := s.core.dispatch(handler, func() (*Run, error) {
 		sent, err := s.create(ctx, request, task)
-		return sent, intent, err
+		if err != nil {
+			return nil, err
+		}
+		return s.core.newRun(ctx, sent, intent, newLease(sent.Machine)), nil
 	})
 	if err != nil {
 		return Task{}, err
@@ -58,16 +62,22 @@ func (s Scope) Start(ctx context.Context, id string, handler Handler) (Task, err
 // the error is its [Fault].
 //
 // If ctx ends, Execute cancels the task and still waits for its end. A task that
-// cannot be cancelled is left running, and the error is ctx's.
+// cannot be cancelled is left running, and the error is ctx's. If the store does
+// not take the cancel within a lease, the handler is stopped all the same, the
+// error is [ErrBackend], and the task ends as lost.
 func (s Scope) Execute(ctx context.Context, id string, handler Handler) (Task, error) {
 	run, err := s.start(ctx, id, handler)
 	if err != nil {
 		return Task{}, err
 	}
 	if !within(ctx, run.life.Done()) {
-		_, err := run.fire(run.life, generated.TaskEventCancel{}, nil)
-		if err != nil && run.life.Err() == nil {
+		if !run.sent.Machine.Data().Cancellable {
 			return Task{}, ctx.Err()
+		}
+		trying, release := run.lease.bound(run.life)
+		defer release()
+		if err := run.stop(trying); err != nil {
+			run.abandonIfRunning(fmt.Errorf("cancelling: %w", err))
 		}
 		<-run.life.Done()
 	}
@@ -82,24 +92,43 @@ func (s Scope) start(ctx context.Context, id string, handler Handler) (*Run, err
 	if err != nil {
 		return nil, err
 	}
-	return s.core.dispatch(ctx, handler, func() (entry, generated.Intent, error) {
-		// The intent exists only while the task is runnable.
-		var intent generated.Intent
-		sent, err := s.core.store.FireIf(ctx, key, generated.TaskEventSend{}, func(m move) error {
-			intent = m.Before.Data().Intent
-			return nil
-		})
-		if errors.Is(err, fsm.ErrIllegal) {
-			return sent, intent, fmt.Errorf("%w: %w", ErrNotRunnable, err)
+	return s.core.dispatch(handler, func() (*Run, error) { return s.core.send(ctx, key) })
+}
+
+// send takes a runnable task.
+func (c *core) send(ctx context.Context, key store.Key) (*Run, error) {
+	pending, release := c.until(ctx, c.patient)
+	defer release()
+	// The lease runs from the commit, and the store replies only after its hooks.
+	sending, sentOrNot := context.WithCancel(context.WithoutCancel(ctx))
+	defer sentOrNot()
+	fire := func(ctx context.Context, event generated.TaskEvent, check func(move) error) (entry, error) {
+		return c.store.FireIf(ctx, key, event, check)
+	}
+	var (
+		intent generated.Intent // exists only while the task is runnable
+		held   *lease
+	)
+	sent, err := fire(pending, generated.TaskEventSend{}, func(m move) error {
+		intent, held = m.Before.Data().Intent, newLease(m.After)
+		if held.term > 0 {
+			go held.keep(sending, fire) //nolint:errcheck // The Run meets the same error.
 		}
-		return sent, intent, s.core.explain(ctx, err)
+		return nil
 	})
+	switch {
+	case errors.Is(err, fsm.ErrIllegal):
+		return nil, fmt.Errorf("%w: %w", ErrNotRunnable, err)
+	case err != nil:
+		return nil, c.explainPending(ctx, err)
+	}
+	return c.newRun(ctx, sent, intent, held), nil
 }
 
 // dispatch runs handler on the task that send puts in in_send. That move is
-// made once in a task's life, and this is the only place that makes a Run, so
-// a task has one executor.
-func (c *core) dispatch(ctx context.Context, handler Handler, send func() (entry, generated.Intent, error)) (run *Run, err error) {
+// made once in a task's life, and nothing else makes a Run, so a task has one
+// executor.
+func (c *core) dispatch(handler Handler, send func() (*Run, error)) (run *Run, err error) {
 	if handler == nil {
 		return nil, invalid("the handler is nil")
 	}
@@ -111,11 +140,9 @@ func (c *core) dispatch(ctx context.Context, handler Handler, send func() (entry
 			c.leave()
 		}
 	}()
-	sent, intent, err := send()
-	if err != nil {
+	if run, err = send(); err != nil {
 		return nil, err
 	}
-	run = c.newRun(ctx, sent, intent)
 	go run.supervise(handler)
 	return run, nil
 }

@@ -46,7 +46,8 @@ var (
 	ErrClosed = errors.New("supervisor: closed")
 
 	// ErrBackend wraps a failure of the store. It says nothing about whether
-	// the task exists, and a write may or may not have been made.
+	// the task exists, and a write may or may not have been made. A [Run]
+	// returns it bare, and gives the cause to [Options.OnError].
 	ErrBackend = errors.New("supervisor: the store failed")
 )
 
@@ -73,7 +74,7 @@ func (c *core) explain(ctx context.Context, err error) error {
 		return err
 	case errors.Is(err, fsm.ErrInvalid):
 		return fmt.Errorf("%w: %w", ErrInvalid, err)
-	case c.open.Err() != nil:
+	case c.open.Err() != nil && (errors.Is(err, store.ErrClosed) || errors.Is(err, context.Canceled)):
 		return ErrClosed
 	case ctx.Err() != nil && errors.Is(err, ctx.Err()):
 		return ctx.Err()
@@ -82,10 +83,36 @@ func (c *core) explain(ctx context.Context, err error) error {
 	}
 }
 
+// explainPending is explain for a create or a send, which a shutdown ends.
+func (c *core) explainPending(ctx context.Context, err error) error {
+	if c.patient.Err() != nil && ctx.Err() == nil && errors.Is(err, context.Canceled) {
+		return ErrClosed
+	}
+	return c.explain(ctx, err)
+}
+
+// explain is the core's, for an error that goes to a handler. A handler may put
+// it anywhere that callers read, and a driver's text names hosts and users.
+func (r *Run) explain(ctx context.Context, err error) error {
+	return r.conceal(r.core.explain(ctx, err))
+}
+
+// conceal reports a failure of the store, and returns it without its text. Any
+// other error is returned as it is.
+func (r *Run) conceal(err error) error {
+	if !errors.Is(err, ErrBackend) {
+		return err
+	}
+	if err != ErrBackend { //nolint:errorlint // The bare error has been reported already.
+		r.report(err)
+	}
+	return ErrBackend
+}
+
 // mayPass reports whether trying again could get past an error of the store's.
 func mayPass(err error) bool {
 	for _, lasting := range []error{
-		nil, fsm.ErrIllegal, fsm.ErrGuard, fsm.ErrInvalid,
+		nil, ErrInvalid, fsm.ErrIllegal, fsm.ErrGuard, fsm.ErrInvalid,
 		store.ErrNotFound, store.ErrCorrupt, store.ErrClosed,
 	} {
 		if errors.Is(err, lasting) {

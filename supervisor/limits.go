@@ -16,6 +16,9 @@ const (
 	maxQuestions = 64
 	maxKeys      = 1024
 	maxPage      = 100
+	// maxDepth bounds the nesting of JSON. Decoders have limits of their own,
+	// and a store or a protocol puts the value inside others.
+	maxDepth = 512
 )
 
 // checkText refuses text that is of the wrong length, or that JSON would alter.
@@ -43,6 +46,8 @@ func cleanJSON(what string, raw json.RawMessage, limit int) (json.RawMessage, er
 		return nil, fmt.Errorf("the %s has %d bytes, and the limit is %d", what, len(raw), limit)
 	case !utf8.Valid(raw):
 		return nil, fmt.Errorf("the %s is not JSON: it is not UTF-8", what)
+	case tooDeep(raw):
+		return nil, fmt.Errorf("the %s is nested too deeply: the limit is %d levels", what, maxDepth)
 	}
 	var compact bytes.Buffer
 	if err := json.Compact(&compact, raw); err != nil {
@@ -53,6 +58,25 @@ func cleanJSON(what string, raw json.RawMessage, limit int) (json.RawMessage, er
 	}
 	// The buffer is larger than its content, and a task may stay for long.
 	return bytes.Clone(compact.Bytes()), nil
+}
+
+// tooDeep reports whether arrays and objects nest past maxDepth.
+func tooDeep(raw json.RawMessage) bool {
+	depth, quoted := 0, false
+	for i := 0; i < len(raw) && depth <= maxDepth; i++ {
+		switch c := raw[i]; {
+		case c == '"':
+			quoted = !quoted
+		case quoted && c == '\\':
+			i++
+		case quoted:
+		case c == '[' || c == '{':
+			depth++
+		case c == ']' || c == '}':
+			depth--
+		}
+	}
+	return depth > maxDepth
 }
 
 const null = "null"

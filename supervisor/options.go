@@ -46,14 +46,16 @@ type Options struct {
 	NoEvict bool
 
 	// MaxPayload is the most bytes in a payload, in the questions of one Ask,
-	// in its state string, and in the answers of one Answer: 1 MiB by default.
+	// in its state string, and in all the answers to it: 1 MiB by default.
 	MaxPayload int
 	// MaxResult is the most bytes in a result or a fault's detail: 1 MiB by
 	// default.
 	MaxResult int
 
 	// Retention, TTL and PollInterval are the defaults for a [Request]. Their
-	// own are five minutes, [Forever] and one second.
+	// own are five minutes, [Forever] and one second. PollInterval is only
+	// passed on to callers: how soon a replica sees another's changes is set
+	// by the option of that name in sqlstore.
 	Retention, TTL, PollInterval time.Duration
 
 	// Grace is how long a handler has to give way to a cancel before its task
@@ -65,8 +67,8 @@ type Options struct {
 	Lease time.Duration
 
 	// OnError receives the errors that have no caller: a handler's panic, as an
-	// fsm.PanicError, and a failure of the store while a task runs. The default
-	// logs them with log/slog.
+	// fsm.PanicError, and a failure of the store while a task runs, whose text
+	// is kept from the handler and the task. The default logs them with log/slog.
 	OnError func(context.Context, error)
 }
 

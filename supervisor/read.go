@@ -15,6 +15,8 @@ func (s Scope) Get(ctx context.Context, id string) (Task, error) {
 	if err != nil {
 		return Task{}, err
 	}
+	ctx, release := s.core.until(ctx, s.core.open)
+	defer release()
 	found, err := s.core.store.Get(ctx, key)
 	if err != nil {
 		return Task{}, s.core.explain(ctx, err)
@@ -78,6 +80,15 @@ func either(ctx, other context.Context) (both context.Context, release func()) {
 	}
 }
 
+// until is either for one operation of the store, which may be waiting for a
+// lock that another replica holds. The supervisor's own store has no replicas.
+func (c *core) until(ctx, other context.Context) (both context.Context, release func()) {
+	if c.options.Store == nil {
+		return ctx, func() {}
+	}
+	return either(ctx, other)
+}
+
 // A Query selects the tasks to list. The zero Query is the first page of all.
 type Query struct {
 	// States, unless empty, selects the tasks that are in any of them.
@@ -104,6 +115,8 @@ func (s Scope) List(ctx context.Context, query Query) (Page, error) {
 	if query.Limit < 0 || query.Limit > maxPage {
 		return Page{}, invalid("the page size is %d, and must be 1 to %d", query.Limit, maxPage)
 	}
+	ctx, release := s.core.until(ctx, s.core.open)
+	defer release()
 	found, err := s.core.store.List(ctx, store.Query[generated.TaskState]{
 		Namespace: s.namespace,
 		States:    query.States,

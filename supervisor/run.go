@@ -14,6 +14,9 @@ import (
 // A Run is a handler's hold on its task, and the only way to report on one. It
 // is safe for concurrent use. Once the task has finished or the handler has
 // returned, it changes nothing more and its methods return [ErrFinished].
+//
+// If the store fails they return a bare [ErrBackend], which is safe to show to
+// the task's callers. The cause goes to [Options.OnError].
 type Run struct {
 	core *core
 	// sent is the task as it entered in_send, which is without its intent.
@@ -32,17 +35,18 @@ type Run struct {
 	// returned is set once the handler has. ended is set ahead of either
 	// context's end, so that an interrupted handler's error is not delivered.
 	returned, ended atomic.Bool
+	// stopping is set if the handler is interrupted before the store has taken
+	// the stop, which must then come ahead of what the handler returns.
+	stopping atomic.Bool
 	// asking is held by the Ask whose questions are open.
 	asking chan struct{}
-	lease  lease
+	lease  *lease
 }
 
-func (c *core) newRun(ctx context.Context, sent entry, intent generated.Intent) *Run {
-	r := &Run{core: c, sent: sent, intent: intent, asking: make(chan struct{}, 1)}
+func (c *core) newRun(ctx context.Context, sent entry, intent generated.Intent, held *lease) *Run {
+	r := &Run{core: c, sent: sent, intent: intent, lease: held, asking: make(chan struct{}, 1)}
 	r.ctx, r.interrupt = context.WithCancelCause(context.WithoutCancel(ctx))
 	r.life, r.endLife = context.WithCancel(context.WithoutCancel(ctx))
-	r.lease.term = sent.Machine.Data().Lease
-	r.lease.renewed(sent.Machine, time.Now())
 	return r
 }
 
@@ -71,7 +75,7 @@ func (r *Run) say(message string, event generated.TaskEvent) error {
 		return err
 	}
 	began := time.Now()
-	after, err := r.act(event, nil)
+	after, err := r.act(event)
 	if err == nil {
 		r.lease.renewed(after.Machine, began)
 	}
@@ -86,7 +90,7 @@ func (r *Run) Launched(token string) error {
 	if err := checkText("launch token", token, 1, maxText); err != nil {
 		return err
 	}
-	_, err := r.act(generated.TaskEventLaunch{Token: token}, nil)
+	_, err := r.act(generated.TaskEventLaunch{Token: token})
 	return err
 }
 
@@ -124,13 +128,13 @@ func (r *Run) stopped() error {
 }
 
 // act fires an event on the handler's behalf.
-func (r *Run) act(event generated.TaskEvent, check func(move) error) (entry, error) {
+func (r *Run) act(event generated.TaskEvent) (entry, error) {
 	if r.over() {
 		return entry{}, r.stopped()
 	}
-	after, err := r.fire(r.life, event, check)
+	after, err := r.fire(r.life, event, nil)
 	if errors.Is(err, fsm.ErrIllegal) || err != nil && r.over() {
 		return after, r.stopped()
 	}
-	return after, r.core.explain(r.life, err)
+	return after, r.explain(r.life, err)
 }

@@ -19,7 +19,8 @@ type Request struct {
 	Objective string
 	Payload   json.RawMessage
 
-	// NotCancellable makes Cancel refuse. The time to live still holds.
+	// NotCancellable makes Cancel refuse, also while the task is runnable. The
+	// time to live still holds; with none, only running the task ends it.
 	NotCancellable bool
 	// NoEvict keeps the task for its whole retention, even if that means
 	// refusing new tasks with [ErrFull].
@@ -84,11 +85,13 @@ func (s Scope) newTask(r Request) (generated.Task, error) {
 
 func (s Scope) create(ctx context.Context, r Request, task generated.Task) (entry, error) {
 	c := s.core
-	created, err := c.store.CreateWith(ctx, store.Key{Namespace: s.namespace, ID: newID()}, task, store.Policy{
+	pending, release := c.until(ctx, c.patient)
+	defer release()
+	created, err := c.store.CreateWith(pending, store.Key{Namespace: s.namespace, ID: newID()}, task, store.Policy{
 		Retention:         cmp.Or(r.Retention, c.options.Retention),
 		Capacity:          c.options.Capacity,
 		NamespaceCapacity: c.options.NamespaceCapacity,
 		NoEvict:           r.NoEvict || c.options.NoEvict,
 	})
-	return created, c.explain(ctx, err)
+	return created, c.explainPending(ctx, err)
 }

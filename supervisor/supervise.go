@@ -45,20 +45,43 @@ func (r *Run) watch() {
 func (r *Run) shutDown() {
 	grace, cancel := context.WithTimeout(r.life, r.core.options.Grace)
 	defer cancel()
-	_, err := r.fire(grace, generated.TaskEventCancel{}, nil)
-	if errors.Is(err, fsm.ErrGuard) {
-		_, err = r.fire(grace, r.core.failure(generated.FaultKindLost, errors.New("its supervisor shut down")), nil)
-	}
+	err := r.stop(grace)
 	if err == nil {
 		<-grace.Done()
 		// The store may be closed before its own clock gets to this.
 		last, cancel := context.WithTimeout(r.life, r.core.options.Grace)
 		defer cancel()
-		_, err = r.fire(last, generated.TaskEventAcknowledge{}, nil)
+		_, err = r.insistIf(last, generated.TaskEventAcknowledge{}, nil)
 	}
 	if err != nil {
 		r.abandon(err)
 	}
+}
+
+// stop tries to fire stopEvent until ctx ends. The handler need not wait for a
+// store that fails: it is interrupted meanwhile.
+func (r *Run) stop(ctx context.Context) error {
+	event := r.stopEvent()
+	why := cancelledFault()
+	if fail, ok := event.(generated.TaskEventFail); ok {
+		why = faultOf(fail.Fault)
+	}
+	return persist(ctx, func() error {
+		_, err := r.fire(ctx, event, nil)
+		if mayPass(err) {
+			r.stopping.Store(true)
+			r.interrupt(&stopError{why, context.Canceled})
+		}
+		return err
+	})
+}
+
+// stopEvent is a cancel, if the task takes one. Only a shutdown stops any other.
+func (r *Run) stopEvent() generated.TaskEvent {
+	if r.sent.Machine.Data().Cancellable {
+		return generated.TaskEventCancel{}
+	}
+	return r.core.failure(generated.FaultKindLost, errors.New("its supervisor shut down"))
 }
 
 // fire moves the task, and acts on the state that it is found in.
@@ -113,7 +136,7 @@ func (r *Run) learn(e entry, err error) {
 // lease then runs out, so any replica faults it as lost.
 func (r *Run) abandon(cause error) {
 	err := r.core.explain(context.Background(), cause)
-	lost := &Fault{Kind: generated.FaultKindLost, Message: err.Error()}
+	lost := &Fault{Kind: generated.FaultKindLost, Message: "its supervisor can no longer reach it in the store"}
 	// A task that is gone has finished, so there is nothing to mend.
 	if r.end(lost, entry{}, err) && !errors.Is(err, ErrNotFound) {
 		r.report(fmt.Errorf("giving up: %w", err))

@@ -58,26 +58,28 @@ func (s *Supervisor) In(namespace string) Scope {
 // Shutdown refuses to submit or start any more tasks, and waits for the handlers
 // of this supervisor to return. If ctx ends first it cancels their tasks, waits
 // for the grace period at most, and returns ctx's error. A task that cannot be
-// cancelled is then faulted as lost, and its handler's context is cancelled.
+// cancelled is then faulted as lost, and its handler's context is cancelled. A
+// call that is still waiting for the store to create or start a task fails with
+// [ErrClosed]. A store that fails or hangs, or a slow hook of its, adds at most
+// one more grace period.
 //
 // Tasks can still be read, answered and cancelled, during Shutdown and after.
 // Runnable ones, and those of other replicas, are left as they are.
 func (s *Supervisor) Shutdown(ctx context.Context) error {
 	c := s.core
 	runs, handlers := c.runs.Close(), c.handlers.Close()
-	drained := within(ctx, handlers)
-	if !drained {
+	var err error
+	if !within(ctx, handlers) {
+		err = ctx.Err()
 		c.losePatience()
+	}
+	for _, done := range []<-chan struct{}{handlers, runs} {
 		select {
-		case <-handlers:
+		case <-done:
 		case <-time.After(c.options.Grace):
 		}
 	}
-	<-runs
-	if !drained {
-		return ctx.Err()
-	}
-	return nil
+	return err
 }
 
 // within reports whether done is closed by the time that ctx ends.
@@ -95,7 +97,7 @@ func within(ctx context.Context, done <-chan struct{}) bool {
 }
 
 // Close is [Supervisor.Shutdown] with no time to drain. After it every call,
-// and every wait in progress, fails with [ErrClosed]. It leaves [Options.Store]
+// also one that is still waiting, fails with [ErrClosed]. It leaves [Options.Store]
 // open, and may be called more than once.
 func (s *Supervisor) Close() error {
 	c := s.core

@@ -38,17 +38,21 @@ func (r *Run) attempt(handler Handler) verdict {
 	c := r.core
 	if c.options.Admit != nil {
 		if err := c.options.Admit(r.ctx, r.Task()); err != nil {
-			return verdict{c.failure(generated.FaultKindDenied, err), acknowledges(err)}
+			return verdict{c.failure(generated.FaultKindDenied, r.conceal(err)), acknowledges(err)}
 		}
 	}
 	// A refusal that finds the task in_reply follows a try that was committed
 	// although the store reported a failure.
 	if current, err := r.insist(generated.TaskEventAwaitReply{}); !current.Machine.In(generated.TaskStateInReply) {
+		// The verdict on a task that has ended is dropped.
+		if !errors.Is(err, fsm.ErrIllegal) && !r.ended.Load() {
+			err = r.explain(r.life, err)
+		}
 		return verdict{c.failure(generated.FaultKindFailed, fmt.Errorf("the task could not be started: %w", err)), true}
 	}
 	result, err := handler(r.ctx, r)
 	if err != nil {
-		return verdict{c.failure(generated.FaultKindFailed, err), acknowledges(err)}
+		return verdict{c.failure(generated.FaultKindFailed, r.conceal(err)), acknowledges(err)}
 	}
 	if result, err = cleanJSON("result", result, c.options.MaxResult); err != nil {
 		return verdict{c.failure(generated.FaultKindFailed, err), true}
@@ -60,6 +64,9 @@ func (r *Run) attempt(handler Handler) verdict {
 func (r *Run) panicked(value any) verdict {
 	value = cmp.Or[any](value, "runtime.Goexit was called")
 	r.report(&fsm.PanicError{Value: value, Stack: debug.Stack()})
+	if err, ok := value.(error); ok && errors.Is(err, ErrBackend) {
+		value = ErrBackend
+	}
 	return verdict{event: r.core.failure(generated.FaultKindPanicked, fmt.Errorf("%v", value))}
 }
 
@@ -68,34 +75,31 @@ func (r *Run) deliver(v verdict) error {
 	if r.ended.Load() {
 		return nil
 	}
+	if r.stopping.Load() {
+		if _, err := r.insist(r.stopEvent()); err != nil || r.ended.Load() {
+			return err
+		}
+	}
 	// Deciding inside the move leaves no gap for a cancel to fall into.
-	current, err := r.insistIf(v.event, func(m move) error {
+	current, err := r.insistIf(r.life, v.event, func(m move) error {
 		if v.yields && m.Before.In(generated.TaskStateCancelling) {
 			return fsm.ErrGuard
 		}
 		return nil
 	})
-	switch {
-	case errors.Is(err, fsm.ErrInvalid):
-		// JSON that is valid, but nested too deeply to be stored.
-		_, err = r.insist(r.core.failure(generated.FaultKindFailed, fmt.Errorf("the result cannot be stored: %w", err)))
-	case current.Machine.In(generated.TaskStateCancelling):
+	if current.Machine.In(generated.TaskStateCancelling) {
 		_, err = r.insist(generated.TaskEventAcknowledge{})
 	}
 	return err
 }
 
-func (r *Run) insist(event generated.TaskEvent) (entry, error) { return r.insistIf(event, nil) }
+func (r *Run) insist(event generated.TaskEvent) (entry, error) { return r.insistIf(r.life, event, nil) }
 
 // insistIf is fire for a move that the task cannot do without. It tries for as
-// long as a lease lasts.
-func (r *Run) insistIf(event generated.TaskEvent, check func(move) error) (after entry, err error) {
-	ctx := r.life
-	if r.lease.term > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, r.lease.term)
-		defer cancel()
-	}
+// long as ctx and a lease last.
+func (r *Run) insistIf(ctx context.Context, event generated.TaskEvent, check func(move) error) (after entry, err error) {
+	ctx, release := r.lease.bound(ctx)
+	defer release()
 	err = persist(ctx, func() error {
 		after, err = r.fire(ctx, event, check)
 		return err

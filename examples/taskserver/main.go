@@ -36,6 +36,10 @@ var (
 	drain    = flag.Duration("drain", 5*time.Second, "how long running tasks have to finish after an interrupt")
 )
 
+// maxConnections makes a burst of requests queue here. With no limit, each takes
+// a connection, and PostgreSQL by default refuses any past its hundredth.
+const maxConnections = 16
+
 func main() {
 	flag.Parse()
 	if flag.NArg() > 0 || *lease <= 0 {
@@ -57,6 +61,8 @@ func run() error {
 		return err
 	}
 	defer db.Close()
+	db.SetMaxOpenConns(maxConnections)
+	db.SetMaxIdleConns(maxConnections)
 	tasks, err := sqlstore.Open(ctx, db, dialect, generated.TaskMachine, sqlstore.Options{})
 	if err != nil {
 		return fmt.Errorf("opening the %s database: %w", dialect, err)

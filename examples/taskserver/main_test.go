@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -97,6 +98,20 @@ func TestAnInterruptCancelsWhatDoesNotDrain(t *testing.T) {
 	if got := start(t, database).get(id); got.Status != "cancelled" {
 		t.Errorf("the task is %+v, want it cancelled", got)
 	}
+}
+
+func TestABurstStaysWithinTheConnectionsOfPostgres(t *testing.T) {
+	server := start(t, postgresFlag(t), "-lease=10m")
+	var calls sync.WaitGroup
+	for range 300 {
+		calls.Go(func() {
+			t.Run("call", func(t *testing.T) {
+				client := process{t: t, url: server.url}
+				client.call("countdown", object{"seconds": 0})
+			})
+		})
+	}
+	calls.Wait()
 }
 
 func TestTwoServersShareTasksOnPostgres(t *testing.T) {

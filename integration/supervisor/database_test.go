@@ -6,6 +6,7 @@ import (
 	"errors"
 	"path/filepath"
 	"testing"
+	"time"
 
 	_ "modernc.org/sqlite"
 
@@ -19,16 +20,17 @@ import (
 type database struct {
 	Dialect     sqlstore.Dialect
 	Driver, DSN string
+	HoldTimeout time.Duration
 }
 
 // Neither waits for the disk: these tests kill processes, not the machine.
 
 func newSQLite(t *testing.T) database {
-	return database{sqlstore.SQLite, "sqlite", filepath.Join(t.TempDir(), "tasks.db") + "?_pragma=synchronous(off)"}
+	return database{Dialect: sqlstore.SQLite, Driver: "sqlite", DSN: filepath.Join(t.TempDir(), "tasks.db") + "?_pragma=synchronous(off)"}
 }
 
 func newPostgres(t *testing.T) database {
-	return database{sqlstore.PostgreSQL, postgres.Driver, postgres.With(postgres.DSN(t), "synchronous_commit", "off")}
+	return database{Dialect: sqlstore.PostgreSQL, Driver: postgres.Driver, DSN: postgres.With(postgres.DSN(t), "synchronous_commit", "off")}
 }
 
 // A pooled is a store with a pool of its own.
@@ -46,7 +48,7 @@ func (d database) open(ctx context.Context) (supervisor.Store, error) {
 	}
 	db.SetMaxOpenConns(8)
 	db.SetMaxIdleConns(8)
-	tasks, err := sqlstore.Open(ctx, db, d.Dialect, generated.TaskMachine, sqlstore.Options{})
+	tasks, err := sqlstore.Open(ctx, db, d.Dialect, generated.TaskMachine, sqlstore.Options{HoldTimeout: d.HoldTimeout})
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fsmkit/fsmkit/fsm/store"
+	"github.com/fsmkit/fsmkit/generated"
 	"github.com/fsmkit/fsmkit/supervisor"
 )
 
@@ -28,6 +30,8 @@ type order struct {
 	Handle   string
 	Submit   bool
 	ShutDown bool
+	// Hold is for the worker to lock the task of Handle, reply, and never let go.
+	Hold bool
 }
 
 // namespace has the colons that a handle must survive.
@@ -76,11 +80,33 @@ func work(text string) error {
 			}
 			return nil
 		}
+		if o.Hold {
+			return hold(ctx, tasks, o.Handle, replies)
+		}
 		task, err := o.obey(ctx, sup.In(namespace))
 		if err := errors.Join(err, replies.Encode(task.Handle())); err != nil {
 			return err
 		}
 	}
+}
+
+func hold(ctx context.Context, tasks supervisor.Store, handle string, replies *json.Encoder) error {
+	return locked(ctx, tasks, handle, func() error {
+		if err := replies.Encode(handle); err != nil {
+			return err
+		}
+		_, err := io.Copy(io.Discard, os.Stdin)
+		return err
+	})
+}
+
+// locked runs f inside a transaction that holds a task's lock and changes nothing.
+func locked(ctx context.Context, tasks supervisor.Store, handle string, f func() error) error {
+	id, namespace, err := supervisor.ParseHandle(handle)
+	if err != nil {
+		return err
+	}
+	return errOf(tasks.FireIf(ctx, store.Key{Namespace: namespace, ID: id}, generated.TaskEventAnswer{}, func(generated.TaskMove) error { return f() }))
 }
 
 func (o order) obey(ctx context.Context, scope supervisor.Scope) (supervisor.Task, error) {

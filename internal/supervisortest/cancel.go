@@ -19,6 +19,7 @@ var cancelTests = []test{
 	{"B2 after a cancel a result or context error acknowledges and another error fails", returnAfterCancel},
 	{"B2 cancel on a cancelling or finished task changes nothing", cancelAgain},
 	{"B2 a task may be not cancellable", notCancellable},
+	{"a runnable task that is not cancellable is freed by executing it", unwantedRunnable},
 }
 
 func cancelUntilReturn(w *world) {
@@ -134,6 +135,15 @@ func cancelAgain(w *world) {
 	// Nor does it put off the end of the grace period.
 	w.pass(grace - time.Second)
 	w.faulted(w.get(tasks[0].ID), generated.FaultKindCancelled)
+}
+
+func unwantedRunnable(w *world) {
+	w.start(options{})
+	id := w.submit(request{Action: "job", NotCancellable: true}).ID
+	w.is(errOf(w.sup.Cancel(w.ctx, id)), supervisor.ErrNotCancellable)
+	w.is(w.sup.Forget(w.ctx, id), supervisor.ErrNotFinished)
+	w.isFault(errOf(w.sup.Execute(w.ctx, id, failing(errors.New("unwanted")))), generated.FaultKindFailed)
+	w.ok(w.sup.Forget(w.ctx, id))
 }
 
 func notCancellable(w *world) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/generated"
 	"github.com/fsmkit/fsmkit/supervisor"
 )
@@ -16,11 +17,13 @@ var limitTests = []test{
 	{"a request past a limit is refused and stores nothing", badRequests},
 	{"a bad namespace or a negative option fails every call", badSettings},
 	{"a result that is too large or not JSON faults its task", badResults},
-	{"JSON nested too deeply to store leaves no task running", deepJSON},
+	{"JSON is taken to 512 levels and refused past them, wherever it is given", deepJSON},
 	{"any error text and detail can fault a task", badFaults},
 	{"questions and launch tokens past a limit change nothing", badQuestions},
 	{"a task asks at most 1024 questions", tooManyKeys},
 	{"one bad answer keeps the others from being taken", badAnswers},
+	{"the answers to one ask share one limit", pilingAnswers},
+	{"a context that ends during an answer leaves none half taken", interruptedAnswer},
 	{"slices and maps are copied on the way in and out", copying},
 }
 
@@ -105,21 +108,34 @@ func badResults(w *world) {
 	}
 }
 
-// The deepest JSON that encoding/json reads is too deep once it is inside a
-// stored task. The memory store encodes nothing, and takes it.
 func deepJSON(w *world) {
 	w.start(options{})
-	for depth := 9997; depth <= 10001; depth++ {
-		deep := strings.Repeat("[", depth) + strings.Repeat("]", depth)
-		got := w.execute(job, returning(deep))
-		if got.Fault == nil {
-			w.completed(got, deep)
-		} else {
-			w.faulted(got, generated.FaultKindFailed)
-			w.mentions(got.Fault.Message, "depth")
-		}
-		w.unchanged(got)
+	// Brackets in a string are text, also after an escape.
+	nested := func(depth int) string {
+		return strings.Repeat("[", depth-1) + `{"\\":"\"[{"}` + strings.Repeat("]", depth-1)
 	}
+	const words = "the limit is 512 levels"
+	deepest := raw(nested(512))
+	p := w.puppet(request{Action: "job", Payload: deepest})
+	asked := later(func() (inputs, error) { return p.Ask(w.ctx, inputs{"a": deepest, "b": deepest}, "") })
+	before := w.get(p.id)
+	for _, depth := range []int{513, 9999, 10001} {
+		deep := raw(nested(depth))
+		w.is(errOf(w.sup.Submit(w.ctx, request{Action: "job", Payload: deep})), supervisor.ErrInvalid, words)
+		w.is(errOf(p.Ask(w.ctx, inputs{"c": deep}, "")), supervisor.ErrInvalid, words)
+		w.is(errOf(w.sup.Answer(w.ctx, p.id, inputs{"a": raw("1"), "b": deep})), supervisor.ErrInvalid, words)
+		w.unchanged(before)
+		for _, handler := range []supervisor.Handler{returning(string(deep)), failing(&supervisor.Fault{Detail: deep})} {
+			got := w.execute(job, handler)
+			w.faulted(got, generated.FaultKindFailed)
+			w.mentions(got.Fault.Message, words)
+		}
+	}
+	w.submit(request{Action: "job", Payload: deepest})
+	w.answer(p.id, inputs{"a": deepest, "b": deepest})
+	w.answered(asked, inputs{"a": deepest, "b": deepest})
+	p.finish(returning(string(deepest)))
+	w.completed(w.get(p.id), string(deepest))
 }
 
 func badFaults(w *world) {
@@ -191,6 +207,34 @@ func badAnswers(w *world) {
 		w.is(errOf(w.sup.Answer(w.ctx, p.id, inputs{"a": raw("1"), "b": bad})), supervisor.ErrInvalid, words)
 	}
 	w.unchanged(before)
+}
+
+func pilingAnswers(w *world) {
+	w.start(options{MaxPayload: 100})
+	p := w.puppet(job)
+	asked := p.ask(w.ctx, "", "a", "b", "c")
+	before := w.answer(p.id, inputs{"a": raw(sized(60))})
+	w.is(errOf(w.sup.Answer(w.ctx, p.id, inputs{"b": raw("1"), "c": raw(sized(40))})), supervisor.ErrInvalid, "101 bytes", "limit is 100")
+	w.unchanged(before)
+	all := inputs{"a": raw(sized(60)), "b": raw("1"), "c": raw(sized(39))}
+	w.answer(p.id, all) // a repeat is not counted twice
+	w.answered(asked, all)
+
+	asked = p.ask(w.ctx, "", "d")
+	w.answer(p.id, inputs{"d": raw(sized(100))})
+	w.answered(asked, inputs{"d": raw(sized(100))})
+}
+
+func interruptedAnswer(w *world) {
+	w.start(options{})
+	p := w.puppet(job)
+	asked := p.ask(w.ctx, "", "a", "b")
+	ctx, cancel := context.WithCancel(w.ctx)
+	defer cancel()
+	w.store.OnMove(func(context.Context, store.Key, generated.TaskMove) { cancel() })
+	all := inputs{"a": raw("1"), "b": raw("2")}
+	w.must(w.sup.Answer(ctx, p.id, all))
+	w.answered(asked, all)
 }
 
 func copying(w *world) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync/atomic"
+	"time"
 
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/generated"
@@ -22,11 +23,20 @@ type link struct {
 	// garbled names an event whose next move is committed but reported as
 	// having failed.
 	garbled atomic.Pointer[string]
+	// barred names an event that fails, and is not committed, while it is set.
+	barred atomic.Pointer[string]
+	// stalled makes each call wait for its context's end, as for a lock that a
+	// frozen replica holds.
+	stalled atomic.Bool
 }
 
 // through makes a call unless the link is down, and loses the reply if it goes
 // down meanwhile.
-func through[T any](l *link, call func() (T, error)) (none T, _ error) {
+func through[T any](ctx context.Context, l *link, call func() (T, error)) (none T, _ error) {
+	if l.stalled.Load() {
+		<-ctx.Done()
+		return none, ctx.Err()
+	}
 	if l.down.Load() {
 		return none, errDown
 	}
@@ -38,11 +48,11 @@ func through[T any](l *link, call func() (T, error)) (none T, _ error) {
 }
 
 func (l *link) CreateWith(ctx context.Context, key store.Key, t generated.Task, policy store.Policy) (entry, error) {
-	return through(l, func() (entry, error) { return l.Store.CreateWith(ctx, key, t, policy) })
+	return through(ctx, l, func() (entry, error) { return l.Store.CreateWith(ctx, key, t, policy) })
 }
 
 func (l *link) Get(ctx context.Context, key store.Key) (entry, error) {
-	return through(l, func() (entry, error) { return l.Store.Get(ctx, key) })
+	return through(ctx, l, func() (entry, error) { return l.Store.Get(ctx, key) })
 }
 
 func (l *link) Fire(ctx context.Context, key store.Key, e generated.TaskEvent) (entry, error) {
@@ -50,7 +60,10 @@ func (l *link) Fire(ctx context.Context, key store.Key, e generated.TaskEvent) (
 }
 
 func (l *link) FireIf(ctx context.Context, key store.Key, e generated.TaskEvent, check func(generated.TaskMove) error) (entry, error) {
-	after, err := through(l, func() (entry, error) { return l.Store.FireIf(ctx, key, e, check) })
+	if name := l.barred.Load(); name != nil && *name == e.EventName() {
+		return entry{}, errDown
+	}
+	after, err := through(ctx, l, func() (entry, error) { return l.Store.FireIf(ctx, key, e, check) })
 	if name := l.garbled.Load(); name != nil && *name == e.EventName() && l.garbled.CompareAndSwap(name, nil) {
 		return entry{}, errDown
 	}
@@ -58,15 +71,15 @@ func (l *link) FireIf(ctx context.Context, key store.Key, e generated.TaskEvent,
 }
 
 func (l *link) Wait(ctx context.Context, key store.Key, cond func(generated.Task) bool) (entry, error) {
-	return through(l, func() (entry, error) { return l.Store.Wait(ctx, key, cond) })
+	return through(ctx, l, func() (entry, error) { return l.Store.Wait(ctx, key, cond) })
 }
 
 func (l *link) List(ctx context.Context, query store.Query[generated.TaskState]) (store.Page[generated.Task, generated.TaskState], error) {
-	return through(l, func() (store.Page[generated.Task, generated.TaskState], error) { return l.Store.List(ctx, query) })
+	return through(ctx, l, func() (store.Page[generated.Task, generated.TaskState], error) { return l.Store.List(ctx, query) })
 }
 
 func (l *link) Delete(ctx context.Context, key store.Key) error {
-	return errOf(through(l, func() (entry, error) { return entry{}, l.Store.Delete(ctx, key) }))
+	return errOf(through(ctx, l, func() (entry, error) { return entry{}, l.Store.Delete(ctx, key) }))
 }
 
 // linked starts w.sup, and then a replica behind a link.
@@ -75,6 +88,20 @@ func (w *world) linked(o options) (*supervisor.Supervisor, *link) {
 	l := &link{Store: w.anotherStore()}
 	o.Store = l
 	return w.start(o), l
+}
+
+// bar makes an event fail for the next d.
+func (l *link) bar(event string, d time.Duration) {
+	l.barred.Store(&event)
+	time.AfterFunc(d, func() { l.barred.Store(nil) })
+}
+
+// concealed checks that one failure of the store has gone to OnError.
+func (w *world) concealed() {
+	w.Helper()
+	reported := w.takeReported()
+	same(w, "the number of errors in the background", len(reported), 1)
+	w.is(reported[0], errDown)
 }
 
 // gaveUp checks that a supervisor has reported giving up one task.

@@ -14,7 +14,7 @@ var outageTests = []test{
 	{"a result is delivered after an outage", resultInOutage},
 	{"a result that cannot be delivered within the lease is lost", undeliveredResult},
 	{"a commit whose reply is lost neither repeats nor fails the handler", lostReply},
-	{"an ask whose reply is lost leaves no question open", lostAskReply},
+	{"an ask whose reply is lost is asked once and gets its answers", lostAskReply},
 	{"a report whose reply is lost is not undone by a renewal", lostReportReply},
 }
 
@@ -24,6 +24,7 @@ func briefOutage(w *world) {
 	asked := p.ask(w.ctx, "", "a")
 	link.down.Store(true)
 	w.is(p.Report(1, ""), supervisor.ErrBackend)
+	w.concealed()
 	w.ok(p.Checkpoint())
 	w.answer(p.id, inputs{"a": raw("1")})
 	w.pass(lease - 2*time.Second)
@@ -73,8 +74,12 @@ func lostAskReply(w *world) {
 	runner, link := w.linked(options{})
 	p := w.puppetIn(runner.Scope, job)
 	link.garbled.Store(new("ask"))
-	w.is(errOf(p.Ask(w.ctx, questions("a"), "")), supervisor.ErrBackend)
-	same(w, "the status", w.get(p.id).Status(), supervisor.StatusWorking)
+	asked := p.ask(w.ctx, "", "a", "b")
+	w.answer(p.id, inputs{"a": raw("1")}) // before the second try
+	w.pass(notice)
+	same(w, "the questions", w.get(p.id).Questions, questions("b"))
+	w.answer(p.id, inputs{"b": raw("2")})
+	w.answered(asked, inputs{"a": raw("1"), "b": raw("2")})
 }
 
 func lostReportReply(w *world) {
@@ -82,6 +87,7 @@ func lostReportReply(w *world) {
 	p := w.puppetIn(runner.Scope, job)
 	link.garbled.Store(new("report"))
 	w.is(p.Report(1, "committed"), supervisor.ErrBackend)
+	w.concealed()
 	w.pass(2 * lease)
 	got := w.get(p.id)
 	same(w, "the state", got.State, generated.TaskStateInReply)

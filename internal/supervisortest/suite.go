@@ -33,7 +33,8 @@ type test struct {
 func Run(t *testing.T, backend Backend) {
 	for _, test := range slices.Concat(
 		dispatchTests, cancelTests, reportTests, registryTests, inputTests,
-		handleTests, replicaTests, shutdownTests, outageTests, limitTests, pitfallTests,
+		handleTests, replicaTests, shutdownTests, outageTests, blipTests, stallTests,
+		limitTests, pitfallTests,
 	) {
 		t.Run(test.name, func(t *testing.T) { inWorld(t, backend, test.run) })
 	}

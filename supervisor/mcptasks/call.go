@@ -3,6 +3,7 @@ package mcptasks
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 
@@ -75,6 +76,10 @@ func (e *execution) run(ctx context.Context, run *supervisor.Run) (json.RawMessa
 		result, _ := returned.(*mcp.CallToolResult)
 		if result == nil {
 			return nil, fmt.Errorf("the call returned %T, and a task's result must be a tool's", returned)
+		}
+		// mcp.AddTool has put the text of the tool's error in the result.
+		if err := result.GetError(); errors.Is(err, supervisor.ErrBackend) {
+			return nil, err
 		}
 		if result.InputRequests == nil && result.RequestState == "" {
 			return encodeResult(result)

@@ -42,7 +42,7 @@ func (x *extension) refusal(ctx context.Context, err error) error {
 		return internalError("full", "there is no room for another task; try again later")
 	case errors.Is(err, supervisor.ErrClosed):
 		return internalError("closed", "the server is shutting down")
-	case ctx.Err() != nil:
+	case ctx.Err() != nil && !errors.Is(err, supervisor.ErrBackend):
 		return ctx.Err()
 	default:
 		x.options.OnError(ctx, err)
@@ -59,7 +59,7 @@ type faultDetail struct {
 // error that it wraps, and the data only of one that it is.
 func toolFault(err error) error {
 	wire, ok := errors.AsType[*jsonrpc.Error](err)
-	if !ok {
+	if !ok || errors.Is(err, supervisor.ErrBackend) { // whose text the supervisor hides
 		return err
 	}
 	if err != error(wire) { //nolint:errorlint // Wrapping is what this asks about.
