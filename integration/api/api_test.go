@@ -1,0 +1,138 @@
+// Package api_test keeps the exported API from breaking. Each line of api.txt is
+// a promise: lines may be added, with FSMKIT_UPDATE=1, but never removed.
+package api_test
+
+import (
+	"fmt"
+	"go/types"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/go/packages"
+
+	"github.com/fsmkit/fsmkit/internal/golden"
+)
+
+const (
+	fsmkit   = "github.com/fsmkit/fsmkit"
+	promises = "testdata/api.txt"
+)
+
+func TestExportedAPI(t *testing.T) {
+	var features []string
+	for _, dir := range []string{"../..", "../../supervisor/mcptasks"} {
+		loaded, err := packages.Load(&packages.Config{Dir: dir, Mode: packages.NeedName | packages.NeedTypes}, "./...")
+		if err != nil || packages.PrintErrors(loaded) > 0 {
+			t.Fatal("loading the packages:", err)
+		}
+		for _, pkg := range loaded {
+			if pkg.Name != "main" && !strings.Contains(pkg.PkgPath+"/", "/internal/") {
+				features = append(features, packageFeatures(pkg.Types)...)
+			}
+		}
+	}
+	slices.Sort(features)
+
+	promised, err := os.ReadFile(promises)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(promised)) {
+		if _, kept := slices.BinarySearch(features, line); !kept {
+			t.Errorf("broken promise: %s", line)
+		}
+	}
+	if !t.Failed() {
+		golden.Check(t, promises, []byte(strings.Join(features, "")))
+	}
+}
+
+// A lister collects the lines of one package.
+type lister struct {
+	pkg   *types.Package
+	lines []string
+}
+
+func packageFeatures(pkg *types.Package) []string {
+	l := &lister{pkg: pkg}
+	for _, name := range pkg.Scope().Names() {
+		object := pkg.Scope().Lookup(name)
+		if !object.Exported() {
+			continue
+		}
+		switch object := object.(type) {
+		case *types.TypeName:
+			l.addType(object)
+		case *types.Func:
+			l.add("func %s%s", name, l.signature(object.Signature()))
+		case *types.Const:
+			l.add("const %s %s", name, l.name(object.Type()))
+		default:
+			l.add("var %s %s", name, l.name(object.Type()))
+		}
+	}
+	return l.lines
+}
+
+func (l *lister) add(format string, args ...any) {
+	l.lines = append(l.lines, strings.TrimPrefix(l.pkg.Path(), fsmkit+"/")+": "+fmt.Sprintf(format, args...)+"\n")
+}
+
+func (l *lister) addType(object *types.TypeName) {
+	t, name := object.Type(), object.Name()
+	switch underlying := t.Underlying().(type) {
+	case *types.Struct:
+		l.add("type %s struct", l.name(t))
+		for field := range underlying.Fields() {
+			if field.Exported() {
+				l.add("field %s.%s %s", name, field.Name(), l.name(field.Type()))
+			}
+		}
+	case *types.Interface:
+		// On one line, because a new method breaks those who implement it.
+		l.add("type %s %s", l.name(t), l.name(underlying))
+	default:
+		l.add("type %s %s", l.name(t), l.name(underlying))
+	}
+	onValue := types.NewMethodSet(t)
+	for selection := range types.NewMethodSet(types.NewPointer(t)).Methods() {
+		if method := selection.Obj().(*types.Func); method.Exported() {
+			star := "*"
+			if onValue.Lookup(nil, method.Name()) != nil {
+				star = ""
+			}
+			l.add("method (%s%s) %s%s", star, name, method.Name(), l.signature(method.Signature()))
+		}
+	}
+}
+
+// signature leaves out the names of parameters, which are free to change.
+func (l *lister) signature(s *types.Signature) string {
+	unnamed := func(tuple *types.Tuple) *types.Tuple {
+		var variables []*types.Var
+		for v := range tuple.Variables() {
+			variables = append(variables, types.NewParam(v.Pos(), v.Pkg(), "", v.Type()))
+		}
+		return types.NewTuple(variables...)
+	}
+	var constraints []string
+	for param := range s.TypeParams().TypeParams() {
+		constraints = append(constraints, l.name(param)+" "+l.name(param.Constraint()))
+	}
+	plain := strings.TrimPrefix(l.name(types.NewSignatureType(nil, nil, nil, unnamed(s.Params()), unnamed(s.Results()), s.Variadic())), "func")
+	if len(constraints) == 0 {
+		return plain
+	}
+	return "[" + strings.Join(constraints, ", ") + "]" + plain
+}
+
+func (l *lister) name(t types.Type) string {
+	return types.TypeString(t, func(other *types.Package) string {
+		if other == l.pkg {
+			return ""
+		}
+		return other.Name()
+	})
+}

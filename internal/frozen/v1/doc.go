@@ -1,0 +1,2 @@
+// Package parcel is frozen output of version 1, from a spec that uses every key.
+package parcel
