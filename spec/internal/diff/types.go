@@ -3,7 +3,6 @@ package diff
 import (
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/fsmkit/fsmkit/internal/model"
 	"github.com/fsmkit/fsmkit/internal/source"
@@ -43,7 +42,7 @@ func (c *comparison) compareType(what string, a, b *model.Field, retyped source.
 // goes for slices and pointers too, except that JSON has its own form for bytes.
 func (c *comparison) widens(older, newer phrase) bool {
 	last := len(older) - 1
-	wraps := func(x, y word) bool { return x == y && strings.Contains("[]*", x.text) }
+	wraps := func(x, y word) bool { return x == y && slices.Contains([]string{"[", "]", "*"}, x.text) }
 	if len(newer) != len(older) || !slices.EqualFunc(older[:last], newer[:last], wraps) {
 		return false
 	}
