@@ -148,3 +148,39 @@ func TestBrokenMachineGivesNoFiles(t *testing.T) {
 		t.Errorf("got %d files, %v and %v", len(files), err, findings)
 	}
 }
+
+// One run takes all the copies, which differ only in a number in their names.
+func TestAHundredRendersGiveTheSameBytes(t *testing.T) {
+	t.Parallel()
+	const text = `machine: copy%d
+views: true
+imports: [time, strings, slices]
+data: {names: "[]string", wait: time.Duration}
+initial: up
+states:
+  up: {initial: a, states: [a, b], data: {x: int, y: int}, timeout: {after: data.wait, event: stop}}
+  down: {final: true}
+events: {add: {args: {name: string}}, flip: , stop: }
+transitions:
+  - {from: any, event: add, guard: 'strings.HasPrefix(event.name, "n")', set: {names: "slices.Insert(data.names, 0, event.name)"}}
+  - {from: [a, b], event: flip, to: b, set: {x: data.y, y: data.x}}
+  - {from: up, event: stop, to: down}
+`
+	const first = 700
+	machines := make([]*spec.Machine, 100)
+	for i := range machines {
+		machines[i], _ = spec.Parse("copy.yaml", fmt.Appendf(nil, text, first+i))
+	}
+	files, findings, err := gen.Generate(gen.Options{Dir: t.TempDir(), Package: "out", Tests: true}, machines...)
+	if err != nil || len(files) != 2*len(machines) {
+		t.Fatal(len(files), findings, err)
+	}
+	distinct := map[string]bool{}
+	for _, file := range files {
+		number := filepath.Base(file.Path)[len("copy"):][:3]
+		distinct[strings.ReplaceAll(string(file.Content), "opy"+number, "opy")] = true
+	}
+	if len(distinct) != 2 {
+		t.Errorf("got %d different files, want the code and its test", len(distinct))
+	}
+}
