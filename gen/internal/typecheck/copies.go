@@ -54,8 +54,7 @@ func (f *probeFile) checkPointers(p *probe, info *types.Info, report *source.Rep
 				target, mend = n.X, "wrap it in slices.Clone"
 			}
 		}
-		lent := len(stack) > 0 && isCall(stack[len(stack)-1])
-		if target != nil && !lent && isInMachine(target, info) {
+		if target != nil && isInMachine(target, info) && (len(stack) == 0 || !borrows(stack[len(stack)-1], n, info)) {
 			at := p.expr().At(p.textOffset(int(n.Pos() - f.syntax.FileStart)))
 			report.Errorf(at, source.TypeError, "this points into the machine, which its copies must not share; %s", mend)
 		}
@@ -63,9 +62,23 @@ func (f *probeFile) checkPointers(p *probe, info *types.Info, report *source.Rep
 	})
 }
 
-func isCall(n ast.Node) bool {
-	_, ok := n.(*ast.CallExpr)
-	return ok
+// borrows reports whether parent is a call that need not keep its argument arg.
+// Conversions, new and append are known to keep theirs, unless they copy from it.
+func borrows(parent, arg ast.Node, info *types.Info) bool {
+	call, ok := parent.(*ast.CallExpr)
+	if !ok {
+		return false
+	}
+	fun := info.Types[call.Fun]
+	if fun.IsType() {
+		return basicInfo(fun.Type)&types.IsString != 0 || is[*types.Array](fun.Type)
+	}
+	name, _ := ast.Unparen(call.Fun).(*ast.Ident)
+	if !fun.IsBuiltin() || name == nil {
+		return true
+	}
+	spread := call.Ellipsis.IsValid() && arg == call.Args[len(call.Args)-1]
+	return name.Name != "new" && (name.Name != "append" || spread)
 }
 
 // isInMachine reports whether x is a data field, or a part of one that no pointer
