@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/fsmkit/fsmkit/gen"
+	"github.com/fsmkit/fsmkit/internal/scratch"
 	"github.com/fsmkit/fsmkit/property_test/testdata/driver"
 	"github.com/fsmkit/fsmkit/spec"
 )
@@ -23,10 +24,10 @@ type batch struct {
 func startBatch(t *testing.T, machines []*machine) *batch {
 	dir := newModule(t)
 	generate(t, filepath.Join(dir, "machines"), machines)
-	writeFile(t, filepath.Join(dir, "main.go"), mainFile(machines))
-	mustGo(t, dir, "vet", "./machines")
+	scratch.Write(t, filepath.Join(dir, "main.go"), mainFile(machines))
+	scratch.Go(t, dir, "vet", "./machines")
 	// Optimising would take most of the test's time, and tests only the Go compiler.
-	mustGo(t, dir, "build", "-gcflags=scratch/...=-N -l -dwarf=false", "-ldflags=-s", "-o", "driver.exe")
+	scratch.Go(t, dir, "build", "-gcflags=scratch/...=-N -l -dwarf=false", "-ldflags=-s", "-o", "driver.exe")
 
 	cmd := exec.Command(filepath.Join(dir, "driver.exe"))
 	cmd.Stderr = os.Stderr
@@ -66,7 +67,7 @@ func generate(t *testing.T, dir string, machines []*machine) {
 		t.Fatalf("valid specs were refused: %v", errs)
 	}
 	for _, file := range files {
-		writeFile(t, file.Path, file.Content)
+		scratch.Write(t, file.Path, file.Content)
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/fsmkit/fsmkit/internal/scratch"
 )
 
 const viewProgram = `package scratch
@@ -25,7 +27,7 @@ func TestTaskIllegalMoveOnViewDoesNotCompile(t *testing.T) {
 		{"TaskCompletedView", "view.Result()", ""},
 		{"TaskFaultedView", "view.Result()", "Result"},
 	} {
-		writeFile(t, filepath.Join(dir, "use.go"), fmt.Appendf(nil, viewProgram, c.view, c.statement))
+		scratch.Write(t, filepath.Join(dir, "use.go"), fmt.Appendf(nil, viewProgram, c.view, c.statement))
 		output, err := goCommand(t, dir, "build")
 		switch {
 		case c.missing == "" && err != nil:
@@ -40,7 +42,7 @@ func TestTaskIllegalMoveOnViewDoesNotCompile(t *testing.T) {
 func TestTaskCoreMethodsAreInlinable(t *testing.T) {
 	// GOFLAGS could ask for coverage or the race detector, which change the costs.
 	t.Setenv("GOFLAGS", "")
-	output := mustGo(t, "..", "build", "-gcflags=-m=2", "./generated")
+	output := scratch.Go(t, "..", "build", "-gcflags=-m=2", "./generated")
 	for _, method := range []string{
 		"(*Task).Send", "(*Task).AwaitReply", "(*Task).Report", "(*Task).Complete", "(*Task).Acknowledge",
 		"Task.State", "Task.Version", "Task.Data",

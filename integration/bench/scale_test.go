@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/fsmkit/fsmkit/gen"
+	"github.com/fsmkit/fsmkit/internal/scratch"
 	"github.com/fsmkit/fsmkit/spec"
 )
 
@@ -36,17 +37,7 @@ func mazeSpec(states int) []byte {
 // newModule returns the directory of an empty module that uses this checkout.
 func newModule(tb testing.TB) string {
 	tb.Setenv("GOWORK", "off")
-	dir, root := tb.TempDir(), must(filepath.Abs("../.."))
-	write(tb, filepath.Join(dir, "go.sum"), must(os.ReadFile(filepath.Join(root, "go.sum"))))
-	write(tb, filepath.Join(dir, "go.mod"), fmt.Appendf(nil,
-		"module maze\n\ngo 1.26.0\n\nrequire %[1]s v0.0.0\n\nreplace %[1]s => %[2]q\n", "github.com/fsmkit/fsmkit", root))
-	return dir
-}
-
-func write(tb testing.TB, path string, content []byte) {
-	if err := os.WriteFile(path, content, 0o644); err != nil {
-		tb.Fatal(err)
-	}
+	return scratch.Module(tb)
 }
 
 func generate(tb testing.TB, dir string, src []byte) gen.File {
@@ -62,14 +53,10 @@ func generate(tb testing.TB, dir string, src []byte) gen.File {
 func buildWalk(tb testing.TB, states int) (program string, took time.Duration) {
 	dir := newModule(tb)
 	file := generate(tb, dir, mazeSpec(states))
-	write(tb, file.Path, file.Content)
-	write(tb, filepath.Join(dir, "main.go"), must(os.ReadFile("testdata/walk/main.go")))
-	build := exec.CommandContext(tb.Context(), "go", "build", "-o", "walk.exe")
-	build.Dir = dir
+	scratch.Write(tb, file.Path, file.Content)
+	scratch.Write(tb, filepath.Join(dir, "main.go"), must(os.ReadFile("testdata/walk/main.go")))
 	start := time.Now()
-	if output, err := build.CombinedOutput(); err != nil {
-		tb.Fatalf("%v\n%s", err, output)
-	}
+	scratch.Go(tb, dir, "build", "-o", "walk.exe")
 	return filepath.Join(dir, "walk.exe"), time.Since(start)
 }
 

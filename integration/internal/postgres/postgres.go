@@ -44,18 +44,6 @@ func DSN(t testing.TB) string {
 	return With(server, "search_path", schema)
 }
 
-// Open returns a pool on a schema from [DSN], which is closed when the test
-// ends.
-func Open(t testing.TB) *sql.DB {
-	t.Helper()
-	db, err := sql.Open(Driver, DSN(t))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = db.Close() })
-	return db
-}
-
 // With returns dsn, which is a URL or a list of keywords, with one more
 // setting. The value has no spaces or quotes.
 func With(dsn, name, value string) string {
