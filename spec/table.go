@@ -51,15 +51,12 @@ func (r *reader) resolve() bool {
 	for _, row := range r.m.Rows {
 		t.checkRow(row)
 	}
-	return r.viewsFit()
+	return !r.m.Views || r.viewsFit()
 }
 
 func (r *reader) viewsFit() bool {
 	methods := 0
 	for _, s := range r.m.States {
-		if !r.m.Views {
-			break
-		}
 		if methods += len(s.ActiveFields()) + len(s.InitialLeaf().Cells); methods > maxViewMethods {
 			r.Errorf(s.Pos, source.Limit, "the views would have more than %d methods, one for each field and event of each state; turn views off", maxViewMethods)
 			return false

@@ -33,7 +33,8 @@ func (m *mover) effect(g *jen.Group, b *branch, i int) {
 		g.Add(m.result(i, jen.Nil()))
 		return
 	}
-	values := m.evaluate(g, step)
+	invariants := slices.DeleteFunc(slices.Clone(step.Invariants), func(inv *model.Invariant) bool { return m.keptByLiterals(inv, step) })
+	values := m.evaluate(g, step, invariants)
 	after := inputs{next: map[*model.Field]string{}}
 	for _, v := range values {
 		if v.variable {
@@ -42,7 +43,7 @@ func (m *mover) effect(g *jen.Group, b *branch, i int) {
 	}
 	for j, invariant := range step.Invariants {
 		broken := m.fails(invariant.Expr, after)
-		if !m.keptByLiterals(invariant, step) && !m.ruledOut(broken, invariant.Expr, step.Row.Guards) {
+		if slices.Contains(invariants, invariant) && !m.ruledOut(broken, invariant.Expr, step.Row.Guards) {
 			g.If(broken.clause()).Block(m.refuse(jen.Lit(b.invariantSlots[i][j])).Add(remark(invariant.Name)))
 		}
 	}
@@ -64,7 +65,7 @@ func (m *mover) effect(g *jen.Group, b *branch, i int) {
 // evaluate declares the variables that a step needs, and returns its values in
 // an order that is safe to assign them in. A single value that is not inert
 // needs no variable, if it goes first and no invariant has to see it.
-func (m *mover) evaluate(g *jen.Group, step *model.Step) []newValue {
+func (m *mover) evaluate(g *jen.Group, step *model.Step, invariants []*model.Invariant) []newValue {
 	var active, inert []newValue
 	for _, assign := range step.Assigns {
 		if v, changes := m.newValue(assign); changes && v.inert {
@@ -74,7 +75,6 @@ func (m *mover) evaluate(g *jen.Group, step *model.Step) []newValue {
 		}
 	}
 	values, locals := slices.Concat(active, inert), m.locals.Inner()
-	invariants := slices.DeleteFunc(slices.Clone(step.Invariants), func(inv *model.Invariant) bool { return m.keptByLiterals(inv, step) })
 	checkedParams := map[string]bool{}
 	for i, v := range values {
 		checked := slices.ContainsFunc(invariants, func(inv *model.Invariant) bool { return slices.Contains(inv.Fields, v.field) })

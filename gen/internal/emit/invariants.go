@@ -47,10 +47,8 @@ func (m *mover) keptByLiterals(invariant *model.Invariant, step *model.Step) boo
 
 func (m *mover) callsOnlyLen(expr *model.Expr) bool {
 	for n := range ast.Preorder(expr.Node) {
-		if call, ok := n.(*ast.CallExpr); ok {
-			if path, name := m.translate(expr, m.inputs).callee(call); path != "" || name != "len" {
-				return false
-			}
+		if call, ok := n.(*ast.CallExpr); ok && !m.translate(expr, m.inputs).isLength(call) {
+			return false
 		}
 	}
 	return true
