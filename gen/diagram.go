@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/fsmkit/fsmkit/gen/internal/diagram"
-	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
 	"github.com/fsmkit/fsmkit/spec"
 )
 

@@ -18,8 +18,8 @@ import (
 	"github.com/fsmkit/fsmkit/gen/internal/gopkg"
 	"github.com/fsmkit/fsmkit/gen/internal/names"
 	"github.com/fsmkit/fsmkit/gen/internal/typecheck"
-	"github.com/fsmkit/fsmkit/internal/model"
-	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
 	"github.com/fsmkit/fsmkit/spec"
 )
 

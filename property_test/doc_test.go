@@ -9,4 +9,4 @@
 //	go test ./property_test -run Generator -specs 1 -first-spec 713 # one again
 package property_test
 
-import _ "github.com/fsmkit/fsmkit/internal/seeded"
+import _ "github.com/fsmkit/fsmkit/internal/testkit/seeded"

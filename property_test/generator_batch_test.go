@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/fsmkit/fsmkit/gen"
-	"github.com/fsmkit/fsmkit/internal/scratch"
+	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 	"github.com/fsmkit/fsmkit/property_test/testdata/driver"
 	"github.com/fsmkit/fsmkit/spec"
 )

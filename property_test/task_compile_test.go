@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fsmkit/fsmkit/internal/scratch"
+	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 )
 
 const viewProgram = `package scratch

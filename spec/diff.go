@@ -3,7 +3,7 @@ package spec
 import (
 	"errors"
 
-	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
 	"github.com/fsmkit/fsmkit/spec/internal/diff"
 )
 

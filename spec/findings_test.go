@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"github.com/fsmkit/fsmkit/internal/golden"
+	"github.com/fsmkit/fsmkit/internal/testkit/golden"
 	"github.com/fsmkit/fsmkit/spec"
 )
 

@@ -3,8 +3,8 @@ package spec
 import (
 	"strings"
 
-	"github.com/fsmkit/fsmkit/internal/model"
-	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
 	"github.com/fsmkit/fsmkit/spec/internal/yamltree"
 )
 

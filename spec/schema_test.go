@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
 // A subschema has the keywords that these tests read. Those in

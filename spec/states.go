@@ -1,8 +1,8 @@
 package spec
 
 import (
-	"github.com/fsmkit/fsmkit/internal/model"
-	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
 	"github.com/fsmkit/fsmkit/spec/internal/yamltree"
 )
 

@@ -3,8 +3,8 @@ package spec
 import (
 	"slices"
 
-	"github.com/fsmkit/fsmkit/internal/model"
-	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
 // A resolver expands rows into the table of (leaf, event) -> ordered steps.

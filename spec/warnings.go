@@ -3,8 +3,8 @@ package spec
 import (
 	"slices"
 
-	"github.com/fsmkit/fsmkit/internal/model"
-	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
 // warn reports what is legal but probably not meant.

@@ -3,7 +3,7 @@ package supervisor_test
 import (
 	"testing"
 
-	"github.com/fsmkit/fsmkit/internal/supervisortest"
+	"github.com/fsmkit/fsmkit/internal/testkit/supervisortest"
 )
 
 func TestOnMemory(t *testing.T) { supervisortest.Run(t, nil) }

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/fsmkit/fsmkit/gen"
-	"github.com/fsmkit/fsmkit/internal/scratch"
+	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 )
 
 func TestWriteTouchesOnlyWhatChanged(t *testing.T) {

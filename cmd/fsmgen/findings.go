@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fsmkit/fsmkit/gen"
-	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
 	"github.com/fsmkit/fsmkit/spec"
 )
 

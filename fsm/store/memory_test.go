@@ -6,7 +6,7 @@ import (
 
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/storetest"
-	_ "github.com/fsmkit/fsmkit/internal/seeded"
+	_ "github.com/fsmkit/fsmkit/internal/testkit/seeded"
 )
 
 func memory(history bool) storetest.Backend {

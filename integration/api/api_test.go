@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
-	"github.com/fsmkit/fsmkit/internal/golden"
+	"github.com/fsmkit/fsmkit/internal/testkit/golden"
 )
 
 const (

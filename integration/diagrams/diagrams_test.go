@@ -10,7 +10,7 @@ import (
 
 	"github.com/fsmkit/fsmkit/gen"
 	"github.com/fsmkit/fsmkit/integration/internal/specs"
-	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
 	"github.com/fsmkit/fsmkit/spec"
 )
 

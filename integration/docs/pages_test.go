@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/fsmkit/fsmkit/gen"
-	"github.com/fsmkit/fsmkit/internal/scratch"
+	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 	"github.com/fsmkit/fsmkit/spec"
 )
 
@@ -66,7 +66,7 @@ func TestREADMEShowsTheTaskMachine(t *testing.T) {
 }
 
 func TestEveryRuleIsExplained(t *testing.T) {
-	rules := regexp.MustCompile(`Rule = "(.+)"`).FindAllStringSubmatch(read(t, "internal/source/rules.go"), -1)
+	rules := regexp.MustCompile(`Rule = "(.+)"`).FindAllStringSubmatch(read(t, "internal/compiler/source/rules.go"), -1)
 	if len(rules) == 0 {
 		t.Fatal("found no rules")
 	}

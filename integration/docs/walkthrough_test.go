@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/fsmkit/fsmkit/internal/scratch"
+	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 )
 
 // TestWalkthroughs follows each page as a reader would, in an empty directory,

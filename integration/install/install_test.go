@@ -12,7 +12,7 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/zip"
 
-	"github.com/fsmkit/fsmkit/internal/scratch"
+	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/store/sqlstore"
 	"github.com/fsmkit/fsmkit/fsm/store/storetest"
 	"github.com/fsmkit/fsmkit/integration/internal/postgres"
-	_ "github.com/fsmkit/fsmkit/internal/seeded"
+	_ "github.com/fsmkit/fsmkit/internal/testkit/seeded"
 )
 
 func TestSQLiteSuite(t *testing.T) { storetest.Run(t, backend(newSQLite)) }

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/fsmkit/fsmkit/integration/internal/postgres"
-	"github.com/fsmkit/fsmkit/internal/supervisortest"
+	"github.com/fsmkit/fsmkit/internal/testkit/supervisortest"
 )
 
 var stressTasks = flag.Int("stress-tasks", 200, "how many tasks the stress tests run, up to 10000")

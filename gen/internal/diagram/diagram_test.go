@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/fsmkit/fsmkit/gen"
-	"github.com/fsmkit/fsmkit/internal/golden"
+	"github.com/fsmkit/fsmkit/internal/testkit/golden"
 	"github.com/fsmkit/fsmkit/spec"
 )
 

@@ -5,7 +5,7 @@ import (
 	"html"
 	"strings"
 
-	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
 // DOT returns a graph for Graphviz's dot.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
 // mermaidConfig keeps Mermaid from wrapping lines again. Version 11 reads the

@@ -1,7 +1,7 @@
 // Package diagram draws a machine's resolved table as Mermaid, DOT or Markdown.
 //
 // What is drawn is decided once, in a picture; each format only writes that
-// out and escapes its text. It imports internal/model and the standard library.
+// out and escapes its text. It imports internal/compiler/model and the standard library.
 package diagram
 
 import (
@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
 // longList is the number of sources from which one arrow out of a list is

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
 // Table returns a Markdown table with a line for each leaf and a column for

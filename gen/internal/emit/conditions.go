@@ -7,7 +7,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
 // A condition is a boolean expression, with the precedence of its outermost

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/tools/imports"
 
 	"github.com/fsmkit/fsmkit/gen/internal/names"
-	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
 // header marks a file as generated. It names no spec and no version, so that

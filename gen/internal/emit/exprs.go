@@ -10,8 +10,8 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/fsmkit/fsmkit/gen/internal/names"
-	"github.com/fsmkit/fsmkit/internal/goexpr"
-	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/goexpr"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
 // A snippet is Go source whose references to packages are kept apart, so that

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
 // ruledOut reports whether a guard has just tested the very same thing, which

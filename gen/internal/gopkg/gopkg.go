@@ -21,8 +21,8 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
-	"github.com/fsmkit/fsmkit/internal/goname"
-	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/internal/compiler/goname"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
 // A Package is a directory's Go package, less the files about to be replaced.

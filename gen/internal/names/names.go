@@ -5,8 +5,8 @@ package names
 import (
 	"cmp"
 
-	"github.com/fsmkit/fsmkit/internal/goname"
-	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/goname"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
 // A Machine has the Go names of one spec.

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/fsmkit/fsmkit/internal/goexpr"
-	"github.com/fsmkit/fsmkit/internal/goname"
-	"github.com/fsmkit/fsmkit/internal/model"
-	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/internal/compiler/goexpr"
+	"github.com/fsmkit/fsmkit/internal/compiler/goname"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
 // The packages that generated code may import for its own needs.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fsmkit/fsmkit/internal/model"
-	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
 // A Scope has the names of a package and, as "Type.Name", of its types' members.

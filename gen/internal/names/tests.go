@@ -4,7 +4,7 @@ import (
 	"path"
 	"strconv"
 
-	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
 // The packages that a generated test file imports.

@@ -6,9 +6,9 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/fsmkit/fsmkit/internal/goexpr"
-	"github.com/fsmkit/fsmkit/internal/model"
-	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/internal/compiler/goexpr"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
 // checkCopyable refuses a field that would keep a machine from being copied.

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/fsmkit/fsmkit/gen/internal/emit"
-	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
 // testFacts works out what the generated tests need to choose values.

@@ -6,8 +6,8 @@ import (
 	"go/types"
 
 	"github.com/fsmkit/fsmkit/gen/internal/emit"
-	"github.com/fsmkit/fsmkit/internal/model"
-	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
 // learn records what the emitter needs to know, and reports what is wrong

@@ -11,8 +11,8 @@ import (
 
 	"github.com/fsmkit/fsmkit/gen/internal/emit"
 	"github.com/fsmkit/fsmkit/gen/internal/names"
-	"github.com/fsmkit/fsmkit/internal/goexpr"
-	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/goexpr"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
 // A probeFile is Go that is never written out. It has a declaration for each

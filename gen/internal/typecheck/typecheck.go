@@ -18,7 +18,7 @@ import (
 	"github.com/fsmkit/fsmkit/gen/internal/emit"
 	"github.com/fsmkit/fsmkit/gen/internal/gopkg"
 	"github.com/fsmkit/fsmkit/gen/internal/names"
-	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
 // Specs checks the types and expressions of each unit, and fills in its facts.

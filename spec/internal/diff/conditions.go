@@ -5,7 +5,7 @@ import (
 	"go/token"
 	"slices"
 
-	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
 // A condition is one of the terms that && joins in a guard or an invariant.

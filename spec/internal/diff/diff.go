@@ -12,8 +12,8 @@ package diff
 import (
 	"slices"
 
-	"github.com/fsmkit/fsmkit/internal/model"
-	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
 // A Change is one difference, at a place in the new spec or, for what is gone,

@@ -3,9 +3,9 @@ package diff
 import (
 	"slices"
 
-	"github.com/fsmkit/fsmkit/internal/goexpr"
-	"github.com/fsmkit/fsmkit/internal/model"
-	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/internal/compiler/goexpr"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
 // sameEffect reports whether an old step and a new one leave the same value.

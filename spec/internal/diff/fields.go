@@ -4,8 +4,8 @@ import (
 	"go/types"
 	"maps"
 
-	"github.com/fsmkit/fsmkit/internal/model"
-	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
 func fieldNamespace(before, after []*model.Field, noun, owner string) namespace[*model.Field] {

@@ -3,7 +3,7 @@ package diff
 import (
 	"slices"
 
-	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
 // compareInvariants goes by what invariants say, since their names are not stored.

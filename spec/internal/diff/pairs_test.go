@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"github.com/fsmkit/fsmkit/internal/golden"
-	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
+	"github.com/fsmkit/fsmkit/internal/testkit/golden"
 	"github.com/fsmkit/fsmkit/spec"
 	"github.com/fsmkit/fsmkit/spec/internal/diff"
 )

@@ -8,8 +8,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/fsmkit/fsmkit/internal/goexpr"
-	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/goexpr"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
 // A phrase is Go source without its layout, comments and outer parentheses.

@@ -3,8 +3,8 @@ package diff
 import (
 	"fmt"
 
-	"github.com/fsmkit/fsmkit/internal/model"
-	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
 // A rowChange is one change to a row, with every leaf in which it shows, so that

@@ -1,6 +1,6 @@
 package diff
 
-import "github.com/fsmkit/fsmkit/internal/source"
+import "github.com/fsmkit/fsmkit/internal/compiler/source"
 
 // Scripts depend on these names, and docs/changing-a-spec.md explains each one.
 const (

@@ -3,7 +3,7 @@ package diff
 import (
 	"fmt"
 
-	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
 func (c *comparison) compareStates() {

@@ -3,7 +3,7 @@ package diff
 import (
 	"slices"
 
-	"github.com/fsmkit/fsmkit/internal/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
 // compareTimeouts follows stored deadlines, each of which names its owner.

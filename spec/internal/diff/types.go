@@ -4,8 +4,8 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/fsmkit/fsmkit/internal/model"
-	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
 // wider lists the integer types that hold every value of another, on any platform.

@@ -3,7 +3,7 @@ package yamltree
 import (
 	"gopkg.in/yaml.v3"
 
-	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
 // A builder converts yaml.v3's nodes. It builds an anchored node once, and

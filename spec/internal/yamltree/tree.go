@@ -7,7 +7,7 @@ package yamltree
 import (
 	"gopkg.in/yaml.v3"
 
-	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
 // A Kind is the shape of a node.

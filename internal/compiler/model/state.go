@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
 // A State is a leaf, a parent, or the root that stands for the machine.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fsmkit/fsmkit/internal/goexpr"
-	"github.com/fsmkit/fsmkit/internal/source"
+	"github.com/fsmkit/fsmkit/internal/compiler/goexpr"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
 // A Handle lets public packages pass a Machine without exposing its fields.

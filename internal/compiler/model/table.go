@@ -1,6 +1,6 @@
 package model
 
-import "github.com/fsmkit/fsmkit/internal/source"
+import "github.com/fsmkit/fsmkit/internal/compiler/source"
 
 // A Row is one of the spec's transitions, as written.
 type Row struct {
