@@ -101,7 +101,7 @@ func serve(ctx context.Context, server *mcp.Server, sup *supervisor.Supervisor) 
 	}
 	mux := http.NewServeMux()
 	mux.Handle("/mcp", mcptasks.NewHTTPHandler(server, &mcp.StreamableHTTPOptions{JSONResponse: true}))
-	web := &http.Server{Handler: http.NewCrossOriginProtection().Handler(mux), ReadHeaderTimeout: 10 * time.Second}
+	web := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
 	defer web.Close()
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()

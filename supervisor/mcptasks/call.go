@@ -20,9 +20,24 @@ func (x *extension) call(ctx context.Context, next mcp.MethodHandler, req *mcp.C
 		return nil, undeclared()
 	case listed && declared && (tool.When == nil || tool.When(req)):
 		return x.start(ctx, next, req, tool)
+	case listed && declaredIn(req.Params.Meta) != nil:
+		return callDirectly(ctx, next, req)
 	default:
 		return next(ctx, methodCall, req)
 	}
+}
+
+// callDirectly refuses the input requests that a task would, so that a tool
+// behaves alike in a task and out of one. The SDK checks them only for clients
+// of an older protocol.
+func callDirectly(ctx context.Context, next mcp.MethodHandler, req *mcp.CallToolRequest) (mcp.Result, error) {
+	returned, err := next(ctx, methodCall, req)
+	if result, _ := returned.(*mcp.CallToolResult); err == nil && result != nil && len(result.InputRequests) > 0 {
+		if _, err := encodeRequests(req.Params.Meta, result.InputRequests); err != nil {
+			return nil, err
+		}
+	}
+	return returned, err
 }
 
 func (x *extension) start(ctx context.Context, next mcp.MethodHandler, req *mcp.CallToolRequest, tool Tool) (mcp.Result, error) {

@@ -125,7 +125,7 @@ func TestAToolKnowsItsCallerAfterTheRequestHasEnded(t *testing.T) {
 	setup{handler: handler}.run(t, func(t *testing.T, c client) {
 		id := c.as("ann").start()
 		pass(time.Minute)
-		equal(t, echoed(c.as("ann").get(id)), `"ann"`)
+		equal(t, structuredContent(c.as("ann").get(id)), `"ann"`)
 	})
 }
 

@@ -21,6 +21,12 @@ const (
 	methodGet      = "tasks/get"
 	methodUpdate   = "tasks/update"
 	methodCancel   = "tasks/cancel"
+	methodListen   = "subscriptions/listen"
+
+	// What a tool can ask of a client.
+	methodElicit = "elicitation/create"
+	methodSample = "sampling/createMessage"
+	methodRoots  = "roots/list"
 )
 
 func isTaskMethod(method string) bool {
@@ -84,16 +90,6 @@ func advertise(result mcp.Result, err error) (mcp.Result, error) {
 		discovered.Capabilities.AddExtension(Extension, nil)
 	}
 	return result, err
-}
-
-// declaresTasks reads only the request. The SDK's accessors fall back on what
-// the session declared, which does not count.
-func declaresTasks(meta mcp.Meta) bool {
-	version, _ := meta[mcp.MetaKeyProtocolVersion].(string)
-	capabilities, _ := meta[mcp.MetaKeyClientCapabilities].(map[string]any)
-	extensions, _ := capabilities["extensions"].(map[string]any)
-	_, declared := extensions[Extension].(map[string]any)
-	return declared && version >= firstVersion
 }
 
 // scope is the only way from a request to the supervisor.

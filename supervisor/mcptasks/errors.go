@@ -12,14 +12,16 @@ import (
 	"github.com/fsmkit/fsmkit/supervisor"
 )
 
-// undeclared writes its data by hand, since the SDK's type for it always asks
-// for roots as well.
+// undeclared refuses a request that needs the extension and does not declare it.
 func undeclared() error {
-	return &jsonrpc.Error{
-		Code:    mcp.CodeMissingRequiredClientCapabilities,
-		Message: "the request must declare the extension " + Extension + ", under protocol " + firstVersion + " or later",
-		Data:    json.RawMessage(`{"requiredCapabilities":{"extensions":{"` + Extension + `":{}}}}`),
-	}
+	missing := capabilities{}
+	missing.add("extensions", Extension)
+	return missingCapabilities("the request must declare the extension "+Extension+", under protocol "+firstVersion+" or later", missing)
+}
+
+func missingCapabilities(message string, missing capabilities) error {
+	data, _ := json.Marshal(map[string]capabilities{"requiredCapabilities": missing}) // Objects of objects always encode.
+	return &jsonrpc.Error{Code: mcp.CodeMissingRequiredClientCapabilities, Message: message, Data: data}
 }
 
 func invalidParams(format string, args ...any) error {

@@ -51,6 +51,32 @@ func Example() {
 	// completed {"content":[{"type":"text","text":"2025 was a good year."}],"resultType":"complete"}
 }
 
+func ExampleNewHTTPHandler_trustedOrigin() {
+	server := mcp.NewServer(&mcp.Implementation{Name: "reports", Version: "1"}, nil)
+
+	origins := http.NewCrossOriginProtection()
+	if err := origins.AddTrustedOrigin("https://app.example.com"); err != nil {
+		panic(err)
+	}
+	options := &mcp.StreamableHTTPOptions{CrossOriginProtection: origins}
+	handler := mcptasks.NewHTTPHandler(server, options)
+
+	for _, origin := range []string{"https://app.example.com", "https://other.example.com"} {
+		req := httptest.NewRequest(http.MethodPost, "/", strings.NewReader(`{"jsonrpc": "2.0", "id": 1, "method": "ping"}`))
+		req.Header = http.Header{
+			"Content-Type": {"application/json"},
+			"Accept":       {"application/json, text/event-stream"},
+			"Origin":       {origin},
+		}
+		recorder := httptest.NewRecorder()
+		handler.ServeHTTP(recorder, req)
+		fmt.Println(origin, recorder.Code)
+	}
+	// Output:
+	// https://app.example.com 200
+	// https://other.example.com 403
+}
+
 type polled struct {
 	TaskID, Status string
 	Result         json.RawMessage

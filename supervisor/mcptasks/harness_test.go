@@ -44,8 +44,8 @@ type client struct {
 	sup     *supervisor.Supervisor
 	handler http.Handler
 	version string
-	// extensions is what each request declares.
-	extensions object
+	// Each request declares these extensions, and that it can give this input.
+	extensions, input object
 	// header replaces the headers that it names.
 	header http.Header
 }
@@ -78,6 +78,7 @@ func (s setup) start(t *testing.T) client {
 		t: t, server: server, sup: sup, version: version,
 		handler:    mcptasks.NewHTTPHandler(server, &mcp.StreamableHTTPOptions{JSONResponse: true}),
 		extensions: object{mcptasks.Extension: object{}},
+		input:      object{"elicitation": object{}, "sampling": object{}, "roots": object{}},
 	}
 }
 
@@ -102,9 +103,11 @@ func (c client) undeclared() client {
 }
 
 func (c client) params(fields object) object {
+	capabilities := object{"extensions": c.extensions}
+	maps.Copy(capabilities, c.input)
 	params := object{"_meta": object{
 		mcp.MetaKeyProtocolVersion:    c.version,
-		mcp.MetaKeyClientCapabilities: object{"extensions": c.extensions},
+		mcp.MetaKeyClientCapabilities: capabilities,
 	}}
 	maps.Copy(params, fields)
 	return params

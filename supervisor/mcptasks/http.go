@@ -13,11 +13,17 @@ import (
 )
 
 // NewHTTPHandler serves server over streamable HTTP, as
-// [mcp.NewStreamableHTTPHandler] does, with two differences. It is stateless
-// whatever options says, because the SDK speaks protocol 2026-07-28 only then.
-// And a request whose Mcp-Name header is not its task's id gets status 400, as
-// the protocol requires, where the SDK's handler sends the error with 200.
-// options may be nil.
+// [mcp.NewStreamableHTTPHandler] does. It is stateless whatever options says,
+// because the SDK speaks protocol 2026-07-28 only then. options may be nil.
+//
+// It also refuses three requests that the protocol says to refuse, and that the
+// SDK's handler answers with status 200:
+//
+//   - A browser's request from another origin gets status 403. To trust an
+//     origin, add it to options.CrossOriginProtection.
+//   - A request whose Mcp-Name header is not its task's id gets status 400.
+//   - So does a subscriptions/listen that names tasks and does not declare the
+//     extension.
 func NewHTTPHandler(server *mcp.Server, options *mcp.StreamableHTTPOptions) http.Handler {
 	var stateless mcp.StreamableHTTPOptions
 	if options != nil {
@@ -26,21 +32,35 @@ func NewHTTPHandler(server *mcp.Server, options *mcp.StreamableHTTPOptions) http
 	stateless.Stateless = true
 	sdk := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &stateless)
 	limit := cmp.Or(stateless.MaxRequestBodyBytes, mcp.DefaultMaxRequestBodyBytes)
+	//nolint:staticcheck // The SDK's advice is to wrap the handler, but a wrapper can only refuse more.
+	origins := cmp.Or(stateless.CrossOriginProtection, http.NewCrossOriginProtection())
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if err := checkOrigin(origins, r); err != nil {
+			http.Error(w, err.Error(), http.StatusForbidden)
+			return
+		}
 		// The SDK refuses a request whose method is not the one in this header.
-		if r.Method == http.MethodPost && isTaskMethod(r.Header.Get("Mcp-Method")) {
+		if method := r.Header.Get("Mcp-Method"); r.Method == http.MethodPost && (isTaskMethod(method) || method == methodListen) {
 			var body []byte
 			r, body = peek(r, limit)
-			if refusal := refuseHeader(r.Header, body); refusal != nil {
+			if reply := badRequest(r.Header, body); reply != nil {
 				w.Header().Set("Content-Type", "application/json")
 				w.WriteHeader(http.StatusBadRequest)
-				_, _ = w.Write(refusal) // A client that has gone cannot be told.
+				_, _ = w.Write(reply) // A client that has gone cannot be told.
 				return
 			}
 		}
 		sdk.ServeHTTP(w, r)
 	})
+}
+
+// checkOrigin checks every request as a POST. The standard library lets any GET
+// through, and the protocol makes no such exception.
+func checkOrigin(origins *http.CrossOriginProtection, r *http.Request) error {
+	post := *r
+	post.Method = http.MethodPost
+	return origins.Check(&post)
 }
 
 // peek returns up to limit bytes of r's body, all of it if limit is negative,
@@ -57,24 +77,33 @@ func peek(r *http.Request, limit int64) (*http.Request, []byte) {
 	return &again, body
 }
 
-// refuseHeader returns the reply to a request that names one task in its body
-// and not in its header, and nil for any other.
-func refuseHeader(header http.Header, body []byte) []byte {
+// badRequest returns the reply to a request that the handler must refuse itself,
+// and nil for any other. It leaves one that it cannot read to the SDK.
+func badRequest(header http.Header, body []byte) []byte {
 	message, _ := jsonrpc.DecodeMessage(body)
 	request, ok := message.(*jsonrpc.Request)
 	if !ok {
 		return nil
 	}
-	var params taskParams
-	if json.Unmarshal(request.Params, &params) != nil || !declaresTasks(params.Meta) {
-		return nil
+	var err error
+	switch {
+	case request.Method == methodListen:
+		// The SDK drops the ids before any middleware can see them.
+		var params listenParams
+		if json.Unmarshal(request.Params, &params) == nil && len(params.Notifications.TaskIDs) > 0 && !declaresTasks(params.Meta) {
+			err = undeclared()
+		}
+	case isTaskMethod(request.Method):
+		var params taskParams
+		if json.Unmarshal(request.Params, &params) == nil && declaresTasks(params.Meta) {
+			err = checkName(header, params.TaskID)
+		}
 	}
-	err := checkName(header, params.TaskID)
 	if err == nil {
 		return nil
 	}
-	refusal, _ := jsonrpc.EncodeMessage(&jsonrpc.Response{ID: request.ID, Error: err}) // An id and a text always encode.
-	return refusal
+	reply, _ := jsonrpc.EncodeMessage(&jsonrpc.Response{ID: request.ID, Error: err}) // Our own errors always encode.
+	return reply
 }
 
 // checkName makes sure that a proxy which routed or authorised a request by its

@@ -28,9 +28,9 @@ func (e *execution) ask(ctx context.Context, run *supervisor.Run, requests mcp.I
 		fresh := e.freshKey(key)
 		shown[fresh], toolKeys[fresh] = requests[key], key
 	}
-	questions, err := recode[map[string]json.RawMessage](shown)
+	questions, err := encodeRequests(e.req.Params.Meta, shown)
 	if err != nil {
-		return nil, fmt.Errorf("encoding the tool's input requests: %w", err)
+		return nil, toolFault(err)
 	}
 	answers, err := run.Ask(ctx, questions, "")
 	if err != nil {
@@ -41,6 +41,16 @@ func (e *execution) ask(ctx context.Context, run *supervisor.Run, requests mcp.I
 		responses[toolKeys[key]] = answer
 	}
 	return recode[mcp.InputResponseMap](responses)
+}
+
+// encodeRequests encodes what a tool asks, provided that the call with this meta
+// has declared that its client can answer.
+func encodeRequests(meta mcp.Meta, requests mcp.InputRequestMap) (map[string]json.RawMessage, error) {
+	encoded, err := recode[map[string]json.RawMessage](requests)
+	if err != nil {
+		return nil, fmt.Errorf("encoding the tool's input requests: %w", err)
+	}
+	return encoded, checkDeclared(meta, encoded)
 }
 
 // freshKey lets a tool ask again under one key, which a task must never do.
@@ -71,9 +81,7 @@ func openAnswers(requests, responses map[string]json.RawMessage) (map[string]jso
 }
 
 func checkResponse(key string, request, response json.RawMessage) error {
-	var asked struct {
-		Method string `json:"method"`
-	}
+	var asked inputRequest
 	if err := json.Unmarshal(request, &asked); err != nil {
 		return fmt.Errorf("inputRequests[%q]: %w", key, err)
 	}
@@ -91,11 +99,11 @@ func checkResponse(key string, request, response json.RawMessage) error {
 func methodAnsweredBy(response mcp.InputResponse) string {
 	switch response.(type) {
 	case *mcp.ElicitResult:
-		return "elicitation/create"
+		return methodElicit
 	case *mcp.CreateMessageWithToolsResult:
-		return "sampling/createMessage"
+		return methodSample
 	case *mcp.ListRootsResult:
-		return "roots/list"
+		return methodRoots
 	default:
 		return ""
 	}

@@ -31,7 +31,7 @@ func TestAnswersMayComeAFewAtATime(t *testing.T) {
 		c.update(id, `{"a": {"action": "accept", "content": {"n": 1}}, "unknown": {"ignored": true}, "odd": 7}`)
 		wantOpen(t, c.get(id), "b")
 		c.update(id, `{"a": {"action": "cancel"}, "b": {"action": "decline"}}`)
-		equal(t, echoed(c.get(id)), `{"state": "asked", "responses": {
+		equal(t, structuredContent(c.get(id)), `{"state": "asked", "responses": {
 			"a": {"action": "accept", "content": {"n": 1}}, "b": {"action": "decline"}}}`)
 	})
 }
@@ -45,7 +45,7 @@ func TestAToolCanAskForSamplingAndRoots(t *testing.T) {
 			"roots": {"roots": [{"uri": "file:///src"}]}}`
 		id := c.start()
 		c.update(id, responses)
-		equal(t, echoed(c.get(id)), `{"state": "asked", "responses": `+responses+`}`)
+		equal(t, structuredContent(c.get(id)), `{"state": "asked", "responses": `+responses+`}`)
 	})
 }
 
@@ -101,6 +101,6 @@ func TestWhenLetsAToolGatherInputBeforeThereIsATask(t *testing.T) {
 		has(t, c.ok("tools/call", work), `{"resultType": "input_required", "requestState": "asked", "taskId": null}`)
 		created := c.ok("tools/call", object{"name": "work", "requestState": "asked", "inputResponses": object{"a": object{"action": "accept"}}})
 		has(t, created, `{"resultType": "task", "requestState": null, "inputRequests": null}`)
-		equal(t, echoed(c.get(fmt.Sprint(created["taskId"]))), `{"state": "asked", "responses": {"a": `+accept+`}}`)
+		equal(t, structuredContent(c.get(fmt.Sprint(created["taskId"]))), `{"state": "asked", "responses": {"a": `+accept+`}}`)
 	})
 }

@@ -47,6 +47,10 @@ func (x *extension) get(ctx context.Context, _ *mcp.ServerSession, params *taskP
 	if err != nil {
 		return nil, x.refusal(ctx, err)
 	}
+	// The client that polls need not be the one that started the task.
+	if err := checkDeclared(params.Meta, task.Questions); err != nil {
+		return nil, err
+	}
 	return detailedTask(task, before), nil
 }
 

@@ -48,13 +48,13 @@ func asks(requests mcp.InputRequestMap) mcp.ToolHandler {
 		if req.Params.InputResponses == nil {
 			return &mcp.CallToolResult{InputRequests: requests, RequestState: "asked"}, nil
 		}
-		echo, err := json.Marshal(object{"state": req.Params.RequestState, "responses": req.Params.InputResponses})
-		return &mcp.CallToolResult{StructuredContent: json.RawMessage(echo)}, err
+		got, err := json.Marshal(object{"state": req.Params.RequestState, "responses": req.Params.InputResponses})
+		return &mcp.CallToolResult{StructuredContent: json.RawMessage(got)}, err
 	}
 }
 
-// echoed is the structured content of a completed task.
-func echoed(task object) any {
+// structuredContent returns the structured content of a completed task.
+func structuredContent(task object) any {
 	result, _ := task["result"].(object)
 	return result["structuredContent"]
 }

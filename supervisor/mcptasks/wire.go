@@ -27,6 +27,24 @@ type taskParams struct {
 	InputResponses map[string]json.RawMessage `json:"inputResponses"`
 }
 
+// listenParams is the part of subscriptions/listen that the extension adds.
+type listenParams struct {
+	mcp.ParamsBase
+	Notifications struct {
+		TaskIDs []string `json:"taskIds"`
+	} `json:"notifications"`
+}
+
+// inputRequest is as much of an entry of inputRequests as tells its kind.
+type inputRequest struct {
+	Method string `json:"method"`
+	Params struct {
+		Mode       string            `json:"mode"`
+		Tools      []json.RawMessage `json:"tools"`
+		ToolChoice json.RawMessage   `json:"toolChoice"`
+	} `json:"params"`
+}
+
 type acknowledgement struct {
 	mcp.ResultBase
 	ResultType string `json:"resultType"`
