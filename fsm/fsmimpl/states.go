@@ -88,7 +88,7 @@ func (t *Table[S, E]) BadState(s S) error {
 
 // Broken returns the error for data that breaks the named invariant.
 func (t *Table[S, E]) Broken(invariant string) error {
-	return sentinel.Explain(sentinel.ErrInvariant, t.Name+": the data breaks the invariant "+invariant)
+	return &sentinel.BrokenInvariant{Machine: t.Name, Invariant: invariant}
 }
 
 // Describe returns a machine's String.

@@ -1,12 +1,13 @@
 package fsmtest
 
 import (
+	"errors"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/deep"
 	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/values"
+	"github.com/fsmkit/fsmkit/fsm/internal/sentinel"
 )
 
 const (
@@ -60,8 +61,11 @@ func (s *sieve) score(v reflect.Value) (passed int, ok bool) {
 	if err == nil {
 		return len(s.invariants), true
 	}
-	_, name, _ := strings.Cut(err.Error(), "the data breaks the invariant ")
-	if passed = slices.Index(s.invariants, name); s.refusal == nil || passed > s.passed {
+	passed = -1
+	if broken, ok := errors.AsType[*sentinel.BrokenInvariant](err); ok {
+		passed = slices.Index(s.invariants, broken.Invariant)
+	}
+	if s.refusal == nil || passed > s.passed {
 		s.refusal, s.passed = err, passed
 	}
 	return passed, false
@@ -103,8 +107,7 @@ func (r *run) chooseStarts() *fault {
 		return &fault{violation: v, start: newInput(s.trying), shortest: true}
 	}
 	if len(valid) == 0 {
-		r.problem("found no starting data that satisfies the invariants; give some with Start (with the closest, %s)",
-			strings.TrimPrefix(s.refusal.Error(), r.name+": "))
+		r.problem("found no starting data that satisfies the invariants; give some with Start (with the closest, %v)", s.refusal)
 	}
 	valid, partial := spread(valid)
 	if partial || r.data.Partial {

@@ -131,7 +131,7 @@ func TestRun(t *testing.T) {
 		},
 		"unless it all does": {
 			change:  func(s *suite) { s.Start(limit(0)) },
-			failure: "found no starting data that satisfies the invariants; give some with Start (with the closest, the data breaks the invariant sane_limit)",
+			failure: "found no starting data that satisfies the invariants; give some with Start (with the closest, wallet: the data breaks the invariant sane_limit)",
 		},
 		"a property that panics is named": {
 			change:  func(s *suite) { never(s, func(wallet.WalletMove) bool { panic("oops") }) },

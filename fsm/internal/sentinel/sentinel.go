@@ -22,3 +22,13 @@ type explained struct {
 
 func (e *explained) Error() string { return e.message }
 func (e *explained) Unwrap() error { return e.kind }
+
+// BrokenInvariant is the error for data that a constructor or a decoder refuses.
+// It matches ErrInvariant.
+type BrokenInvariant struct{ Machine, Invariant string }
+
+func (e *BrokenInvariant) Error() string {
+	return e.Machine + ": the data breaks the invariant " + e.Invariant
+}
+
+func (e *BrokenInvariant) Unwrap() error { return ErrInvariant }
