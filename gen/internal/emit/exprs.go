@@ -175,7 +175,7 @@ func (t translation) callee(call *ast.CallExpr) (path, name string) {
 	case *ast.IndexListExpr:
 		fun = generic.X
 	}
-	if id, ok := fun.(*ast.Ident); ok && goexpr.IsFree(id) {
+	if id, ok := fun.(*ast.Ident); ok && t.expr.IsFree(id) {
 		return "", id.Name
 	}
 	if sel, ok := t.expr.Selector(fun); ok && t.n.Qualifiers[sel.X] != "" {

@@ -128,7 +128,7 @@ func identifiers(m *model.Machine) map[string]bool {
 	found := map[string]bool{}
 	add := func(e *model.Expr) {
 		for _, id := range e.Identifiers() {
-			if !goexpr.IsFree(id) || id.Name != goexpr.Data && id.Name != goexpr.Event {
+			if !e.IsFree(id) || id.Name != goexpr.Data && id.Name != goexpr.Event {
 				found[id.Name] = true
 			}
 		}

@@ -24,6 +24,8 @@ type Expr struct {
 	Node ast.Expr
 	// code is Text with its comments blanked out.
 	code string
+	// local has the identifiers that the expression itself declares, and their uses.
+	local map[*ast.Ident]bool
 }
 
 // An Error is a syntax error at a byte offset in the text.
@@ -34,20 +36,20 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-// prefix makes a file of the expression, because the parser resolves the names
-// that function literals declare only in a file.
+// prefix makes a file of the expression.
 const prefix = "package p;var _="
 
 // Parse parses text, in which a keyword may follow "data." or "event.".
 func Parse(text string) (*Expr, *Error) {
 	code, parsable := prepare(text)
-	file, err := parser.ParseFile(token.NewFileSet(), "", prefix+parsable, 0)
+	fset := token.NewFileSet()
+	file, err := parser.ParseFile(fset, "", prefix+parsable, parser.SkipObjectResolution)
 	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
 		return nil, &Error{max(list[0].Pos.Offset-len(prefix), 0), tidy(list[0].Msg)}
 	}
 	if len(file.Decls) == 1 {
 		if values := file.Decls[0].(*ast.GenDecl).Specs[0].(*ast.ValueSpec).Values; len(values) == 1 {
-			return &Expr{Text: text, Node: values[0], code: code}, nil
+			return &Expr{Text: text, Node: values[0], code: code, local: localNames(fset, values[0])}, nil
 		}
 	}
 	return nil, &Error{0, "want one expression"}
@@ -110,7 +112,7 @@ func (e *Expr) CheckType() *Error {
 			}
 		}
 	}
-	_, err := parser.ParseFile(token.NewFileSet(), "", declaration+"("+e.Source(e.Node.Pos(), e.Node.End())+")}", 0)
+	_, err := parser.ParseFile(token.NewFileSet(), "", declaration+"("+e.Source(e.Node.Pos(), e.Node.End())+")}", parser.SkipObjectResolution)
 	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
 		return &Error{max(start+list[0].Pos.Offset-len(declaration)-1, 0), strings.Replace(list[0].Msg, "expected ')', found", "unexpected", 1)}
 	}

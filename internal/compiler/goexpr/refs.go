@@ -12,7 +12,7 @@ type Selector struct {
 // Selector returns n as a Selector, if it is one.
 func (e *Expr) Selector(n ast.Node) (Selector, bool) {
 	if sel, ok := n.(*ast.SelectorExpr); ok {
-		if x, ok := sel.X.(*ast.Ident); ok && IsFree(x) {
+		if x, ok := sel.X.(*ast.Ident); ok && e.IsFree(x) {
 			return Selector{x.Name, e.Source(sel.Sel.Pos(), sel.Sel.End()), sel}, true
 		}
 	}
@@ -51,7 +51,7 @@ func (e *Expr) Identifiers() []*ast.Ident {
 func (e *Expr) BareInput() (bare *ast.Ident) {
 	ast.PreorderStack(e.Node, nil, func(n ast.Node, stack []ast.Node) bool {
 		id, ok := n.(*ast.Ident)
-		if !ok || bare != nil || !IsFree(id) || id.Name != Data && id.Name != Event {
+		if !ok || bare != nil || !e.IsFree(id) || id.Name != Data && id.Name != Event {
 			return true
 		}
 		if len(stack) > 0 {
@@ -70,5 +70,5 @@ func (e *Expr) BareInput() (bare *ast.Ident) {
 	return bare
 }
 
-// IsFree reports whether id refers to something outside its expression.
-func IsFree(id *ast.Ident) bool { return id.Obj == nil }
+// IsFree reports whether id refers to something outside the expression.
+func (e *Expr) IsFree(id *ast.Ident) bool { return !e.local[id] }
