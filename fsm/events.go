@@ -18,7 +18,7 @@ func (d *Definition[M, S, E]) ParseEvent(name string, args json.RawMessage) (E, 
 	var none E
 	event, ok := d.table.Event(name)
 	if !ok {
-		return none, d.invalid("unknown event %q", name)
+		return none, d.invalid("unknown event %q", sentinel.Shorten(name))
 	}
 	if args = bytes.TrimSpace(args); len(args) == 0 || codec.IsNull(args) {
 		args = []byte("{}")

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/url"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/fsmkit/fsmkit/fsm"
@@ -140,4 +141,51 @@ func TestAnEnumInAColumn(t *testing.T) {
 	colour := tm.ColourRed
 	wantMessage(t, colour.Scan("blue"), `unknown Colour "blue"`)
 	want(t, "colour", colour, tm.ColourRed)
+}
+
+func TestAStateOrMachineThatIsNotSetIsSavedAsNull(t *testing.T) {
+	const saved = `{"state":"idle","version":0,"data":{"prev":null,"door":null,"visit":{"side":null,"count":1},"pair":null}}`
+	unset := must(tm.NewTrail(tm.TrailData{Visit: tm.Visit{Count: 1}}))
+	want(t, "JSON", string(must(json.Marshal(unset))), saved)
+	loaded := must(tm.NewTrail(tm.TrailData{Prev: tm.DoorStateOpen, Door: tm.NewDoor()}))
+	wantErr(t, json.Unmarshal([]byte(saved), &loaded), nil)
+	want(t, "the loaded machine", loaded, unset)
+
+	name, args, err := tm.TrailMachine.MarshalEvent(tm.TrailEventNote{})
+	wantErr(t, err, nil)
+	want(t, "the event", must(tm.TrailMachine.ParseEvent(name, args)), tm.TrailEvent(tm.TrailEventNote{}))
+
+	_, err = json.Marshal(must(tm.NewTrail(tm.TrailData{Prev: 999})))
+	wantMessage(t, err, "DoorState(999) is not one of its states")
+	var snapshot fsm.Snapshot[tm.Door, tm.DoorState]
+	wantMessage(t, json.Unmarshal([]byte(`{"machine":null,"deadlines":[]}`), &snapshot), "null is not a value")
+}
+
+func TestALongNameIsCutShortInTheError(t *testing.T) {
+	long, digits := strings.Repeat("é", 1<<17), strings.Repeat("1", 1<<18)
+	load := func(saved string) error { return json.Unmarshal([]byte(saved), new(tm.Record)) }
+	parse := func(name, args string) error {
+		_, err := tm.RecordMachine.ParseEvent(name, []byte(args))
+		return err
+	}
+	const draft = `{"state":"draft","data":`
+	for message, err := range map[string]error{
+		`unknown event "éé`:           parse(long, ""),
+		`unknown argument "éé`:        parse("resize", `{"`+long+`":1}`),
+		`json: unknown field "éé`:     parse("link", `{"link":{"`+long+`":1}}`),
+		`parsing time`:                parse("publish", `{"since":"`+long+`"}`),
+		`record: unknown state "éé`:   load(`{"state":"` + long + `"}`),
+		`unknown key "éé`:             load(`{"` + long + `":1}`),
+		`draft: unknown field "éé`:    load(draft + `{"` + long + `":1}}`),
+		`"author": unknown field "éé`: load(draft + `{"author":{"` + long + `":1}}}`),
+		`(known: red, grey)`:          load(draft + `{"author":{"colour":"` + long + `"}}}`),
+		`of type int64`:               load(draft + `{"size":` + digits + `}}`),
+		`unknown state "11`:           new(tm.RecordState).Scan(digits),
+		`unknown Colour "11`:          new(tm.Colour).Scan(digits),
+		`snapshot: key "deadlines"`:   json.Unmarshal([]byte(`{"deadlines":[{"at":"`+long+`"}]}`), new(fsm.Snapshot[tm.Door, tm.DoorState])),
+	} {
+		if text := fmt.Sprint(err); len(text) > 2200 || !strings.Contains(text, message) || !strings.Contains(text, " bytes)…") {
+			t.Errorf("want a short error with %q, got %d bytes: %.300s", message, len(text), text)
+		}
+	}
 }

@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/fsmkit/fsmkit/fsm/internal/sentinel"
 )
 
 // An Enum lists the values of a generated string enum. The empty string, which
@@ -52,5 +54,5 @@ func (e Enum[T]) unknown(v T) error {
 	for i, value := range e.Values {
 		names[i] = string(value)
 	}
-	return fmt.Errorf("unknown %s %q (known: %s)", reflect.TypeFor[T]().Name(), string(v), strings.Join(names, ", "))
+	return fmt.Errorf("unknown %s %q (known: %s)", reflect.TypeFor[T]().Name(), sentinel.Shorten(string(v)), strings.Join(names, ", "))
 }

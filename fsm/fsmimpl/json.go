@@ -13,7 +13,7 @@ import (
 // MarshalMachine returns the JSON form of a machine.
 func MarshalMachine[S ~uint16, E, D any](t *Table[S, E], state S, version uint64, data D) ([]byte, error) {
 	if !t.has(state) {
-		return nil, sentinel.Explain(sentinel.ErrInvalid, t.Name+": cannot encode a zero value, only a machine made by its constructor")
+		return nil, sentinel.Explain(sentinel.ErrUnset, t.Name+": cannot encode a zero value, only a machine made by its constructor")
 	}
 	t.once.Do(t.index)
 	out := append(make([]byte, 0, 256), `{"state":`...)

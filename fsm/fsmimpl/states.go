@@ -42,7 +42,7 @@ func (t *Table[S, E]) ParseState(name string) (S, error) {
 	t.once.Do(t.index)
 	s, ok := t.states[name]
 	if !ok {
-		return 0, sentinel.Explain(sentinel.ErrInvalid, fmt.Sprintf("%s: unknown state %q", t.Name, name))
+		return 0, sentinel.Explain(sentinel.ErrInvalid, fmt.Sprintf("%s: unknown state %q", t.Name, sentinel.Shorten(name)))
 	}
 	return s, nil
 }
@@ -79,11 +79,13 @@ func (t *Table[S, E]) ScanState(s *S, src any) error {
 
 // BadState returns the error for a value that no machine can rest in.
 func (t *Table[S, E]) BadState(s S) error {
-	why := " is not one of its states"
-	if t.has(s) {
+	kind, why := sentinel.ErrInvalid, " is not one of its states"
+	if s == 0 {
+		kind = sentinel.ErrUnset
+	} else if t.has(s) {
 		why = " is a parent state, and a machine is always in one of the states inside it"
 	}
-	return sentinel.Explain(sentinel.ErrInvalid, t.Name+": "+t.StateName(s)+why)
+	return sentinel.Explain(kind, t.Name+": "+t.StateName(s)+why)
 }
 
 // Broken returns the error for data that breaks the named invariant.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/deep"
 	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/values"
+	"github.com/fsmkit/fsmkit/fsm/internal/codec"
 	"github.com/fsmkit/fsmkit/fsm/internal/sentinel"
 )
 
@@ -31,9 +32,14 @@ func (r *run) chooseData() {
 	for i := range members {
 		// A type may have no use for its zero, and say so by refusing to save it.
 		field := t.Field(i)
-		unusable := r.isOwn(i) && !deep.IsTransient(field) && values.Lossy(field.Type) == nil && !values.Survives(reflect.Zero(field.Type))
+		unset := codec.IsUnset(reflect.Zero(field.Type))
+		unusable := r.isOwn(i) && !deep.IsTransient(field) && values.Lossy(field.Type) == nil &&
+			!values.Survives(reflect.Zero(field.Type)) && !unset
 		if key := values.Key(t, i); unusable || slices.Contains(r.facts.Given, key) || r.builder.ByField[key] != nil {
 			members[i] = r.builder.Member(t, i)
+			if unset && r.builder.ByField[key] == nil && r.builder.ByType[field.Type] == nil {
+				members[i].Edges = append(members[i].Edges, reflect.Zero(field.Type))
+			}
 		}
 	}
 	r.data = values.Struct(t, members, mostCandidates)

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+
+	"github.com/fsmkit/fsmkit/fsm/internal/sentinel"
 )
 
 var null = []byte("null")
@@ -27,14 +29,18 @@ func (o Object) Decode(src []byte, v reflect.Value) error {
 	for key, value := range pairs(src) {
 		i := slices.IndexFunc(o.members, func(m member) bool { return m.Name == key || slices.Contains(m.Was, key) })
 		if i < 0 {
-			return fmt.Errorf("unknown %s %q", o.noun, key)
+			return fmt.Errorf("unknown %s %q", o.noun, sentinel.Shorten(key))
 		}
 		if seen[i] {
 			return fmt.Errorf("%s %q is given twice", o.noun, o.members[i].Name)
 		}
 		seen[i] = true
-		if err := o.members[i].decode(value, v.Field(o.members[i].index)); err != nil {
-			return fmt.Errorf("%s %q: %w", o.noun, key, err)
+		target := v.Field(o.members[i].index)
+		if o.holdsData && IsNull(value) && IsUnset(target) {
+			continue
+		}
+		if err := o.members[i].decode(value, target); err != nil {
+			return fmt.Errorf("%s %q: %w", o.noun, key, sentinel.ShortenError(err))
 		}
 	}
 	for i, m := range o.members {

@@ -3,8 +3,11 @@ package codec
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
+
+	"github.com/fsmkit/fsmkit/fsm/internal/sentinel"
 )
 
 // Append appends the addressable struct v to dst as a JSON object.
@@ -26,6 +29,16 @@ func (o Object) Append(dst []byte, v reflect.Value) ([]byte, error) {
 	}
 	w.WriteByte('}')
 	return w.Bytes(), nil
+}
+
+// IsUnset reports whether v is zero and holds a state or a machine. Those have no
+// JSON of their own while they are zero, so a field like that is saved as null.
+func IsUnset(v reflect.Value) bool {
+	if !v.IsZero() {
+		return false
+	}
+	_, err := json.Marshal(reflect.New(v.Type()).Interface())
+	return errors.Is(err, sentinel.ErrUnset)
 }
 
 // AppendString appends s to dst as a JSON string.
@@ -58,6 +71,9 @@ func (w writer) member(name string, v reflect.Value) error {
 	w.WriteByte(':')
 	// By address, for types whose MarshalJSON has a pointer receiver.
 	if err := w.value(v.Addr().Interface()); err != nil {
+		if IsUnset(v) {
+			return w.value(nil)
+		}
 		return err
 	}
 	// After encoding, which has refused a value with a cycle.

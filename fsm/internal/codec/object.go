@@ -1,7 +1,7 @@
 // Package codec converts between generated structs and JSON objects. Unlike
 // encoding/json on its own, it takes any text as a name, knows former names,
 // matches names exactly, and never drops anything silently. It imports only
-// the standard library.
+// the standard library and sentinel.
 package codec
 
 import "slices"
@@ -23,6 +23,8 @@ type Object struct {
 	noun string
 	// complete is whether decoding requires the fields that are not optional.
 	complete bool
+	// holdsData is whether the members are a spec's, which may be unset.
+	holdsData bool
 }
 
 type member struct {
@@ -32,20 +34,26 @@ type member struct {
 
 // Struct returns the Object for stored data whose members are fields, in
 // order. Any may be missing, so that a spec can gain a field.
-func Struct(fields []Field) Object { return newObject(fields, "field", false) }
+func Struct(fields []Field) Object {
+	return Object{members: membersOf(fields), noun: "field", holdsData: true}
+}
 
 // Arguments returns the Object for an event whose members are fields.
-func Arguments(fields []Field) Object { return newObject(fields, "argument", true) }
+func Arguments(fields []Field) Object {
+	return Object{members: membersOf(fields), noun: "argument", complete: true, holdsData: true}
+}
 
 // Keys returns the Object for a fixed format whose members are fields.
-func Keys(fields []Field) Object { return newObject(fields, "key", true) }
+func Keys(fields []Field) Object {
+	return Object{members: membersOf(fields), noun: "key", complete: true}
+}
 
-func newObject(fields []Field, noun string, complete bool) Object {
+func membersOf(fields []Field) []member {
 	members := make([]member, len(fields))
 	for i := range fields {
 		members[i] = member{&fields[i], i}
 	}
-	return Object{members: members, noun: noun, complete: complete}
+	return members
 }
 
 // With returns o with one more field, held by the struct member at index.

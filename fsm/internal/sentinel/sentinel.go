@@ -10,6 +10,10 @@ var (
 	ErrInvariant = errors.New("fsm: invariant broken")
 )
 
+// ErrUnset is why a zero state or a zero machine cannot be encoded by itself.
+// It matches ErrInvalid.
+var ErrUnset = Explain(ErrInvalid, "fsm: not set")
+
 // Explain returns an error that reads as message and matches kind.
 func Explain(kind error, message string) error {
 	return &explained{kind: kind, message: message}

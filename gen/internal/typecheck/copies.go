@@ -28,13 +28,19 @@ func holdsLock(t types.Type, seen map[types.Type]bool) bool {
 	case *types.Array:
 		return holdsLock(u.Elem(), seen)
 	case *types.Struct:
-		if methodOf(t, "Lock") != nil && methodOf(t, "Unlock") != nil && types.NewMethodSet(t).Lookup(nil, "Lock") == nil {
+		if locks(methodOf(t, "Lock")) && locks(methodOf(t, "Unlock")) && types.NewMethodSet(t).Lookup(nil, "Lock") == nil {
 			return true
 		}
 		return slices.ContainsFunc(slices.Collect(u.Fields()), func(member *types.Var) bool { return holdsLock(member.Type(), seen) })
 	default:
 		return false
 	}
+}
+
+// locks reports whether a method has the signature of sync.Locker's. That of an
+// event named lock does not.
+func locks(method *types.Selection) bool {
+	return method != nil && types.Identical(method.Type(), types.NewSignatureType(nil, nil, nil, nil, nil, false))
 }
 
 // checkPointers refuses a new value that points into the machine's own memory,
