@@ -46,6 +46,12 @@ func TestLimits(t *testing.T) {
 			head + "states: [" + numbered("s%d, ", 1001) + "]\ntransitions:\n" + numbered("- {from: any, event: e%d, to: s0}\n", 1000),
 			"expand to more than 1000000",
 		},
+		"checks of invariants": {
+			doorHead + "data: {n: int, " + numbered("f%d: int, ", 3200) + "}\ninvariants:\n" + numbered("  i%[1]d: data.n > data.f%[1]d\n", 3200) +
+				"transitions:\n" + numbered("- {from: open, event: e%[1]d, set: {n: 1, f%[1]d: 0}}\n", 3200),
+			"more than 10000000 checks",
+		},
+		"claims":     {doorHead + "claims:\n" + strings.Repeat("- {from: open, never: closed}\n", 1001), "at most 1000 claims"},
 		"views":      {head + "views: true\ndata: {" + numbered("f%d: int, ", 250) + "}\nstates: [" + numbered("s%d, ", 201) + "]", "more than 50000 methods"},
 		"name":       {head + "states: [" + strings.Repeat("s", 201) + "]", "at most 200 bytes"},
 		"expression": {doorHead + "invariants: {long: " + strings.Repeat("1+", 9000) + "1}", "at most 16 KiB"},

@@ -1,8 +1,8 @@
 // Package spec reads and checks the YAML specs of state machines.
 //
 // It knows no output format: package gen turns what it reads into Go and
-// diagrams, and checks the types in its expressions. It imports yaml.v3 and
-// this module's internal packages.
+// diagrams, and checks the types in its expressions. It imports yaml.v3,
+// golang.org/x/text and this module's internal packages.
 package spec
 
 import (
@@ -12,6 +12,9 @@ import (
 
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 	"github.com/fsmkit/fsmkit/internal/compiler/source"
+	"github.com/fsmkit/fsmkit/spec/internal/analyse"
+	"github.com/fsmkit/fsmkit/spec/internal/read"
+	"github.com/fsmkit/fsmkit/spec/internal/resolve"
 	"github.com/fsmkit/fsmkit/spec/internal/yamltree"
 )
 
@@ -44,10 +47,26 @@ func Load(path string) (*Machine, []Finding, error) {
 // If some are errors, the Machine holds what could be read. Nothing can be
 // generated from it, but package gen can still find its type errors.
 func Parse(filename string, src []byte) (*Machine, []Finding) {
-	r := newReader()
-	if root := yamltree.Load(filename, src, r.Report); root != nil {
-		r.machine(root)
+	var report source.Report
+	m := compile(filename, src, &report)
+	if m == nil {
+		m = &model.Machine{}
 	}
-	r.m.Broken = r.Failed()
-	return (*Machine)(model.Wrap(r.m)), r.Findings()
+	m.Broken = report.Failed()
+	return (*Machine)(model.Wrap(m)), report.Findings()
+}
+
+// compile runs the stages in order. Each sees only what the one before returned.
+// It returns nil for a file that is not a spec at all, or is too large.
+func compile(filename string, src []byte, report *source.Report) *model.Machine {
+	tree := yamltree.Load(filename, src, report)
+	if tree == nil {
+		return nil
+	}
+	m := read.Machine(tree, report)
+	if m == nil || !resolve.Table(m, report) {
+		return nil
+	}
+	analyse.Machine(m, report)
+	return m
 }

@@ -43,18 +43,40 @@ type Machine struct {
 	// States lists the states in file order, so parents come first.
 	States []*State
 	// Fields has the first declaration of each data field, the machine's own
-	// first.
+	// first. Add to it with AddField.
 	Fields     []*Field
 	Events     []*Event
 	Rows       []*Row
 	Invariants []*Invariant
+	Claims     []Claim
 	Views      bool
 
 	// Broken reports that the spec has errors. What could be read is here, so
 	// that its expressions can still be type-checked, but nothing may be built
 	// from it.
 	Broken bool
+	// Incomplete reports that an error left out a state, a row or one of a
+	// row's ends, so that a path which is missing here may be in the spec.
+	Incomplete bool
+
+	// fieldIndex has Fields by their names in the spec and by their Go names.
+	fieldIndex map[string]*Field
 }
+
+// AddField appends to Fields.
+func (m *Machine) AddField(f *Field) {
+	if m.fieldIndex == nil {
+		m.fieldIndex = map[string]*Field{}
+	}
+	m.Fields = append(m.Fields, f)
+	m.fieldIndex[f.Text] = f
+	if m.fieldIndex[f.Go] == nil {
+		m.fieldIndex[f.Go] = f
+	}
+}
+
+// Field is FindField(m.Fields, name), in constant time.
+func (m *Machine) Field(name string) *Field { return m.fieldIndex[name] }
 
 // An Import is a Go package that types and expressions may use.
 type Import struct {
@@ -132,6 +154,9 @@ type Timeout struct {
 	// Text is the duration or the expression, as written.
 	Text string
 	Pos  source.Pos
+	// AfterPos and EventPos are the places of those two values. Each is zero if
+	// its value could not be read.
+	AfterPos, EventPos source.Pos
 }
 
 // An Invariant is a condition on the machine's own fields.

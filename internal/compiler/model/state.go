@@ -17,12 +17,23 @@ type State struct {
 	// Initial is the descendant that entering a parent goes on to.
 	Initial *State
 	Final   bool
-	// Fields are those that it declares.
+	// Fields are those that it declares. Add to them with AddField.
 	Fields  []*Field
 	Timeout *Timeout
 	Allow   []source.Rule
 	// Cells has, for a leaf, the events with a row here, in event order.
 	Cells []*Cell
+
+	// declares has the names of Fields.
+	declares map[string]bool
+}
+
+// AddField appends to Fields.
+func (s *State) AddField(f *Field) {
+	if s.declares == nil {
+		s.declares = map[string]bool{}
+	}
+	s.Fields, s.declares[f.Text] = append(s.Fields, f), true
 }
 
 // IsRoot reports whether s stands for the machine.
@@ -81,7 +92,7 @@ func (s *State) ActiveFields() []*Field {
 // HasField reports whether the field with that name in the spec exists in s.
 func (s *State) HasField(name string) bool {
 	for at := range s.Lineage() {
-		if FieldNamed(at.Fields, name) != nil {
+		if at.declares[name] {
 			return true
 		}
 	}

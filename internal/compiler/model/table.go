@@ -17,6 +17,8 @@ type Row struct {
 	Ignore bool
 	Doc    string
 	Pos    source.Pos
+	// Incomplete reports that an error left out one of its keys or names.
+	Incomplete bool
 }
 
 // A Guard is one condition of a row. Else may be empty.
@@ -45,7 +47,8 @@ type Cell struct {
 // Refusable reports whether guards can refuse the event.
 func (c *Cell) Refusable() bool { return len(c.Steps[len(c.Steps)-1].Row.Guards) > 0 }
 
-// A Step is a row as it applies in one cell.
+// A Step is a row as it applies in one cell. Steps share their slices, so copy
+// one before changing it.
 type Step struct {
 	Row *Row
 	// Source is the state through which the row applies: the leaf or an ancestor.
@@ -60,6 +63,6 @@ type Step struct {
 	Assigns []Assign
 	// Cleared lists the fields that become zero.
 	Cleared []*Field
-	// Invariants are those that read an assigned field.
+	// Invariants are those that read an assigned field, in file order.
 	Invariants []*Invariant
 }

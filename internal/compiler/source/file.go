@@ -51,6 +51,9 @@ type Pos struct {
 
 func (p Pos) String() string { return fmt.Sprintf("%s:%d:%d", p.File.Name, p.Line, p.Column) }
 
+// IsValid reports whether p is a place, and not the zero Pos.
+func (p Pos) IsValid() bool { return p.File != nil }
+
 // Before reports whether p comes before q in one file.
 func (p Pos) Before(q Pos) bool {
 	return p.File == q.File && (p.Line < q.Line || p.Line == q.Line && p.Column < q.Column)

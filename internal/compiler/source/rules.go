@@ -32,10 +32,12 @@ const (
 	CannotFinish     Rule = "cannot-finish"
 	UnusedEvent      Rule = "unused-event"
 	UnsavableField   Rule = "unsavable-field"
+	ZeroTimeout      Rule = "zero-timeout"
+	MissingSpace     Rule = "missing-space"
 )
 
 // The warnings that allow can waive.
 var (
-	StateWarnings = []Rule{UnreachableState, DeadEnd, CannotFinish, UnsavableField}
+	StateWarnings = []Rule{UnreachableState, DeadEnd, CannotFinish, UnsavableField, ZeroTimeout}
 	EventWarnings = []Rule{UnusedEvent, UnsavableField}
 )

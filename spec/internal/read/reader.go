@@ -1,6 +1,12 @@
-package spec
+// Package read turns a YAML tree into the model of a spec, as it was written.
+//
+// It checks the shape of each value and binds each name to what it names. What
+// the rows add up to is for packages resolve and analyse. It imports yamltree
+// and internal/compiler.
+package read
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -24,15 +30,11 @@ type reader struct {
 	eventsListed bool
 	// timeouts wait here until the rows have declared the events.
 	timeouts map[*model.State]*node
-	// gaps is whether an error left out part of the graph. What is then said
-	// about reachability would only be an echo of that error.
-	gaps bool
-	// doubtful holds the rows that may have lost a guard to an error.
-	doubtful map[*model.Row]bool
+	// namesakes wait here until every state's name is known.
+	namesakes []*model.State
 }
 
-func newReader() *reader {
-	report := &source.Report{}
+func newReader(report *source.Report) *reader {
 	return &reader{
 		Report:   report,
 		m:        &model.Machine{},
@@ -40,7 +42,6 @@ func newReader() *reader {
 		events:   newNamespace[*model.Event](report, "event"),
 		fields:   newNamespace[*model.Field](report, "field"),
 		timeouts: map[*model.State]*node{},
-		doubtful: map[*model.Row]bool{},
 	}
 }
 
@@ -54,6 +55,14 @@ type record struct {
 }
 
 func (rec record) get(key string) *node { return rec.values[key] }
+
+// spaceAfterColon explains a key such as "from:open".
+const spaceAfterColon = `YAML needs a space after the ":"`
+
+// isRunTogether recognises {count:1}, which YAML reads as a key with no value.
+func isRunTogether(entry yamltree.Entry) bool {
+	return entry.Value.IsEmpty() && strings.Contains(strings.TrimSuffix(entry.Key.Text, ":"), ":")
+}
 
 // record reads a map with the keys of a shape. Null is an empty map.
 func (r *reader) record(n *node, s shape) record {
@@ -71,7 +80,10 @@ func (r *reader) record(n *node, s shape) record {
 			continue
 		}
 		rec.flawed = true
-		if meant, ok := source.Closest(key, s.keys); ok && rec.values[meant] == nil && !entry.Value.IsEmpty() {
+		if before, _, _ := strings.Cut(key, ":"); slices.Contains(s.keys, before) {
+			r.Errorf(entry.Key.Pos, source.UnknownKey, "unknown key %q in %s; %s", key, s.noun, spaceAfterColon)
+			rec.values[before] = cmp.Or(rec.values[before], &node{Kind: yamltree.Bad, Pos: entry.Key.Pos})
+		} else if meant, ok := source.Closest(key, s.keys); ok && rec.values[meant] == nil && !entry.Value.IsEmpty() {
 			r.Errorf(entry.Key.Pos, source.UnknownKey, "unknown key %q in %s; did you mean %q?", key, s.noun, meant)
 			rec.values[meant] = entry.Value
 		} else if first, whole, ok := splitText(entries, i, s); ok {

@@ -1,4 +1,4 @@
-package spec
+package read
 
 // A shape is a kind of map with fixed keys.
 type shape struct {
@@ -27,16 +27,13 @@ var (
 // that is not final.
 const anyState = "any"
 
-// The limits on a spec beyond those of its YAML, which docs/limits.md states.
+// The limits on a spec that show while it is read, which docs/limits.md states.
 const (
-	maxStates      = 65_535
-	maxFields      = 10_000
-	maxImports     = 200
-	maxClaims      = 1_000
-	maxPairs       = 16_000_000 // states times events
-	maxSteps       = 1_000_000  // rows, once for each leaf and event
-	maxViewMethods = 50_000     // each state's fields and events
-	maxNameBytes   = 200
-	maxExprBytes   = 16 << 10
-	maxStateDepth  = 32
+	maxStates     = 65_535
+	maxFields     = 10_000
+	maxImports    = 200
+	maxClaims     = 1_000
+	maxNameBytes  = 200
+	maxExprBytes  = 16 << 10
+	maxStateDepth = 32
 )

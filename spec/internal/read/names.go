@@ -1,4 +1,4 @@
-package spec
+package read
 
 import (
 	"go/token"
@@ -66,14 +66,17 @@ type namespace[T any] struct {
 	names  []string
 	// taken has the place of every name, former ones too.
 	taken map[string]source.Pos
+	// ambiguous has the names that were given to two things. That error has
+	// been reported, and nothing can tell which of them a use means.
+	ambiguous map[string]bool
 }
 
 func newNamespace[T any](report *source.Report, noun string) *namespace[T] {
-	return &namespace[T]{report: report, noun: noun, byName: map[string]T{}, taken: map[string]source.Pos{}}
+	return &namespace[T]{report: report, noun: noun, byName: map[string]T{}, taken: map[string]source.Pos{}, ambiguous: map[string]bool{}}
 }
 
-// claim takes a name, or reports that it is taken.
-func (ns *namespace[T]) claim(n *node) bool {
+// reserve takes a name, or reports that it is taken.
+func (ns *namespace[T]) reserve(n *node) bool {
 	if first, taken := ns.taken[n.Text]; taken {
 		ns.report.Errorf(n.Pos, source.DuplicateName, "the %s name %q is already used at %s", ns.noun, n.Text, first)
 		return false
@@ -93,7 +96,7 @@ func (ns *namespace[T]) find(n *node) (T, bool) {
 	if !ok && !ns.report.Full() {
 		ns.report.Errorf(n.Pos, source.UnknownName, "unknown %s %q%s", ns.noun, n.Text, source.DidYouMean(n.Text, ns.names))
 	}
-	return value, ok
+	return value, ok && !ns.ambiguous[n.Text]
 }
 
 // declare reads a new name with its former names. It returns false if the name
@@ -103,7 +106,7 @@ func declare[T any](r *reader, ns *namespace[T], n *node, rec record, alone bool
 		return model.Name{}, false
 	}
 	_, repeated := ns.byName[n.Text]
-	if !ns.claim(n) && repeated {
+	if !ns.reserve(n) && repeated {
 		return model.Name{}, false
 	}
 	name := r.name(n, rec, ns.noun, alone)
@@ -113,7 +116,7 @@ func declare[T any](r *reader, ns *namespace[T], n *node, rec record, alone bool
 
 func addFormerNames[T any](r *reader, ns *namespace[T], name *model.Name, rec record) {
 	for _, former := range oneOrMore(rec.get("was")) {
-		if r.isName(former, ns.noun) && !slices.Contains(name.Was, former.Text) && ns.claim(former) {
+		if r.isName(former, ns.noun) && !slices.Contains(name.Was, former.Text) && ns.reserve(former) {
 			name.Was = append(name.Was, former.Text)
 		}
 	}

@@ -1,4 +1,4 @@
-package spec
+package read
 
 import (
 	"strings"
@@ -9,21 +9,33 @@ import (
 )
 
 func (r *reader) rows(n *node) {
-	r.gaps = r.gaps || n != nil && n.Kind != yamltree.List && !n.IsNull()
+	if n != nil && n.Kind != yamltree.List && !n.IsNull() {
+		r.m.Incomplete = true
+	}
 	for i, item := range r.items(n, "transitions is a list of rows") {
 		rec := r.record(item, rowShape)
 		row := &model.Row{Number: i + 1, Pos: item.Pos, Doc: r.text(rec.get("doc"), "doc"), Ignore: r.flag(rec, "ignore")}
-		r.doubtful[row] = rec.flawed
-		r.sources(row, r.require(rec, "from"))
-		row.Events = distinct(r, r.require(rec, "event"), "event", r.rowEvent)
-		r.effect(row, rec)
+		if !r.route(row, rec) {
+			row.Incomplete, r.m.Incomplete = true, true
+		}
+		r.assignments(row, rec.get("set"))
 		row.Guards = r.guards(rec.get("guard"))
 		r.m.Rows = append(r.m.Rows, row)
 	}
 }
 
+// route reads where a row leads from, on which events, and where to. It reports
+// whether all of that is known.
+func (r *reader) route(row *model.Row, rec record) bool {
+	fromOK := r.sources(row, r.require(rec, "from"))
+	events, eventsOK := distinct(r, r.require(rec, "event"), "event", r.rowEvent)
+	row.Events = events
+	return r.target(row, rec) && fromOK && eventsOK && !rec.flawed
+}
+
 // distinct reads a name or a list of names, of which there must be at least one.
-func distinct[T comparable](r *reader, n *node, key string, find func(*node) (T, bool)) []T {
+// It returns the things that it found, and whether that is all of them.
+func distinct[T comparable](r *reader, n *node, key string, find func(*node) (T, bool)) ([]T, bool) {
 	items := oneOrMore(n)
 	if n != nil && len(items) == 0 {
 		r.Errorf(n.Pos, source.BadValue, "%s needs at least one name", key)
@@ -40,8 +52,7 @@ func distinct[T comparable](r *reader, n *node, key string, find func(*node) (T,
 			found = append(found, value)
 		}
 	}
-	r.gaps = r.gaps || len(found) < max(len(items), 1)
-	return found
+	return found, len(found) == max(len(items), 1)
 }
 
 // isBareList recognises "a, b", which YAML reads as one name.
@@ -49,12 +60,12 @@ func (r *reader) isBareList(n *node) bool {
 	return !n.Quoted && strings.Contains(n.Text, ",") && r.states.byName[n.Text] == nil && r.events.byName[n.Text] == nil
 }
 
-func (r *reader) sources(row *model.Row, n *node) {
+func (r *reader) sources(row *model.Row, n *node) (ok bool) {
 	if items := oneOrMore(n); len(items) == 1 && items[0].Text == anyState {
 		row.Any = true
-		return
+		return true
 	}
-	row.From = distinct(r, n, "from", func(item *node) (*model.State, bool) {
+	row.From, ok = distinct(r, n, "from", func(item *node) (*model.State, bool) {
 		if item.Text == anyState {
 			r.Errorf(item.Pos, source.BadValue, "%s stands alone; write a second row for the other states", anyState)
 			return nil, false
@@ -66,6 +77,7 @@ func (r *reader) sources(row *model.Row, n *node) {
 		}
 		return s, ok
 	})
+	return ok
 }
 
 func (r *reader) rowEvent(n *node) (*model.Event, bool) {
@@ -78,32 +90,40 @@ func (r *reader) rowEvent(n *node) (*model.Event, bool) {
 	return r.event(n, record{})
 }
 
-// effect reads what a row does: to, set or ignore.
-func (r *reader) effect(row *model.Row, rec record) {
-	to, set := rec.get("to"), rec.get("set")
-	switch {
+// target reads to, and checks that a row without it has set or ignore.
+func (r *reader) target(row *model.Row, rec record) bool {
+	switch to, set := rec.get("to"), rec.get("set"); {
 	case row.Ignore && (to != nil || set != nil):
 		r.Errorf(rec.get("ignore").Pos, source.BadValue, "an ignore row changes nothing, so it cannot have to or set")
-		r.gaps = true
-	case !row.Ignore && to == nil && set == nil:
-		if !rec.flawed {
-			r.Errorf(row.Pos, source.MissingKey, "a row needs to, set or ignore: true")
-		}
-		r.gaps = true
+		return false
 	case to != nil:
-		var ok bool
-		if row.To, ok = lookup(r, r.states, to); !ok {
-			r.gaps, r.doubtful[row] = true, true
+		s, ok := lookup(r, r.states, to)
+		if ok {
+			row.To = s
 		}
+		return ok
+	case !row.Ignore && set == nil && !rec.flawed:
+		r.Errorf(row.Pos, source.MissingKey, "a row needs to, set or ignore: true")
+		return false
+	default:
+		return true
 	}
+}
+
+// assignments reads set.
+func (r *reader) assignments(row *model.Row, n *node) {
 	seen := map[*model.Field]bool{}
-	for _, entry := range r.entries(set, "set is a map from field names to Go expressions") {
-		value := r.value(entry.Value)
-		field := model.FindField(r.m.Fields, entry.Key.Text)
-		switch {
+	for _, entry := range r.entries(n, "set is a map from field names to Go expressions") {
+		if isRunTogether(entry) {
+			r.Errorf(entry.Key.Pos, source.BadValue, "%q has no value; %s", entry.Key.Text, spaceAfterColon)
+			row.Incomplete = true
+			continue
+		}
+		value := r.goSource(entry.Value, "value")
+		switch field := r.m.Field(entry.Key.Text); {
 		case field == nil:
 			r.fields.find(entry.Key)
-			r.doubtful[row] = true
+			row.Incomplete = true
 		case seen[field]:
 			r.Errorf(entry.Key.Pos, source.DuplicateKey, "set gives field %q twice", field.Text)
 		default:

@@ -1,8 +1,9 @@
-package spec
+package read
 
 import (
 	"encoding/json"
 	"maps"
+	"os"
 	"slices"
 	"testing"
 
@@ -21,7 +22,11 @@ type subschema struct {
 
 func readSchema(t *testing.T) (root subschema) {
 	t.Helper()
-	if err := json.Unmarshal(Schema(), &root); err != nil {
+	text, err := os.ReadFile("../../schema.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := json.Unmarshal(text, &root); err != nil {
 		t.Fatal(err)
 	}
 	return root

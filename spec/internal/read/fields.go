@@ -1,4 +1,4 @@
-package spec
+package read
 
 import (
 	"go/token"
@@ -63,6 +63,9 @@ func (r *reader) fieldEntries(n *node, noun string) []member {
 		rec := record{values: map[string]*node{"type": entry.Value}}
 		if entry.Value.Kind == yamltree.Map {
 			rec = r.record(entry.Value, fieldShape)
+		} else if isRunTogether(entry) {
+			r.Errorf(entry.Key.Pos, source.BadValue, "%s %q has no type; %s", noun, entry.Key.Text, spaceAfterColon)
+			continue
 		}
 		members = append(members, member{entry.Key, rec})
 	}
@@ -102,8 +105,8 @@ func (r *reader) dataFields(s *model.State, n *node) {
 		} else if name, ok := declare(r, r.fields, m.name, m.rec, standalone); ok {
 			field := r.field(name, m.rec)
 			r.fields.add(name.Text, field)
-			r.m.Fields = append(r.m.Fields, field)
-			s.Fields = append(s.Fields, field)
+			r.m.AddField(field)
+			s.AddField(field)
 		}
 	}
 }
@@ -123,5 +126,5 @@ func (r *reader) sharedField(s *model.State, first *model.Field, m member) {
 	case override != nil && override.Text != first.Go:
 		r.Errorf(override.Pos, source.NameClash, "field %q has the Go name %s at %s; put go: there", field.Text, first.Go, first.Pos)
 	}
-	s.Fields = append(s.Fields, field)
+	s.AddField(field)
 }

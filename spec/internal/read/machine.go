@@ -1,4 +1,4 @@
-package spec
+package read
 
 import (
 	"go/token"
@@ -6,18 +6,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fsmkit/fsmkit/internal/compiler/goexpr"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 	"github.com/fsmkit/fsmkit/internal/compiler/source"
 	"github.com/fsmkit/fsmkit/spec/internal/yamltree"
 )
 
-// machine reads a whole spec, each part after those that it refers to.
-func (r *reader) machine(root *node) {
+// Machine reads a whole spec, each part after those that it refers to. After an
+// error the model has what could be read. It is nil if there is no point in
+// going on: the tree is not a map, or has too many states.
+func Machine(root *yamltree.Node, report *source.Report) *model.Machine {
+	r := newReader(report)
 	rec := r.record(root, machineShape)
 	if root.Kind != yamltree.Map {
 		r.Errorf(root.Pos, source.BadValue, "a spec is a map with the keys %s", strings.Join(machineShape.keys, ", "))
-		return
+		return nil
 	}
 	r.m.Name = model.Name{Text: "machine", Go: "Machine", Pos: root.Pos}
 	if n := r.require(rec, "machine"); r.isName(n, "machine") {
@@ -27,20 +29,15 @@ func (r *reader) machine(root *node) {
 	r.imports(rec.get("imports"))
 	r.types(rec.get("types"))
 
-	r.m.Root = &model.State{Name: model.Name{Pos: root.Pos}}
-	r.require(rec, "states")
-	r.stateBody(r.m.Root, rec, 0)
+	if !r.stateTree(rec) {
+		return nil
+	}
 	r.eventList(rec.get("events"))
 	r.invariants(rec.get("invariants"))
 	r.rows(rec.get("transitions"))
-	if !r.resolve() {
-		// Too large to check any further.
-		r.m = &model.Machine{}
-		return
-	}
 	r.timeoutList()
 	r.claims(rec.get("claims"))
-	r.warn()
+	return r.m
 }
 
 // importPath leaves out what the go command would take for a flag, a relative
@@ -104,27 +101,8 @@ func (r *reader) event(n *node, rec record) (*model.Event, bool) {
 
 func (r *reader) invariants(n *node) {
 	for _, entry := range r.entries(n, "invariants is a map from names to Go expressions") {
-		if !r.isName(entry.Key, "invariant") {
-			continue
+		if r.isName(entry.Key, "invariant") {
+			r.m.Invariants = append(r.m.Invariants, &model.Invariant{Name: entry.Key.Text, Expr: r.expr(entry.Value), Pos: entry.Key.Pos})
 		}
-		expr := r.expr(entry.Value)
-		r.checkData(expr, r.m.Root, "an invariant reads only the machine's own fields")
-		r.forbidEvent(expr, "an invariant")
-		if !expr.Bad && len(expr.Reads(goexpr.Data)) == 0 {
-			r.Errorf(expr.Pos, source.BadValue, "invariant %q reads no field; write data.NAME", entry.Key.Text)
-			expr.Bad = true
-		}
-		invariant := &model.Invariant{Name: entry.Key.Text, Expr: expr, Pos: entry.Key.Pos}
-		for _, sel := range expr.Reads(goexpr.Data) {
-			field := model.FindField(r.m.Fields, sel.Name)
-			if field == nil {
-				continue
-			}
-			invariant.Fields = append(invariant.Fields, field)
-			if field.Transient {
-				r.Warnf(expr.Pos, source.UnsavableField, "field %q is transient, so a saved machine will load only if invariant %q holds with it zero; consider a guard instead", field.Text, invariant.Name)
-			}
-		}
-		r.m.Invariants = append(r.m.Invariants, invariant)
 	}
 }

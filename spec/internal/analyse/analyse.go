@@ -1,0 +1,90 @@
+// Package analyse finds the mistakes in a machine that has been read and
+// resolved. Each check is a function of its own that needs no other to have run.
+//
+// The model is not changed, except that an expression with an error is marked
+// Bad, so that package gen does not report it again. It imports only
+// internal/compiler.
+package analyse
+
+import (
+	"iter"
+	"strconv"
+
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
+)
+
+// A pass is what a check looks at, and where it reports.
+type pass struct {
+	*source.Report
+	m     *model.Machine
+	graph *graph
+	// takenFrom has the states through which each row has a step, in file order.
+	takenFrom map[*model.Row][]*model.State
+}
+
+// checks object to something that is in the model, so they hold even if an
+// error has left something else out.
+var checks = []func(*pass){
+	hiddenRows,
+	rowExpressions,
+	setsOutOfReach,
+	unsuppliedFields,
+	invariantExpressions,
+	transientsInInvariants,
+	timeoutExpressions,
+	timeoutArguments,
+	zeroTimeouts,
+	falseClaims,
+}
+
+// absenceChecks object to something that is not in the model, such as a row or
+// a path. On an incomplete one they would only repeat the error that made it so.
+var absenceChecks = []func(*pass){
+	anyRowsWithoutStates,
+	unhandledTimeouts,
+	unusedEvents,
+	unreachableStates,
+	traps,
+}
+
+// Machine runs every check.
+func Machine(m *model.Machine, report *source.Report) {
+	p := &pass{Report: report, m: m, graph: newGraph(m), takenFrom: map[*model.Row][]*model.State{}}
+	for _, step := range steps(m) {
+		if from := p.takenFrom[step.Row]; len(from) == 0 || from[len(from)-1] != step.Source {
+			p.takenFrom[step.Row] = append(from, step.Source)
+		}
+	}
+	for _, check := range checks {
+		check(p)
+	}
+	if !m.Incomplete {
+		for _, check := range absenceChecks {
+			check(p)
+		}
+	}
+}
+
+// steps yields every step of the table with its cell, leaf by leaf.
+func steps(m *model.Machine) iter.Seq2[*model.Cell, *model.Step] {
+	return func(yield func(*model.Cell, *model.Step) bool) {
+		for _, s := range m.States {
+			for _, cell := range s.Cells {
+				for _, step := range cell.Steps {
+					if !yield(cell, step) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// describe names a state, or the root, in a message.
+func describe(s *model.State) string {
+	if s.IsRoot() {
+		return "the machine"
+	}
+	return "state " + strconv.Quote(s.Text)
+}

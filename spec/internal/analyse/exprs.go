@@ -1,0 +1,121 @@
+package analyse
+
+import (
+	"go/token"
+	"slices"
+
+	"github.com/fsmkit/fsmkit/internal/compiler/goexpr"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
+)
+
+// rowExpressions checks that a row reads only what exists wherever it applies.
+func rowExpressions(p *pass) {
+	for _, row := range p.m.Rows {
+		sources := p.takenFrom[row]
+		if len(sources) == 0 {
+			sources = row.From
+		}
+		check := func(expr *model.Expr) {
+			p.checkData(expr, sources, "a row reads the fields of the machine and of the state it comes from")
+			p.checkArgs(expr, row.Events)
+		}
+		for _, guard := range row.Guards {
+			check(guard.If)
+		}
+		for _, set := range row.Set {
+			check(set.Expr)
+		}
+	}
+}
+
+// invariantExpressions checks that an invariant reads the machine's own fields,
+// and nothing else.
+func invariantExpressions(p *pass) {
+	for _, invariant := range p.m.Invariants {
+		expr := invariant.Expr
+		p.checkData(expr, []*model.State{p.m.Root}, "an invariant reads only the machine's own fields")
+		p.forbidEvent(expr, "an invariant")
+		if !expr.Bad && len(invariant.Fields) == 0 {
+			p.Errorf(expr.Pos, source.BadValue, "invariant %q reads no field; write data.NAME", invariant.Name)
+			expr.Bad = true
+		}
+	}
+}
+
+// transientsInInvariants warns of an invariant that loading may break.
+func transientsInInvariants(p *pass) {
+	for _, invariant := range p.m.Invariants {
+		for _, field := range invariant.Fields {
+			if field.Transient {
+				p.Warnf(invariant.Expr.Pos, source.UnsavableField, "field %q is transient, so a saved machine will load only if invariant %q holds with it zero; consider a guard instead", field.Text, invariant.Name)
+			}
+		}
+	}
+}
+
+// timeoutExpressions checks that a duration reads only the fields of its state.
+func timeoutExpressions(p *pass) {
+	for s, t := range timeouts(p.m) {
+		if t.After != nil {
+			p.checkData(t.After, []*model.State{s}, "a timeout reads the fields of the machine and of its own state")
+			p.forbidEvent(t.After, "a timeout")
+		}
+	}
+}
+
+// checkData checks that an expression reads its inputs field by field, and that
+// each data field exists in all the states. It names only the first state that
+// lacks one, with scope as the explanation.
+func (p *pass) checkData(expr *model.Expr, states []*model.State, scope string) {
+	if bare := expr.BareInput(); bare != nil {
+		p.fail(expr, bare.Pos(), source.TypeError, "%s cannot be used as a whole; write %s.NAME", bare.Name, bare.Name)
+	}
+	for _, sel := range expr.Reads(goexpr.Data) {
+		field := p.m.Field(sel.Name)
+		if field == nil {
+			p.fail(expr, sel.Node.Sel.Pos(), source.UnknownName, "unknown field %q%s", sel.Name, p.didYouMean(sel.Name, p.m.Fields))
+		} else if i := slices.IndexFunc(states, func(s *model.State) bool { return !s.HasField(field.Text) }); i >= 0 {
+			p.fail(expr, sel.Node.Sel.Pos(), source.UnknownName, "%s has no field %q: %s", describe(states[i]), field.Text, scope)
+		}
+	}
+}
+
+// checkArgs checks that each event has the arguments that an expression reads.
+func (p *pass) checkArgs(expr *model.Expr, events []*model.Event) {
+	for _, sel := range expr.Reads(goexpr.Event) {
+		for _, event := range events {
+			if model.FindField(event.Args, sel.Name) == nil {
+				p.fail(expr, sel.Node.Sel.Pos(), source.UnknownName, "event %q has no argument %q%s", event.Text, sel.Name, p.didYouMean(sel.Name, event.Args))
+			}
+		}
+	}
+}
+
+func (p *pass) forbidEvent(expr *model.Expr, what string) {
+	for _, sel := range expr.Reads(goexpr.Event) {
+		p.fail(expr, sel.Node.Pos(), source.UnknownName, "%s cannot read the event", what)
+	}
+}
+
+// fail reports an error at a position inside an expression.
+func (p *pass) fail(expr *model.Expr, pos token.Pos, rule source.Rule, format string, args ...any) {
+	if !p.Full() {
+		p.Errorf(expr.At(expr.Offset(pos)), rule, format, args...)
+	}
+	expr.Bad = true
+}
+
+// didYouMean suggests one of the fields, as an expression can write it.
+func (p *pass) didYouMean(name string, fields []*model.Field) string {
+	if p.Full() {
+		return ""
+	}
+	names := make([]string, len(fields))
+	for i, field := range fields {
+		if names[i] = field.Text; !token.IsIdentifier(field.Text) && !token.IsKeyword(field.Text) {
+			names[i] = field.Go
+		}
+	}
+	return source.DidYouMean(name, names)
+}

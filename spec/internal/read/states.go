@@ -1,0 +1,130 @@
+package read
+
+import (
+	"fmt"
+
+	"github.com/fsmkit/fsmkit/internal/compiler/goname"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
+	"github.com/fsmkit/fsmkit/spec/internal/yamltree"
+)
+
+// stateTree reads the machine's fields and all its states. It returns false if
+// there are too many.
+func (r *reader) stateTree(rec record) bool {
+	r.m.Root = &model.State{Name: model.Name{Pos: rec.pos}}
+	r.require(rec, "states")
+	r.stateBody(r.m.Root, rec, 0)
+	if len(r.m.States) > maxStates {
+		r.Errorf(r.m.States[maxStates].Pos, source.Limit, "a spec has at most %d states", maxStates)
+		return false
+	}
+	for _, s := range r.namesakes {
+		r.reportNamesake(s)
+	}
+	return true
+}
+
+// stateBody reads the keys that a state shares with the machine.
+func (r *reader) stateBody(s *model.State, rec record, depth int) {
+	r.dataFields(s, rec.get("data"))
+	if n := rec.get("timeout"); n != nil {
+		r.timeouts[s] = n
+	}
+	if !r.children(s, rec.get("states"), depth) || !r.initial(s, rec) {
+		r.m.Incomplete = true
+	}
+}
+
+// children reads the states inside parent. It returns false if they are nested
+// too deep to be read.
+func (r *reader) children(parent *model.State, n *node, depth int) bool {
+	switch {
+	case n == nil || n.Kind == yamltree.Bad:
+	case depth == maxStateDepth:
+		r.Errorf(n.Pos, source.Limit, "states are nested more than %d deep", maxStateDepth)
+		return false
+	case n.IsNull() || n.Kind != yamltree.Scalar && len(n.Items)+len(n.Entries) == 0:
+		r.Errorf(n.Pos, source.BadValue, "states needs at least one state")
+	}
+	for _, m := range r.members(n, "states", stateShape) {
+		if len(r.m.States) <= maxStates && !r.state(parent, m, depth+1) {
+			r.m.Incomplete = true
+		}
+	}
+	return true
+}
+
+// state adds a state to parent, and reports whether it is as the spec meant it.
+func (r *reader) state(parent *model.State, m member, depth int) bool {
+	s := &model.State{Index: len(r.m.States) + 1, Parent: parent}
+	first := r.states.byName[m.name.Text]
+	if first != nil && first.Parent != parent {
+		// Keep it, so that what is inside it is still known.
+		s.Name = model.Name{Text: first.Text, Pos: m.name.Pos}
+		r.states.ambiguous[s.Text], r.namesakes = true, append(r.namesakes, s)
+	} else if name, ok := declare(r, r.states, m.name, m.rec, prefixed); ok {
+		s.Name = name
+		r.states.add(name.Text, s)
+	} else {
+		return false
+	}
+	s.Final, s.Allow = r.flag(m.rec, "final"), r.allow(m.rec, source.StateWarnings)
+	r.m.States = append(r.m.States, s)
+	parent.Children = append(parent.Children, s)
+	r.stateBody(s, m.rec, depth)
+	if s.Final && (!parent.IsRoot() || !s.IsLeaf()) {
+		r.Errorf(m.rec.get("final").Pos, source.BadValue, "only a top-level state without states of its own can be final")
+		s.Final = false
+		return false
+	}
+	return first == nil && !m.rec.flawed
+}
+
+// reportNamesake reports a state that has the name of one under another parent,
+// which other statechart tools allow, and offers a name that is free.
+func (r *reader) reportNamesake(s *model.State) {
+	first := r.states.byName[s.Text]
+	inner := s
+	if s.Parent.IsRoot() {
+		inner = first
+	}
+	offer := inner.Parent.Text + "_" + s.Text
+	for i := 2; r.states.taken[offer].IsValid(); i++ {
+		offer = fmt.Sprint(inner.Parent.Text, "_", s.Text, i)
+	}
+	r.states.taken[offer] = s.Pos
+	r.Errorf(s.Pos, source.DuplicateName,
+		"the state name %q is already used at %s; names are unique across all levels, so write %q for the one inside %q, and wherever initial or a row means that one",
+		s.Text, first.Pos, offer, inner.Parent.Text)
+	// Two states with one Go name would earn a second error from package gen.
+	s.Go = goname.Exported(offer)
+}
+
+// initial reads where entering a parent, or creating the machine, leads. It
+// returns false if that is not known.
+func (r *reader) initial(s *model.State, rec record) bool {
+	n := rec.get("initial")
+	if len(s.Children) == 0 {
+		if n != nil && rec.get("states") == nil && !s.IsRoot() {
+			r.Errorf(n.Pos, source.BadValue, "state %q has no states of its own, so it has no initial one", s.Text)
+		}
+		return !s.IsRoot()
+	}
+	switch {
+	case n == nil && s.IsRoot():
+		r.require(rec, "initial")
+	case n == nil:
+		r.Errorf(s.Pos, source.MissingKey, `state %q has states of its own, so it needs the key "initial"`, s.Text)
+	default:
+		if target, ok := lookup(r, r.states, n); ok && target != s && target.In(s) {
+			s.Initial = target
+			return true
+		} else if ok {
+			r.Errorf(n.Pos, source.BadValue, "the initial state of %q must be inside it, and %q is not", s.Text, target.Text)
+		}
+	}
+	// The later stages count on every parent having one.
+	s.Initial = s.Children[0]
+	return false
+}

@@ -1,0 +1,46 @@
+package resolve
+
+import (
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
+)
+
+// The limits on what a spec expands to, which docs/limits.md states.
+const (
+	maxPairs       = 16_000_000 // states times events
+	maxSteps       = 1_000_000  // rows, once for each leaf and event
+	maxChecks      = 10_000_000 // invariants, once for each group of fields that a row sets
+	maxViewMethods = 50_000     // each state's fields and events
+)
+
+// tableFits counts the steps before any is built.
+func (r *resolver) tableFits(leaves []*model.State, report *source.Report) bool {
+	if states, events := len(r.m.States), len(r.m.Events); states*events > maxPairs {
+		report.Errorf(r.m.Pos, source.Limit, "%d states and %d events make more than %d pairs", states, events, maxPairs)
+		return false
+	}
+	steps := 0
+	for _, leaf := range leaves {
+		for row := range r.rowsAt(leaf) {
+			if steps += max(len(row.Events), 1); steps > maxSteps {
+				report.Errorf(row.Pos, source.Limit, "the rows expand to more than %d, counting each once for every state and event that it covers", maxSteps)
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func viewsFit(m *model.Machine, report *source.Report) bool {
+	if !m.Views {
+		return true
+	}
+	methods := 0
+	for _, s := range m.States {
+		if methods += len(s.ActiveFields()) + len(s.InitialLeaf().Cells); methods > maxViewMethods {
+			report.Errorf(s.Pos, source.Limit, "the views would have more than %d methods, one for each field and event of each state; turn views off", maxViewMethods)
+			return false
+		}
+	}
+	return true
+}
