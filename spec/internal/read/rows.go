@@ -140,6 +140,11 @@ func (r *reader) guards(n *node) []model.Guard {
 		r.Errorf(n.Pos, source.BadValue, "guard needs at least one condition")
 		return []model.Guard{{If: badExpr(n.Pos)}}
 	}
+	for _, part := range append([]*node{n}, items...) {
+		if part != nil && part.Negated() {
+			r.Errorf(part.Pos, source.NeedsQuotes, "YAML drops a ! before a list or a map; write it inside a quoted condition, as in '!data.locked'")
+		}
+	}
 	var guards []model.Guard
 	for _, item := range items {
 		if item.Kind != yamltree.Map {

@@ -43,7 +43,7 @@ func (b *builder) node(raw *yaml.Node, flow bool, depth int) *Node {
 	if raw.Anchor != "" {
 		b.anchored[raw] = nil
 	}
-	if b.charge(n.Pos, size{1, len(raw.Value), depth}) && !b.mangled(n) {
+	if b.charge(n.Pos, size{1, len(raw.Value), depth}) && !b.changedByYAML(n) {
 		b.fill(n, depth)
 	}
 	if raw.Anchor != "" {
@@ -65,7 +65,7 @@ func (b *builder) fill(n *Node, depth int) {
 		if n.Quoted {
 			n.TextPos.Column++
 		} else if n.raw.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
-			n.TextPos = b.file.At(n.Pos.Line+1, 1)
+			n.TextPos = b.file.At(n.TextPos.Line+1, 1)
 		}
 	}
 }
@@ -74,7 +74,7 @@ func (b *builder) alias(n *Node, depth int) *Node {
 	target, seen := b.anchored[n.raw.Alias]
 	switch {
 	case !seen:
-		// The anchor is inside a value that has been reported as mangled.
+		// The anchor is inside a value whose error has been reported.
 	case target == nil:
 		b.report.Errorf(n.Pos, source.Limit, "the alias *%s is inside its own anchor, so it never ends", n.raw.Value)
 		b.stopped = true
@@ -84,6 +84,7 @@ func (b *builder) alias(n *Node, depth int) *Node {
 	return n
 }
 
+// charge adds s to the size so far, and reports whether that is within the limits.
 func (b *builder) charge(at source.Pos, s size) bool {
 	if b.stopped {
 		return false
@@ -104,21 +105,22 @@ func (b *builder) charge(at source.Pos, s size) bool {
 }
 
 // children builds the content of a list or a map, which comes in groups of
-// stride nodes. It drops the debris of a value that YAML split at a comma.
+// stride nodes. If YAML split a value at a comma, it leaves out the later pieces.
 func (b *builder) children(parent *Node, stride, depth int) []*Node {
 	flow := parent.raw.Style&yaml.FlowStyle != 0
 	var nodes []*Node
-	var debrisEnd source.Pos
+	var skipUntil source.Pos
 	for content := parent.raw.Content; len(content) >= stride && !b.stopped; content = content[stride:] {
-		if b.file.At(content[0].Line, content[0].Column).Before(debrisEnd) {
+		if b.file.At(content[0].Line, content[0].Column).Before(skipUntil) {
 			continue
 		}
 		for _, raw := range content[:stride] {
 			nodes = append(nodes, b.node(raw, flow, depth+1))
 		}
 		if last := nodes[len(nodes)-1]; last.Kind == Bad && flow {
-			debrisEnd = last.Pos
-			debrisEnd.Column += len([]rune(last.Written()))
+			skipUntil = afterAnchor(last)
+			whole, _ := goText(skipUntil, flow)
+			skipUntil.Column += len([]rune(whole))
 		}
 	}
 	return nodes
@@ -142,6 +144,7 @@ func (b *builder) entries(nodes []*Node) []Entry {
 		case earlier != nil:
 			b.report.Errorf(key.Pos, source.DuplicateKey, "duplicate key %q; the first is at %s", key.Text, earlier.Pos)
 		default:
+			b.warnOfKeptColon(key)
 			first[key.Text] = key
 			entries = append(entries, Entry{key, value})
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
@@ -16,14 +17,12 @@ func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", "''"
 
 var standardTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!seq", "!!map", "!!merge"}
 
-// mangled reports the cases where YAML accepts Go source but changes it.
-func (b *builder) mangled(n *Node) bool {
+// changedByYAML reports, as an error, a value that YAML accepts but reads as
+// other Go than was written.
+func (b *builder) changedByYAML(n *Node) bool {
 	start := afterAnchor(n)
-	tagged := n.raw.Style&yaml.TaggedStyle != 0
-	// The parser leaves no trace of a lone "!", so look at the source.
-	rest := start.Rest()
-	negated := n.raw.Kind == yaml.ScalarNode && n.raw.Value != "" && len(rest) > 0 && rest[0] == '!'
-	if tagged && !slices.Contains(standardTags, n.raw.Tag) || !tagged && negated {
+	oddTag := n.raw.Style&yaml.TaggedStyle != 0 && !slices.Contains(standardTags, n.raw.Tag)
+	if oddTag || n.raw.Kind == yaml.ScalarNode && n.raw.Value != "" && hasEmptyTag(n) {
 		whole, _ := goText(start, n.flow)
 		b.report.Errorf(start, source.NeedsQuotes, "YAML reads a leading ! as a tag and drops it; quote the value: %s", Quote(whole))
 		return true
@@ -40,18 +39,46 @@ func (b *builder) mangled(n *Node) bool {
 	return true
 }
 
-// afterAnchor returns where n starts, not counting "&name".
+// hasEmptyTag reports whether n starts with a lone "!". The parser leaves no
+// trace of one, so this looks at the source.
+func hasEmptyTag(n *Node) bool {
+	rest := afterAnchor(n).Rest()
+	return n.raw.Style&yaml.TaggedStyle == 0 && len(rest) > 0 && rest[0] == '!'
+}
+
+// afterAnchor returns where n starts, not counting "&name" and the spaces,
+// comments and line breaks that may follow that.
 func afterAnchor(n *Node) source.Pos {
-	at, rest := n.Pos, n.Pos.Rest()
-	if n.raw.Anchor == "" || len(rest) == 0 || rest[0] != '&' {
+	at := n.Pos
+	if rest := at.Rest(); n.raw.Anchor == "" || len(rest) == 0 || rest[0] != '&' {
 		return at
 	}
-	skip := min(len(n.raw.Anchor)+1, len(rest))
-	for skip < len(rest) && unicode.IsSpace(rest[skip]) {
-		skip++
+	at.Column += len(n.raw.Anchor) + 1
+	if n.raw.Kind == yaml.ScalarNode && n.raw.Value == "" && n.raw.Style == 0 {
+		return at // what follows belongs to the next node
 	}
-	at.Column += skip
-	return at
+	for ; at.Line <= at.File.Lines(); at.Line, at.Column = at.Line+1, 1 {
+		rest := at.Rest()
+		if i := slices.IndexFunc(rest, func(r rune) bool { return r != ' ' && r != '\t' }); i >= 0 && rest[i] != '#' {
+			at.Column += i
+			return at
+		}
+	}
+	return n.Pos
+}
+
+// warnOfKeptColon warns of the "c:" in {a: , c:, b: }. YAML 1.2, and so an editor,
+// reads the key c there, but the parser keeps the colon. It is no error because
+// a spec may have come to rely on that name.
+func (b *builder) warnOfKeptColon(key *Node) {
+	name, hasColon := strings.CutSuffix(key.Text, ":")
+	if !hasColon || !key.flow || key.raw.Style != 0 {
+		return
+	}
+	rest := key.TextPos.Rest()
+	if end := utf8.RuneCountInString(key.Text); end < len(rest) && (rest[end] == ',' || rest[end] == '}') {
+		b.report.Warnf(key.Pos, source.MissingSpace, `YAML reads the colon as part of the name %q; put a space after it to mean %q, or else quote the name`, key.Text, name)
+	}
 }
 
 // lookahead bounds the search for the end of a value on a very long line.

@@ -1,7 +1,7 @@
 // Package yamltree turns the bytes of a spec into a tree of text with
 // positions. It expands aliases and merge keys, enforces the limits on size,
 // and catches the places where YAML silently changes Go source. It knows no
-// spec key, and imports yaml.v3 and internal packages.
+// spec key, and imports yaml.v3, golang.org/x/text and internal packages.
 package yamltree
 
 import (
@@ -56,6 +56,10 @@ func (n *Node) Bool() (value, ok bool) {
 
 // Anchored reports whether the node starts with "&name".
 func (n *Node) Anchored() bool { return n.raw.Anchor != "" }
+
+// Negated reports whether a "!" stands before a list or a map. YAML takes it for
+// an empty tag.
+func (n *Node) Negated() bool { return (n.Kind == List || n.Kind == Map) && hasEmptyTag(n) }
 
 // Written returns the node's source on its first line, read as Go would read it.
 func (n *Node) Written() string {
