@@ -8,11 +8,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"go/build/constraint"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/fsmkit/fsmkit/gen/internal/emit"
 	"github.com/fsmkit/fsmkit/gen/internal/gopkg"
@@ -33,6 +35,12 @@ type Options struct {
 	Package string
 	// Tests adds a test file for each machine, which runs package fsmtest on it.
 	Tests bool
+	// Tags are build tags to read the package with, separated by commas. They add
+	// to those that the go command has from GOFLAGS.
+	Tags string
+	// BuildConstraint, such as "linux && !race", goes on a //go:build line in
+	// every file.
+	BuildConstraint string
 }
 
 // A File is generated code, and the path that it is meant for.
@@ -75,6 +83,15 @@ type compilation struct {
 func (c *compilation) run() ([]File, error) {
 	if len(c.units) == 0 {
 		return nil, nil
+	}
+	if text := c.options.BuildConstraint; text != "" {
+		expr, err := constraint.Parse("//go:build " + text)
+		if err != nil {
+			return nil, fmt.Errorf("%q is not a build constraint: %w", text, err)
+		}
+		for _, u := range c.units {
+			u.Constraint = expr
+		}
 	}
 	if err := c.readPackage(); err != nil {
 		return nil, err
@@ -140,10 +157,11 @@ func (c *compilation) readPackage() (err error) {
 			return err
 		}
 	}
-	if c.pkg, err = gopkg.Read(c.dir, c.options.Package, replaced, &c.report); err != nil {
-		return err
-	}
-	return c.pkg.Load(imports)
+	c.pkg, err = gopkg.Load(gopkg.Options{
+		Dir: c.dir, Name: c.options.Package, Replaced: replaced, Imports: imports,
+		Tags: strings.FieldsFunc(c.options.Tags, func(r rune) bool { return r == ',' || r == ' ' }),
+	}, &c.report)
+	return err
 }
 
 // generatedHeader is Go's convention, allowing for what an editor may add.

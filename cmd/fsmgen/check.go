@@ -27,7 +27,7 @@ func checkCommand() *cobra.Command {
 			return cmp.Or(encoder.Encode(findings), verdict(findings, strict))
 		},
 	}
-	outputFlag(cmd, &options)
+	packageFlags(cmd, &options)
 	cmd.Flags().BoolVar(&strict, "strict", false, "fail on warnings too")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the findings to standard output as a JSON array")
 	return cmd

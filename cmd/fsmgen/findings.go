@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -13,13 +12,14 @@ import (
 )
 
 // compile reads specs and generates their files, with all findings in order.
-func compile(paths []string, options gen.Options) ([]gen.File, []spec.Finding, error) {
+func compile(patterns []string, options gen.Options) ([]gen.File, []spec.Finding, error) {
+	paths, err := expand(patterns)
+	if err != nil {
+		return nil, nil, err
+	}
 	var machines []*spec.Machine
 	findings := []spec.Finding{}
-	for i, path := range paths {
-		if slices.ContainsFunc(paths[:i], func(p string) bool { return filepath.Clean(p) == filepath.Clean(path) }) {
-			continue
-		}
+	for _, path := range paths {
 		m, found, err := spec.Load(path)
 		if err != nil {
 			return nil, nil, err

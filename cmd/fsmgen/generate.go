@@ -26,13 +26,16 @@ func generateCommand() *cobra.Command {
 			return write(files)
 		},
 	}
-	outputFlag(cmd, &options)
+	packageFlags(cmd, &options)
+	cmd.Flags().StringVar(&options.BuildConstraint, "build-constraint", "", "put a //go:build line with this `EXPR` on the files")
 	cmd.Flags().StringVar(&options.Package, "package", "", "the package's `NAME` (default: the one in DIR, else DIR's name)")
 	cmd.Flags().BoolVar(&options.Tests, "tests", false, "also write a test file for each machine")
 	cmd.Flags().BoolVar(&checkOnly, "check", false, "write nothing, and fail with a diff if the files are stale")
 	return cmd
 }
 
-func outputFlag(cmd *cobra.Command, options *gen.Options) {
+// packageFlags adds the flags that say how to read the output package.
+func packageFlags(cmd *cobra.Command, options *gen.Options) {
 	cmd.Flags().StringVarP(&options.Dir, "output", "o", ".", "the `DIR` of the output package")
+	cmd.Flags().StringVar(&options.Tags, "tags", "", "a comma-separated `LIST` of build tags to read it with, beyond those in GOFLAGS")
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -19,9 +20,10 @@ func TestMain(m *testing.M) {
 // TestScripts runs testdata/script. Beside testscript's own commands there are:
 //
 //	exits N PROGRAM ARGS...   run a program, and want that exit code
+//	exec-from FILE ARGS...    run the program whose path is in a file
 //	module                    make the current directory a module that uses this checkout
 func TestScripts(t *testing.T) {
-	shared := []string{"GOCACHE", "GOMODCACHE", "GOFLAGS", "GOTOOLCHAIN"}
+	shared := []string{"GOCACHE", "GOMODCACHE", "GOFLAGS", "GOTOOLCHAIN", "GOPROXY"}
 	values, err := exec.Command("go", append([]string{"env"}, shared...)...).Output()
 	if err != nil {
 		t.Fatal(err)
@@ -33,13 +35,24 @@ func TestScripts(t *testing.T) {
 			for i, value := range strings.Split(string(values), "\n")[:len(shared)] {
 				env.Setenv(shared[i], strings.TrimSpace(value))
 			}
+			env.Setenv("USUAL_GOPROXY", env.Getenv("GOPROXY"))
 			env.Setenv("GOPROXY", "off")
 			// A program built with -race otherwise sleeps for a second as it exits.
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
+		Condition: func(condition string) (bool, error) {
+			if condition != "cgo" {
+				return false, fmt.Errorf("unknown condition %q", condition)
+			}
+			enabled, err := exec.Command("go", "env", "CGO_ENABLED").Output()
+			return strings.HasPrefix(string(enabled), "1"), err
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits,
+			"exec-from": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Check(ts.Exec(strings.TrimSpace(ts.ReadFile(args[0])), args[1:]...))
+			},
 			"module": func(ts *testscript.TestScript, _ bool, _ []string) {
 				ts.Check(scratch.Init(ts.MkAbs(".")))
 			},

@@ -3,7 +3,6 @@ package gopkg
 import (
 	"errors"
 	"go/ast"
-	"go/build"
 	"go/parser"
 	"go/token"
 	"go/types"
@@ -23,15 +22,15 @@ func (p *Package) Parse(name string, src []byte) (*ast.File, error) {
 }
 
 // Position resolves a position in any of the package's files.
-func (p *Package) Position(pos token.Pos) token.Position { return p.fset.PositionFor(pos, false) }
+func (p *Package) Position(pos token.Pos) token.Position { return p.fset.Position(pos) }
 
 // Check type-checks the package with more files, filling info if it is not nil.
 func (p *Package) Check(extra []*ast.File, info *types.Info) (*types.Package, []Error) {
 	var found []Error
 	config := types.Config{
-		Importer:    p.importer,
-		FakeImportC: true,
-		Sizes:       types.SizesFor("gc", build.Default.GOARCH),
+		Importer:    p.imports,
+		FakeImportC: true, // in case cgo has failed, which is for the compiler to report
+		Sizes:       types.SizesFor("gc", p.goarch),
 		Error: func(err error) {
 			e, _ := errors.AsType[types.Error](err)
 			// A leading tab marks the continuation of the error before it.
@@ -43,6 +42,6 @@ func (p *Package) Check(extra []*ast.File, info *types.Info) (*types.Package, []
 			found = append(found, Error{Message: e.Msg, Places: []token.Pos{e.Pos}})
 		},
 	}
-	pkg, _ := config.Check(p.Name, p.fset, slices.Concat(extra, p.files), info)
+	pkg, _ := config.Check(p.Name, p.fset, slices.Concat(extra, p.Files), info)
 	return pkg, found
 }

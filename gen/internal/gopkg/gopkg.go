@@ -1,172 +1,126 @@
 // Package gopkg reads the Go package that generated files will join, and
-// type-checks it together with files that are not on disk yet. It knows
-// nothing of state machines.
+// type-checks it together with files that are not on disk yet. The go command
+// decides which files are in it and what it may import.
+//
+// It knows nothing of state machines, and imports golang.org/x/tools.
 package gopkg
 
 import (
 	"errors"
-	"fmt"
 	"go/ast"
-	"go/build"
 	"go/parser"
 	"go/scanner"
 	"go/token"
-	"go/types"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
-	"golang.org/x/tools/go/packages"
-
-	"github.com/fsmkit/fsmkit/internal/compiler/goname"
 	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
+
+// Options say which package to load.
+type Options struct {
+	// Dir need not exist.
+	Dir string
+	// Name is the package's name, or empty to work it out.
+	Name string
+	// Tags are build tags, beyond those that the go command already has.
+	Tags []string
+	// Replaced names the files in Dir that are about to be written.
+	Replaced []string
+	// Imports are the paths that those files may import.
+	Imports []string
+}
 
 // A Package is a directory's Go package, less the files about to be replaced.
 type Package struct {
 	Name string
 	// Declared has the place of each package-level name and, as "Type.Name",
-	// each method. It includes tests and files for other platforms.
+	// each method. It includes tests and the files that this build leaves out.
 	Declared map[string]token.Position
+	// Files are those in this build, without tests.
+	Files []*ast.File
 
-	dir      string
-	fset     *token.FileSet
-	files    []*ast.File // those in this platform's build
-	listed   map[string]*packages.Package
-	importer types.Importer
+	fset    *token.FileSet
+	goarch  string
+	imports *imports
 }
 
-// Read parses the package in dir, which need not exist. If name is empty, it is
-// that of the files there, or else of the directory. The files named in
-// replaced count only for that. Syntax errors go to report.
-func Read(dir, name string, replaced []string, report *source.Report) (*Package, error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+// Load reads a package and what it imports. Syntax errors go to report. An
+// import that the go command refuses is no error here: see [Package.Importable].
+func Load(options Options, report *source.Report) (*Package, error) {
+	command, err := newGoCommand(options)
+	if err != nil {
 		return nil, err
 	}
-	p := &Package{dir: dir, fset: token.NewFileSet(), Declared: map[string]token.Position{}}
-	var others []*ast.File
-	var fallback string
-	for _, entry := range entries {
-		base := entry.Name()
-		if entry.IsDir() || !strings.HasSuffix(base, ".go") || strings.ContainsAny(base[:1], "._") {
-			continue
-		}
-		src, err := os.ReadFile(filepath.Join(dir, base))
-		if err != nil {
-			return nil, err
-		}
-		built, _ := build.Default.MatchFile(dir, base)
-		isTest := strings.HasSuffix(base, "_test.go")
-		file, err := parser.ParseFile(p.fset, filepath.Join(dir, base), src, parser.SkipObjectResolution)
-		if built && (fallback == "" || !isTest) && file.Name.Name != "" {
-			fallback = strings.TrimSuffix(file.Name.Name, "_test")
-		}
-		switch syntax, _ := errors.AsType[scanner.ErrorList](err); {
-		case slices.Contains(replaced, base):
-		case !built || isTest:
-			others = append(others, file)
-		case len(syntax) > 0:
-			at := source.NewFile(filepath.Join(dir, base), string(src)).At(syntax[0].Pos.Line, syntax[0].Pos.Column)
-			report.Errorf(at, source.Syntax, "the output package does not parse: %s", syntax[0].Msg)
-		default:
-			p.files = append(p.files, file)
-		}
-	}
-	if err := p.chooseName(name, fallback); err != nil {
+	found, err := command.listDirectory()
+	if err != nil {
 		return nil, err
 	}
-	for _, file := range slices.Concat(p.files, others) {
+	p := &Package{fset: token.NewFileSet(), goarch: command.goarch, Declared: map[string]token.Position{}}
+	if p.Files, err = p.parseFiles(found.built, report); err != nil {
+		return nil, err
+	}
+	others, err := p.parseFiles(found.others, &source.Report{})
+	if err != nil {
+		return nil, err
+	}
+	if p.Name, err = p.chooseName(options, others); err != nil {
+		return nil, err
+	}
+	for _, file := range slices.Concat(p.Files, others) {
 		if file.Name.Name == p.Name {
 			p.declare(file)
 		}
 	}
-	return p, nil
-}
-
-func (p *Package) chooseName(given, fallback string) error {
-	switch {
-	case given != "":
-		p.Name = given
-	case len(p.files) > 0:
-		p.Name = p.files[0].Name.Name
-	case fallback != "":
-		p.Name = fallback
-	default:
-		abs, err := filepath.Abs(p.dir)
+	if slices.Contains(importsOf(p.Files), "C") {
+		translated, err := command.listAfterCgo()
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if p.Name = filepath.Base(abs); !token.IsIdentifier(p.Name) {
-			p.Name = strings.ReplaceAll(goname.Snake(p.Name), "_", "")
-		}
-		if !token.IsIdentifier(p.Name) {
-			p.Name = "fsm" + p.Name // a keyword, or it starts with a digit
+		if p.Files, err = p.parseFiles(translated, report); err != nil {
+			return nil, err
 		}
 	}
-	if !token.IsIdentifier(p.Name) || p.Name == "_" {
-		return fmt.Errorf("%q is not a Go package name", p.Name)
-	}
-	for _, file := range p.files {
-		if file.Name.Name != p.Name {
-			return fmt.Errorf("cannot write package %s beside %s, which is in package %s", p.Name, p.fset.File(file.Pos()).Name(), file.Name.Name)
-		}
-	}
-	return nil
+	p.imports, err = loadImports(command, p.fset, append(importsOf(p.Files), options.Imports...), found.forbidden)
+	return p, err
 }
 
-func (p *Package) declare(file *ast.File) {
-	for _, decl := range file.Decls {
-		for name, pos := range Declares(decl) {
-			if name != "_" && name != "init" {
-				p.Declared[name] = p.fset.Position(pos)
-			}
+// parseFiles keeps what it can read of a file with a syntax error, which it
+// reports. It leaves out a file that has no package clause.
+func (p *Package) parseFiles(paths []string, report *source.Report) ([]*ast.File, error) {
+	var files []*ast.File
+	for _, path := range paths {
+		src, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		file, err := parser.ParseFile(p.fset, path, src, parser.SkipObjectResolution|parser.ParseComments)
+		if syntax, ok := errors.AsType[scanner.ErrorList](err); ok {
+			at := source.NewFile(path, string(src)).At(syntax[0].Pos.Line, syntax[0].Pos.Column)
+			report.Errorf(at, source.Syntax, "the output package does not parse: %s", syntax[0].Msg)
+		}
+		if file.Name.Name != "" {
+			files = append(files, file)
 		}
 	}
+	return files, nil
 }
 
-// Declares returns the names in a declaration, with a method as "Type.Name".
-func Declares(decl ast.Decl) map[string]token.Pos {
-	names := map[string]token.Pos{}
-	switch decl := decl.(type) {
-	case *ast.FuncDecl:
-		name := decl.Name.Name
-		if decl.Recv != nil && len(decl.Recv.List) == 1 {
-			for n := range ast.Preorder(decl.Recv.List[0].Type) {
-				if receiver, ok := n.(*ast.Ident); ok {
-					name = receiver.Name + "." + name
-					break
-				}
-			}
-		}
-		names[name] = decl.Name.Pos()
-	case *ast.GenDecl:
-		for _, spec := range decl.Specs {
-			switch spec := spec.(type) {
-			case *ast.TypeSpec:
-				names[spec.Name.Name] = spec.Name.Pos()
-			case *ast.ValueSpec:
-				for _, id := range spec.Names {
-					names[id.Name] = id.Pos()
-				}
-			}
-		}
-	}
-	return names
-}
-
-// imports returns the paths that the package's own files import.
-func (p *Package) imports() []string {
+func importsOf(files []*ast.File) []string {
 	var paths []string
-	for _, file := range p.files {
+	for _, file := range files {
 		for _, spec := range file.Imports {
-			if path, err := strconv.Unquote(spec.Path.Value); err == nil && path != "C" {
+			if path, err := strconv.Unquote(spec.Path.Value); err == nil {
 				paths = append(paths, path)
 			}
 		}
 	}
 	return paths
+}
+
+func sameDirectory(a, b string) bool {
+	first, err := os.Stat(a)
+	second, other := os.Stat(b)
+	return err == nil && other == nil && os.SameFile(first, second)
 }

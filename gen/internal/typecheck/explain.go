@@ -1,6 +1,7 @@
 package typecheck
 
 import (
+	"fmt"
 	"go/token"
 	"go/types"
 	"regexp"
@@ -59,7 +60,12 @@ func (f *probeFile) hint(p *probe, message, rest string, pkg *types.Package) str
 	isLiteral := len(expr.Reads(goexpr.Data))+len(expr.Reads(goexpr.Event)) == 0 && !strings.ContainsAny(expr.Text, "\"`(")
 	stringHint := "; a Go string is written '" + strings.ReplaceAll(strconv.Quote(expr.Text), "'", "''") + "'"
 	wantsString := isLiteral && p.target != nil && isString(f.fieldType(p.target, pkg))
+	elsewhere, leftOut := f.declared[name]
 	switch {
+	case leftOut && !strings.HasSuffix(elsewhere.Filename, "_test.go"):
+		return fmt.Sprintf("; it is declared at %s, which this build leaves out; see --tags", elsewhere)
+	case leftOut:
+		return fmt.Sprintf("; it is declared at %s, where only tests can use it", elsewhere)
 	case wantsString && (expr.Quoted || name == ""):
 		return stringHint
 	case name == "":

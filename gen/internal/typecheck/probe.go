@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"maps"
 	"slices"
@@ -24,6 +25,8 @@ type probeFile struct {
 	probes []*probe // in the order of their declarations
 	seen   map[emit.Use]bool
 	syntax *ast.File
+	// declared has the names in all the package's files, in this build or not.
+	declared map[string]token.Position
 }
 
 // A probe is one declaration, of one of three kinds.

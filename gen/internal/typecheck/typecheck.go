@@ -35,6 +35,7 @@ func Specs(pkg *gopkg.Package, units []*emit.Unit, report *source.Report) error 
 			return fmt.Errorf("internal error: the declarations of %s do not parse: %w", u.Machine.Text, err)
 		}
 		f := newProbeFile(u)
+		f.declared = pkg.Declared
 		syntax, err := pkg.Parse(u.Machine.Go+" probes", f.src.Bytes())
 		if err != nil {
 			return fmt.Errorf("internal error: the expressions of %s do not parse: %w", u.Machine.Text, err)
