@@ -65,6 +65,35 @@ func TestArrowsDoNotMultiply(t *testing.T) {
 	}
 }
 
+func TestOnlyARowThatDependsOnTheOrderIsLabelledElse(t *testing.T) {
+	for guards, want := range map[string]int{
+		"data.ok; !data.ok":                            0,
+		"data.n == 1; data.n == 2; data.N == 3":        0,
+		"data.n < 5; data.n >= 5 && data.ok":           0,
+		"data.n <= 10; data.n > 100":                   0,
+		"data.n > 10; data.n > 5":                      1,
+		"data.ok; data.n == 1; data.n == 2":            2,
+		"data.n == 1; data.n == 2; data.n != 2":        1,
+		"data.n == 1 || data.ok; data.n == 2":          1,
+		"data.n == 1; data.n == 2; data.ok; data.n< 0": 2,
+	} {
+		src := "machine: m\ndata: {n: int, ok: bool}\ninitial: a\nstates: [a, b]\ntransitions:\n"
+		for guard := range strings.SplitSeq(guards, "; ") {
+			src += "- {from: a, event: e, to: b, guard: '" + guard + "'}\n"
+		}
+		m, findings := spec.Parse("m.yaml", []byte(src))
+		for _, format := range []gen.DiagramFormat{gen.DiagramMermaid, gen.DiagramDOT, gen.DiagramTable} {
+			text, err := gen.Diagram(gen.DiagramOptions{Format: format}, m)
+			if err != nil {
+				t.Fatal(err, findings)
+			}
+			if got := strings.Count(string(text), "else"); got != want {
+				t.Errorf("%s: %d rows are labelled else, want %d:\n%s", guards, got, want, text)
+			}
+		}
+	}
+}
+
 func TestASpecWithErrorsIsNotDrawn(t *testing.T) {
 	m, _ := spec.Parse("m.yaml", []byte("machine: m"))
 	if text, err := gen.Diagram(gen.DiagramOptions{}, m); err == nil {

@@ -11,7 +11,7 @@ import (
 // DOT returns a graph for Graphviz's dot.
 func DOT(m *model.Machine) []byte {
 	// Graphviz can cut an edge off at a frame, but then misplaces its label.
-	w := dotWriter{writer: &writer{}, picture: draw(m, talents{loops: true})}
+	w := dotWriter{writer: &writer{}, picture: draw(m, arrowKinds{loops: true})}
 	w.linef("digraph machine {")
 	w.indented(func() {
 		w.linef(`graph [label=<<b>%s</b>>, labelloc=t, fontname=Helvetica, newrank=true, nodesep=0.4, pad=0.2]`, dotEscape(m.Text))
@@ -56,7 +56,7 @@ func (w dotWriter) cluster(b *box) {
 func (w dotWriter) node(b *box) {
 	label, look := "<b>"+dotText(b.title)+"</b>", ""
 	switch {
-	case b.isStandIn():
+	case b.isGroup():
 		label, look = "<i>"+dotText(b.title)+"</i>", `, style="rounded,dashed"`
 	case b.state.Final:
 		look = ", peripheries=2"

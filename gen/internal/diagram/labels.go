@@ -17,9 +17,9 @@ const (
 	longestExpr = 120
 )
 
-// phrases returns the parts of "event [guard] / effect". It has the effect only
+// labelParts returns the parts of "event [guard] / effect". It has the effect only
 // for a row with no arrow to show it.
-func phrases(event *model.Event, row *model.Row, fallback bool) []string {
+func labelParts(event *model.Event, row *model.Row, fallback bool) []string {
 	parts := []string{event.Text}
 	if fallback {
 		parts = append(parts, "[else]")
@@ -36,7 +36,7 @@ func phrases(event *model.Event, row *model.Row, fallback bool) []string {
 // noteLine fits a row without a target on one line, so that a state with many
 // of them stays a small box. It gives up the fields set, and then the guards.
 func noteLine(event *model.Event, row *model.Row, fallback bool) string {
-	parts := phrases(event, row, fallback)
+	parts := labelParts(event, row, fallback)
 	fits := func() bool { return utf8.RuneCountInString(strings.Join(parts, " ")) <= noteWidth }
 	if !fits() && !row.Ignore {
 		parts = parts[:len(parts)-1]

@@ -21,10 +21,10 @@ config:
 // light and dark pages.
 func Mermaid(m *model.Machine) []byte {
 	// In Mermaid 11 one loop can send other arrows round the whole picture.
-	w := mermaidWriter{writer: &writer{}, picture: draw(m, talents{frames: true})}
+	w := mermaidWriter{writer: &writer{}, picture: draw(m, arrowKinds{frames: true})}
 	if w.crossesFrames() {
 		// It also loses arrows that end on a frame which others lead through.
-		w.picture = draw(m, talents{})
+		w.picture = draw(m, arrowKinds{})
 	}
 	w.WriteString(mermaidConfig)
 	w.linef("stateDiagram-v2")
@@ -39,7 +39,7 @@ func Mermaid(m *model.Machine) []byte {
 				w.linef("%s --> [*]", w.of(s).id)
 			}
 		}
-		w.dashStandIns()
+		w.dashGroups()
 	})
 	return w.Bytes()
 }
@@ -66,7 +66,7 @@ func (w mermaidWriter) box(b *box) {
 		w.linef("}")
 		return
 	}
-	if b.isStandIn() {
+	if b.isGroup() {
 		label = "<i>" + label + "</i>"
 	} else {
 		label = "<b>" + label + "</b>"
@@ -83,13 +83,13 @@ var setApart = strings.NewReplacer(
 	"#42;", "#8202;#42;#8202;", "#95;", "#8202;#95;#8202;", "#92;", "#92;#8202;", "#36;", "#36;#8202;",
 )
 
-func (w mermaidWriter) dashStandIns() {
-	if len(w.standIns) == 0 {
+func (w mermaidWriter) dashGroups() {
+	if len(w.groups) == 0 {
 		return
 	}
-	ids := make([]string, len(w.standIns))
+	ids := make([]string, len(w.groups))
 	for i := range ids {
-		ids[i] = standInID(i)
+		ids[i] = groupID(i)
 	}
 	w.linef("classDef several fill:none,stroke-dasharray:4 3")
 	w.linef("class %s several", strings.Join(ids, ","))

@@ -21,8 +21,8 @@ type move struct {
 	// from is in state order, and has is the same as a set.
 	from []*model.State
 	has  map[*model.State]bool
-	// row places it in the order of the spec.
-	row int
+	// rowNumber places it in the order of the spec.
+	rowNumber int
 }
 
 // moves reads the table, so a row is drawn only from where it can be taken.
@@ -33,12 +33,13 @@ func moves(m *model.Machine) []*move {
 		any  bool
 	}
 	var all []*move
+	fallbacks := newFallbackFinder(m)
 	byKey := map[key]*move{}
 	for _, event := range m.Events {
 		for _, cell := range event.Cells {
-			for i, step := range cell.Steps {
-				fallback := isFallback(cell, i)
-				k := key{strings.Join(phrases(event, step.Row, fallback), " "), step.Row.To, step.Row.Any}
+			for i, fallback := range fallbacks.inBoxes(cell) {
+				step := cell.Steps[i]
+				k := key{strings.Join(labelParts(event, step.Row, fallback), " "), step.Row.To, step.Row.Any}
 				if byKey[k] == nil {
 					byKey[k] = newMove(event, step.Row, fallback)
 					all = append(all, byKey[k])
@@ -50,15 +51,15 @@ func moves(m *model.Machine) []*move {
 	for _, mv := range all {
 		slices.SortFunc(mv.from, func(a, b *model.State) int { return a.Index - b.Index })
 	}
-	slices.SortStableFunc(all, func(a, b *move) int { return a.row - b.row })
+	slices.SortStableFunc(all, func(a, b *move) int { return a.rowNumber - b.rowNumber })
 	return all
 }
 
 func newMove(event *model.Event, row *model.Row, fallback bool) *move {
-	mv := &move{event: event, to: row.To, any: row.Any, has: map[*model.State]bool{}, row: row.Number}
+	mv := &move{event: event, to: row.To, any: row.Any, has: map[*model.State]bool{}, rowNumber: row.Number}
 	switch {
 	case row.To != nil:
-		mv.label = wrap(phrases(event, row, fallback), arrowWidth)
+		mv.label = wrap(labelParts(event, row, fallback), arrowWidth)
 	case row.Ignore && len(row.Guards) == 0 && !fallback:
 		mv.ignored = true
 	default:
@@ -71,10 +72,4 @@ func (mv *move) addSource(s *model.State) {
 	if !mv.has[s] {
 		mv.has[s], mv.from = true, append(mv.from, s)
 	}
-}
-
-// isFallback reports whether step i is tried after another from the same box.
-// That an inner state's rows come before an outer one's needs no mark.
-func isFallback(cell *model.Cell, i int) bool {
-	return i > 0 && cell.Steps[i-1].Source == cell.Steps[i].Source && cell.Steps[i-1].Row.Any == cell.Steps[i].Row.Any
 }

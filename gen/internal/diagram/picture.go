@@ -1,7 +1,7 @@
 // Package diagram draws a machine's resolved table as Mermaid, DOT or Markdown.
 //
 // What is drawn is decided once, in a picture; each format only writes that
-// out and escapes its text. It imports internal/compiler/model and the standard library.
+// out and escapes its text. It imports internal/compiler and the standard library.
 package diagram
 
 import (
@@ -21,22 +21,22 @@ type picture struct {
 	// states has a box for each state, at its Index. The root's is not drawn.
 	states []*box
 	arrows []*arrow
-	talents
+	arrowKinds
 
-	standIns map[standInKey]*box
-	between  map[[2]*box]*arrow
+	groups  map[groupKey]*box
+	between map[[2]*box]*arrow
 }
 
-// talents are the arrows that a format's layout draws well.
-type talents struct {
-	// frames start or end on a parent's frame. Without them, an arrow to a
-	// parent ends at the leaf that it enters.
+// arrowKinds say which arrows a format's layout draws well.
+type arrowKinds struct {
+	// frames are arrows that start or end on a parent's frame. Without them,
+	// an arrow to a parent ends at the leaf that it enters.
 	frames bool
-	// loops lead from a box to itself.
+	// loops are arrows from a box to itself.
 	loops bool
 }
 
-// A box is a state, or else a stand-in for several states.
+// A box is a state, or else a dashed box for a group of states.
 type box struct {
 	id    string
 	state *model.State
@@ -58,7 +58,7 @@ func (b *box) body() []string {
 	return slices.Concat(b.notes, list("ignores", b.ignored, noteWidth))
 }
 
-func (b *box) isStandIn() bool              { return b.state == nil }
+func (b *box) isGroup() bool                { return b.state == nil }
 func (b *box) isParent() bool               { return b.state != nil && !b.state.IsLeaf() }
 func (b *box) isInside(s *model.State) bool { return b.within.In(s) }
 
@@ -68,13 +68,13 @@ type arrow struct {
 	label    []string
 }
 
-type standInKey struct {
+type groupKey struct {
 	within *model.State
 	title  string
 }
 
-func draw(m *model.Machine, can talents) *picture {
-	p := &picture{talents: can, standIns: map[standInKey]*box{}, between: map[[2]*box]*arrow{}}
+func draw(m *model.Machine, can arrowKinds) *picture {
+	p := &picture{arrowKinds: can, groups: map[groupKey]*box{}, between: map[[2]*box]*arrow{}}
 	for _, s := range m.RootAndStates() {
 		b := &box{id: fmt.Sprint("s", s.Index), state: s, within: s.Parent, title: []string{s.Text}}
 		p.states = append(p.states, b)
@@ -99,16 +99,16 @@ func (p *picture) of(s *model.State) *box { return p.states[s.Index] }
 
 func (b *box) note(lines []string) { b.notes = append(b.notes, lines...) }
 
-func standInID(i int) string { return fmt.Sprint("any", i+1) }
+func groupID(i int) string { return fmt.Sprint("any", i+1) }
 
-// standIn returns the box with that title inside a state, adding it if need be.
-func (p *picture) standIn(within *model.State, title ...string) *box {
-	key := standInKey{within, strings.Join(title, "\n")}
-	if p.standIns[key] == nil {
-		p.standIns[key] = &box{id: standInID(len(p.standIns)), within: within, title: title}
-		p.of(within).inside = append(p.of(within).inside, p.standIns[key])
+// group returns the dashed box with that title inside a state, adding it if need be.
+func (p *picture) group(within *model.State, title ...string) *box {
+	key := groupKey{within, strings.Join(title, "\n")}
+	if p.groups[key] == nil {
+		p.groups[key] = &box{id: groupID(len(p.groups)), within: within, title: title}
+		p.of(within).inside = append(p.of(within).inside, p.groups[key])
 	}
-	return p.standIns[key]
+	return p.groups[key]
 }
 
 // throughout returns the box for what holds anywhere in s. A parent's frame has
@@ -118,9 +118,9 @@ func (p *picture) throughout(s *model.State) *box {
 	case s.IsLeaf():
 		return p.of(s)
 	case s.IsRoot():
-		return p.standIn(s, anyState(s))
+		return p.group(s, anyState(s))
 	default:
-		return p.standIn(s, "any state in "+s.Text)
+		return p.group(s, "any state in "+s.Text)
 	}
 }
 
@@ -132,11 +132,11 @@ func (p *picture) origins(m *model.Machine, mv *move) []*box {
 			return []*box{p.throughout(m.Root)}
 		}
 		if len(except) < len(mv.from) {
-			return []*box{p.standIn(m.Root, stateList(anyState(m.Root)+" except", except)...)}
+			return []*box{p.group(m.Root, stateList(anyState(m.Root)+" except", except)...)}
 		}
 	}
 	if len(mv.from) >= longList && mv.to != nil {
-		return []*box{p.standIn(commonParent(mv.from), stateList("any of", mv.from)...)}
+		return []*box{p.group(commonParent(mv.from), stateList("any of", mv.from)...)}
 	}
 	var boxes []*box
 	for _, s := range mv.from {

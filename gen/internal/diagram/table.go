@@ -19,6 +19,7 @@ func Table(m *model.Machine) []byte {
 	if timed {
 		header = append(header, "Timeouts")
 	}
+	fallbacks := newFallbackFinder(m)
 	var w writer
 	line := func(cells []string) { w.linef("| %s |", strings.Join(cells, " | ")) }
 	line(header)
@@ -26,7 +27,7 @@ func Table(m *model.Machine) []byte {
 	for _, leaf := range m.Root.Leaves() {
 		cells := []string{stateCell(m, leaf)}
 		for _, event := range m.Events {
-			cells = append(cells, eventCell(leaf.Cell(event)))
+			cells = append(cells, eventCell(leaf.Cell(event), fallbacks))
 		}
 		if timed {
 			cells = append(cells, timeoutCell(leaf))
@@ -50,14 +51,15 @@ func stateCell(m *model.Machine, leaf *model.State) string {
 	return text
 }
 
-func eventCell(cell *model.Cell) string {
+func eventCell(cell *model.Cell, fallbacks *fallbackFinder) string {
 	if cell == nil {
 		return ""
 	}
 	lines := make([]string, len(cell.Steps))
-	for i, step := range cell.Steps {
+	for i, fallback := range fallbacks.among(cell.Event, cell.Steps) {
+		step := cell.Steps[i]
 		var parts []string
-		if i > 0 {
+		if fallback {
 			parts = append(parts, "else")
 		}
 		for _, guard := range step.Row.Guards {

@@ -2,9 +2,9 @@
 // what was stored under the older one. It imports only internal packages and
 // the standard library.
 //
-// It first pairs the things of the two specs as the decoder would, by name and
-// former name, and then compares their resolved tables. Where it cannot tell
-// whether two expressions agree, it takes them to differ.
+// It first matches each thing of the old spec with one of the new as the decoder
+// would, by name and former name, and then compares their resolved tables. Where
+// it cannot tell whether two expressions agree, it takes them to differ.
 //
 // Throughout, a is of the old spec and b of the new.
 package diff
@@ -12,6 +12,7 @@ package diff
 import (
 	"slices"
 
+	"github.com/fsmkit/fsmkit/internal/compiler/condition"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
@@ -45,23 +46,19 @@ type comparison struct {
 	before, after      *model.Machine
 	breaking, harmless source.Report
 
-	// These lead from a thing of the old spec to its heir in the new.
+	// states and events lead from a thing of the old spec to its match in the
+	// new, and Renames do that for what expressions name.
 	states map[*model.State]*model.State
 	events map[*model.Event]*model.Event
-	fields map[*model.Field]*model.Field // data fields, arguments and members
-	// elders leads back from a data field to its names in the old spec.
-	elders map[*model.Field][]string
-	// freshStates are those of the new spec that are no heir.
-	freshStates map[*model.State]bool
+	condition.Renames
+	// oldNames leads back from a data field to its names in the old spec.
+	oldNames map[*model.Field][]string
+	// addedStates are those of the new spec that match no old one.
+	addedStates map[*model.State]bool
+	typePairs   map[[2]*model.Type]bool
 
-	typePairs map[[2]*model.Type]bool
-	// respelled has the old and new Go names of types, members and enum values.
-	respelled map[[2]string]bool
-	// merged has the Go names of enum values that stand for several old ones.
-	merged map[string]bool
-
-	conditions map[conditionKey][]condition
-	fates      map[*model.Step]fate
+	rowCode    map[rowOnEvent]*rowCode
+	standings  map[*model.Step]standing
 	rowChanges []*rowChange
 	rowIndex   map[rowChangeKey]*rowChange
 }
@@ -71,16 +68,16 @@ type comparison struct {
 func Compare(before, after *model.Machine) []Change {
 	c := &comparison{
 		before: before, after: after,
-		states:      map[*model.State]*model.State{before.Root: after.Root},
-		events:      map[*model.Event]*model.Event{},
-		fields:      map[*model.Field]*model.Field{},
-		elders:      map[*model.Field][]string{},
-		freshStates: map[*model.State]bool{},
+		states: map[*model.State]*model.State{before.Root: after.Root},
+		events: map[*model.Event]*model.Event{},
+		Renames: condition.Renames{
+			Fields: map[*model.Field]*model.Field{}, GoNames: map[[2]string]bool{}, Merged: map[string]bool{},
+		},
+		oldNames:    map[*model.Field][]string{},
+		addedStates: map[*model.State]bool{},
 		typePairs:   map[[2]*model.Type]bool{},
-		respelled:   map[[2]string]bool{},
-		merged:      map[string]bool{},
-		conditions:  map[conditionKey][]condition{},
-		fates:       map[*model.Step]fate{},
+		rowCode:     map[rowOnEvent]*rowCode{},
+		standings:   map[*model.Step]standing{},
 		rowIndex:    map[rowChangeKey]*rowChange{},
 	}
 	c.compareMachine()
@@ -88,7 +85,7 @@ func Compare(before, after *model.Machine) []Change {
 	c.compareEvents()
 	c.compareData()
 	c.compareTypes()
-	// Expressions can be compared only once every name has its heir.
+	// Expressions can be compared only once every name has its match.
 	c.compareInvariants()
 	c.compareTimeouts()
 	c.compareTables()

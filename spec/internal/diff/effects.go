@@ -3,13 +3,14 @@ package diff
 import (
 	"slices"
 
+	"github.com/fsmkit/fsmkit/internal/compiler/condition"
 	"github.com/fsmkit/fsmkit/internal/compiler/goexpr"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
 // sameEffect reports whether an old step and a new one leave the same value.
-func (c *comparison) sameEffect(a, b choice) bool {
+func (c *comparison) sameEffect(a, b placedStep) bool {
 	if !c.sameTarget(a, b) {
 		return false
 	}
@@ -18,96 +19,96 @@ func (c *comparison) sameEffect(a, b choice) bool {
 }
 
 // sameTarget tells an ignore row from one that stays, which adds to the version.
-func (c *comparison) sameTarget(a, b choice) bool {
+func (c *comparison) sameTarget(a, b placedStep) bool {
 	return a.Row.Ignore == b.Row.Ignore && c.leaf(a.target()) == b.target()
 }
 
 // differingField returns a field of the new spec in which two steps with one
 // target leave different values, and the place in the new spec to blame.
-func (c *comparison) differingField(a, b choice) (*model.Field, source.Pos) {
+func (c *comparison) differingField(a, b placedStep) (*model.Field, source.Pos) {
 	touched := b.touched()
 	for _, field := range a.touched() {
-		touched = append(touched, c.fields[field])
+		touched = append(touched, c.Fields[field])
 	}
 	for _, field := range touched {
 		if field == nil || !b.target().HasField(field.Text) {
 			continue // if it was stored there, that has been reported
 		}
-		var older phrase
-		if elder := c.elderIn(a.target(), field); elder != nil {
-			older = a.value(c.before, elder)
+		var older condition.Code
+		if old := c.oldFieldIn(a.target(), field); old != nil {
+			older = a.value(old)
 		} else if field.Transient {
 			continue // never stored, and no old row read it
 		}
-		if newer := b.value(c.after, field); !c.sameValue(a, older, newer) {
+		if newer := b.value(field); !c.sameValue(a, older, newer) {
 			return field, b.place(field)
 		}
 	}
 	return nil, source.Pos{}
 }
 
-func (c *comparison) sameValue(a choice, older, newer phrase) bool {
+func (c *comparison) sameValue(a placedStep, older, newer condition.Code) bool {
 	switch {
-	case c.same(older, newer):
+	case c.Same(older, newer):
 		return true
 	case older == nil:
 		return c.isZeroInHistories(a, newer)
 	default:
 		// Merging enum values changes comparisons, but not a plain assignment.
-		return len(older) == 1 && len(newer) == 1 && c.respelled[[2]string{older[0].text, newer[0].text}]
+		return len(older) == 1 && len(newer) == 1 && c.GoNames[[2]string{older[0].Text, newer[0].Text}]
 	}
 }
 
 // touched returns the fields that a step does not simply keep.
-func (ch choice) touched() []*model.Field {
-	fields := slices.Clone(ch.Cleared)
-	for _, assign := range ch.Assigns {
+func (s placedStep) touched() []*model.Field {
+	fields := slices.Clone(s.Cleared)
+	for _, assign := range s.Assigns {
 		fields = append(fields, assign.Field)
 	}
 	return fields
 }
 
-func (ch choice) assignment(field *model.Field) *model.Assign {
-	if i := slices.IndexFunc(ch.Assigns, func(assign model.Assign) bool { return assign.Field == field }); i >= 0 {
-		return &ch.Assigns[i]
+func (s placedStep) assignment(field *model.Field) *model.Assign {
+	if i := slices.IndexFunc(s.Assigns, func(assign model.Assign) bool { return assign.Field == field }); i >= 0 {
+		return &s.Assigns[i]
 	}
 	return nil
 }
 
-func (ch choice) place(field *model.Field) source.Pos {
-	if assign := ch.assignment(field); assign != nil {
+func (s placedStep) place(field *model.Field) source.Pos {
+	if assign := s.assignment(field); assign != nil {
 		return assign.Pos
 	}
-	return ch.Row.Pos
+	return s.Row.Pos
 }
 
 // zeros are the literals that spell a zero value, other than in an interface.
 var zeros = []string{"0", `""`, "false", "nil"}
 
 // value returns what a step leaves in a field of its target, or nil for zero.
-func (ch choice) value(m *model.Machine, field *model.Field) phrase {
-	switch assign := ch.assignment(field); {
-	case assign == nil && (slices.Contains(ch.Cleared, field) || !ch.cell.State.HasField(field.Text)):
+func (s placedStep) value(field *model.Field) condition.Code {
+	switch assign := s.assignment(field); {
+	case assign == nil && (slices.Contains(s.Cleared, field) || !s.cell.State.HasField(field.Text)):
 		return nil
 	case assign == nil:
-		return phrase{{text: goexpr.Data, field: field}}
+		return condition.Code{{Text: goexpr.Data, Field: field}}
 	case assign.Arg != nil:
-		return phrase{{text: goexpr.Event, field: assign.Arg}}
+		return condition.Code{{Text: goexpr.Event, Field: assign.Arg}}
 	default:
-		value := spell(m, ch.cell.Event, assign.Expr, assign.Expr.Node)
-		if len(value) == 1 && slices.Contains(zeros, value[0].text) && field.Type.Text != "any" {
+		value := s.values[assign.Expr]
+		if len(value) == 1 && slices.Contains(zeros, value[0].Text) && field.Type.Text != "any" {
 			return nil
 		}
 		return value
 	}
 }
 
-// elderIn returns the field of an old state whose heir is field, or nil. What
-// was transient and is now saved has no elder: in stored values it is zero.
-func (c *comparison) elderIn(s *model.State, field *model.Field) *model.Field {
-	for _, text := range c.elders[field] {
-		if elder := model.FieldNamed(c.before.Fields, text); s.HasField(text) && (!elder.Transient || field.Transient) {
-			return elder
+// oldFieldIn returns the field of an old state whose match is field, or nil. What
+// was transient and is now saved has none: in stored values it is zero.
+func (c *comparison) oldFieldIn(s *model.State, field *model.Field) *model.Field {
+	for _, text := range c.oldNames[field] {
+		if old := c.before.Field(text); s.HasField(text) && (!old.Transient || field.Transient) {
+			return old
 		}
 	}
 	return nil
@@ -115,13 +116,13 @@ func (c *comparison) elderIn(s *model.State, field *model.Field) *model.Field {
 
 // isZeroInHistories reports whether a new value only copies a field or an
 // argument that was not stored when a took the event.
-func (c *comparison) isZeroInHistories(a choice, value phrase) bool {
+func (c *comparison) isZeroInHistories(a placedStep, value condition.Code) bool {
 	switch {
-	case len(value) != 1 || value[0].field == nil:
+	case len(value) != 1 || value[0].Field == nil:
 		return false
-	case value[0].text == goexpr.Data:
-		return c.elderIn(a.cell.State, value[0].field) == nil
+	case value[0].Text == goexpr.Data:
+		return c.oldFieldIn(a.cell.State, value[0].Field) == nil
 	default:
-		return !slices.ContainsFunc(a.cell.Event.Args, func(arg *model.Field) bool { return !arg.Transient && c.fields[arg] == value[0].field })
+		return !slices.ContainsFunc(a.cell.Event.Args, func(arg *model.Field) bool { return !arg.Transient && c.Fields[arg] == value[0].Field })
 	}
 }

@@ -7,20 +7,20 @@ import (
 )
 
 func (c *comparison) compareEvents() {
-	heirs, fresh := namespace[*model.Event]{
+	matches, unmatched := namespace[*model.Event]{
 		before: c.before.Events, after: c.after.Events,
 		name: func(e *model.Event) *model.Name { return &e.Name },
 		noun: "event", gone: eventRemoved, loss: historiesFail,
 		stored: always[*model.Event],
 		alike:  func(a, b *model.Event) bool { return len(a.Args) == len(b.Args) },
 	}.pair(c)
-	c.events = heirs
+	c.events = matches
 	for _, a := range c.before.Events {
-		if b := heirs[a]; b != nil {
+		if b := matches[a]; b != nil {
 			c.compareArguments(a, b)
 		}
 	}
-	for _, b := range fresh {
+	for _, b := range unmatched {
 		c.reportf(b.Pos, added, "event %q is new", b.Text)
 	}
 }
@@ -28,11 +28,11 @@ func (c *comparison) compareEvents() {
 func (c *comparison) compareArguments(older, newer *model.Event) {
 	ns := fieldNamespace(older.Args, newer.Args, "argument", fmt.Sprintf(" of event %q", newer.Text))
 	ns.gone, ns.loss = argumentRemoved, historiesFail
-	heirs, fresh := c.pairFields(ns, argumentRetyped)
-	c.checkMerges(older.Args, heirs)
+	matches, unmatched := c.pairFields(ns, argumentRetyped)
+	c.checkMerges(older.Args, matches)
 	required := func(f *model.Field) bool { return !f.Optional && !f.Transient }
 	for _, a := range older.Args {
-		switch b := heirs[a]; {
+		switch b := matches[a]; {
 		case b == nil:
 		case b.Transient && !a.Transient:
 			c.reportf(b.Pos, fieldUnsaved, "%s is now transient, so a store with history drops it before the move; keep it saved, and add a transient argument beside it", ns.describe(b))
@@ -42,7 +42,7 @@ func (c *comparison) compareArguments(older, newer *model.Event) {
 			c.compareFlags(ns.describe(b), a, b)
 		}
 	}
-	for _, b := range fresh {
+	for _, b := range unmatched {
 		if required(b) {
 			c.reportf(b.Pos, argumentRequired, "%s is new and required, so histories without it no longer load; make it optional", ns.describe(b))
 		} else {

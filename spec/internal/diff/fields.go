@@ -19,22 +19,22 @@ func fieldNamespace(before, after []*model.Field, noun, owner string) namespace[
 }
 
 // pairFields pairs data fields, arguments or members, and compares their types.
-func (c *comparison) pairFields(ns namespace[*model.Field], retyped source.Rule) (heirs map[*model.Field]*model.Field, fresh []*model.Field) {
-	heirs, fresh = ns.pair(c)
-	maps.Copy(c.fields, heirs)
+func (c *comparison) pairFields(ns namespace[*model.Field], retyped source.Rule) (matches map[*model.Field]*model.Field, unmatched []*model.Field) {
+	matches, unmatched = ns.pair(c)
+	maps.Copy(c.Fields, matches)
 	for _, a := range ns.before {
-		if b := heirs[a]; b != nil {
+		if b := matches[a]; b != nil {
 			c.compareType(ns.describe(b), a, b, retyped)
 		}
 	}
-	return heirs, fresh
+	return matches, unmatched
 }
 
 // compareSaved compares the fields of something that is saved as a JSON object.
 func (c *comparison) compareSaved(ns namespace[*model.Field]) map[*model.Field]*model.Field {
-	heirs, fresh := c.pairFields(ns, fieldRetyped)
+	matches, unmatched := c.pairFields(ns, fieldRetyped)
 	for _, a := range ns.before {
-		switch b := heirs[a]; {
+		switch b := matches[a]; {
 		case b == nil:
 		case b.Transient && !a.Transient:
 			c.reportf(b.Pos, fieldUnsaved, "%s is now transient, so its stored value is lost at the next save; keep it saved, and add a transient field beside it", ns.describe(b))
@@ -42,10 +42,10 @@ func (c *comparison) compareSaved(ns namespace[*model.Field]) map[*model.Field]*
 			c.compareFlags(ns.describe(b), a, b)
 		}
 	}
-	for _, b := range fresh {
+	for _, b := range unmatched {
 		c.reportf(b.Pos, added, "%s is new; it is zero in values that are already stored", ns.describe(b))
 	}
-	return heirs
+	return matches
 }
 
 func (c *comparison) compareFlags(what string, a, b *model.Field) {
@@ -58,11 +58,11 @@ func (c *comparison) compareFlags(what string, a, b *model.Field) {
 	}
 }
 
-// checkMerges looks for two fields of one stored object that have one heir.
-func (c *comparison) checkMerges(together []*model.Field, heirs map[*model.Field]*model.Field) {
+// checkMerges looks for two fields of one stored object that have one match.
+func (c *comparison) checkMerges(together []*model.Field, matches map[*model.Field]*model.Field) {
 	first := map[*model.Field]*model.Field{}
 	for _, a := range together {
-		switch b := heirs[a]; {
+		switch b := matches[a]; {
 		case b == nil || a.Transient:
 		case first[b] != nil:
 			c.reportf(b.Pos, fieldsMerged, "%q and %q are stored side by side and now both load as %q, which is an error; keep them apart", first[b].Text, a.Text, b.Text)
@@ -74,11 +74,11 @@ func (c *comparison) checkMerges(together []*model.Field, heirs map[*model.Field
 
 // compareData compares the data fields, and then where each one exists.
 func (c *comparison) compareData() {
-	heirs := c.compareSaved(fieldNamespace(c.before.Fields, c.after.Fields, "field", ""))
+	matches := c.compareSaved(fieldNamespace(c.before.Fields, c.after.Fields, "field", ""))
 	declared := map[string]*model.Field{}
 	for _, a := range c.before.Fields {
 		declared[a.Text] = a
-		c.elders[heirs[a]] = append(c.elders[heirs[a]], a.Text)
+		c.oldNames[matches[a]] = append(c.oldNames[matches[a]], a.Text)
 	}
 	lostBy := map[*model.Field][]*model.State{}
 	for _, older := range c.before.Root.Leaves() {
@@ -89,15 +89,15 @@ func (c *comparison) compareData() {
 		var active []*model.Field
 		for _, f := range older.ActiveFields() {
 			a := declared[f.Text]
-			if active = append(active, a); heirs[a] != nil && !a.Transient && !newer.HasField(heirs[a].Text) {
+			if active = append(active, a); matches[a] != nil && !a.Transient && !newer.HasField(matches[a].Text) {
 				lostBy[a] = append(lostBy[a], newer)
 			}
 		}
-		c.checkMerges(active, heirs)
+		c.checkMerges(active, matches)
 	}
 	for _, a := range c.before.Fields {
 		if states := lostBy[a]; len(states) > 0 {
-			c.reportf(states[0].Pos, fieldMoved, "field %q is no longer in %s, so values stored there no longer load; declare it there too, as optional", heirs[a].Text, listStates(states))
+			c.reportf(states[0].Pos, fieldMoved, "field %q is no longer in %s, so values stored there no longer load; declare it there too, as optional", matches[a].Text, listStates(states))
 		}
 	}
 }

@@ -9,8 +9,8 @@ import (
 
 // checkOrder looks for literals that go by the order of a struct's members, if
 // that has changed: the same words then mean another value.
-func (c *comparison) checkOrder(older, newer *model.Type, heirs map[*model.Field]*model.Field) {
-	if slices.EqualFunc(older.Fields, newer.Fields, func(a, b *model.Field) bool { return heirs[a] == b }) {
+func (c *comparison) checkOrder(older, newer *model.Type, matches map[*model.Field]*model.Field) {
+	if slices.EqualFunc(older.Fields, newer.Fields, func(a, b *model.Field) bool { return matches[a] == b }) {
 		return
 	}
 	for expr := range c.after.Exprs() {

@@ -34,50 +34,50 @@ func (ns namespace[T]) describe(thing T) string {
 	return fmt.Sprintf("%s %q%s", ns.noun, ns.name(thing).Text, ns.owner)
 }
 
-// pair returns the heir of each old thing that has one, and the new things that
-// are no heir. It reports the names that were lost or changed.
+// pair returns the match of each old thing that has one, and the new things that
+// match none. It reports the names that were lost or changed.
 //
 // What looks renamed without "was" is paired too, so that the missing "was" is
 // reported alone and not through every row that uses the name.
-func (ns namespace[T]) pair(c *comparison) (heirs map[T]T, fresh []T) {
+func (ns namespace[T]) pair(c *comparison) (matches map[T]T, unmatched []T) {
 	loadsAs := map[string]T{}
 	for _, b := range ns.after {
 		for _, text := range append([]string{ns.name(b).Text}, ns.name(b).Was...) {
 			loadsAs[text] = b
 		}
 	}
-	heirs = map[T]T{}
+	matches = map[T]T{}
 	taken := map[T]bool{}
 	for _, a := range ns.before {
 		if b, ok := loadsAs[ns.name(a).Text]; ok {
-			heirs[a], taken[b] = b, true
+			matches[a], taken[b] = b, true
 			ns.compareNames(c, a, b)
 		}
 	}
-	fresh = slices.DeleteFunc(slices.Clone(ns.after), func(b T) bool { return taken[b] })
+	unmatched = slices.DeleteFunc(slices.Clone(ns.after), func(b T) bool { return taken[b] })
 	for i, a := range ns.before {
-		if _, ok := heirs[a]; ok || c.breaking.Full() {
+		if _, ok := matches[a]; ok || c.breaking.Full() {
 			continue
 		}
 		if !ns.stored(a) {
 			c.reportf(ns.name(a).Pos, removed, "%s is gone; it was never stored", ns.describe(a))
-		} else if j := ns.guess(i, fresh); j < 0 {
+		} else if j := ns.guess(i, unmatched); j < 0 {
 			c.reportf(ns.name(a).Pos, ns.gone, "%s is gone, so %s; keep it, or add was: [%q] to the %s that takes its place", ns.describe(a), ns.loss, ns.name(a).Text, ns.noun)
 		} else {
-			b := fresh[j]
-			heirs[a], fresh = b, slices.Delete(fresh, j, j+1)
+			b := unmatched[j]
+			matches[a], unmatched = b, slices.Delete(unmatched, j, j+1)
 			c.reportf(ns.name(b).Pos, ns.gone, "%s is gone, so %s; keep it or, if %q is its new name, add was: [%q] here", ns.describe(a), ns.loss, ns.name(b).Text, ns.name(a).Text)
 		}
 	}
-	return heirs, fresh
+	return matches, unmatched
 }
 
-// guess returns which of fresh is probably the old thing at index i, or -1. It
-// is the one with a close name, or else the one in the same place.
-func (ns namespace[T]) guess(i int, fresh []T) int {
+// guess returns which of the unmatched things is probably the old thing at index
+// i, or -1. It is the one with a close name, or else the one in that place.
+func (ns namespace[T]) guess(i int, unmatched []T) int {
 	a := ns.before[i]
 	var candidates []string
-	for _, b := range fresh {
+	for _, b := range unmatched {
 		if ns.alike(a, b) {
 			candidates = append(candidates, ns.name(b).Text)
 		}
@@ -86,7 +86,7 @@ func (ns namespace[T]) guess(i int, fresh []T) int {
 	if !ok && i < len(ns.after) && ns.alike(a, ns.after[i]) {
 		text = ns.name(ns.after[i]).Text
 	}
-	return slices.IndexFunc(fresh, func(b T) bool { return ns.name(b).Text == text })
+	return slices.IndexFunc(unmatched, func(b T) bool { return ns.name(b).Text == text })
 }
 
 func (ns namespace[T]) compareNames(c *comparison, a, b T) {

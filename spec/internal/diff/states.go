@@ -7,7 +7,7 @@ import (
 )
 
 func (c *comparison) compareStates() {
-	heirs, fresh := namespace[*model.State]{
+	matches, unmatched := namespace[*model.State]{
 		before: c.before.States, after: c.after.States,
 		name: func(s *model.State) *model.Name { return &s.Name },
 		noun: "state", gone: stateRemoved, loss: valuesFail,
@@ -16,17 +16,17 @@ func (c *comparison) compareStates() {
 		alike:  func(a, b *model.State) bool { return a.IsLeaf() == b.IsLeaf() && a.Final == b.Final },
 	}.pair(c)
 	for _, a := range c.before.States {
-		if b := heirs[a]; b != nil {
+		if b := matches[a]; b != nil {
 			c.states[a] = b
 			c.compareState(a, b)
 		}
 	}
-	for _, b := range fresh {
-		c.freshStates[b] = true
+	for _, b := range unmatched {
+		c.addedStates[b] = true
 		c.reportf(b.Pos, added, "state %q is new", b.Text)
 	}
 	a, b := c.before.Root.InitialLeaf(), c.after.Root.InitialLeaf()
-	if heir := c.leaf(a); heir != nil && heir != b {
+	if match := c.leaf(a); match != nil && match != b {
 		c.reportf(b.Pos, initialChanged, "a machine now starts in %q, not %q, so events replayed on a new machine start from another state; keep the initial state, or replay from the stored first value", b.Text, a.Text)
 	}
 }

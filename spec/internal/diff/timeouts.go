@@ -3,6 +3,7 @@ package diff
 import (
 	"slices"
 
+	"github.com/fsmkit/fsmkit/internal/compiler/condition"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
@@ -36,14 +37,14 @@ func (c *comparison) compareTimeouts() {
 // successor returns another state that has taken over the timeout of owner in
 // some leaf, or nil.
 func (c *comparison) successor(owner *model.State) *model.State {
-	heir := c.states[owner]
+	match := c.states[owner]
 	for _, a := range owner.Leaves() {
 		b := c.leaf(a)
-		if b == nil || b.Final || heir != nil && heir.Timeout != nil && b.In(heir) {
+		if b == nil || b.Final || match != nil && match.Timeout != nil && b.In(match) {
 			continue
 		}
 		for s := range b.Lineage() {
-			if s.Timeout != nil && s.Timeout.Event == c.events[owner.Timeout.Event] && !c.hadClock(a, s) {
+			if s.Timeout != nil && s.Timeout.Event == c.events[owner.Timeout.Event] && !c.hadDeadline(a, s) {
 				return s
 			}
 		}
@@ -51,9 +52,9 @@ func (c *comparison) successor(owner *model.State) *model.State {
 	return nil
 }
 
-// hadClock reports whether a machine stored in an old leaf has a deadline for a
+// hadDeadline reports whether a machine stored in an old leaf has a deadline for a
 // state of the new spec.
-func (c *comparison) hadClock(leaf, owner *model.State) bool {
+func (c *comparison) hadDeadline(leaf, owner *model.State) bool {
 	for s := range leaf.Lineage() {
 		if s.Timeout != nil && c.states[s] == owner {
 			return true
@@ -63,12 +64,13 @@ func (c *comparison) hadClock(leaf, owner *model.State) bool {
 }
 
 func (c *comparison) sameTimeout(a, b *model.Timeout) bool {
-	sameResets := len(a.ResetOn) == len(b.ResetOn) && every(a.ResetOn, func(e *model.Event) bool { return slices.Contains(b.ResetOn, c.events[e]) })
+	isDropped := func(e *model.Event) bool { return !slices.Contains(b.ResetOn, c.events[e]) }
+	sameResets := len(a.ResetOn) == len(b.ResetOn) && !slices.ContainsFunc(a.ResetOn, isDropped)
 	if !sameResets || c.events[a.Event] != b.Event {
 		return false
 	}
 	if a.After == nil || b.After == nil {
 		return a.After == b.After && a.Fixed == b.Fixed
 	}
-	return c.same(spell(c.before, nil, a.After, a.After.Node), spell(c.after, nil, b.After, b.After.Node))
+	return c.Same(condition.CodeOf(c.before, nil, a.After), condition.CodeOf(c.after, nil, b.After))
 }

@@ -4,6 +4,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/fsmkit/fsmkit/internal/compiler/condition"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
@@ -20,9 +21,9 @@ var wider = map[string][]string{
 	"uint":   {"uint64"},
 }
 
-// compareType compares the types of a field and of its heir.
+// compareType compares the types of a field and of its match.
 func (c *comparison) compareType(what string, a, b *model.Field, retyped source.Rule) {
-	older, newer := spell(c.before, nil, a.Type, a.Type.Node), spell(c.after, nil, b.Type, b.Type.Node)
+	older, newer := condition.CodeOf(c.before, nil, a.Type), condition.CodeOf(c.after, nil, b.Type)
 	from, to := types.ExprString(a.Type.Node), types.ExprString(b.Type.Node)
 	switch {
 	case c.sameType(older, newer):
@@ -40,14 +41,14 @@ func (c *comparison) compareType(what string, a, b *model.Field, retyped source.
 
 // widens reports whether newer holds every value of older, as it is stored. That
 // goes for slices and pointers too, except that JSON has its own form for bytes.
-func (c *comparison) widens(older, newer phrase) bool {
+func (c *comparison) widens(older, newer condition.Code) bool {
 	last := len(older) - 1
-	wraps := func(x, y word) bool { return x == y && slices.Contains([]string{"[", "]", "*"}, x.text) }
+	wraps := func(x, y condition.Token) bool { return x == y && slices.Contains([]string{"[", "]", "*"}, x.Text) }
 	if len(newer) != len(older) || !slices.EqualFunc(older[:last], newer[:last], wraps) {
 		return false
 	}
-	from, to := older[last].text, newer[last].text
-	if last > 0 && from == "uint8" && older[last-1].text == "]" {
+	from, to := older[last].Text, newer[last].Text
+	if last > 0 && from == "uint8" && older[last-1].Text == "]" {
 		return false
 	}
 	if enum := typeNamed(c.before, from); enum != nil && enum.Values != nil {
@@ -59,12 +60,12 @@ func (c *comparison) widens(older, newer phrase) bool {
 
 // sameType reports whether two types differ at most in which of the spec's
 // types they name, and if so compares those. A type's name is never stored.
-func (c *comparison) sameType(older, newer phrase) bool {
+func (c *comparison) sameType(older, newer condition.Code) bool {
 	var pairs [][2]*model.Type
-	same := slices.EqualFunc(older, newer, func(x, y word) bool {
-		a, b := typeNamed(c.before, x.text), typeNamed(c.after, y.text)
+	same := slices.EqualFunc(older, newer, func(x, y condition.Token) bool {
+		a, b := typeNamed(c.before, x.Text), typeNamed(c.after, y.Text)
 		if a == nil || b == nil {
-			return a == b && x.text == y.text
+			return a == b && x.Text == y.Text
 		}
 		pairs = append(pairs, [2]*model.Type{a, b})
 		return sameKind(a, b)
@@ -116,18 +117,18 @@ func (c *comparison) compareDeclarations(a, b *model.Type) {
 	}
 	c.typePairs[[2]*model.Type{a, b}] = true
 	if a.Go != b.Go {
-		c.respelled[[2]string{a.Go, b.Go}] = true
+		c.GoNames[[2]string{a.Go, b.Go}] = true
 		c.reportf(b.Pos, goNameChanged, "type %s takes the place of %s", b.Go, a.Go)
 	}
 	if a.Values != nil {
 		c.compareEnum(a, b)
 		return
 	}
-	heirs := c.compareSaved(fieldNamespace(a.Fields, b.Fields, "field", " of type "+b.Go))
-	c.checkMerges(a.Fields, heirs)
-	c.checkOrder(a, b, heirs)
-	for member, heir := range heirs {
-		c.respelled[[2]string{member.Go, heir.Go}] = true
+	matches := c.compareSaved(fieldNamespace(a.Fields, b.Fields, "field", " of type "+b.Go))
+	c.checkMerges(a.Fields, matches)
+	c.checkOrder(a, b, matches)
+	for member, match := range matches {
+		c.GoNames[[2]string{member.Go, match.Go}] = true
 	}
 }
 
@@ -140,16 +141,16 @@ func (c *comparison) compareEnum(older, newer *model.Type) {
 		stored: always[*model.Name],
 		alike:  func(_, _ *model.Name) bool { return true },
 	}
-	heirs, fresh := ns.pair(c)
+	matches, unmatched := ns.pair(c)
 	taken := map[*model.Name]bool{}
-	for a, b := range heirs {
-		c.respelled[[2]string{older.Go + a.Go, newer.Go + b.Go}] = true
+	for a, b := range matches {
+		c.GoNames[[2]string{older.Go + a.Go, newer.Go + b.Go}] = true
 		if taken[b] {
-			c.merged[newer.Go+b.Go] = true
+			c.Merged[newer.Go+b.Go] = true
 		}
 		taken[b] = true
 	}
-	for _, b := range fresh {
+	for _, b := range unmatched {
 		c.reportf(b.Pos, added, "%s is new", ns.describe(b))
 	}
 }

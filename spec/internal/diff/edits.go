@@ -1,0 +1,85 @@
+package diff
+
+import (
+	"slices"
+
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
+)
+
+// explain reports a step that has no match, as an edit to the most similar of
+// the steps that the old spec did not have.
+func (c *comparison) explain(a placedStep, edited []placedStep) {
+	// The loss of a target has been reported, and says it all.
+	quiet := c.leaf(a.target()) == nil
+	likeness := []func(b placedStep) bool{
+		func(b placedStep) bool { return c.sameEffect(a, b) },
+		func(b placedStep) bool { return c.sameGuards(a, b) },
+		func(b placedStep) bool { return c.sameTarget(a, b) },
+	}
+	for _, isLike := range likeness {
+		if i := slices.IndexFunc(edited, isLike); i >= 0 {
+			if c.raise(edited[i], reported); !quiet {
+				c.explainEdit(a, edited[i])
+			}
+			return
+		}
+	}
+	if !quiet {
+		c.rowReport(a.Row.Pos, rowRemoved, a.cell, "this row is gone, so histories that took it no longer replay; keep it, and stop firing the event")
+	}
+}
+
+func (c *comparison) explainEdit(a, b placedStep) {
+	const mend = "keep the row and add a new event"
+	switch {
+	case b.Row.Ignore:
+		c.rowReport(b.Row.Pos, targetChanged, a.cell, "this row now ignores the event, so histories that took it replay to another value; %s", mend)
+	case !c.sameTarget(a, b):
+		c.rowReport(b.Row.Pos, targetChanged, a.cell, "this row now %s, where it %s, so histories that took it replay to another state; %s", lands(b, "leads to", "stays"), lands(a, "led to", "stayed"), mend)
+	case !c.sameEffect(a, b):
+		field, at := c.differingField(a, b)
+		c.rowReport(at, setChanged, a.cell, "this row leaves another value in field %q, so histories that took it replay to other data than is stored; take the value from a new optional argument, or %s", field.Text, mend)
+	}
+	if !c.OldImplyNew(a.guards, b.guards) {
+		c.rowReport(b.Row.Guards[0].If.Pos, guardChanged, a.cell, "this row has a condition that it did not have, so histories that took it may be refused or replay differently; test the condition in Go before firing, or %s", mend)
+	}
+}
+
+// lands says where a step ends, with one of two verbs.
+func lands(s placedStep, moves, stays string) string {
+	if s.To == nil {
+		return stays
+	}
+	return moves + " " + place(s.To)
+}
+
+// compareDetails reports what differs between a step and its match. None of it
+// shows in a value.
+func (c *comparison) compareDetails(a, b placedStep) {
+	switch {
+	case !c.NewImplyOld(a.guards, b.guards):
+		c.rowReport(b.Row.Pos, rowChanged, a.cell, "this row has fewer conditions")
+	case !slices.Equal(reasons(a.Row), reasons(b.Row)):
+		c.rowReport(b.Row.Pos, rowChanged, a.cell, "this row gives other reasons for a refusal")
+	}
+	if !c.samePath(a.Exited, b.Exited) || !c.samePath(a.Entered, b.Entered) {
+		c.rowReport(b.Row.Pos, rowChanged, a.cell, "this row leaves and enters other states on its way, which matters to hooks and timeouts")
+	}
+}
+
+// samePath compares the states on two paths that both specs have.
+func (c *comparison) samePath(older, newer []*model.State) bool {
+	older = slices.DeleteFunc(slices.Clone(older), func(a *model.State) bool { return c.states[a] == nil })
+	newer = slices.DeleteFunc(slices.Clone(newer), func(b *model.State) bool { return c.addedStates[b] })
+	return slices.EqualFunc(older, newer, func(a, b *model.State) bool { return c.states[a] == b })
+}
+
+func reasons(row *model.Row) []string {
+	var all []string
+	for _, guard := range row.Guards {
+		if guard.Else != "" {
+			all = append(all, guard.Else)
+		}
+	}
+	return all
+}
