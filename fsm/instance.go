@@ -5,40 +5,39 @@ import (
 	"sync"
 	"time"
 
-	"github.com/fsmkit/fsmkit/fsm/internal/lock"
 	"github.com/fsmkit/fsmkit/fsm/internal/sentinel"
+	"github.com/fsmkit/fsmkit/internal/runtime/hooks"
+	"github.com/fsmkit/fsmkit/internal/runtime/lock"
 )
 
 // An Instance is a live machine: it is safe for concurrent use, fires its own
-// timeouts and runs hooks. It has no goroutine, except while a timeout and its
-// hooks run. Make one with [NewInstance] or [RestoreInstance].
+// timeouts and runs hooks. It has no goroutine, except while a timeout fires or
+// hooks run that no caller is there for. Make one with [NewInstance] or
+// [RestoreInstance].
 type Instance[M Machine[S], S State, E Event] struct {
-	def *Definition[M, S, E]
-	settings
+	def       *Definition[M, S, E]
+	onError   func(context.Context, error)
+	closeWait time.Duration
 
 	// mu guards all that follows, and unexported methods are called with it
 	// held. The spec's expressions run under it; no function of the user's does.
-	mu      sync.Mutex
-	machine M
-	closed  bool
+	mu             sync.Mutex
+	machine        M
+	paused, closed bool
 
 	// moving is the right to move the machine. Unlike mu, it is kept while a
 	// FireIf function runs.
 	moving bool
 
-	hooks   []*hook[M, S, E]
-	backlog backlog[M, S, E]
-	// notifying is whether some goroutine is working through the backlog.
-	notifying bool
+	hooks hooks.Dispatcher[struct{}, Move[M, S, E], S]
+	queue hooks.Queue[struct{}, Move[M, S, E], S]
 
-	deadlines []Deadline[S] // in firing order; replaced, never changed
-	alarm     alarm
+	clocks instanceClocks[S]
 
 	// watchers holds, for each call of Wait, the machines it has yet to see.
 	watchers map[*[]M]struct{}
 
 	forTurn lock.Line // events that wait for the right to move
-	forRoom lock.Line // events that wait for the backlog to shrink
 	forNews lock.Line // calls of Wait and Close
 }
 
@@ -53,10 +52,14 @@ func NewInstance[M Machine[S], S State, E Event](def *Definition[M, S, E], m M, 
 }
 
 func newInstance[M Machine[S], S State, E Event](def *Definition[M, S, E], m M, deadlines []Deadline[S], options []InstanceOption) *Instance[M, S, E] {
-	in := &Instance[M, S, E]{def: def, settings: defaultSettings, machine: m, deadlines: deadlines}
+	chosen := defaultSettings
 	for _, option := range options {
-		option(&in.settings)
+		option(&chosen)
 	}
+	in := &Instance[M, S, E]{def: def, onError: chosen.onError, closeWait: chosen.closeWait, machine: m, paused: chosen.paused}
+	in.clocks.deadlines = deadlines
+	in.hooks.Mu, in.hooks.Owner = &in.mu, (*hookOwner[M, S, E])(in)
+	in.hooks.Backlog, in.hooks.BacklogWait = chosen.backlogSize, chosen.backlogWait
 	if !in.paused {
 		in.Start()
 	}
@@ -69,7 +72,7 @@ func (in *Instance[M, S, E]) Start() {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.paused = false
-	in.setAlarm()
+	in.setTimer()
 }
 
 // Current returns the machine as of the last committed move. It never waits
@@ -80,24 +83,31 @@ func (in *Instance[M, S, E]) Current() M {
 	return in.machine
 }
 
-// Close stops the timeouts and ends every Wait. From then on Fire and FireIf
+// CloseNow stops the timeouts and ends every Wait. From then on Fire and FireIf
 // return [ErrClosed], and so do those that were waiting. A FireIf whose
 // function has begun still commits, and every committed move gets its hooks.
 //
-// Close waits for that work, so once it has returned nil nothing of the
-// instance is running. If the work outlasts [CloseWait], it goes on and
-// Close returns [ErrBusy]. Called from a hook, an error handler or a FireIf
-// function, of any instance, Close does not wait.
-//
-// Close may be called more than once.
-func (in *Instance[M, S, E]) Close() error {
+// CloseNow does not wait for that work, so it is safe to call from anywhere.
+func (in *Instance[M, S, E]) CloseNow() {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.closed = true
-	in.alarm.stop()
+	in.setTimer()
 	in.forTurn.CallAll(ErrClosed)
-	in.forRoom.CallAll(nil)
+	in.queue.WakeAll()
 	in.forNews.CallAll(nil)
+}
+
+// Close is [Instance.CloseNow], and then waits for the work that is under way, so
+// once it has returned nil no hook or FireIf function is running. If the work
+// outlasts [CloseWait], it goes on and Close returns [ErrBusy]. Called from a
+// hook, an error handler or a FireIf function, Close does not wait.
+//
+// Close may be called more than once.
+func (in *Instance[M, S, E]) Close() error {
+	in.CloseNow()
+	in.mu.Lock()
+	defer in.mu.Unlock()
 	if in.idle() || lock.Reentered() {
 		return nil
 	}
@@ -112,6 +122,4 @@ func (in *Instance[M, S, E]) Close() error {
 	return nil
 }
 
-func (in *Instance[M, S, E]) idle() bool {
-	return !in.moving && !in.notifying && in.alarm.rings == 0
-}
+func (in *Instance[M, S, E]) idle() bool { return !in.moving && in.queue.Idle() }

@@ -119,6 +119,7 @@ func TestOtherCallersCannotCrowdOutAHooksEvents(t *testing.T) {
 			})
 		}
 		wg.Wait()
+		pass(time.Second) // for the hooks that were left to a goroutine
 		want(t, "version", inst.Current().Version(), 2*goroutines*each)
 	})
 }

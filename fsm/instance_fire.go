@@ -1,18 +1,20 @@
 package fsm
 
 import (
+	"cmp"
 	"context"
 	"time"
 
-	"github.com/fsmkit/fsmkit/fsm/internal/lock"
+	"github.com/fsmkit/fsmkit/internal/runtime/hooks"
+	"github.com/fsmkit/fsmkit/internal/runtime/lock"
 )
 
 // Fire moves the machine by e, after any timeouts that are due. It returns nil
 // if the move was committed or ignored. Otherwise e has changed nothing, and
 // the error is the machine's refusal, ctx's error, [ErrClosed] or [ErrBusy].
 //
-// A Fire that finds no hooks running runs them until none is left, those of
-// other callers' moves included. Any other, such as one made by a hook,
+// A Fire that finds no hooks running runs those of its move, and until ctx ends
+// those of the moves that they fire. Any other, such as one made by a hook,
 // returns after its commit and leaves its hooks in the backlog.
 //
 // A panic in one of the spec's expressions reaches the caller, and leaves the
@@ -23,11 +25,21 @@ func (in *Instance[M, S, E]) Fire(ctx context.Context, e E) error {
 	}
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if in.closed || in.moving || in.def.timed || len(in.hooks) > 0 || len(in.watchers) > 0 {
+	if in.closed || in.moving || in.def.timed || len(in.watchers) > 0 || !in.queue.Idle() {
 		return in.fire(ctx, e, nil)
 	}
-	// Nobody needs to see the move, so it is made in place.
-	return in.def.code.Fire(&in.machine, e)
+	// There is nothing to wait for. If nobody needs to see the move, it is made in place.
+	if !in.hooks.HasHooks() {
+		return in.def.code.Fire(&in.machine, e)
+	}
+	ticket := in.hooks.Ticket()
+	if err := in.def.apply(&ticket.Move, in.machine, e); err != nil || ticket.Move.Ignored {
+		in.hooks.Discard(ticket)
+		return err
+	}
+	in.machine = ticket.Move.After
+	in.hooks.RunAtOnce(ctx, &in.queue, ticket)
+	return nil
 }
 
 // FireIf is like [Instance.Fire], but shows the move to f before committing
@@ -50,83 +62,101 @@ func (in *Instance[M, S, E]) FireIf(ctx context.Context, e E, f func(Move[M, S, 
 
 func (in *Instance[M, S, E]) fire(ctx context.Context, e E, f func(Move[M, S, E]) error) error {
 	in.paused = false
-	full, err := in.try(ctx, e, f)
-	if !full {
-		return err
-	}
-	patience, cancel := context.WithTimeout(ctx, in.backlogWait)
-	defer cancel()
-	for full {
-		if !in.hasRoom() && !in.closed && in.forRoom.Wait(patience, &in.mu) != nil {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			return ErrBusy
+	caller := in.hooks.Caller(ctx, &in.queue)
+	var waiting bool
+	defer in.setWaiting(&waiting, false)
+	var began time.Time
+	for {
+		if err := in.try(ctx, caller, e, f, &waiting); err != nil || !waiting {
+			return err
 		}
-		full, err = in.try(ctx, e, f)
+		if began.IsZero() {
+			began = time.Now()
+		}
+		if !in.closed && !in.hooks.AwaitRoom(ctx, &in.queue, began) {
+			return cmp.Or(ctx.Err(), ErrBusy)
+		}
 	}
-	return err
 }
 
-// try takes one turn at moving the machine. It gives the turn up if the
-// backlog is full, since the hook that holds things up may be next in line.
-func (in *Instance[M, S, E]) try(ctx context.Context, e E, f func(Move[M, S, E]) error) (full bool, err error) {
+// setWaiting records whether an event is waiting for room in the backlog.
+func (in *Instance[M, S, E]) setWaiting(waiting *bool, now bool) {
+	switch {
+	case *waiting == now:
+	case now:
+		in.clocks.eventsWaiting++
+	default:
+		in.clocks.eventsWaiting--
+		in.setTimer()
+	}
+	*waiting = now
+}
+
+// try takes one turn at moving the machine. If the backlog is full it sets waiting
+// and gives the turn up, since the hook that holds things up may be next in line.
+func (in *Instance[M, S, E]) try(ctx context.Context, caller hooks.Caller, e E, f func(Move[M, S, E]) error, waiting *bool) error {
 	if in.closed {
-		return false, ErrClosed
+		return ErrClosed
 	}
 	if in.moving {
 		if err := in.forTurn.Wait(ctx, &in.mu); err != nil {
-			return false, err
+			return err
 		}
 	}
 	in.moving = true
-	defer in.endTurn()
+	defer in.endTurn(ctx, caller)
 	if in.closed {
-		return false, ErrClosed
+		return ErrClosed
 	}
 	if err := ctx.Err(); err != nil {
-		return false, err
-	}
-	if !in.fireDue(in.hasRoomForCaller) {
-		return true, nil
-	}
-	return false, in.move(ctx, e, f)
-}
-
-func (in *Instance[M, S, E]) endTurn() {
-	in.moving = in.forTurn.CallNext()
-	// This event may have been called for room that it did not use.
-	if in.hasRoom() {
-		in.forRoom.CallNext()
-	}
-	if in.closed {
-		in.forNews.CallAll(nil)
-	}
-	in.setAlarm()
-	if !in.notifying && in.backlog.len > 0 {
-		in.notify(nil)
-	}
-}
-
-// move does all that can fail or panic before it calls f, so that work which f
-// has done is never left without its move.
-func (in *Instance[M, S, E]) move(ctx context.Context, e E, f func(Move[M, S, E]) error) error {
-	move, err := in.def.Apply(in.machine, e)
-	if err != nil {
 		return err
 	}
-	started, stopped := in.def.Timeouts(move)
-	if f != nil {
-		lock.Without(&in.mu, func() { err = f(move) })
+	if in.def.timed {
+		in.fireDue(ctx, caller)
+	}
+	if in.setWaiting(waiting, !in.hooks.RoomForEvent(ctx, &in.queue)); *waiting {
+		return nil
+	}
+	return in.move(ctx, caller, e, in.clocks.deadlines, f)
+}
+
+// endTurn passes on the right to move, and runs the hooks.
+func (in *Instance[M, S, E]) endTurn(ctx context.Context, caller hooks.Caller) {
+	in.moving = in.forTurn.CallNext()
+	in.hooks.OfferRoom(&in.queue)
+	in.advanced()
+	in.hooks.Run(ctx, &in.queue, caller)
+}
+
+// move fires e on the machine, whose deadlines are as given. It does all that can
+// fail or panic before it calls f, so that work which f has done is never left
+// without its move.
+func (in *Instance[M, S, E]) move(ctx context.Context, caller hooks.Caller, e E, deadlines []Deadline[S], f func(Move[M, S, E]) error) error {
+	ticket := in.hooks.Ticket()
+	move := &ticket.Move
+	err := in.def.apply(move, in.machine, e)
+	if err == nil && in.def.timed {
+		in.planClocks(deadlines, move)
+	}
+	if err == nil && f != nil {
+		if err = in.show(move, f); err == nil && in.def.timed {
+			in.planClocks(deadlines, move) // they start when f is done
+		}
+	}
+	if err == nil && in.def.timed {
+		in.clocks.adopt()
 	}
 	if err != nil || move.Ignored {
+		in.hooks.Discard(ticket)
 		return err
 	}
 	in.machine = move.After
-	if len(started)+len(stopped) > 0 {
-		in.deadlines = in.def.reschedule(in.deadlines, in.machine, started, stopped, time.Now())
-	}
 	in.showWatchers()
-	in.queueHooks(ctx, &move)
+	in.hooks.Push(ctx, &in.queue, caller, ticket)
 	return nil
+}
+
+func (in *Instance[M, S, E]) show(move *Move[M, S, E], f func(Move[M, S, E]) error) (err error) {
+	lock.Without(&in.mu, func() { err = f(*move) })
+	return err
 }

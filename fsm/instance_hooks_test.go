@@ -209,6 +209,7 @@ func TestHooksRunOneAtATimeInCommitOrder(t *testing.T) {
 			})
 		}
 		wg.Wait()
+		synctest.Wait() // for the hooks that were left to a goroutine
 		want(t, "hooks run", seen, 2*goroutines*each)
 	})
 }

@@ -3,6 +3,9 @@ package fsm
 import (
 	"context"
 	"time"
+
+	"github.com/fsmkit/fsmkit/internal/runtime/failure"
+	"github.com/fsmkit/fsmkit/internal/runtime/hooks"
 )
 
 // An InstanceOption is a setting for [NewInstance] or [RestoreInstance].
@@ -13,14 +16,14 @@ type settings struct {
 	backlogSize int
 	backlogWait time.Duration
 	closeWait   time.Duration
-	paused      bool // the only one that changes, under the instance's mutex
+	paused      bool
 }
 
 var defaultSettings = settings{
-	onError:     logError,
-	backlogSize: 1024,
-	backlogWait: time.Second,
-	closeWait:   10 * time.Second,
+	onError:     failure.Logger[PanicError]("fsm: a hook or a timeout failed"),
+	backlogSize: hooks.DefaultBacklog,
+	backlogWait: hooks.DefaultBacklogWait,
+	closeWait:   hooks.DefaultCloseWait,
 }
 
 // Paused keeps timeouts from firing until [Instance.Start], so that hooks can
@@ -36,7 +39,7 @@ func Paused() InstanceOption {
 // as one. The default, which nil also selects, logs to [log/slog.Default].
 func OnError(handler func(context.Context, error)) InstanceOption {
 	if handler == nil {
-		handler = logError
+		handler = defaultSettings.onError
 	}
 	return func(s *settings) { s.onError = handler }
 }
@@ -45,7 +48,7 @@ func OnError(handler func(context.Context, error)) InstanceOption {
 // least 1, and how long an event waits for room before it fails with
 // [ErrBusy]. The defaults are 1024 and one second. Events that hooks fire have
 // room for as many moves again, so other callers cannot crowd them out.
-// Timeouts wait for as long as it takes.
+// Timeouts leave an eighth of the room to events, and wait for as long as it takes.
 func Backlog(moves int, wait time.Duration) InstanceOption {
 	return func(s *settings) { s.backlogSize, s.backlogWait = max(moves, 1), wait }
 }

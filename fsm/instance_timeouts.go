@@ -3,131 +3,149 @@ package fsm
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
+
+	"github.com/fsmkit/fsmkit/internal/runtime/failure"
+	"github.com/fsmkit/fsmkit/internal/runtime/hooks"
+	"github.com/fsmkit/fsmkit/internal/runtime/timeouts"
 )
 
-// A spec can make timeouts lead to one another with no time between them, and
-// for ever. After maxStreak in a row they rest, and events go ahead of them.
-const (
-	maxStreak  = 1000
-	streakRest = time.Second
-)
+// An instance drops a timeout that fails, since its spec cannot be mended while
+// it lives.
+var instanceTimeouts = timeouts.Rules{InARow: 1000, Rest: time.Second, Aborted: failure.Aborted[PanicError]}
 
-// An alarm is the one timer of an instance, set for its first deadline.
-type alarm struct {
+// instanceClocks is the deadlines of an instance, and the one timer that it has for them.
+type instanceClocks[S State] struct {
+	// deadlines is in firing order. planned is what a move under way will leave;
+	// the two change places, so that a move allocates nothing.
+	deadlines, planned []Deadline[S]
+
 	timer *time.Timer
-	set   bool
-	at    time.Time
-	// rings counts the calls of the timer's function that are running or still
-	// to come. Close waits for it to reach zero.
-	rings int
-	// streak counts the timeouts fired since none was last due.
-	streak int
+	// timerAt is when the timer goes off, or zero if it is not set.
+	timerAt time.Time
+
+	// inARow counts the timeouts fired since none was last due. After too many,
+	// rest is how long they pause, counted from when their hooks are done.
+	inARow int
+	rest   time.Duration
+	// eventsWaiting counts the events that wait for room in the backlog. The timer
+	// leaves that room to them, and they fire what is due.
+	eventsWaiting int
 }
 
-func (a *alarm) stop() {
-	if a.timer != nil && a.timer.Stop() {
-		a.rings--
+func (c *instanceClocks[S]) adopt() { c.deadlines, c.planned = c.planned, c.deadlines }
+
+func (c *instanceClocks[S]) stopTimer() {
+	if !c.timerAt.IsZero() {
+		c.timer.Stop()
+		c.timerAt = time.Time{}
 	}
-	a.set = false
 }
 
-func (a *alarm) resting() bool { return a.streak > maxStreak }
+func (in *Instance[M, S, E]) planClocks(deadlines []Deadline[S], move *Move[M, S, E]) {
+	in.clocks.planned = in.def.reschedule(in.clocks.planned[:0], deadlines, move, time.Now)
+}
 
-// setAlarm must follow whatever changes the deadlines, and whatever ends a
-// reason for which ring does nothing.
-func (in *Instance[M, S, E]) setAlarm() {
-	a := &in.alarm
-	if len(in.deadlines) == 0 || in.closed || in.paused {
-		a.streak = 0
-		a.stop()
+// setTimer sets the timer for the first deadline, if that could fire. It is called
+// after every change to the deadlines or to what holds them up. It never puts the
+// timer back, since going off for nothing costs less than a reset for each move.
+func (in *Instance[M, S, E]) setTimer() {
+	c := &in.clocks
+	if len(c.deadlines) == 0 || in.closed || in.paused {
+		c.inARow, c.rest = 0, 0
+		c.stopTimer()
 		return
 	}
-	at := in.deadlines[0].At
-	if a.streak > 0 && at.After(time.Now()) {
-		a.streak = 0
-	}
-	if a.resting() {
-		// The rest begins when the hooks are done, or a Fire that is running
-		// slow ones would be handed new ones for ever.
-		if a.set || in.notifying || in.backlog.len > 0 {
+	at := c.deadlines[0].At
+	if c.rest > 0 {
+		if !in.queue.Idle() || !c.timerAt.IsZero() {
 			return
 		}
-		at = time.Now().Add(streakRest)
+		at = time.Now().Add(c.rest)
 	}
-	if a.set && a.at.Equal(at) || !in.hasRoom() {
+	if !c.timerAt.IsZero() && !at.Before(c.timerAt) || c.eventsWaiting > 0 || !in.hooks.RoomForTimeout(&in.queue) {
 		return
 	}
-	a.stop()
-	a.set, a.at = true, at
-	a.rings++
-	if a.timer == nil {
-		a.timer = time.AfterFunc(time.Until(at), in.ring)
+	wait := max(time.Until(at), 0)
+	if c.timerAt = at; wait == 0 {
+		c.timerAt = time.Now() // a deadline may be the zero time
+	}
+	if c.timer == nil {
+		c.timer = time.AfterFunc(wait, in.onTimer)
 	} else {
-		a.timer.Reset(time.Until(at))
+		c.timer.Reset(wait)
 	}
 }
 
-// ring is the timer's function. It never waits: whoever is in its way sets the
-// alarm again.
-func (in *Instance[M, S, E]) ring() {
+// onTimer never waits. If a move is under way, its end sets the timer again.
+func (in *Instance[M, S, E]) onTimer() {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	defer func() {
-		in.alarm.rings--
-		if in.closed {
-			in.forNews.CallAll(nil)
-		}
-	}()
-	// A ring that began before a rest did is not the end of that rest.
-	if a := &in.alarm; a.resting() && a.set && !a.at.After(time.Now()) {
-		a.streak = 0
+	c := &in.clocks
+	// A call that began before a rest did is not the end of that rest.
+	if !c.timerAt.IsZero() && !c.timerAt.After(time.Now()) {
+		c.rest = 0
 	}
-	in.alarm.stop()
+	c.stopTimer()
 	if in.closed || in.moving {
 		return
 	}
-	in.moving = true
-	defer in.endTurn()
-	in.fireDue(in.hasRoom)
-}
-
-// fireDue fires the timeouts that are due for as long as the backlog has room,
-// and reports whether there is room for one more move.
-func (in *Instance[M, S, E]) fireDue(hasRoom func() bool) bool {
-	for hasRoom() {
-		if len(in.deadlines) == 0 || in.alarm.resting() {
-			return true
-		}
-		event, rest, due := in.def.Due(in.machine, in.deadlines, time.Now())
-		if !due {
-			return true
-		}
-		if in.alarm.streak++; in.alarm.resting() {
-			in.alarm.stop()
-			in.queueError(fmt.Errorf("%s: %d timeouts in a row were due at once, so %s in state %s waits for %s",
-				in.def.Name(), maxStreak, event.EventName(), in.machine.State(), streakRest))
-			continue
-		}
-		// The deadline is spent even if its event fails, which it would do again.
-		in.deadlines = rest
-		in.fireTimeout(event)
-	}
-	return false
-}
-
-// fireTimeout keeps a timeout's failure from the caller who happens to fire it.
-func (in *Instance[M, S, E]) fireTimeout(event E) {
-	var err error
-	returned := false
 	defer func() {
-		if !returned {
-			err = abort(recover())
-		}
-		if err != nil {
-			in.queueError(fmt.Errorf("%s: timeout %s in state %s: %w", in.def.Name(), event.EventName(), in.machine.State(), err))
-		}
+		in.hooks.Start(&in.queue)
+		in.setTimer()
 	}()
-	err = in.move(context.Background(), event, nil)
-	returned = true
+	instanceTimeouts.FireDue(&dueTimeouts[M, S, E]{in: in}, &c.inARow)
+}
+
+// fireDue fires the timeouts that come before caller's event.
+func (in *Instance[M, S, E]) fireDue(ctx context.Context, caller hooks.Caller) {
+	if !in.due() {
+		in.clocks.inARow = 0
+		return
+	}
+	instanceTimeouts.FireDue(&dueTimeouts[M, S, E]{in, ctx, caller}, &in.clocks.inARow)
+}
+
+func (in *Instance[M, S, E]) due() bool {
+	c := &in.clocks
+	return len(c.deadlines) > 0 && c.rest == 0 && time.Until(c.deadlines[0].At) <= 0
+}
+
+// dueTimeouts is an instance as package timeouts sees it.
+type dueTimeouts[M Machine[S], S State, E Event] struct {
+	in *Instance[M, S, E]
+	// ctx and caller are those of the event that the timeouts come before, if any.
+	ctx    context.Context
+	caller hooks.Caller
+}
+
+func (t *dueTimeouts[M, S, E]) Due() bool { return t.in.due() }
+
+func (t *dueTimeouts[M, S, E]) HasRoom() bool {
+	if t.ctx == nil {
+		return t.in.clocks.eventsWaiting == 0 && t.in.hooks.RoomForTimeout(&t.in.queue)
+	}
+	return t.in.hooks.RoomForEvent(t.ctx, &t.in.queue)
+}
+
+func (t *dueTimeouts[M, S, E]) event() E {
+	return t.in.def.clock(t.in.machine, t.in.clocks.deadlines[0]).Event
+}
+
+func (t *dueTimeouts[M, S, E]) Names() (event, state string) {
+	return t.event().EventName(), t.in.machine.State().String()
+}
+
+func (t *dueTimeouts[M, S, E]) Fire() error {
+	return t.in.move(context.Background(), t.caller, t.event(), t.in.clocks.deadlines[1:], nil)
+}
+
+func (t *dueTimeouts[M, S, E]) PutOff(wait time.Duration, why error) {
+	c := &t.in.clocks
+	if c.rest = wait; wait == 0 {
+		c.deadlines = slices.Delete(c.deadlines, 0, 1)
+	}
+	c.stopTimer()
+	t.in.hooks.PushError(&t.in.queue, t.caller, fmt.Errorf("%s: %w", t.in.def.Name(), why))
 }

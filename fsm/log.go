@@ -2,7 +2,6 @@ package fsm
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 )
 
@@ -23,13 +22,4 @@ func LogMoves[M Machine[S], S State, E Event](def *Definition[M, S, E], logger *
 			slog.String("to", move.After.State().String()),
 			slog.Uint64("version", move.After.Version()))
 	}
-}
-
-// logError is the default error handler.
-func logError(ctx context.Context, err error) {
-	attrs := []slog.Attr{slog.Any("error", err)}
-	if panicked, ok := errors.AsType[*PanicError](err); ok {
-		attrs = append(attrs, slog.String("stack", string(panicked.Stack)))
-	}
-	slog.LogAttrs(ctx, slog.LevelError, "fsm: a hook or a timeout failed", attrs...)
 }

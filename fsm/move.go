@@ -17,26 +17,31 @@ type Move[M Machine[S], S State, E Event] struct {
 	// Row is the place, from 1, of the row that took the event among the
 	// spec's transitions.
 	Row int
+	// Steps is empty unless the move has several, as when automatic rows or held
+	// events follow its own row. Each is a move from where the one before ended.
+	Steps []Move[M, S, E] `json:",omitzero"`
 }
 
 // Apply returns the move that e makes from m, or the error that Fire would
 // return. The caller's machine is untouched.
 func (d *Definition[M, S, E]) Apply(m M, e E) (Move[M, S, E], error) {
-	e = eventValue(e)
-	after, choice, err := d.code.Apply(m, e)
-	if err != nil {
+	var move Move[M, S, E]
+	if err := d.apply(&move, m, e); err != nil {
 		return Move[M, S, E]{}, err
 	}
-	taken := d.steps()[m.State()][e.EventName()][choice]
-	return Move[M, S, E]{
-		Event:   e,
-		Before:  m,
-		After:   after,
-		Ignored: taken.Ignore,
-		Exited:  taken.exited,
-		Entered: taken.entered,
-		Row:     taken.Number,
-	}, nil
+	return move, nil
+}
+
+// apply is Apply into a zero move, which spares an instance a copy.
+func (d *Definition[M, S, E]) apply(move *Move[M, S, E], m M, e E) (err error) {
+	move.Event, move.Before = eventValue(e), m
+	var choice int
+	if move.After, choice, err = d.code.Apply(m, move.Event); err != nil {
+		return err
+	}
+	taken := &d.steps()[m.State()][move.Event.EventName()][choice]
+	move.Ignored, move.Exited, move.Entered, move.Row = taken.Ignore, taken.exited, taken.entered, taken.Number
+	return nil
 }
 
 // Replay fires events in order on a copy of m and returns the result. If one

@@ -43,9 +43,10 @@ func (s *Snapshot[M, S]) UnmarshalJSON(src []byte) error {
 func (in *Instance[M, S, E]) Snapshot() Snapshot[M, S] {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	deadlines := make([]Deadline[S], len(in.deadlines))
-	for i, deadline := range in.deadlines {
-		deadlines[i] = Deadline[S]{State: deadline.State, At: deadline.At.UTC()}
+	deadlines := make([]Deadline[S], len(in.clocks.deadlines))
+	for i, deadline := range in.clocks.deadlines {
+		deadline.At = deadline.At.UTC()
+		deadlines[i] = deadline
 	}
 	return Snapshot[M, S]{Machine: in.machine, Deadlines: deadlines}
 }
@@ -62,8 +63,8 @@ func RestoreInstance[M Machine[S], S State, E Event](def *Definition[M, S, E], s
 	}
 	deadlines := slices.Clone(def.standing(snapshot.Machine, snapshot.Deadlines))
 	for i, deadline := range deadlines {
-		if slices.ContainsFunc(deadlines[:i], func(other Deadline[S]) bool { return other.State == deadline.State }) {
-			return nil, def.invalid("the snapshot has two deadlines for the timeout %s", def.timeoutEvent(deadline.State).EventName())
+		if slices.ContainsFunc(deadlines[:i], func(other Deadline[S]) bool { return other.State == deadline.State && other.Name == deadline.Name }) {
+			return nil, def.invalid("the snapshot has two deadlines for the timeout %s", def.clock(snapshot.Machine, deadline).Event.EventName())
 		}
 	}
 	return newInstance(def, snapshot.Machine, deadlines, options), nil

@@ -3,10 +3,12 @@ package fsm
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"reflect"
 	"slices"
 	"time"
 
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/internal/codec"
 )
 
@@ -18,6 +20,9 @@ type Timeout[S State, E Event] struct {
 	After time.Duration
 	// Event is what to fire when it runs out.
 	Event E
+	// Name tells the clocks of one state apart. It is empty for the first, and
+	// the name of its event for each of the others.
+	Name string `json:",omitzero"`
 }
 
 // A Deadline is the moment at which a running clock runs out.
@@ -26,9 +31,11 @@ type Deadline[S State] struct {
 	State S `json:"state,omitzero"`
 	// At is when its event is due.
 	At time.Time `json:"at"`
+	// Name is as in [Timeout].
+	Name string `json:"name,omitzero"`
 }
 
-var deadlineObject = codec.Keys([]codec.Field{{Name: "state", Optional: true}, {Name: "at"}})
+var deadlineObject = codec.Keys([]codec.Field{{Name: "state", Optional: true}, {Name: "at"}, {Name: "name", Optional: true}})
 
 // UnmarshalJSON refuses an unknown key and a missing "at", which would stand
 // for a deadline that is long past, and then leaves d as it was.
@@ -47,33 +54,44 @@ func (d *Deadline[S]) UnmarshalJSON(src []byte) error {
 //
 // To keep deadlines rather than clocks, see [Definition.Reschedule].
 func (d *Definition[M, S, E]) Timeouts(move Move[M, S, E]) (started []Timeout[S, E], stopped []S) {
-	if !d.timed || move.Ignored || move.After.State() == 0 {
-		return nil, nil
-	}
-	resets := func(s S) bool { return slices.Contains(d.table.States[s].ResetOn, move.Event.EventName()) }
-	for s := range d.clocks(move.Before.State()) {
-		if slices.Contains(move.Exited, s) || resets(s) || move.After.IsFinal() {
-			stopped = append(stopped, s)
+	for clock := range d.clocks(move.Before) {
+		if d.stops(&move, clock) {
+			stopped = append(stopped, clock.State)
 		}
 	}
-	for s := range d.clocks(move.After.State()) {
-		if !slices.Contains(move.Entered, s) && !resets(s) {
-			continue
-		}
-		if after := d.code.After(move.After, s); after != 0 {
-			started = append(started, Timeout[S, E]{State: s, After: after, Event: d.timeoutEvent(s)})
+	for clock := range d.clocks(move.After) {
+		if after := d.starts(&move, clock); after != 0 {
+			started = append(started, Timeout[S, E]{State: clock.State, After: after, Event: clock.Event, Name: clock.Name})
 		}
 	}
 	return started, stopped
+}
+
+// stops reports whether a move stops a clock that was running before it.
+func (d *Definition[M, S, E]) stops(move *Move[M, S, E], clock *fsmimpl.Clock[S, E]) bool {
+	return !move.Ignored && (slices.Contains(move.Exited, clock.State) || resets(move, clock) || move.After.IsFinal())
+}
+
+// starts returns the duration of a clock that covers the machine after a move, or
+// zero if the move does not start it.
+func (d *Definition[M, S, E]) starts(move *Move[M, S, E], clock *fsmimpl.Clock[S, E]) time.Duration {
+	if move.Ignored || !slices.Contains(move.Entered, clock.State) && !resets(move, clock) {
+		return 0
+	}
+	return d.code.After(move.After, clock.State)
+}
+
+func resets[M Machine[S], S State, E Event](move *Move[M, S, E], clock *fsmimpl.Clock[S, E]) bool {
+	return len(clock.ResetOn) > 0 && slices.Contains(clock.ResetOn, move.Event.EventName())
 }
 
 // Deadlines starts every clock that covers m's state at now, as for a new
 // machine. The result is in firing order: earliest first, innermost on a tie.
 func (d *Definition[M, S, E]) Deadlines(m M, now time.Time) []Deadline[S] {
 	var deadlines []Deadline[S]
-	for s := range d.clocks(m.State()) {
-		if after := d.code.After(m, s); after != 0 {
-			deadlines = append(deadlines, Deadline[S]{State: s, At: now.Add(after)})
+	for clock := range d.clocks(m) {
+		if after := d.code.After(m, clock.State); after != 0 {
+			deadlines = append(deadlines, Deadline[S]{State: clock.State, At: now.Add(after), Name: clock.Name})
 		}
 	}
 	slices.SortFunc(deadlines, firingOrder)
@@ -83,19 +101,24 @@ func (d *Definition[M, S, E]) Deadlines(m M, now time.Time) []Deadline[S] {
 // Reschedule returns the deadlines that stand after a move made at now, in
 // firing order. It does not change the slice that it is given.
 func (d *Definition[M, S, E]) Reschedule(deadlines []Deadline[S], move Move[M, S, E], now time.Time) []Deadline[S] {
-	started, stopped := d.Timeouts(move)
-	return d.reschedule(deadlines, move.After, started, stopped, now)
+	return d.reschedule(nil, deadlines, &move, func() time.Time { return now })
 }
 
-func (d *Definition[M, S, E]) reschedule(deadlines []Deadline[S], m M, started []Timeout[S, E], stopped []S, now time.Time) []Deadline[S] {
-	var next []Deadline[S]
+// reschedule appends the deadlines to next. It asks for the time only if a clock starts.
+func (d *Definition[M, S, E]) reschedule(next, deadlines []Deadline[S], move *Move[M, S, E], clockNow func() time.Time) []Deadline[S] {
 	for _, deadline := range deadlines {
-		if !slices.Contains(stopped, deadline.State) && d.runs(m, deadline.State) {
+		if clock := d.clock(move.After, deadline); clock != nil && !d.stops(move, clock) {
 			next = append(next, deadline)
 		}
 	}
-	for _, timeout := range started {
-		next = append(next, Deadline[S]{State: timeout.State, At: now.Add(timeout.After)})
+	now, asked := time.Time{}, false
+	for clock := range d.clocks(move.After) {
+		if after := d.starts(move, clock); after != 0 {
+			if !asked {
+				now, asked = clockNow(), true
+			}
+			next = append(next, Deadline[S]{State: clock.State, At: now.Add(after), Name: clock.Name})
+		}
 	}
 	slices.SortFunc(next, firingOrder)
 	return next
@@ -111,13 +134,13 @@ func (d *Definition[M, S, E]) Due(m M, deadlines []Deadline[S], now time.Time) (
 	if len(rest) == 0 || rest[0].At.After(now) {
 		return event, rest, false
 	}
-	return d.timeoutEvent(rest[0].State), rest[1:], true
+	return d.clock(m, rest[0]).Event, rest[1:], true
 }
 
 // standing returns those of deadlines that belong to m's state, in firing
 // order. It copies the slice only to change it.
 func (d *Definition[M, S, E]) standing(m M, deadlines []Deadline[S]) []Deadline[S] {
-	obsolete := func(deadline Deadline[S]) bool { return !d.runs(m, deadline.State) }
+	obsolete := func(deadline Deadline[S]) bool { return d.clock(m, deadline) == nil }
 	if slices.ContainsFunc(deadlines, obsolete) || !slices.IsSortedFunc(deadlines, firingOrder) {
 		deadlines = slices.DeleteFunc(slices.Clone(deadlines), obsolete)
 		slices.SortFunc(deadlines, firingOrder)
@@ -127,33 +150,35 @@ func (d *Definition[M, S, E]) standing(m M, deadlines []Deadline[S]) []Deadline[
 
 // firingOrder relies on states being numbered after their parents.
 func firingOrder[S State](a, b Deadline[S]) int {
-	return cmp.Or(a.At.Compare(b.At), cmp.Compare(b.State, a.State))
+	return cmp.Or(a.At.Compare(b.At), cmp.Compare(b.State, a.State), cmp.Compare(a.Name, b.Name))
 }
 
-// clocks yields the owners of the timeouts that cover leaf, innermost first.
-func (d *Definition[M, S, E]) clocks(leaf S) func(yield func(S) bool) {
-	return func(yield func(S) bool) {
-		if leaf == 0 || leaf.IsFinal() {
+// clocks yields the timeouts that cover m, innermost first.
+func (d *Definition[M, S, E]) clocks(m M) iter.Seq[*fsmimpl.Clock[S, E]] {
+	return func(yield func(*fsmimpl.Clock[S, E]) bool) {
+		if !d.timed || m.State() == 0 || m.IsFinal() {
 			return
 		}
-		for s := leaf; ; s = d.table.States[s].Parent {
-			if d.table.States[s].Timeout != "" && !yield(s) || s == 0 {
+		for s := m.State(); ; s = d.table.States[s].Parent {
+			clocks := d.table.Clocks(s)
+			for i := range clocks {
+				if !yield(&clocks[i]) {
+					return
+				}
+			}
+			if s == 0 {
 				return
 			}
 		}
 	}
 }
 
-func (d *Definition[M, S, E]) runs(m M, owner S) bool {
-	for s := range d.clocks(m.State()) {
-		if s == owner {
-			return true
+// clock returns the timeout that a deadline is for, or nil if that does not cover m.
+func (d *Definition[M, S, E]) clock(m M, deadline Deadline[S]) *fsmimpl.Clock[S, E] {
+	for clock := range d.clocks(m) {
+		if clock.State == deadline.State && clock.Name == deadline.Name {
+			return clock
 		}
 	}
-	return false
-}
-
-func (d *Definition[M, S, E]) timeoutEvent(owner S) E {
-	event, _ := d.table.Event(d.table.States[owner].Timeout)
-	return event.Zero
+	return nil
 }

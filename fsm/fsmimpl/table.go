@@ -23,7 +23,8 @@ type Table[S ~uint16, E any] struct {
 	once   sync.Once
 	states map[string]S
 	events map[string]*Event[E]
-	saved  []codec.Object // by state
+	saved  []codec.Object  // by state
+	clocks [][]Clock[S, E] // by state
 }
 
 // A Field describes a member of a generated struct.
@@ -108,6 +109,7 @@ func (t *Table[S, E]) index() {
 			t.events[name] = &t.Events[i]
 		}
 	}
+	t.indexClocks()
 	members := map[string]int{}
 	for i, field := range t.Fields {
 		members[field.Name] = i

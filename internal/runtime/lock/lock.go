@@ -1,10 +1,9 @@
-// Package lock has the ways in which an instance lets go of its mutex: to wait
-// in line, and to call a user's function. It imports only the standard library.
+// Package lock has the ways in which the runtime lets go of a mutex: to wait in
+// line, and to call a user's function. It imports only the standard library.
 package lock
 
 import (
 	"context"
-	"reflect"
 	"runtime"
 	"slices"
 	"sync"
@@ -12,25 +11,32 @@ import (
 
 // Without releases mu while f runs. However f ends, mu is held again, so the
 // caller's deferred functions can rely on it.
+//
+//go:noinline
 func Without(mu *sync.Mutex, f func()) {
 	mu.Unlock()
 	defer mu.Lock()
 	f()
 }
 
+// mark is the address that is on a goroutine's stack while [Without] calls its
+// function. There is only one, because Without is never inlined.
+var mark = func() uintptr {
+	var mu sync.Mutex
+	var caller [1]uintptr
+	mu.Lock()
+	Without(&mu, func() { runtime.Callers(2, caller[:]) })
+	return caller[0]
+}()
+
 // Reentered reports whether the calling goroutine is inside a call of
 // [Without], on any mutex. It reads the stack, since a goroutine has no other
 // mark, so keep it off the paths that must be fast.
 func Reentered() bool {
-	stack := make([]uintptr, 64)
-	for runtime.Callers(0, stack) == len(stack) {
-		stack = make([]uintptr, 2*len(stack))
-	}
-	without := runtime.FuncForPC(reflect.ValueOf(Without).Pointer()).Name()
-	frames := runtime.CallersFrames(stack)
-	for {
-		frame, more := frames.Next()
-		if found := frame.Function == without; found || !more {
+	var stack [64]uintptr
+	for skip := 0; ; skip += len(stack) {
+		n := runtime.Callers(skip, stack[:])
+		if found := slices.Contains(stack[:n], mark); found || n < len(stack) {
 			return found
 		}
 	}

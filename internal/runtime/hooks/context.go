@@ -1,0 +1,115 @@
+package hooks
+
+import (
+	"context"
+	"sync"
+)
+
+// chainLength is how many hooks that fire one another a context's values are
+// passed on through. Further down such a chain a hook has the values that the
+// chain began with, and those that the latest hooks added.
+const chainLength = 64
+
+// A hookContext has the values of an operation's context but not its end, since
+// the operation may be over before its hooks run.
+type hookContext struct {
+	context.Context
+	caller Caller
+
+	// first is the context that the chain of hooks began under, and depth how many
+	// came before this one. milestone is the latest of them, or this one, whose
+	// depth is a multiple of chainLength.
+	first     context.Context
+	depth     int
+	milestone *hookContext
+
+	mu     sync.Mutex
+	values context.Context
+}
+
+// hookKey finds the nearest hookContext among a context's parents.
+type hookKey struct{}
+
+func hookOf(ctx context.Context) *hookContext {
+	hook, _ := ctx.Value(hookKey{}).(*hookContext)
+	return hook
+}
+
+// contextFor returns the context for the hooks of a move made under ctx.
+func (d *Dispatcher[K, V, S]) contextFor(ctx context.Context, caller Caller) context.Context {
+	life := d.Life
+	if life == nil {
+		if ctx.Done() == nil {
+			return ctx
+		}
+		life = context.Background()
+	}
+	parent := hookOf(ctx)
+	if parent == ctx && parent.Context == life && parent.caller == caller {
+		return ctx
+	}
+	c := &hookContext{Context: life, caller: caller, first: ctx, values: ctx}
+	c.milestone = c
+	if parent == nil {
+		return c
+	}
+	c.first, c.depth = parent.first, parent.depth+1
+	if earlier := parent.milestone; c.depth%chainLength != 0 {
+		c.milestone = earlier
+	} else {
+		earlier.mu.Lock()
+		defer earlier.mu.Unlock()
+		earlier.values = c.first
+	}
+	return c
+}
+
+func (c *hookContext) Value(key any) any {
+	switch key {
+	case hookKey{}:
+		return c
+	case postponeKey{}:
+		return nil // it was meant for the operation, and not for those of its hooks
+	}
+	// The owner's life has no values but the one by which package context finds it.
+	if value := c.Context.Value(key); value != nil {
+		return value
+	}
+	c.mu.Lock()
+	values := c.values
+	c.mu.Unlock()
+	return values.Value(key)
+}
+
+// Postponed holds the hooks that operations have left to run.
+type Postponed struct {
+	mu   sync.Mutex
+	runs []func()
+}
+
+type postponeKey struct{}
+
+// Postpone returns a context under which a store's operations return as soon as
+// they have committed. [Postponed.Run] must follow, and runs their hooks.
+func Postpone(ctx context.Context) (context.Context, *Postponed) {
+	p := new(Postponed)
+	return context.WithValue(ctx, postponeKey{}, p), p
+}
+
+// Pending reports whether Run has anything to do.
+func (p *Postponed) Pending() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.runs) > 0
+}
+
+// Run runs the hooks as the operations would have.
+func (p *Postponed) Run() {
+	p.mu.Lock()
+	runs := p.runs
+	p.runs = nil
+	p.mu.Unlock()
+	for _, run := range runs {
+		run()
+	}
+}

@@ -1,0 +1,151 @@
+package hooks
+
+import (
+	"context"
+	"time"
+
+	"github.com/fsmkit/fsmkit/internal/runtime/lock"
+)
+
+// A Queue holds the moves of one machine whose hooks have yet to run. It is a
+// list, so that a burst leaves no memory behind. The zero Queue is empty.
+type Queue[K, V any, S State] struct {
+	Key K
+
+	first, last *Ticket[K, V, S]
+	len         int
+	// room holds the events that wait for the queue to shrink.
+	room lock.Line
+
+	// running is whether some goroutine is working through the queue, and current
+	// is the ticket that it is at.
+	running bool
+	current *Ticket[K, V, S]
+	// runner is the operation whose goroutine that is, or zero for one of the
+	// dispatcher's. own counts its tickets that are still queued.
+	runner Caller
+	own    int
+}
+
+// Idle reports whether no hook of q's is running or waiting.
+func (q *Queue[K, V, S]) Idle() bool { return !q.running && q.len == 0 }
+
+// A Ticket is a place in a queue: a move and its hooks, or an error to report.
+type Ticket[K, V any, S State] struct {
+	Move V
+
+	ctx    context.Context
+	caller Caller
+	calls  []call[K, V, S]
+	begun  int
+	err    error
+	// held keeps the ticket, and all behind it, from running.
+	held bool
+	next *Ticket[K, V, S]
+}
+
+// Ticket returns an empty ticket, whose Move is to be set before it is pushed.
+func (d *Dispatcher[K, V, S]) Ticket() *Ticket[K, V, S] {
+	t := d.spare
+	if t == nil {
+		return new(Ticket[K, V, S])
+	}
+	d.spare = nil
+	return t
+}
+
+// Discard takes back a ticket that is not in a queue.
+func (d *Dispatcher[K, V, S]) Discard(t *Ticket[K, V, S]) {
+	*t = Ticket[K, V, S]{calls: t.calls[:0]}
+	d.spare = t
+}
+
+// Push queues the hooks that there are now for t's move, which caller made under
+// ctx. If there are none it discards t and returns false.
+func (d *Dispatcher[K, V, S]) Push(ctx context.Context, q *Queue[K, V, S], caller Caller, t *Ticket[K, V, S]) bool {
+	d.choose(t)
+	return d.push(ctx, q, caller, t)
+}
+
+func (d *Dispatcher[K, V, S]) push(ctx context.Context, q *Queue[K, V, S], caller Caller, t *Ticket[K, V, S]) bool {
+	if len(t.calls) == 0 && t.err == nil {
+		d.Discard(t)
+		return false
+	}
+	d.stamp(ctx, caller, t)
+	if q.len == 0 {
+		q.first = t
+	} else {
+		q.last.next = t
+	}
+	q.last = t
+	q.len++
+	if q.isOwn(t) {
+		q.own++
+	}
+	return true
+}
+
+// stamp readies a ticket that has calls to make.
+func (d *Dispatcher[K, V, S]) stamp(ctx context.Context, caller Caller, t *Ticket[K, V, S]) {
+	t.ctx, t.caller = d.contextFor(ctx, caller), caller
+	d.unbegun += max(len(t.calls), 1)
+}
+
+// PushError queues an error for the handler, in its place among the hooks.
+func (d *Dispatcher[K, V, S]) PushError(q *Queue[K, V, S], caller Caller, err error) {
+	t := d.Ticket()
+	t.err = err
+	d.push(context.Background(), q, caller, t)
+}
+
+func (d *Dispatcher[K, V, S]) pop(q *Queue[K, V, S]) {
+	q.current, q.first = q.first, q.first.next
+	if q.len--; q.len == 0 {
+		q.last = nil
+	}
+	if q.isOwn(q.current) {
+		q.own--
+	}
+	d.OfferRoom(q)
+	d.Owner.Advanced(q)
+}
+
+func (q *Queue[K, V, S]) isOwn(t *Ticket[K, V, S]) bool {
+	return q.runner != Caller{} && t.caller == q.runner
+}
+
+// RoomForTimeout reports whether a timeout may fire by itself. It leaves an eighth
+// of the backlog to events, so that a timeout that repeats cannot shut them out.
+func (d *Dispatcher[K, V, S]) RoomForTimeout(q *Queue[K, V, S]) bool {
+	return q.len < d.Backlog-d.Backlog/8
+}
+
+// RoomForEvent reports whether an event may be fired under ctx. Those that hooks
+// fire have a second share. Without it, other goroutines could fill the backlog
+// under such a hook, which would wait in vain, since only its return makes room.
+func (d *Dispatcher[K, V, S]) RoomForEvent(ctx context.Context, q *Queue[K, V, S]) bool {
+	return q.len < d.Backlog || q.len-d.Backlog < d.Backlog && (hookOf(ctx) != nil || lock.Reentered())
+}
+
+// AwaitRoom waits until q may have room. It returns false if the event has waited
+// since began for as long as it may, or if ctx has ended.
+func (d *Dispatcher[K, V, S]) AwaitRoom(ctx context.Context, q *Queue[K, V, S], began time.Time) bool {
+	if q.len < d.Backlog {
+		return true
+	}
+	ctx, cancel := context.WithTimeout(ctx, d.BacklogWait-time.Since(began))
+	defer cancel()
+	return q.room.Wait(ctx, d.Mu) == nil
+}
+
+// OfferRoom wakes the event that has waited longest, if there is room for it. An
+// operation calls it when it ends, in case it has not used the room it was given.
+func (d *Dispatcher[K, V, S]) OfferRoom(q *Queue[K, V, S]) {
+	if q.len < d.Backlog {
+		q.room.CallNext()
+	}
+}
+
+// WakeAll ends every AwaitRoom on q.
+func (q *Queue[K, V, S]) WakeAll() { q.room.CallAll(nil) }
