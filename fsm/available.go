@@ -10,6 +10,9 @@ type Action struct {
 	Enabled bool `json:"enabled"`
 	// Reason says why the event is not enabled.
 	Reason string `json:"reason,omitempty"`
+	// Internal marks an event that the spec declares internal, such as a timeout's
+	// or a webhook's. Do not show it as a button.
+	Internal bool `json:"internal,omitzero"`
 }
 
 // Available returns the buttons to show for m: in the order of the spec, each
@@ -22,7 +25,9 @@ func (d *Definition[M, S, E]) Available(m M) []Action {
 	for _, event := range d.table.Events {
 		for _, s := range rows[event.Name] {
 			if !s.Ignore {
-				actions = append(actions, d.action(m, rows[event.Name]))
+				action := d.action(m, rows[event.Name])
+				action.Internal = event.Internal
+				actions = append(actions, action)
 				break
 			}
 		}

@@ -58,6 +58,14 @@ func Define[M Machine[S], S State, E Event](table *fsmimpl.Table[S, E], code fsm
 // Name returns the name of the machine, as in the spec.
 func (d *Definition[M, S, E]) Name() string { return d.table.Name }
 
+// Active returns the leaf states that m is in, in the order of the spec.
+func (d *Definition[M, S, E]) Active(m M) []S {
+	if m.State() == 0 {
+		return nil
+	}
+	return []S{m.State()}
+}
+
 // Table is for this module's own packages, and is not covered by its promise
 // of compatibility. Other tools use [Definition.Rows].
 func (d *Definition[M, S, E]) Table() *fsmimpl.Table[S, E] { return d.table }

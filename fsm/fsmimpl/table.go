@@ -19,6 +19,11 @@ type Table[S ~uint16, E any] struct {
 	// Rows is grouped by event in the order of Events. Those for one state and
 	// event are in the order that they are tried.
 	Rows []Row[S]
+	// Indexes describes the fields with "index: true".
+	Indexes []Index
+	// Fingerprint changes with every edit of the spec that can change what a move
+	// does or what is saved. Files of the first release have none.
+	Fingerprint string
 
 	once   sync.Once
 	states map[string]S
@@ -35,6 +40,8 @@ type State[S ~uint16] struct {
 	Name   string
 	Was    []string
 	Parent S
+	// Parallel means that all of its children are active together.
+	Parallel bool
 	// Fields names the data fields that the state declares.
 	Fields []string
 	// Timeout names the event of the state's timeout, if it has one.
@@ -48,6 +55,8 @@ type Event[E any] struct {
 	Was  []string
 	Zero E
 	Args []Field
+	// Internal means that it is not for a person to fire.
+	Internal bool
 }
 
 // A Row is one of the spec's transitions, for one event and the leaves where

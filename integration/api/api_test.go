@@ -40,13 +40,26 @@ func TestExportedAPI(t *testing.T) {
 		t.Fatal(err)
 	}
 	for line := range strings.Lines(string(promised)) {
-		if _, kept := slices.BinarySearch(features, line); !kept {
+		if i, kept := slices.BinarySearch(features, line); !kept && onlyGainedMethods(line, features) {
+			features = slices.Insert(features, i, line)
+		} else if !kept {
 			t.Errorf("broken promise: %s", line)
 		}
 	}
 	if !t.Failed() {
 		golden.Check(t, promises, []byte(strings.Join(features, "")))
 	}
+}
+
+// onlyGainedMethods reports whether promise is of store.Store, the one interface
+// that may grow, and today's has all of its methods.
+func onlyGainedMethods(promise string, features []string) bool {
+	name, methods, _ := strings.Cut(strings.TrimSuffix(promise, "}\n"), " interface{")
+	return strings.HasPrefix(name, "fsm/store: type Store[") && slices.ContainsFunc(features, func(feature string) bool {
+		today, ok := strings.CutPrefix(strings.TrimSuffix(feature, "}\n"), name+" interface{")
+		has := strings.Split(today, "; ")
+		return ok && !slices.ContainsFunc(strings.Split(methods, "; "), func(method string) bool { return !slices.Contains(has, method) })
+	})
 }
 
 // A lister collects the lines of one package.
