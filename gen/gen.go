@@ -6,20 +6,16 @@ package gen
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"go/build/constraint"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/fsmkit/fsmkit/gen/internal/emit"
 	"github.com/fsmkit/fsmkit/gen/internal/gopkg"
 	"github.com/fsmkit/fsmkit/gen/internal/names"
+	"github.com/fsmkit/fsmkit/gen/internal/testvalues"
 	"github.com/fsmkit/fsmkit/gen/internal/typecheck"
+	"github.com/fsmkit/fsmkit/gen/internal/vet"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 	"github.com/fsmkit/fsmkit/internal/compiler/source"
 	"github.com/fsmkit/fsmkit/spec"
@@ -61,7 +57,7 @@ func Generate(options Options, machines ...*spec.Machine) ([]File, []spec.Findin
 		m := (*model.Handle)(handle).Machine()
 		c.broken = c.broken || m.Broken
 		if len(m.States) > 0 {
-			c.units = append(c.units, &emit.Unit{Machine: m})
+			c.machines = append(c.machines, m)
 		}
 	}
 	files, err := c.run()
@@ -70,128 +66,104 @@ func Generate(options Options, machines ...*spec.Machine) ([]File, []spec.Findin
 
 // A compilation is one run of Generate.
 type compilation struct {
-	options Options
-	dir     string
-	units   []*emit.Unit
+	options  Options
+	dir      string
+	machines []*model.Machine
 	// broken is whether a spec already had errors.
 	broken bool
 	report source.Report
-	pkg    *gopkg.Package
-	scope  *names.Scope
 }
 
+// run takes the machines through the stages. Each reads only what earlier ones made.
 func (c *compilation) run() ([]File, error) {
-	if len(c.units) == 0 {
+	if len(c.machines) == 0 {
 		return nil, nil
 	}
-	if text := c.options.BuildConstraint; text != "" {
-		expr, err := constraint.Parse("//go:build " + text)
-		if err != nil {
-			return nil, fmt.Errorf("%q is not a build constraint: %w", text, err)
-		}
-		for _, u := range c.units {
-			u.Constraint = expr
-		}
-	}
-	if err := c.readPackage(); err != nil {
+	buildLine, err := parseConstraint(c.options.BuildConstraint)
+	if err != nil {
 		return nil, err
 	}
-	c.chooseNames()
-	if err := typecheck.Specs(c.pkg, c.units, &c.report); err != nil || c.broken || c.report.Failed() {
+	pkg, err := c.loadPackage()
+	if err != nil {
 		return nil, err
 	}
-	var files []File
-	var sources [][]byte
-	for _, u := range c.units {
-		src, err := emit.Go(u)
-		if err != nil {
-			return nil, err
-		}
-		files, sources = append(files, File{filepath.Join(c.dir, fileName(u.Machine)), src}), append(sources, src)
-	}
-	if err := typecheck.Output(c.pkg, c.units, sources, c.scope, &c.report); err != nil || c.report.Failed() {
-		return nil, err
-	}
-	return c.addTests(files)
-}
+	scope := names.NewScope(pkg.Declared, &c.report)
+	units := c.chooseNames(pkg, scope, buildLine)
 
-func (c *compilation) addTests(files []File) ([]File, error) {
+	drafts, err := render(units, func(_ int, u emit.Unit) ([]byte, error) { return emit.Draft(u) })
+	if err != nil {
+		return nil, err
+	}
+	typed, err := typecheck.Specs(pkg, drafts, &c.report)
+	if err != nil {
+		return nil, err
+	}
+	if vet.Specs(pkg, typed, &c.report); c.broken || c.report.Failed() {
+		return nil, nil
+	}
+
+	outputs, err := render(units, func(i int, u emit.Unit) ([]byte, error) { return emit.Go(u, typed[i]) })
+	if err != nil {
+		return nil, err
+	}
+	if err := typecheck.Output(pkg, outputs, scope, &c.report); err != nil || c.report.Failed() {
+		return nil, err
+	}
+	files := c.files(outputs, fileName)
 	if !c.options.Tests {
 		return files, nil
 	}
-	for _, u := range c.units {
-		src, err := emit.Tests(u)
+	tests, err := render(units, func(i int, u emit.Unit) ([]byte, error) { return emit.Tests(u, testvalues.Infer(typed[i])) })
+	if err != nil {
+		return nil, err
+	}
+	return append(files, c.files(tests, testFileName)...), nil
+}
+
+// parseConstraint returns nil for no text.
+func parseConstraint(text string) (expr constraint.Expr, err error) {
+	if text == "" {
+		return nil, nil
+	}
+	if expr, err = constraint.Parse("//go:build " + text); err != nil {
+		return nil, fmt.Errorf("%q is not a build constraint: %w", text, err)
+	}
+	return expr, nil
+}
+
+// render writes one file for each unit.
+func render(units []emit.Unit, write func(i int, u emit.Unit) ([]byte, error)) ([]typecheck.Input, error) {
+	rendered := make([]typecheck.Input, len(units))
+	for i, u := range units {
+		src, err := write(i, u)
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, File{filepath.Join(c.dir, testFileName(u.Machine)), src})
+		rendered[i] = typecheck.Input{Machine: u.Machine, Names: u.Names, Source: src}
 	}
-	return files, nil
+	return rendered, nil
 }
 
-func fileName(m *model.Machine) string { return names.FileStem(m) + "_fsm.go" }
+func (c *compilation) files(rendered []typecheck.Input, name func(*model.Machine) string) []File {
+	files := make([]File, len(rendered))
+	for i, r := range rendered {
+		files[i] = File{filepath.Join(c.dir, name(r.Machine)), r.Source}
+	}
+	return files
+}
 
-func testFileName(m *model.Machine) string { return names.FileStem(m) + "_fsm_test.go" }
-
-func (c *compilation) readPackage() (err error) {
-	var replaced []string
-	imports := slices.Clone(names.Support)
-	for _, u := range c.units {
-		name := fileName(u.Machine)
-		if i := slices.Index(replaced, name); i >= 0 && c.units[i].Machine.Go != u.Machine.Go {
-			other := c.units[i].Machine
-			c.report.Errorf(u.Machine.Pos, source.NameClash, "machine %q and machine %q at %s would both be written to %s; rename one", u.Machine.Text, other.Text, other.Pos, name)
-		}
-		replaced = append(replaced, name)
-		for _, imported := range u.Machine.Imports {
-			imports = append(imports, imported.Path)
-		}
+func (c *compilation) chooseNames(pkg *gopkg.Package, scope *names.Scope, buildLine constraint.Expr) []emit.Unit {
+	var units []emit.Unit
+	for _, m := range c.machines {
+		units = append(units, emit.Unit{Package: pkg.Name, Constraint: buildLine, Machine: m, Names: scope.Claim(m)})
+	}
+	for _, u := range units {
+		scope.Complete(u.Machine, u.Names, pkg.Importable)
 	}
 	if c.options.Tests {
-		for _, u := range c.units {
-			replaced = append(replaced, testFileName(u.Machine))
+		for _, u := range units {
+			scope.ClaimTests(u.Machine, u.Names)
 		}
 	}
-	for _, name := range replaced {
-		if err := checkReplaceable(filepath.Join(c.dir, name)); err != nil {
-			return err
-		}
-	}
-	c.pkg, err = gopkg.Load(gopkg.Options{
-		Dir: c.dir, Name: c.options.Package, Replaced: replaced, Imports: imports,
-		Tags: strings.FieldsFunc(c.options.Tags, func(r rune) bool { return r == ',' || r == ' ' }),
-	}, &c.report)
-	return err
-}
-
-// generatedHeader is Go's convention, allowing for what an editor may add.
-var generatedHeader = regexp.MustCompile(`\A\x{feff}?(?:(?://.*)?\r?\n)*// Code generated .* DO NOT EDIT\.\r?\n`)
-
-func checkReplaceable(path string) error {
-	old, err := os.ReadFile(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
-	case err != nil:
-		return err
-	case !generatedHeader.Match(old):
-		return fmt.Errorf("%s has no generated-code header, so it will not be overwritten; move it away, or rename the machine", path)
-	default:
-		return nil
-	}
-}
-
-func (c *compilation) chooseNames() {
-	c.scope = names.NewScope(c.pkg.Declared, &c.report)
-	for _, u := range c.units {
-		u.Package, u.Names = c.pkg.Name, c.scope.Claim(u.Machine)
-	}
-	for _, u := range c.units {
-		c.scope.Complete(u.Machine, u.Names, c.pkg.Importable)
-	}
-	if c.options.Tests {
-		for _, u := range c.units {
-			c.scope.ClaimTests(u.Machine, u.Names)
-		}
-	}
+	return units
 }

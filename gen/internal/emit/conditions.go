@@ -45,7 +45,7 @@ func (e *emitter) holds(guards []model.Guard, in inputs) condition {
 // condition returns expr with the type bool.
 func (e *emitter) condition(expr *model.Expr, in inputs) condition {
 	c := e.translate(expr, in).condition(expr.Node)
-	if e.facts.Uses[UseOf(expr, in.event)].NamedBool {
+	if e.typed.Expr(expr, in.event).NamedBool {
 		return condition{append(text("bool"), c.parenthesized()...), token.UnaryPrec}
 	}
 	return c
@@ -53,7 +53,7 @@ func (e *emitter) condition(expr *model.Expr, in inputs) condition {
 
 // fails returns the condition that expr does not hold.
 func (e *emitter) fails(expr *model.Expr, in inputs) condition {
-	return e.translate(expr, in).negation(expr.Node, e.facts.Uses[UseOf(expr, in.event)].Floats)
+	return e.translate(expr, in).negation(expr.Node, e.typed.Expr(expr, in.event).Floats)
 }
 
 func (t translation) condition(n ast.Expr) condition {

@@ -3,10 +3,12 @@ package emit
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/fsmkit/fsmkit/gen/internal/typecheck"
 	"github.com/fsmkit/fsmkit/internal/compiler/goexpr"
 	"github.com/fsmkit/fsmkit/internal/compiler/goname"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
@@ -100,7 +102,7 @@ func (m *mover) newValue(assign model.Assign) (v newValue, changes bool) {
 	if assign.Arg != nil {
 		return newValue{field: assign.Field, snippet: text(m.params[assign.Arg]), inert: true}, true
 	}
-	facts := m.facts.Uses[UseOf(assign.Expr, m.event)]
+	facts := m.typed.Expr(assign.Expr, m.event)
 	v = newValue{field: assign.Field, snippet: m.translate(assign.Expr, m.inputs).whole(), inert: facts.Constant, exact: facts.Exact}
 	sel, bare := assign.Expr.Selector(ast.Unparen(assign.Expr.Node))
 	switch {
@@ -108,7 +110,7 @@ func (m *mover) newValue(assign model.Assign) (v newValue, changes bool) {
 		v.snippet = text(m.params[model.FindField(m.event.Args, sel.Name)])
 		v.inert, v.variable = true, facts.Exact
 	case bare && sel.X == goexpr.Data:
-		return v, model.FindField(m.m.Fields, sel.Name) != assign.Field
+		return v, m.m.Field(sel.Name) != assign.Field
 	}
 	v.update = m.update(assign)
 	return v, true
@@ -120,7 +122,7 @@ func (m *mover) update(assign model.Assign) snippet {
 	if !ok || binary.Op.Precedence() <= token.EQL.Precedence() {
 		return nil
 	}
-	if sel, ok := assign.Expr.Selector(binary.X); !ok || sel.X != goexpr.Data || model.FindField(m.m.Fields, sel.Name) != assign.Field {
+	if sel, ok := assign.Expr.Selector(binary.X); !ok || sel.X != goexpr.Data || m.m.Field(sel.Name) != assign.Field {
 		return nil
 	}
 	operand, op := m.translate(assign.Expr, m.inputs).node(ast.Unparen(binary.Y)), binary.Op.String()
@@ -157,10 +159,21 @@ func (m *mover) clear(g *jen.Group, b *branch, i int) {
 }
 
 func (e *emitter) zero(field *model.Field) jen.Code {
-	if literal := e.facts.Zeros[field]; literal != "" {
-		return jen.Id(literal)
+	t := e.typed.Types[field]
+	switch t.Underlying().(type) {
+	case *types.Struct, *types.Array:
+		return e.translate(field.Type, inputs{}).node(ast.Unparen(field.Type.Node)).code().Values()
 	}
-	return e.translate(field.Type, inputs{}).node(ast.Unparen(field.Type.Node)).code().Values()
+	switch info := typecheck.BasicInfo(t); {
+	case info&types.IsBoolean != 0:
+		return jen.False()
+	case info&types.IsString != 0:
+		return jen.Lit("")
+	case info&types.IsNumeric != 0:
+		return jen.Lit(0)
+	default:
+		return jen.Nil()
+	}
 }
 
 // leavesByFields groups leaves that have the same list of fields.

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/tools/imports"
 
 	"github.com/fsmkit/fsmkit/gen/internal/names"
+	"github.com/fsmkit/fsmkit/gen/internal/typecheck"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
@@ -25,46 +26,20 @@ type Unit struct {
 	Constraint constraint.Expr
 	Machine    *model.Machine
 	Names      *names.Machine
-	Facts      Facts
-}
-
-// Facts are what the type checker knows and the syntax does not show.
-type Facts struct {
-	Uses map[Use]UseFacts
-	// Zeros has the zero value of each data field: a literal, or "" where it is
-	// the type followed by braces.
-	Zeros map[*model.Field]string
-	Tests TestFacts
-}
-
-// A Use is an expression, with the event that it is evaluated for if it reads one.
-type Use struct {
-	Expr  *model.Expr
-	Event *model.Event
-}
-
-// UseFacts describe an expression.
-type UseFacts struct {
-	Constant bool
-	// Exact reports that a variable declared with := would have the wanted type.
-	Exact bool
-	// Floats reports that it has floating-point parts, so NaN is possible.
-	Floats bool
-	// NamedBool reports a condition whose type is not bool itself.
-	NamedBool bool
 }
 
 // Go returns the machine's file.
-func Go(u *Unit) ([]byte, error) {
+func Go(u Unit, typed *typecheck.Spec) ([]byte, error) {
 	e := newEmitter(u)
+	e.typed = typed
 	e.plan = newPlan(u.Machine)
 	e.declarations()
 	return e.formatted()
 }
 
 // Draft returns the machine's file without any expression, for type-checking
-// those against. It needs no facts, and accepts a machine that has errors.
-func Draft(u *Unit) ([]byte, error) {
+// those against. It accepts a machine that has errors.
+func Draft(u Unit) ([]byte, error) {
 	e := newEmitter(u)
 	e.draft, e.plan = true, &plan{}
 	e.declarations()
@@ -75,12 +50,12 @@ type emitter struct {
 	file  *jen.File
 	m     *model.Machine
 	n     *names.Machine
-	facts Facts
+	typed *typecheck.Spec
 	plan  *plan
 	draft bool
 }
 
-func newEmitter(u *Unit) *emitter {
+func newEmitter(u Unit) *emitter {
 	file := jen.NewFile(u.Package)
 	file.NoFormat = true
 	if u.Constraint == nil {
@@ -95,7 +70,7 @@ func newEmitter(u *Unit) *emitter {
 			file.ImportName(path, imported.Name)
 		}
 	}
-	return &emitter{file: file, m: u.Machine, n: u.Names, facts: u.Facts}
+	return &emitter{file: file, m: u.Machine, n: u.Names}
 }
 
 func (e *emitter) declarations() {

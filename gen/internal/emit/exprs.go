@@ -63,14 +63,6 @@ func (e *emitter) goType(field *model.Field) *jen.Statement {
 	return e.translate(field.Type, inputs{}).whole().code()
 }
 
-// UseOf returns the key of an expression's facts where it serves an event.
-func UseOf(expr *model.Expr, event *model.Event) Use {
-	if len(expr.Reads(goexpr.Event)) == 0 {
-		return Use{Expr: expr}
-	}
-	return Use{expr, event}
-}
-
 func (t translation) whole() snippet { return t.node(t.expr.Node) }
 
 // node copies the source of n, replacing the parts that need it.
@@ -117,7 +109,7 @@ func (t translation) selector(sel goexpr.Selector) snippet {
 	if path, ok := t.n.Qualifiers[sel.X]; ok {
 		return snippet{{path, sel.Name}}
 	}
-	if field := model.FindField(t.m.Fields, sel.Name); sel.X == goexpr.Data && field != nil {
+	if field := t.m.Field(sel.Name); sel.X == goexpr.Data && field != nil {
 		if value, ok := t.next[field]; ok {
 			return text(value)
 		}

@@ -24,7 +24,7 @@ func (m *mover) ruledOut(broken condition, invariant *model.Expr, guards []model
 func (m *mover) keptByLiterals(invariant *model.Invariant, step *model.Step) bool {
 	literals := inputs{next: map[*model.Field]string{}}
 	for _, assign := range step.Assigns {
-		if assign.Expr == nil || !slices.Contains(invariant.Fields, assign.Field) || !m.facts.Uses[UseOf(assign.Expr, m.event)].Exact {
+		if assign.Expr == nil || !slices.Contains(invariant.Fields, assign.Field) || !m.typed.Expr(assign.Expr, m.event).Exact {
 			continue
 		}
 		// Exact literals are ints and strings. With its type, one that overflows

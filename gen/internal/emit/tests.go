@@ -8,37 +8,26 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/fsmkit/fsmkit/gen/internal/names"
+	"github.com/fsmkit/fsmkit/gen/internal/testvalues"
 )
-
-// TestFacts become the literal of fsmtest.Facts, which describes them.
-type TestFacts struct {
-	Given, Nil []string
-	Groups     []Group
-	Enums      map[string][]string
-}
-
-// A Group becomes the literal of an fsmtest.Group.
-type Group struct {
-	Fields, Numbers, Strings []string
-}
 
 // Tests returns the machine's test file. It holds none of the spec's Go source,
 // only text, so it compiles whenever the machine's file does.
-func Tests(u *Unit) ([]byte, error) {
+func Tests(u Unit, facts testvalues.Facts) ([]byte, error) {
 	e := newEmitter(u)
-	e.suite()
+	e.suite(facts)
 	e.test()
 	return e.formatted()
 }
 
-func (e *emitter) suite() {
+func (e *emitter) suite(facts testvalues.Facts) {
 	construct := jen.Id(e.n.New)
 	if !e.hasData() {
 		construct = jen.Func().Params(jen.Id(e.n.Data)).Params(jen.Id(e.n.Type), jen.Error()).
 			Values(jen.Return(jen.Id(e.n.New).Call(), jen.Nil()))
 	}
 	doc := fmt.Sprintf("%s is what %s runs. To add generators, starting data or properties, call its methods from an init function in a test file of your own.", e.n.Suite, e.n.Test)
-	e.declare(doc, jen.Var().Id(e.n.Suite).Op("=").Qual(names.FSMTest, "New").Call(jen.Id(e.n.Definition), construct, e.testFacts()))
+	e.declare(doc, jen.Var().Id(e.n.Suite).Op("=").Qual(names.FSMTest, "New").Call(jen.Id(e.n.Definition), construct, e.testFacts(facts)))
 }
 
 func (e *emitter) test() {
@@ -46,8 +35,7 @@ func (e *emitter) test() {
 		jen.Id(e.n.Suite).Dot("Run").Call(jen.Id("t"))))
 }
 
-func (e *emitter) testFacts() jen.Code {
-	facts := e.facts.Tests
+func (e *emitter) testFacts(facts testvalues.Facts) jen.Code {
 	var invariants []string
 	for _, invariant := range e.m.Invariants {
 		invariants = append(invariants, invariant.Name)
@@ -68,7 +56,7 @@ func (e *emitter) testFacts() jen.Code {
 	return jen.Qual(names.FSMTest, "Facts").Custom(lines, entries...)
 }
 
-func groupEntry(g Group) jen.Code {
+func groupEntry(g testvalues.Group) jen.Code {
 	return jen.Values(slices.Concat(listEntry("Fields", g.Fields), listEntry("Numbers", g.Numbers), listEntry("Strings", g.Strings))...)
 }
 

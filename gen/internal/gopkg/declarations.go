@@ -2,7 +2,10 @@ package gopkg
 
 import (
 	"go/ast"
+	"go/parser"
 	"go/token"
+	"go/types"
+	"path/filepath"
 )
 
 func (p *Package) declare(file *ast.File) {
@@ -43,4 +46,22 @@ func Declares(decl ast.Decl) map[string]token.Pos {
 		}
 	}
 	return names
+}
+
+// FileOf returns the file that declares an object of this package or of one that
+// it imports, or nil if there is none to read.
+func (p *Package) FileOf(object types.Object) *ast.File {
+	for _, file := range p.Files {
+		if file.FileStart <= object.Pos() && object.Pos() < file.FileEnd {
+			return file
+		}
+	}
+	pkg := p.imports.listed[object.Pkg().Path()]
+	if pkg == nil {
+		return nil
+	}
+	// With -trimpath, the compiler does not record the directory.
+	path := filepath.Join(pkg.Dir, filepath.Base(p.Position(object.Pos()).Filename))
+	file, _ := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
+	return file
 }

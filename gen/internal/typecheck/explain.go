@@ -33,7 +33,7 @@ func (f *probeFile) explain(message string, offset int, pkg *types.Package, info
 	}
 	if fill := p.fill; fill != nil {
 		report.Errorf(fill.Pos, source.TypeError, "argument %q of event %q is %s, so it cannot fill the field of that name, which is %s; convert it in set",
-			fill.Arg.Text, p.use.Event.Text, fill.Arg.Type.Text, fill.Field.Type.Text)
+			fill.Arg.Text, fill.Event.Text, fill.Arg.Type.Text, fill.Field.Type.Text)
 		return
 	}
 	message = selectors.ReplaceAllStringFunc(probeWords.Replace(message), func(selector string) string {
@@ -43,7 +43,7 @@ func (f *probeFile) explain(message string, offset int, pkg *types.Package, info
 		return selector
 	})
 	expr, at := p.expr(), p.textOffset(offset)
-	expr.Bad = true
+	p.failed = true
 	report.Errorf(expr.At(at), source.TypeError, "%s%s", message, f.hint(p, message, expr.Text[min(at, len(expr.Text)):], pkg))
 }
 
@@ -59,7 +59,7 @@ func (f *probeFile) hint(p *probe, message, rest string, pkg *types.Package) str
 	}
 	isLiteral := len(expr.Reads(goexpr.Data))+len(expr.Reads(goexpr.Event)) == 0 && !strings.ContainsAny(expr.Text, "\"`(")
 	stringHint := "; a Go string is written '" + strings.ReplaceAll(strconv.Quote(expr.Text), "'", "''") + "'"
-	wantsString := isLiteral && p.target != nil && isString(f.fieldType(p.target, pkg))
+	wantsString := isLiteral && p.Target != nil && isString(f.fieldType(p.Target, pkg))
 	elsewhere, leftOut := f.declared[name]
 	switch {
 	case leftOut && !strings.HasSuffix(elsewhere.Filename, "_test.go"):
@@ -70,9 +70,9 @@ func (f *probeFile) hint(p *probe, message, rest string, pkg *types.Package) str
 		return stringHint
 	case name == "":
 		return ""
-	case p.use.Event != nil && model.FindField(p.use.Event.Args, name) != nil:
+	case p.use.event != nil && model.FindField(p.use.event.Args, name) != nil:
 		return "; did you mean event." + name + "?"
-	case p.field == nil && model.FindField(f.unit.Machine.Fields, name) != nil:
+	case p.field == nil && model.FindField(f.Machine.Fields, name) != nil:
 		return "; did you mean data." + name + "?"
 	case name == "null":
 		return "; did you mean nil?"
@@ -92,9 +92,22 @@ func (f *probeFile) hint(p *probe, message, rest string, pkg *types.Package) str
 // memberHint suggests a member of an imported package.
 func (f *probeFile) memberHint(qualifier, name string, pkg *types.Package) string {
 	for _, imported := range pkg.Imports() {
-		if imported.Path() == f.unit.Names.Qualifiers[qualifier] {
+		if imported.Path() == f.Names.Qualifiers[qualifier] {
 			return source.DidYouMean(name, slices.DeleteFunc(imported.Scope().Names(), func(member string) bool { return !token.IsExported(member) }))
 		}
 	}
 	return ""
 }
+
+// fieldType returns the type of a data field, or nil if it has none.
+func (f *probeFile) fieldType(field *model.Field, pkg *types.Package) types.Type {
+	if data := pkg.Scope().Lookup(f.Names.Data); data != nil {
+		if member, _, _ := types.LookupFieldOrMethod(data.Type(), false, pkg, field.Go); member != nil {
+			return member.Type()
+		}
+	}
+	return nil
+}
+
+// isString is false for a named string, such as an enum.
+func isString(t types.Type) bool { return t != nil && types.Identical(t, types.Typ[types.String]) }

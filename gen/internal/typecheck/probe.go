@@ -10,7 +10,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/fsmkit/fsmkit/gen/internal/emit"
+	"github.com/fsmkit/fsmkit/gen/internal/gopkg"
 	"github.com/fsmkit/fsmkit/gen/internal/names"
 	"github.com/fsmkit/fsmkit/internal/compiler/goexpr"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
@@ -20,10 +20,10 @@ import (
 // type and expression of a spec, close enough to the original that the type
 // checker's messages read well and can be placed exactly.
 type probeFile struct {
-	unit   *emit.Unit
+	Input
 	src    bytes.Buffer
 	probes []*probe // in the order of their declarations
-	seen   map[emit.Use]bool
+	seen   map[use]bool
 	syntax *ast.File
 	// declared has the names in all the package's files, in this build or not.
 	declared map[string]token.Position
@@ -31,15 +31,15 @@ type probeFile struct {
 
 // A probe is one declaration, of one of three kinds.
 type probe struct {
-	// use is set for an expression, with target if it is assigned to a field.
-	use    emit.Use
-	target *model.Field
-	// isDuration marks a timeout's expression.
-	isDuration bool
+	// use and Place are set for an expression.
+	use use
+	Place
 	// field is set for a field's type.
 	field *model.Field
 	// fill is set for an argument that fills a field.
-	fill *model.Assign
+	fill *Fill
+	// failed reports that it has a type error.
+	failed bool
 
 	start int
 	// subject is the syntax of its type or expression, once the file is parsed.
@@ -56,7 +56,7 @@ func (p *probe) expr() *model.Expr {
 	if p.field != nil {
 		return p.field.Type
 	}
-	return p.use.Expr
+	return p.use.expr
 }
 
 // textOffset maps an offset in the file to one in the expression.
@@ -70,10 +70,10 @@ func (p *probe) textOffset(offset int) int {
 	return at
 }
 
-func newProbeFile(u *emit.Unit) *probeFile {
-	f := &probeFile{unit: u, seen: map[emit.Use]bool{}}
+func newProbeFile(pkg *gopkg.Package, u Input) *probeFile {
+	f := &probeFile{Input: u, seen: map[use]bool{}, declared: pkg.Declared}
 	m := u.Machine
-	fmt.Fprintf(&f.src, "package %s\n", u.Package)
+	fmt.Fprintf(&f.src, "package %s\n", pkg.Name)
 	for _, name := range slices.Sorted(maps.Keys(u.Names.Qualifiers)) {
 		fmt.Fprintf(&f.src, "import %s %q\n", name, u.Names.Qualifiers[name])
 	}
@@ -89,11 +89,11 @@ func newProbeFile(u *emit.Unit) *probeFile {
 		f.addRow(row)
 	}
 	for _, invariant := range m.Invariants {
-		f.addUse(&probe{use: emit.Use{Expr: invariant.Expr}}, "var _ bool")
+		f.addUse(&probe{use: use{expr: invariant.Expr}}, "var _ bool")
 	}
 	for _, s := range m.RootAndStates() {
 		if s.Timeout != nil && s.Timeout.After != nil {
-			f.addUse(&probe{use: emit.Use{Expr: s.Timeout.After}, isDuration: true}, "var _ _time_.Duration")
+			f.addUse(&probe{use: use{expr: s.Timeout.After}, Place: Place{TimeoutOf: s}}, "var _ _time_.Duration")
 		}
 	}
 	for _, event := range m.Events {
@@ -109,21 +109,21 @@ func (f *probeFile) addRow(row *model.Row) {
 	}
 	for _, event := range events {
 		for _, guard := range row.Guards {
-			f.addUse(&probe{use: emit.UseOf(guard.If, event)}, "var _ bool")
+			f.addUse(&probe{use: useOf(guard.If, event), Place: Place{Row: row}}, "var _ bool")
 		}
 		for _, set := range row.Set {
-			f.addUse(&probe{use: emit.UseOf(set.Expr, event), target: set.Field}, "data."+set.Field.Go)
+			f.addUse(&probe{use: useOf(set.Expr, event), Place: Place{Row: row, Target: set.Field}}, "data."+set.Field.Go)
 		}
 	}
 }
 
 func (f *probeFile) addUse(p *probe, destination string) {
-	unknownEvent := p.use.Event == nil && len(p.use.Expr.Reads(goexpr.Event)) > 0
-	if p.use.Expr.Bad || unknownEvent || f.seen[p.use] {
+	unknownEvent := p.use.event == nil && len(p.use.expr.Reads(goexpr.Event)) > 0
+	if p.use.expr.Bad || unknownEvent || f.seen[p.use] {
 		return
 	}
 	f.seen[p.use] = true
-	f.write(p, f.function(p.use.Event)+destination+" = ", "\n}\n")
+	f.write(p, f.function(p.use.event)+destination+" = ", "\n}\n")
 }
 
 // addFills checks each argument that fills a field of the same name.
@@ -131,10 +131,10 @@ func (f *probeFile) addFills(event *model.Event) {
 	done := map[*model.Field]bool{}
 	for _, cell := range event.Cells {
 		for _, step := range cell.Steps {
-			for i, assign := range step.Assigns {
+			for _, assign := range step.Assigns {
 				if assign.Arg != nil && !done[assign.Arg] {
 					done[assign.Arg] = true
-					f.probes = append(f.probes, &probe{fill: &step.Assigns[i], use: emit.Use{Event: event}, start: f.src.Len()})
+					f.probes = append(f.probes, &probe{fill: &Fill{event, assign}, start: f.src.Len()})
 					fmt.Fprintf(&f.src, "%sdata.%s = event.%s }\n", f.function(event), assign.Field.Go, assign.Arg.Go)
 				}
 			}
@@ -144,9 +144,9 @@ func (f *probeFile) addFills(event *model.Event) {
 
 func (f *probeFile) function(event *model.Event) string {
 	if event == nil {
-		return fmt.Sprintf("func _(data %s) { ", f.unit.Names.Data)
+		return fmt.Sprintf("func _(data %s) { ", f.Names.Data)
 	}
-	return fmt.Sprintf("func _(data %s, event %s) { ", f.unit.Names.Data, f.unit.Names.EventType(event))
+	return fmt.Sprintf("func _(data %s, event %s) { ", f.Names.Data, f.Names.EventType(event))
 }
 
 // write copies a probe's expression between two texts, with Go names for fields.
@@ -172,9 +172,9 @@ func (f *probeFile) write(p *probe, before, after string) {
 func (f *probeFile) selected(sel goexpr.Selector, p *probe) *model.Field {
 	switch {
 	case sel.X == goexpr.Data:
-		return model.FindField(f.unit.Machine.Fields, sel.Name)
-	case sel.X == goexpr.Event && p.use.Event != nil:
-		return model.FindField(p.use.Event.Args, sel.Name)
+		return f.Machine.Field(sel.Name)
+	case sel.X == goexpr.Event && p.use.event != nil:
+		return model.FindField(p.use.event.Args, sel.Name)
 	default:
 		return nil
 	}
@@ -212,5 +212,19 @@ func subjectOf(decl ast.Decl) ast.Expr {
 // isNamedBool reports whether p is a condition of a type such as "type Flag bool".
 func (p *probe) isNamedBool(info *types.Info) bool {
 	_, named := types.Unalias(info.TypeOf(p.subject)).(*types.Named)
-	return named && p.use.Expr != nil && p.target == nil && !p.isDuration && basicInfo(info.TypeOf(p.subject))&types.IsBoolean != 0
+	return named && p.use.expr != nil && p.Target == nil && p.TimeoutOf == nil && BasicInfo(info.TypeOf(p.subject))&types.IsBoolean != 0
+}
+
+// unchecked returns the types and expressions that the checker gave no type.
+func (f *probeFile) unchecked(info *types.Info) []*model.Expr {
+	var exprs []*model.Expr
+	for _, p := range f.probes {
+		if p.fill != nil || f.Machine.Broken {
+			continue
+		}
+		if t := info.TypeOf(p.subject); t == nil || t.Underlying() == types.Typ[types.Invalid] {
+			exprs = append(exprs, p.expr())
+		}
+	}
+	return exprs
 }

@@ -34,10 +34,12 @@ const (
 	UnsavableField   Rule = "unsavable-field"
 	ZeroTimeout      Rule = "zero-timeout"
 	MissingSpace     Rule = "missing-space"
+	ImpureExpression Rule = "impure-expression"
+	NestedTimeout    Rule = "nested-timeout"
 )
 
 // The warnings that allow can waive.
 var (
-	StateWarnings = []Rule{UnreachableState, DeadEnd, CannotFinish, UnsavableField, ZeroTimeout}
-	EventWarnings = []Rule{UnusedEvent, UnsavableField}
+	StateWarnings = []Rule{UnreachableState, DeadEnd, CannotFinish, UnsavableField, ZeroTimeout, ImpureExpression, NestedTimeout}
+	EventWarnings = []Rule{UnusedEvent, UnsavableField, ImpureExpression}
 )

@@ -1,4 +1,4 @@
-package typecheck
+package testvalues
 
 import (
 	"go/ast"
@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/fsmkit/fsmkit/gen/internal/emit"
+	"github.com/fsmkit/fsmkit/gen/internal/typecheck"
 )
 
-// A meeting is the fields and constants in one condition or assignment, or in
+// A cluster is the fields and constants of one condition or assignment, or of
 // several that share a field.
-type meeting struct {
+type cluster struct {
 	fields    []string
 	constants []constant.Value
 	// computes is false if values are only copied.
@@ -22,35 +22,31 @@ type meeting struct {
 
 // groups finds which constants matter to which fields. Giving every constant to
 // every field would leave too many combinations to explore.
-func (f *probeFile) groups(info *types.Info) []emit.Group {
-	var meetings []meeting
-	for _, p := range f.probes {
-		switch {
-		case p.fill != nil:
-			meetings = join(meetings, meeting{fields: []string{
-				f.unit.Names.Data + "." + p.fill.Field.Go,
-				f.unit.Names.EventType(p.use.Event) + "." + p.fill.Arg.Go,
-			}})
-		case p.field != nil || p.expr().Bad:
-		case p.target != nil:
-			value := ast.Unparen(p.subject)
-			m := meetingIn(value, info)
-			m.computes = len(m.fields) > 0 && memberOf(value, info) == ""
-			m.fields = append(m.fields, f.unit.Names.Data+"."+p.target.Go)
-			meetings = join(meetings, m)
-		default:
-			for _, condition := range conditions(p.subject) {
-				meetings = join(meetings, meetingIn(condition, info))
+func groups(s *typecheck.Spec) []Group {
+	var clusters []cluster
+	for _, expr := range s.Exprs {
+		if expr.Target == nil {
+			for _, condition := range conditions(expr.Syntax) {
+				clusters = join(clusters, clusterOf(condition, s.Info))
 			}
+			continue
+		}
+		value := ast.Unparen(expr.Syntax)
+		c := clusterOf(value, s.Info)
+		c.computes = len(c.fields) > 0 && memberOf(value, s.Info) == ""
+		c.fields = append(c.fields, dataMember(s, expr.Target))
+		clusters = join(clusters, c)
+	}
+	for _, fill := range s.Fills {
+		clusters = join(clusters, cluster{fields: []string{dataMember(s, fill.Field), s.Names.EventType(fill.Event) + "." + fill.Arg.Go}})
+	}
+	var groups []Group
+	for _, c := range clusters {
+		if c.computes && len(c.fields) > 0 {
+			groups = append(groups, c.group())
 		}
 	}
-	var groups []emit.Group
-	for _, m := range meetings {
-		if m.computes && len(m.fields) > 0 {
-			groups = append(groups, m.group())
-		}
-	}
-	slices.SortFunc(groups, func(a, b emit.Group) int { return slices.Compare(a.Fields, b.Fields) })
+	slices.SortFunc(groups, func(a, b Group) int { return slices.Compare(a.Fields, b.Fields) })
 	return groups
 }
 
@@ -69,8 +65,8 @@ func conditions(expr ast.Expr) []ast.Expr {
 	return []ast.Expr{expr}
 }
 
-func meetingIn(expr ast.Expr, info *types.Info) meeting {
-	m := meeting{computes: true}
+func clusterOf(expr ast.Expr, info *types.Info) cluster {
+	c := cluster{computes: true}
 	// In data.limits.Max, the member that matters is Max.
 	passed := map[ast.Expr]bool{}
 	ast.Inspect(expr, func(n ast.Node) bool {
@@ -79,17 +75,17 @@ func meetingIn(expr ast.Expr, info *types.Info) meeting {
 			return true
 		}
 		if value := info.Types[part].Value; value != nil {
-			m.constants = append(m.constants, value)
+			c.constants = append(c.constants, value)
 			return false
 		}
 		if sel, ok := part.(*ast.SelectorExpr); ok && memberOf(sel, info) != "" {
 			if passed[ast.Unparen(sel.X)] = true; !passed[sel] {
-				m.fields = append(m.fields, memberOf(sel, info))
+				c.fields = append(c.fields, memberOf(sel, info))
 			}
 		}
 		return true
 	})
-	return m
+	return c
 }
 
 // memberOf returns "Struct.Member" if expr selects a member that a named struct
@@ -115,28 +111,28 @@ func memberOf(expr ast.Expr, info *types.Info) string {
 	return ""
 }
 
-// join adds m to meetings, merged with all those that share a field with it.
-func join(meetings []meeting, m meeting) []meeting {
-	meetings = slices.DeleteFunc(meetings, func(other meeting) bool {
-		shares := slices.ContainsFunc(other.fields, func(field string) bool { return slices.Contains(m.fields, field) })
+// join adds c to clusters, merged with all those that share a field with it.
+func join(clusters []cluster, c cluster) []cluster {
+	clusters = slices.DeleteFunc(clusters, func(other cluster) bool {
+		shares := slices.ContainsFunc(other.fields, func(field string) bool { return slices.Contains(c.fields, field) })
 		if shares {
 			// Copying the longer list for each new guard would be quadratic.
-			if len(other.constants) > len(m.constants) {
-				m.constants, other.constants = other.constants, m.constants
+			if len(other.constants) > len(c.constants) {
+				c.constants, other.constants = other.constants, c.constants
 			}
-			m = meeting{append(m.fields, other.fields...), append(m.constants, other.constants...), m.computes || other.computes}
+			c = cluster{append(c.fields, other.fields...), append(c.constants, other.constants...), c.computes || other.computes}
 		}
 		return shares
 	})
-	slices.Sort(m.fields)
-	m.fields = slices.Compact(m.fields)
-	return append(meetings, m)
+	slices.Sort(c.fields)
+	c.fields = slices.Compact(c.fields)
+	return append(clusters, c)
 }
 
-func (m meeting) group() emit.Group {
-	g := emit.Group{Fields: m.fields}
+func (c cluster) group() Group {
+	g := Group{Fields: c.fields}
 	var numbers []constant.Value
-	for _, value := range m.constants {
+	for _, value := range c.constants {
 		switch value.Kind() {
 		case constant.String:
 			g.Strings = append(g.Strings, constant.StringVal(value))

@@ -1,4 +1,4 @@
-package typecheck
+package vet
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/fsmkit/fsmkit/gen/internal/typecheck"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
@@ -44,9 +45,9 @@ func unsavable(t types.Type, seen map[types.Type]bool) string {
 		members, isStruct := t.Underlying().(*types.Struct)
 		switch {
 		case methodOf(t, "UnmarshalJSON") == nil && methodOf(t, "UnmarshalText") == nil:
-			return typeName(t)
+			return typecheck.TypeName(t)
 		case isStruct && len(writer.Index()) > 1 && members.NumFields() > 1:
-			return "the rest of " + typeName(t) + ", which is encoded as its embedded " + members.Field(writer.Index()[0]).Name()
+			return "the rest of " + typecheck.TypeName(t) + ", which is encoded as its embedded " + members.Field(writer.Index()[0]).Name()
 		default:
 			return ""
 		}
@@ -63,14 +64,14 @@ func unsavable(t types.Type, seen map[types.Type]bool) string {
 			return ""
 		}
 	case *types.Map:
-		if key := u.Key(); basicInfo(key)&(types.IsString|types.IsInteger) != 0 || methodOf(key, "MarshalText") != nil {
+		if key := u.Key(); typecheck.BasicInfo(key)&(types.IsString|types.IsInteger) != 0 || methodOf(key, "MarshalText") != nil {
 			return cmp.Or(unsavable(key, seen), unsavable(u.Elem(), seen))
 		}
 	case *types.Chan:
 	case interface{ Elem() types.Type }:
 		return unsavable(u.Elem(), seen)
 	}
-	return typeName(t)
+	return typecheck.TypeName(t)
 }
 
 func unsavableMember(t types.Type, members *types.Struct, seen map[types.Type]bool) string {
@@ -81,7 +82,7 @@ func unsavableMember(t types.Type, members *types.Struct, seen map[types.Type]bo
 		switch {
 		case member.Name() == "_" || reflect.StructTag(members.Tag(i)).Get("json") == "-":
 		case !member.Exported() && !member.Embedded():
-			return "the unexported field " + member.Name() + " of " + typeName(t)
+			return "the unexported field " + member.Name() + " of " + typecheck.TypeName(t)
 		case !optional:
 			if lost := unsavable(member.Type(), seen); lost != "" {
 				return lost
@@ -90,8 +91,6 @@ func unsavableMember(t types.Type, members *types.Struct, seen map[types.Type]bo
 	}
 	return ""
 }
-
-func typeName(t types.Type) string { return types.TypeString(t, (*types.Package).Name) }
 
 // methodOf looks for an exported method of t or of a pointer to it.
 func methodOf(t types.Type, name string) *types.Selection {

@@ -1,4 +1,4 @@
-package typecheck
+package vet
 
 import (
 	"go/ast"
@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/fsmkit/fsmkit/gen/internal/typecheck"
 	"github.com/fsmkit/fsmkit/internal/compiler/goexpr"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 	"github.com/fsmkit/fsmkit/internal/compiler/source"
@@ -46,8 +47,8 @@ func locks(method *types.Selection) bool {
 // checkPointers refuses a new value that points into the machine's own memory,
 // which later moves overwrite and copies must not share. Lending it to a
 // function is fine.
-func (f *probeFile) checkPointers(p *probe, info *types.Info, report *source.Report) {
-	ast.PreorderStack(p.subject, nil, func(n ast.Node, stack []ast.Node) bool {
+func checkPointers(expr *typecheck.Expr, info *types.Info, report *source.Report) {
+	ast.PreorderStack(expr.Syntax, nil, func(n ast.Node, stack []ast.Node) bool {
 		var target ast.Expr
 		mend := "write new(…) around the value"
 		switch n := n.(type) {
@@ -61,8 +62,7 @@ func (f *probeFile) checkPointers(p *probe, info *types.Info, report *source.Rep
 			}
 		}
 		if target != nil && isInMachine(target, info) && (len(stack) == 0 || !borrows(stack[len(stack)-1], n, info)) {
-			at := p.expr().At(p.textOffset(int(n.Pos() - f.syntax.FileStart)))
-			report.Errorf(at, source.TypeError, "this points into the machine, which its copies must not share; %s", mend)
+			report.Errorf(expr.PosOf(n), source.TypeError, "this points into the machine, which its copies must not share; %s", mend)
 		}
 		return true
 	})
@@ -77,7 +77,7 @@ func borrows(parent, arg ast.Node, info *types.Info) bool {
 	}
 	fun := info.Types[call.Fun]
 	if fun.IsType() {
-		return basicInfo(fun.Type)&types.IsString != 0 || is[*types.Array](fun.Type)
+		return typecheck.BasicInfo(fun.Type)&types.IsString != 0 || is[*types.Array](fun.Type)
 	}
 	name, _ := ast.Unparen(call.Fun).(*ast.Ident)
 	if !fun.IsBuiltin() || name == nil {

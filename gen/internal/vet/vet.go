@@ -1,0 +1,57 @@
+// Package vet reports what Go would accept in a spec but a machine must not have:
+// a value that cannot be copied or saved, an expression that reads the clock. It
+// reads what typecheck has found, and changes nothing.
+package vet
+
+import (
+	"go/ast"
+	"go/types"
+
+	"github.com/fsmkit/fsmkit/gen/internal/gopkg"
+	"github.com/fsmkit/fsmkit/gen/internal/typecheck"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
+)
+
+// Specs checks all the specs of one package.
+func Specs(pkg *gopkg.Package, specs []*typecheck.Spec, report *source.Report) {
+	impure := findImpureHelpers(pkg.Files, specs[0].Info)
+	timed := newTimedMachines(pkg, specs)
+	for _, s := range specs {
+		for field := range s.Machine.Declarations() {
+			if t := s.Types[field]; t != nil {
+				checkCopyable(field, t, report)
+			}
+		}
+		for _, expr := range s.Exprs {
+			if expr.Target != nil {
+				checkPointers(expr, s.Info, report)
+			}
+			if expr.TimeoutOf != nil {
+				checkUnit(expr, s.Info, report)
+			}
+			warnImpure(expr, s.Info, impure, report)
+		}
+		warnUnsavable(s.Machine, s.Types, report)
+		warnNestedTimeouts(s, timed, report)
+	}
+}
+
+// checkUnit refuses a duration that is a bare number.
+func checkUnit(expr *typecheck.Expr, info *types.Info, report *source.Report) {
+	if value := info.Types[expr.Syntax].Value; value != nil && value.String() != "0" && !mentionsNamedType(expr.Syntax, info) {
+		report.Errorf(expr.Pos, source.BadTimeout, "a plain number counts nanoseconds; multiply it by a unit such as time.Second")
+	}
+}
+
+// mentionsNamedType reports whether a constant expression has a part that is not
+// a plain number.
+func mentionsNamedType(expr ast.Expr, info *types.Info) bool {
+	for n := range ast.Preorder(expr) {
+		if id, ok := n.(*ast.Ident); ok && info.Uses[id] != nil {
+			if _, named := types.Unalias(info.Uses[id].Type()).(*types.Named); named {
+				return true
+			}
+		}
+	}
+	return false
+}
