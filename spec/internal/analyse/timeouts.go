@@ -1,6 +1,9 @@
 package analyse
 
 import (
+	"go/ast"
+	"go/token"
+	"go/types"
 	"iter"
 
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
@@ -30,9 +33,25 @@ func timeoutArguments(p *pass) {
 // zeroTimeouts warns of "after: 0s", which reads as "at once" and means "never".
 func zeroTimeouts(p *pass) {
 	for s, t := range timeouts(p.m) {
-		if t.AfterPos.IsValid() && t.After == nil && t.Fixed == 0 && !s.Allows(source.ZeroTimeout) {
+		zero := t.After == nil && t.Fixed == 0 || t.After != nil && isZero(t.After.Node)
+		if t.AfterPos.IsValid() && zero && !s.Allows(source.ZeroTimeout) {
 			p.Warnf(t.AfterPos, source.ZeroTimeout, "a duration of zero means no timeout, so this one never fires; remove it, or write 1ns to fire at once")
 		}
+	}
+}
+
+// isZero recognises a zero that is written out in Go, as in 0 * time.Second or
+// time.Duration(0). A named constant may be a setting, and is left alone.
+func isZero(expr ast.Expr) bool {
+	switch expr := ast.Unparen(expr).(type) {
+	case *ast.BasicLit:
+		return expr.Value == "0"
+	case *ast.BinaryExpr:
+		return expr.Op == token.MUL && (isZero(expr.X) || isZero(expr.Y))
+	case *ast.CallExpr:
+		return types.ExprString(expr.Fun) == "time.Duration" && len(expr.Args) == 1 && isZero(expr.Args[0])
+	default:
+		return false
 	}
 }
 

@@ -71,8 +71,10 @@ func (s *search) cause(line int, message string) (at source.Pos, advice string) 
 	if colon, ok := s.missingSpace(line); ok {
 		return colon, `put a space after this ":"`
 	}
-	if start, value, ok := s.unquotedText(line); ok {
-		return start, "if this is one value, quote it: " + Quote(value)
+	if c, ok := s.unquotedText(line); ok && c.flow {
+		return c.at, "add a comma or, if this is one value, quote it: " + Quote(c.text)
+	} else if ok {
+		return c.at, "if this is one value, quote it: " + Quote(c.text)
 	}
 	return at, "check the indentation, and note that Go types and expressions may need quotes"
 }
@@ -210,12 +212,12 @@ func (s *search) unquotedGo(n int) (at source.Pos, value string, ok bool) {
 
 // unquotedText looks on a line for the shortest text whose quoting mends the
 // error, such as a sentence with a colon in it.
-func (s *search) unquotedText(n int) (at source.Pos, value string, ok bool) {
+func (s *search) unquotedText(n int) (candidate, bool) {
 	for _, c := range slices.Backward(s.candidates(n)) {
 		// Quoting also mends a list or a map that is wrong inside.
 		if c.text != "" && !strings.ContainsAny(c.text[:1], "{[") && s.quotingMends(c) {
-			return c.at, c.text, true
+			return c, true
 		}
 	}
-	return at, "", false
+	return candidate{}, false
 }
