@@ -117,6 +117,11 @@ func repositoryOf(t *testing.T, archive string) string {
 	if err := zip.Unzip(dir, release, archive); err != nil {
 		t.Fatal(err)
 	}
+	// In a git worktree .git is a file, which the zip keeps. It would lead the
+	// commands below to the real repository.
+	if err := os.RemoveAll(filepath.Join(dir, ".git")); err != nil {
+		t.Fatal(err)
+	}
 	run(t, dir, "git", "init", "--initial-branch=main")
 	run(t, dir, "git", "add", ".")
 	run(t, dir, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false", "commit", "-m", "Import")
