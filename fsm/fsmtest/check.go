@@ -13,19 +13,19 @@ import (
 
 // The built-in properties, as failures name them. Invariants go by their own names.
 const (
-	noPanic      = `property "no expression panics"`
-	noMutation   = `property "a move changes nothing in place"`
-	noTrace      = `property "a refused move changes nothing"`
-	finalAbsorbs = `property "final states absorb"`
-	jsonRounds   = `property "JSON round-trips"`
-	replayRounds = `property "replay round-trips"`
+	noPanic               = `property "no expression panics"`
+	noMutation            = `property "a move changes nothing in place"`
+	refusalChangesNothing = `property "a refused move changes nothing"`
+	finalAbsorbs          = `property "final states absorb"`
+	jsonRoundTrips        = `property "JSON round-trips"`
+	replayRoundTrips      = `property "replay round-trips"`
 )
 
 // A violation is a property that does not hold, and how.
 type violation struct {
 	property, detail string
-	// then is the call that shows it, if firing the events does not.
-	then string
+	// shownBy is the call that shows it, if firing the events does not.
+	shownBy string
 }
 
 func violated(property, format string, args ...any) *violation {
@@ -35,7 +35,7 @@ func violated(property, format string, args ...any) *violation {
 // calling notes the call that shows v, which may be nil.
 func (v *violation) calling(call string) *violation {
 	if v != nil {
-		v.then = call
+		v.shownBy = call
 	}
 	return v
 }
@@ -70,49 +70,51 @@ func panicSite() string {
 	return site.String()
 }
 
-// A position is a machine, and a deep copy of its data to compare it with.
-type position struct {
+// A watched is a machine with a deep copy of its data, which shows whether a move
+// has changed that data in place.
+type watched struct {
 	machine  machine
-	pristine reflect.Value
+	original reflect.Value
 }
 
-func (r *run) at(m machine) position { return position{m, deep.Clone(m.data)} }
+func watch(m machine) watched { return watched{m, deep.Clone(m.data)} }
 
-// begin makes a new machine, and checks it.
-func (r *run) begin(start *input) (p position, ok bool, v *violation) {
+// begin makes a new machine, and checks it. ok is false if the data is refused.
+func (r *run) begin(start *input) (w watched, ok bool, v *violation) {
 	v = protect(func() *violation {
 		m, err := r.construct(start.value)
 		if ok = err == nil; !ok {
 			return nil
 		}
-		p = r.at(m)
-		return r.changed(noMutation, "the constructor", "data", deep.Changed(start.pristine, start.value))
+		w = watch(m)
+		return r.changed(noMutation, "the constructor", "data", deep.Changed(start.original, start.value))
 	})
 	if v == nil && ok {
 		v = protect(func() *violation {
-			r.deadlines(p.machine)
+			r.deadlines(w.machine)
 			return nil
 		}).calling(r.definitionName() + ".Deadlines(m, time.Now())")
 	}
 	if v == nil && ok {
-		v = r.inspect(p)
+		v = r.inspect(w)
 	}
-	return p, ok, v
+	return w, ok, v
 }
 
 // inspect checks what holds of a machine however it was reached.
-func (r *run) inspect(p position) *violation {
+func (r *run) inspect(w watched) *violation {
 	v := protect(func() *violation {
-		r.available(p.machine)
-		return r.changed(noMutation, "a guard or a timeout", "data", deep.Changed(p.pristine, p.machine.data))
+		r.available(w.machine)
+		return r.changed(noMutation, "a guard or a timeout", "data", deep.Changed(w.original, w.machine.data))
 	})
 	if v != nil {
 		return v.calling(r.definitionName() + ".Available(m)")
 	}
-	return protect(func() *violation { return r.checkJSON(p.machine) }).calling("json.Marshal(m)")
+	return protect(func() *violation { return r.checkJSON(w.machine) }).calling("json.Marshal(m)")
 }
 
-// fire makes a move, and finds the faults that need no copies to see.
+// fire makes a move, with only the checks that need no copy of the data. ok
+// reports whether the move was accepted.
 func (r *run) fire(m machine, e fsm.Event) (made move, ok bool, v *violation) {
 	v = protect(func() *violation {
 		var err error
@@ -136,21 +138,21 @@ func (r *run) fire(m machine, e fsm.Event) (made move, ok bool, v *violation) {
 	}).calling(r.definitionName() + ".Deadlines(m, time.Now())")
 }
 
-// step makes a move, and checks all but the machine that results.
-func (r *run) step(p position, e *input) (made move, ok bool, v *violation) {
-	if made, ok, v = r.fire(p.machine, e.event); v != nil {
+// fireAndCheck makes a move with every check but those of inspect.
+func (r *run) fireAndCheck(w watched, e *input) (made move, ok bool, v *violation) {
+	if made, ok, v = r.fire(w.machine, e.event); v != nil {
 		return made, ok, v
 	}
-	property := noTrace
+	property := refusalChangesNothing
 	if ok {
 		property = noMutation
 	}
 	name := e.event.EventName()
-	if v = r.changed(property, name, "data", deep.Changed(p.pristine, p.machine.data)); v == nil {
-		v = r.changed(property, name, "event", deep.Changed(e.pristine, e.value))
+	if v = r.changed(property, name, "data", deep.Changed(w.original, w.machine.data)); v == nil {
+		v = r.changed(property, name, "event", deep.Changed(e.original, e.value))
 	}
 	if v == nil && ok {
-		v = protect(func() *violation { return r.checkReplay(p.machine, made.after, e) })
+		v = protect(func() *violation { return r.checkReplay(w.machine, made.after, e) })
 	}
 	if v == nil && ok {
 		v = r.checkProperties(made)
@@ -174,6 +176,7 @@ func (r *run) checkProperties(made move) *violation {
 	return nil
 }
 
+// changed blames culprit for a difference in the data or the event. d may be nil.
 func (r *run) changed(property, culprit, root string, d *deep.Difference) *violation {
 	switch {
 	case d == nil:

@@ -8,9 +8,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/wallet"
 )
 
-// No spec compiles to such a machine, so the fault is planted in the subject.
+// No spec compiles to such a machine, so the bug is planted in the subject.
 func TestAFinalStateThatMovesIsFound(t *testing.T) {
-	s := erase(wallet.WalletMachine, func(wallet.WalletData) (wallet.Wallet, error) {
+	s := newSubject(wallet.WalletMachine, func(wallet.WalletData) (wallet.Wallet, error) {
 		return wallet.NewWallet(wallet.WalletData{Limit: 1})
 	})
 	apply := s.apply

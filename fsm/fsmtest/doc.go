@@ -3,8 +3,18 @@
 // test that runs it. To add generators, starting data or properties, call the
 // suite's methods from an init function in a test file of your own.
 //
-// A run explores the machine breadth first with values from the edges of the
-// spec's expressions, and then walks it with random ones. It checks that:
+// A run tries sequences of events. Their arguments, and the data of new machines,
+// are mostly edge values: zero, the spec's constants, and the values next to
+// those. It has four phases, and stops at the first failure:
+//
+//  1. A breadth-first search tries every short sequence. If that is all there
+//     is to try, the run goes on to phase 4.
+//  2. A narrow search skips machines that are much like earlier ones, and so
+//     reaches states that are far from the start.
+//  3. Loops that change a counter are repeated up to its limit, and searched from.
+//  4. Random walks try values between the edges.
+//
+// At each move it checks that:
 //
 //   - no expression panics, whether in a move, a timeout or Available;
 //   - no move is refused by an invariant;

@@ -13,40 +13,38 @@ const wordsPerMove = 64
 
 // A node is a machine, and the way that it was first reached.
 type node struct {
-	position
-	// parent is nil for a new machine. The events lead on from it, laps times.
-	parent *node
-	events []*input
-	laps   int
-	start  *input
-	depth  int
-	size   int
+	watched
+	// Firing events at parent, and doing so repeats times, leads to this machine.
+	// parent is nil for a new machine, which is made from start.
+	parent  *node
+	events  []*input
+	repeats int
+	start   *input
+	// depth counts the events since start, and size the words in the data.
+	depth, size int
 }
 
-func (n *node) child(p position, events []*input, laps int) *node {
-	return &node{position: p, parent: n, events: events, laps: laps, start: n.start, depth: n.depth + laps*len(events)}
+func (n *node) child(w watched, events []*input, repeats int) *node {
+	return &node{watched: w, parent: n, events: events, repeats: repeats, start: n.start, depth: n.depth + repeats*len(events)}
 }
 
-// fault returns the violation that more events lead to from n.
-func (n *node) fault(v *violation, more ...*input) *fault {
+// failure returns v with its sequence: the events that lead to n, and then more.
+func (n *node) failure(v *violation, more ...*input) *failure {
 	parts := [][]*input{more}
 	for at := n; at != nil; at = at.parent {
-		parts = append(parts, slices.Repeat(at.events, at.laps))
+		parts = append(parts, slices.Repeat(at.events, at.repeats))
 	}
 	slices.Reverse(parts)
-	return &fault{violation: v, start: n.start, events: slices.Concat(parts...)}
+	return &failure{violation: v, start: n.start, events: slices.Concat(parts...)}
 }
 
 // A search is one breadth-first pass.
 type search struct {
 	*run
-	// A narrow search follows a machine only if it has a value that is new for its
-	// state, or is the first to come there by some row. So it gets much further.
-	narrow  bool
-	shown   map[uint16]*novelty
-	arrived map[arrival]bool
-	seen    map[identity]bool
-	queue   []*node
+	// narrow is nil for a search that goes on from every machine.
+	narrow narrowing
+	seen   map[identity]bool
+	queue  []*node
 	// limit is the run's work at which the search stops.
 	limit int
 	moves int
@@ -54,38 +52,31 @@ type search struct {
 	depth int
 }
 
-// An identity leaves out the version, which no expression can read.
+// An identity tells machines apart by their state and a hash of their data. It
+// leaves out the version, which no expression can read.
 type identity struct {
 	state uint16
 	data  uint64
 }
 
-type arrival struct {
-	state uint16
-	row   int
+func (r *run) newSearch(narrow narrowing, budget int) *search {
+	return &search{run: r, narrow: narrow, limit: r.work + budget, seen: map[identity]bool{}}
 }
 
-func (r *run) newSearch(narrow bool, budget int) *search {
-	return &search{
-		run: r, narrow: narrow, limit: r.work + budget,
-		shown: map[uint16]*novelty{}, arrived: map[arrival]bool{}, seen: map[identity]bool{},
-	}
-}
-
-// exploreAll explores breadth first. If that stops at its bound, it goes on in
-// two ways that reach further and promise less.
-func (r *run) exploreAll() *fault {
+// exploreAll runs the phases that use only edge values. The narrow search and the
+// loops are needed only if the breadth-first search stops at its bound.
+func (r *run) exploreAll() *failure {
 	var roots []*node
 	for _, start := range r.starts {
-		p, ok, v := r.begin(start)
+		w, ok, v := r.begin(start)
 		if v != nil {
-			return &fault{violation: v, start: start, shortest: true}
+			return &failure{violation: v, start: start, shortest: true}
 		}
 		if ok {
-			roots = append(roots, &node{position: p, start: start})
+			roots = append(roots, &node{watched: w, start: start})
 		}
 	}
-	broad := r.newSearch(false, r.bound)
+	broad := r.newSearch(nil, r.bound)
 	if f := broad.from(roots); f != nil {
 		f.shortest = true
 		return f
@@ -94,14 +85,15 @@ func (r *run) exploreAll() *fault {
 	if len(broad.queue) == 0 {
 		return nil
 	}
-	if f := r.newSearch(true, r.bound).from(roots); f != nil {
+	if f := r.newSearch(narrowing{}, r.bound).from(roots); f != nil {
 		return r.shrink(f)
 	}
-	far, f := r.runLoops()
-	if f == nil {
-		f = r.newSearch(true, r.bound/2).from(far)
+	// What follows a loop is not shrunk: it needs its repeats, and is slow to replay.
+	nearLimits, f := r.runLoops()
+	if f != nil {
+		return f
 	}
-	return r.shrink(f)
+	return r.newSearch(narrowing{}, r.bound/2).from(nearLimits)
 }
 
 func (s *search) summary(starts int) string {
@@ -116,10 +108,11 @@ func (s *search) summary(starts int) string {
 	return text
 }
 
-// from searches until it finds a fault, or runs out of machines or of budget.
-func (s *search) from(roots []*node) *fault {
+// from searches until it finds a failure, or runs out of machines or of budget.
+func (s *search) from(roots []*node) *failure {
 	for _, root := range roots {
 		var isNew bool
+		// Machines that loops have led to differ only in a counter, and all matter.
 		if root.size, isNew = s.visit(root.machine); isNew && (root.depth > 0 || s.follows(root.machine, 0)) {
 			s.queue = append(s.queue, root)
 		}
@@ -133,7 +126,7 @@ func (s *search) from(roots []*node) *fault {
 		for _, e := range s.events {
 			for _, edge := range e.inputs(n.machine) {
 				if v := s.try(n, edge); v != nil {
-					return n.fault(v, edge)
+					return n.failure(v, edge)
 				}
 			}
 		}
@@ -141,6 +134,7 @@ func (s *search) from(roots []*node) *fault {
 	return nil
 }
 
+// visit records m, and returns the size of its data.
 func (s *search) visit(m machine) (size int, isNew bool) {
 	hash, size := deep.Hash(m.data)
 	id := identity{m.state, hash}
@@ -150,23 +144,13 @@ func (s *search) visit(m machine) (size int, isNew bool) {
 }
 
 // follows reports whether to go on from m, which a row has led to.
-func (s *search) follows(m machine, row int) bool {
-	if !s.narrow {
-		return true
-	}
-	way := arrival{m.state, row}
-	if s.shown[way.state] == nil {
-		s.shown[way.state] = new(novelty)
-	}
-	first := !s.arrived[way]
-	s.arrived[way] = true
-	return s.shown[way.state].adds(m.data) || first
-}
+func (s *search) follows(m machine, row int) bool { return s.narrow == nil || s.narrow.keeps(m, row) }
 
+// try fires e at n's machine, and queues the result if it is to be followed.
 func (s *search) try(n *node, e *input) *violation {
 	s.moves++
 	s.work += 1 + (n.size+e.size)/wordsPerMove
-	made, ok, v := s.step(n.position, e)
+	made, ok, v := s.fireAndCheck(n.watched, e)
 	if !ok || v != nil || made.ignored {
 		return v
 	}
@@ -175,9 +159,9 @@ func (s *search) try(n *node, e *input) *violation {
 		return nil
 	}
 	s.work += 1 + size/wordsPerMove
-	next := n.child(s.at(made.after), []*input{e}, 1)
+	next := n.child(watch(made.after), []*input{e}, 1)
 	next.size = size
 	s.queue = append(s.queue, next)
 	s.noteLoop(next)
-	return s.inspect(next.position)
+	return s.inspect(next.watched)
 }

@@ -22,8 +22,8 @@ type Facts struct {
 	Enums map[string][]string
 }
 
-// A Group is for generated code. It is fields that meet in expressions, and the
-// constants that they meet.
+// A Group is for generated code. It has fields that appear together in conditions
+// and assignments, and the constants that appear with them.
 type Group struct {
 	Fields []string
 	// Numbers are decimal text, since no one type holds every constant.

@@ -8,12 +8,12 @@ import (
 	"testing"
 )
 
-// A fault is a violation, and the sequence that leads to it.
-type fault struct {
+// A failure is a violation, and the sequence that leads to it.
+type failure struct {
 	*violation
 	start  *input
 	events []*input
-	// shortest reports that no shorter sequence of edges has any fault.
+	// shortest reports that no shorter sequence of edges has any failure.
 	shortest bool
 	// seed is that of the walk that found it, or zero.
 	seed uint64
@@ -45,7 +45,7 @@ func (r *run) report(t testing.TB) {
 
 // untaken describes the rows that no move took, once for each event.
 func (r *run) untaken() []string {
-	var rows []row
+	var rows []rowFromState
 	from := map[rowKey][]string{}
 	for _, row := range r.rows {
 		if !r.taken[row.rowKey] {
@@ -55,7 +55,7 @@ func (r *run) untaken() []string {
 			from[row.rowKey] = append(from[row.rowKey], r.states[row.from].Name)
 		}
 	}
-	slices.SortStableFunc(rows, func(a, b row) int { return a.number - b.number })
+	slices.SortStableFunc(rows, func(a, b rowFromState) int { return a.number - b.number })
 	lines := make([]string, len(rows))
 	for i, row := range rows {
 		lines[i] = fmt.Sprintf("row %d: %s from %s", row.number, row.event, strings.Join(from[row.rowKey], " or "))
@@ -66,7 +66,7 @@ func (r *run) untaken() []string {
 	return lines
 }
 
-func (r *run) describe(f *fault, test string) string {
+func (r *run) describe(f *failure, test string) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s fails: %s\n", f.property, f.detail)
 	heading := "the shortest sequence found"
@@ -88,18 +88,18 @@ func (r *run) describe(f *fault, test string) string {
 	return out.String()
 }
 
-// program writes a fault's sequence as Go.
-func (r *run) program(f *fault) []string {
+// program writes a failure's sequence as Go.
+func (r *run) program(f *failure) []string {
 	printer, name := r.builder.Printer, r.machineType.Name()
 	lines := []string{"m := New" + name + "()"}
 	if r.dataType.NumField() > 0 {
-		lines[0] = fmt.Sprintf("m, _ := New%s(%s)", name, printer.Value(f.start.pristine))
+		lines[0] = fmt.Sprintf("m, _ := New%s(%s)", name, printer.Value(f.start.original))
 	}
 	texts := map[*input]string{}
 	fires := make([]string, len(f.events))
 	for i, e := range f.events {
 		if texts[e] == "" {
-			texts[e] = "m.Fire(" + printer.Members(e.pristine) + ")"
+			texts[e] = "m.Fire(" + printer.Members(e.original) + ")"
 		}
 		fires[i] = texts[e]
 	}
@@ -112,14 +112,14 @@ func (r *run) program(f *fault) []string {
 		}
 		fires = fires[period*times:]
 	}
-	if f.then != "" {
-		lines = append(lines, f.then)
+	if f.shownBy != "" {
+		lines = append(lines, f.shownBy)
 	}
 	return lines
 }
 
-// repetition finds the few lines at the start that repeat furthest. It returns
-// ones if none repeat enough to be worth a loop.
+// repetition finds how many of the first lines repeat, and how often, so as to
+// cover the most. It returns 1 and 1 if none repeat enough to be worth a loop.
 func repetition(lines []string) (period, times int) {
 	const fewest = 4
 	period, times = 1, 1

@@ -12,8 +12,8 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/values"
 )
 
-// A round trip costs as much as savingCost moves, and one more for every two
-// words of data.
+// savingCost is how many moves a JSON round trip counts as, besides one for every
+// two words of data.
 const savingCost = 8
 
 type savedValue struct {
@@ -22,8 +22,9 @@ type savedValue struct {
 	hash  uint64
 }
 
-// checkJSON skips a machine whose fields have each been checked in its state
-// already. They are saved one by one, and saving is most of the cost of a run.
+// checkJSON saves and loads m. That is most of the cost of a run, so it skips a
+// machine if each of its fields has already come back with this value in this
+// state. How one field is saved does not depend on the others.
 func (r *run) checkJSON(m machine) *violation {
 	data, words := m.data, 0
 	parts := []savedValue{{m.state, -1, 0}}
@@ -48,17 +49,17 @@ func (r *run) saveAndLoad(m machine) *violation {
 		if r.excused(r.dataType, r.activeFields(m.state)) {
 			return nil
 		}
-		return violated(jsonRounds, "the machine cannot be saved: %v", errors.Unwrap(err))
+		return violated(jsonRoundTrips, "the machine cannot be saved: %v", errors.Unwrap(err))
 	}
 	loaded, err := r.load(document)
 	if errors.Is(err, fsm.ErrInvariant) && values.HasTransient(r.dataType) {
 		r.logf("some machines cannot be loaded without their transient fields: %v", err)
 		return nil
 	} else if err != nil {
-		return violated(jsonRounds, "the machine cannot be loaded: %v", err)
+		return violated(jsonRoundTrips, "the machine cannot be loaded: %v", err)
 	}
 	if how := r.differs(m, loaded); how != "" {
-		return violated(jsonRounds, "after saving and loading, %s", how)
+		return violated(jsonRoundTrips, "after saving and loading, %s", how)
 	}
 	return nil
 }
@@ -116,10 +117,10 @@ func (r *run) checkReplay(before, after machine, e *input) *violation {
 	const why = "; an expression must depend on nothing but data and event"
 	replayed, err := r.replay(before, e.parsed)
 	if err != nil {
-		return violated(replayRounds, "the move is refused the second time (%v)%s", errors.Unwrap(err), why)
+		return violated(replayRoundTrips, "the move is refused the second time (%v)%s", errors.Unwrap(err), why)
 	}
 	if how := r.differs(after, replayed); how != "" {
-		return violated(replayRounds, "when the move is made again, %s%s", how, why)
+		return violated(replayRoundTrips, "when the move is made again, %s%s", how, why)
 	}
 	return nil
 }
@@ -133,14 +134,14 @@ func (r *run) storeAndParse(e fsm.Event) (fsm.Event, *violation) {
 		if r.excused(t, func(int) bool { return true }) {
 			return e, nil
 		}
-		return e, violated(jsonRounds, "the event cannot be saved: %v", err)
+		return e, violated(jsonRoundTrips, "the event cannot be saved: %v", err)
 	}
 	parsed, err := r.parseEvent(name, args)
 	if err != nil {
-		return e, violated(jsonRounds, "the event cannot be loaded: %v", err)
+		return e, violated(jsonRoundTrips, "the event cannot be loaded: %v", err)
 	}
 	if how := r.difference("event", reflect.ValueOf(e), reflect.ValueOf(parsed)); how != "" {
-		return e, violated(jsonRounds, "after saving and loading, %s", how)
+		return e, violated(jsonRoundTrips, "after saving and loading, %s", how)
 	}
 	if values.HasTransient(t) {
 		return e, nil

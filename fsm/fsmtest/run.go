@@ -27,15 +27,16 @@ type run struct {
 	// sampled names what has too many combinations of edges to try them all.
 	sampled []string
 
+	// taken has the rows that some move has taken.
 	taken map[rowKey]bool
 	// saved has the values that have come back from JSON, in each state.
 	saved map[savedValue]bool
-	// work is the effort so far, in moves on small data.
+	// work counts the moves so far. One on large data counts as several.
 	work  int
 	loops []loop
-	// looped has the names of the events of each of loops, and how many share them.
-	looped map[string]int
-	log    []string
+	// loopsNamed counts the loops that have each name.
+	loopsNamed map[string]int
+	log        []string
 }
 
 // An event is one of the spec's, with the values to fire.
@@ -43,30 +44,32 @@ type event struct {
 	name   string
 	domain *values.Domain
 	edges  []*input
-	echoes []echo
+	// compared has the arguments that also take the values of data fields.
+	compared []comparedArg
 	// legal has the states with a row for it.
 	legal map[uint16]bool
 }
 
-// An input is an event or starting data. Machines get the value itself, so that
-// pointers keep their identity, and the copy shows what it was at first.
+// An input is an event or starting data. Machines are given value itself, so that
+// its pointers keep their identity. original is a deep copy, which shows whether
+// a move has changed it.
 type input struct {
-	value, pristine reflect.Value
+	value, original reflect.Value
 	size            int
-	// event is value, if that is an event, and parsed is the same after its round
-	// trip, once that has been checked.
+	// event is value, if that is an event. parsed is the event after it has been
+	// saved and loaded, or nil until then.
 	event, parsed fsm.Event
 }
 
 func newInput(v reflect.Value) *input {
-	in := &input{value: v, pristine: deep.Clone(v)}
+	in := &input{value: v, original: deep.Clone(v)}
 	in.event, _ = reflect.TypeAssert[fsm.Event](v)
 	_, in.size = deep.Hash(v)
 	return in
 }
 
 // fresh returns an input that no earlier move can have spoiled.
-func (in *input) fresh() *input { return newInput(deep.Clone(in.pristine)) }
+func (in *input) fresh() *input { return newInput(deep.Clone(in.original)) }
 
 func newRun(s *subject, suite settings) *run {
 	b := &values.Builder{
@@ -83,18 +86,18 @@ func newRun(s *subject, suite settings) *run {
 			b.ByField[g.field] = &g.custom
 		}
 	}
-	return &run{subject: s, settings: suite, builder: b, taken: map[rowKey]bool{}, saved: map[savedValue]bool{}, looped: map[string]int{}}
+	return &run{subject: s, settings: suite, builder: b, taken: map[rowKey]bool{}, saved: map[savedValue]bool{}, loopsNamed: map[string]int{}}
 }
 
-// all goes through the phases, up to the first fault.
-func (r *run) all() *fault {
+// all goes through the phases, up to the first failure.
+func (r *run) all() *failure {
 	r.chooseEvents()
 	r.chooseData()
 	if len(r.builder.Problems) > 0 {
 		return nil
 	}
 	for _, e := range r.events {
-		r.chooseEchoes(e)
+		r.findComparedArgs(e)
 	}
 	f := r.chooseStarts()
 	if f != nil || len(r.builder.Problems) > 0 {

@@ -8,36 +8,28 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/values"
 )
 
-const (
-	// longestShrunk leaves alone the sequences that repeat a loop to a limit.
-	longestShrunk = 256
-	// shrinkMoves limits the work of shrinking.
-	shrinkMoves = 100_000
-)
+// shrinkMoves limits the work of shrinking.
+const shrinkMoves = 100_000
 
 // reproduce runs a sequence on fresh copies, up to its first violation.
-func (r *run) reproduce(start *input, events []*input) *fault {
-	p, ok, v := r.begin(start.fresh())
+func (r *run) reproduce(start *input, events []*input) *failure {
+	w, ok, v := r.begin(start.fresh())
 	done := 0
 	for ; ok && v == nil && done < len(events); done++ {
-		made, accepted, broken := r.step(p, events[done].fresh())
+		made, accepted, broken := r.fireAndCheck(w, events[done].fresh())
 		if v = broken; v == nil && accepted {
-			p = r.at(made.after)
-			v = r.inspect(p)
+			w = watch(made.after)
+			v = r.inspect(w)
 		}
 	}
 	if v == nil {
 		return nil
 	}
-	return &fault{violation: v, start: start, events: events[:done]}
+	return &failure{violation: v, start: start, events: events[:done]}
 }
 
-// shrink looks for a shorter and plainer way to break the same property. f may
-// be nil.
-func (r *run) shrink(f *fault) *fault {
-	if f == nil || len(f.events) > longestShrunk {
-		return f
-	}
+// shrink looks for a shorter and plainer way to break the same property.
+func (r *run) shrink(f *failure) *failure {
 	budget := shrinkMoves
 	try := func(start *input, events []*input) bool {
 		if budget -= len(events) + 1; budget < 0 {
@@ -59,11 +51,11 @@ func (r *run) shrink(f *fault) *fault {
 				}
 			}
 		}
-		simplify(r.data, f.start.pristine, func(v reflect.Value) bool { return try(newInput(v), f.events) })
-		// A plainer value may bring the fault forward, and so shorten f.events.
+		simplify(r.data, f.start.original, func(v reflect.Value) bool { return try(newInput(v), f.events) })
+		// A plainer value may bring the failure forward, and so shorten f.events.
 		for i, e := range f.events {
 			declared := slices.IndexFunc(r.events, func(other *event) bool { return other.name == e.event.EventName() })
-			simplify(r.events[declared].domain, e.pristine, func(v reflect.Value) bool {
+			simplify(r.events[declared].domain, e.original, func(v reflect.Value) bool {
 				return i < len(f.events) && try(f.start, slices.Replace(slices.Clone(f.events), i, i+1, newInput(v)))
 			})
 		}

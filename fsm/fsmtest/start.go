@@ -30,7 +30,7 @@ func (r *run) chooseData() {
 	r.markOptional(t, r.fields)
 	members := make([]*values.Domain, t.NumField())
 	for i := range members {
-		// A type may have no use for its zero, and say so by refusing to save it.
+		// A field cannot start as zero if its type refuses to save that.
 		field := t.Field(i)
 		unset := codec.IsUnset(reflect.Zero(field.Type))
 		unusable := r.isOwn(i) && !deep.IsTransient(field) && values.Lossy(field.Type) == nil &&
@@ -45,52 +45,53 @@ func (r *run) chooseData() {
 	r.data = values.Struct(t, members, mostCandidates)
 }
 
-// isOwn reports whether every state has the data's member i.
+// isOwn reports whether the data's member i is the machine's, and not one state's.
 func (r *run) isOwn(i int) bool { return i < len(r.states[0].Fields) }
 
-// A sieve tries starting data against the invariants.
-type sieve struct {
+// A dataTester tries starting data against the invariants, which the constructor
+// checks in order.
+type dataTester struct {
 	construct  func(reflect.Value) (machine, error)
 	invariants []string
-	// refusal is the error of the data that came closest, which passed some.
-	refusal error
-	passed  int
+	// closest is the error of the refused data that passed the most invariants,
+	// and mostPassed is how many.
+	closest    error
+	mostPassed int
 	// trying is the data of the call under way, for when an invariant panics.
 	trying reflect.Value
 }
 
 // score returns how many invariants hold before one fails, and whether all do.
-func (s *sieve) score(v reflect.Value) (passed int, ok bool) {
-	s.trying = v
-	_, err := s.construct(v)
-	s.trying = reflect.Value{}
+func (t *dataTester) score(v reflect.Value) (passed int, ok bool) {
+	t.trying = v
+	_, err := t.construct(v)
+	t.trying = reflect.Value{}
 	if err == nil {
-		return len(s.invariants), true
+		return len(t.invariants), true
 	}
-	passed = -1
 	if broken, ok := errors.AsType[*sentinel.BrokenInvariant](err); ok {
-		passed = slices.Index(s.invariants, broken.Invariant)
+		passed = slices.Index(t.invariants, broken.Invariant)
 	}
-	if s.refusal == nil || passed > s.passed {
-		s.refusal, s.passed = err, passed
+	if t.closest == nil || passed > t.mostPassed {
+		t.closest, t.mostPassed = err, passed
 	}
 	return passed, false
 }
 
-func (s *sieve) rejects(v reflect.Value) bool {
-	_, ok := s.score(v)
+func (t *dataTester) rejects(v reflect.Value) bool {
+	_, ok := t.score(v)
 	return !ok
 }
 
-// search climbs from one invariant to the next: with edges, which are likeliest
-// to meet an equality, and then with any values.
-func (s *sieve) search(d *values.Domain) (reflect.Value, bool) {
+// search looks for valid data. It changes some fields at random, and keeps each
+// change that passes at least as many invariants as the data did before.
+func (t *dataTester) search(d *values.Domain) (reflect.Value, bool) {
 	source := values.NewSource(0)
 	best, most := d.Edges[0], -1
-	for try := range searchTries {
-		source.EdgesOnly, source.Nearby = try < searchTries/3, best
+	for range searchTries {
+		source.Nearby = best
 		candidate := d.Vary(source, best)
-		passed, ok := s.score(candidate)
+		passed, ok := t.score(candidate)
 		if ok {
 			return candidate, true
 		}
@@ -102,72 +103,73 @@ func (s *sieve) search(d *values.Domain) (reflect.Value, bool) {
 }
 
 // chooseStarts finds starting data that satisfies the invariants.
-func (r *run) chooseStarts() *fault {
-	s := &sieve{construct: r.construct, invariants: r.facts.Invariants}
+func (r *run) chooseStarts() *failure {
+	tester := &dataTester{construct: r.construct, invariants: r.facts.Invariants}
 	var valid []reflect.Value
-	if v := protect(func() *violation { valid = r.validData(s); return nil }); v != nil {
-		if !s.trying.IsValid() {
+	if v := protect(func() *violation { valid = r.validData(tester); return nil }); v != nil {
+		if !tester.trying.IsValid() {
 			r.problem("a generator panics: %s", v.detail)
 			return nil
 		}
-		return &fault{violation: v, start: newInput(s.trying), shortest: true}
+		return &failure{violation: v, start: newInput(tester.trying), shortest: true}
 	}
 	if len(valid) == 0 {
-		r.problem("found no starting data that satisfies the invariants; give some with Start (with the closest, %v)", s.refusal)
+		r.problem("found no starting data that satisfies the invariants; give some with Start (with the closest, %v)", tester.closest)
 	}
-	valid, partial := spread(valid)
-	if partial || r.data.Partial {
+	valid = values.Distinct(valid)
+	if len(valid) > mostStarts || r.data.Partial {
 		r.sampled = append(r.sampled, "the starting data")
 	}
-	for _, v := range valid {
+	for _, v := range sampleStarts(valid) {
 		r.starts = append(r.starts, newInput(v))
 	}
 	return nil
 }
 
-func (r *run) validData(s *sieve) []reflect.Value {
-	valid := slices.DeleteFunc(slices.Clone(r.data.Edges), s.rejects)
+func (r *run) validData(tester *dataTester) []reflect.Value {
+	valid := slices.DeleteFunc(slices.Clone(r.data.Edges), tester.rejects)
 	if len(valid) > 0 && !r.data.Partial {
 		return valid
 	}
 	if len(valid) == 0 {
-		found, ok := s.search(r.data)
+		found, ok := tester.search(r.data)
 		if !ok && r.start == nil {
-			found, ok = r.searchAllFields(s)
+			found, ok = r.searchAllFields(tester)
 		}
 		if !ok {
 			return nil
 		}
-		valid = append(slices.DeleteFunc(slices.Clone(r.data.Edges), s.rejects), found)
+		valid = append(slices.DeleteFunc(slices.Clone(r.data.Edges), tester.rejects), found)
 	}
-	// Where few combinations are valid, their neighbours are the best bet.
+	// Few combinations may be valid, so find more by changing fields of those that are.
 	source := values.NewSource(0)
 	source.EdgesOnly = true
 	for range mostCandidates {
-		if v := r.data.Vary(source, values.Pick(source, valid)); !s.rejects(v) {
+		if v := r.data.Vary(source, values.Pick(source, valid)); !tester.rejects(v) {
 			valid = append(valid, v)
 		}
 	}
 	return valid
 }
 
-// searchAllFields also draws the fields that moves set, and from then on those
-// of them that the invariants do not allow to be zero.
-func (r *run) searchAllFields(s *sieve) (reflect.Value, bool) {
+// searchAllFields is for invariants that rule out zero in a field that moves set.
+// It searches with every field drawn, and then adds to the domain of starting
+// data only those fields that cannot be zero.
+func (r *run) searchAllFields(tester *dataTester) (reflect.Value, bool) {
 	t, members := r.data.Type, slices.Clone(r.data.Members)
 	for i := range members {
 		if members[i] == nil && r.isOwn(i) {
 			members[i] = r.builder.Member(t, i)
 		}
 	}
-	found, ok := s.search(values.Struct(t, members, 1))
+	found, ok := tester.search(values.Struct(t, members, 1))
 	if !ok {
 		return found, false
 	}
 	// One field may be free to be zero only once another is.
 	for range members {
 		for i, given := range r.data.Members {
-			if zeroed := values.With(found, i, reflect.Zero(t.Field(i).Type)); given == nil && members[i] != nil && !s.rejects(zeroed) {
+			if zeroed := values.With(found, i, reflect.Zero(t.Field(i).Type)); given == nil && members[i] != nil && !tester.rejects(zeroed) {
 				found, members[i] = zeroed, nil
 			}
 		}
@@ -176,30 +178,13 @@ func (r *run) searchAllFields(s *sieve) (reflect.Value, bool) {
 	return found, true
 }
 
-// spread keeps, in order, the data in which some field has a value that no
-// earlier one has, and a sample of the rest up to mostStarts. It also reports
-// whether it left any out.
-func spread(valid []reflect.Value) (kept []reflect.Value, partial bool) {
-	var fields novelty
-	var novel, others []int
-	seen := map[uint64]bool{}
-	for i, v := range valid {
-		hash, _ := deep.Hash(v)
-		switch {
-		case seen[hash]:
-		case fields.adds(v):
-			novel = append(novel, i)
-		default:
-			others = append(others, i)
-		}
-		seen[hash] = true
+// sampleStarts returns at most mostStarts of valid, in order: the first, which is
+// the simplest, and others at random.
+func sampleStarts(valid []reflect.Value) []reflect.Value {
+	source := values.NewSource(0)
+	for len(valid) > mostStarts {
+		i := 1 + source.IntN(len(valid)-1)
+		valid = slices.Delete(valid, i, i+1)
 	}
-	values.NewSource(0).Shuffle(len(others), reflect.Swapper(others))
-	chosen := slices.Concat(novel, others)
-	chosen = chosen[:min(len(chosen), max(len(novel), mostStarts))]
-	slices.Sort(chosen)
-	for _, i := range chosen {
-		kept = append(kept, valid[i])
-	}
-	return kept, len(kept) < len(novel)+len(others)
+	return valid
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// A subject is a definition with its type parameters erased. Were the rest of
-// the package generic, users would compile all of it again for each machine.
+// A subject is the definition under test, without its type parameters. Were the
+// rest of the package generic, users would compile it again for each machine.
 type subject struct {
 	name                  string
 	machineType, dataType reflect.Type
@@ -18,7 +18,7 @@ type subject struct {
 	// states is indexed by state, and starts with the machine itself.
 	states   []fsmimpl.State[uint16]
 	declared []fsmimpl.Event[fsm.Event]
-	rows     []row
+	rows     []rowFromState
 
 	construct    func(data reflect.Value) (machine, error)
 	load         func(document []byte) (machine, error)
@@ -31,7 +31,7 @@ type subject struct {
 	timeouts             func(move)
 }
 
-// A machine is a generated one, and what its methods return.
+// A machine holds a value of the generated type, and what its methods return.
 type machine struct {
 	value   any
 	state   uint16
@@ -40,7 +40,7 @@ type machine struct {
 	data    reflect.Value
 }
 
-// A move is an fsm.Move, which is in value.
+// A move holds an fsm.Move in value, and the parts of it that the checks read.
 type move struct {
 	value   any
 	after   machine
@@ -48,18 +48,20 @@ type move struct {
 	row     int
 }
 
-type row struct {
+// A rowFromState is a row of the spec, for one of its events and one leaf state.
+type rowFromState struct {
 	rowKey
 	from   uint16
 	guards []string
 }
 
+// A rowKey names a row of the spec for one of its events.
 type rowKey struct {
 	number int
 	event  string
 }
 
-func erase[M Machine[S, D], S fsm.State, E fsm.Event, D any](d *fsm.Definition[M, S, E], construct func(D) (M, error)) *subject {
+func newSubject[M Machine[S, D], S fsm.State, E fsm.Event, D any](d *fsm.Definition[M, S, E], construct func(D) (M, error)) *subject {
 	wrap := func(m M, err error) (machine, error) {
 		return machine{m, uint16(m.State()), m.Version(), m.IsFinal(), reflect.ValueOf(m.Data())}, err
 	}
@@ -101,7 +103,7 @@ func copyTable[M fsm.Machine[S], S fsm.State, E fsm.Event](s *subject, d *fsm.De
 		s.declared = append(s.declared, fsmimpl.Event[fsm.Event]{Name: e.Name, Zero: e.Zero, Args: e.Args})
 	}
 	for _, r := range d.Rows() {
-		s.rows = append(s.rows, row{rowKey{r.Number, r.Event}, uint16(r.From), r.Guards})
+		s.rows = append(s.rows, rowFromState{rowKey{r.Number, r.Event}, uint16(r.From), r.Guards})
 	}
 }
 

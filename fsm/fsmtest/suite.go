@@ -100,12 +100,12 @@ func (s *Suite[M, S, E, D]) Bound(moves int) { s.settings.bound = moves }
 // only logged.
 func (s *Suite[M, S, E, D]) RequireRows() { s.settings.requireRows = true }
 
-// Run tests the machine, and fails t with the first fault that it finds. It logs
+// Run tests the machine, and fails t with the first failure that it finds. It logs
 // how far it explored, the rows never taken, and the values that it made up.
 //
 // Runs are repeatable. The flags -rapid.seed, -rapid.checks and -rapid.steps set
 // the seed, number and length of the random walks.
 func (s *Suite[M, S, E, D]) Run(t testing.TB) {
 	t.Helper()
-	newRun(erase(s.definition, s.construct), s.settings).report(t)
+	newRun(newSubject(s.definition, s.construct), s.settings).report(t)
 }

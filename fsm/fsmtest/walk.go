@@ -18,7 +18,8 @@ func rapidFlag(name string) uint64 {
 	return n
 }
 
-// firstSeed is fixed unless the user gives one, or zero for a random one.
+// firstSeed returns the seed of the first walk. It is 1 unless the user gives
+// another, or gives zero to ask for a random one.
 func firstSeed() uint64 {
 	given := os.Getenv("RAPID_SEED") != ""
 	flag.Visit(func(f *flag.Flag) { given = given || f.Name == "rapid.seed" })
@@ -32,13 +33,13 @@ func firstSeed() uint64 {
 	}
 }
 
-func (r *run) walks() *fault {
-	first, count, steps := firstSeed(), rapidFlag("rapid.checks"), int(rapidFlag("rapid.steps"))
+func (r *run) walks() *failure {
+	first, count, length := firstSeed(), rapidFlag("rapid.checks"), int(rapidFlag("rapid.steps"))
 	if flag.Parsed() && testing.Short() {
 		count /= 5
 	}
 	for i := range count {
-		if f := r.walk(values.NewSource(first+i), steps); f != nil {
+		if f := r.walk(values.NewSource(first+i), length); f != nil {
 			f = r.shrink(f)
 			f.seed = first + i
 			return f
@@ -48,25 +49,27 @@ func (r *run) walks() *fault {
 	return nil
 }
 
-func (r *run) walk(source *values.Source, steps int) *fault {
-	f := &fault{start: newInput(r.data.Draw(source))}
-	p, ok, v := r.begin(f.start)
+// walk fires random events with random arguments at one new machine.
+func (r *run) walk(source *values.Source, length int) *failure {
+	f := &failure{start: newInput(r.data.Draw(source))}
+	w, ok, v := r.begin(f.start)
 	if !ok && v == nil {
 		f.start = values.Pick(source, r.starts)
-		p, ok, v = r.begin(f.start)
+		w, ok, v = r.begin(f.start)
 	}
-	for ; ok && v == nil && steps > 0 && len(r.events) > 0; steps-- {
-		source.Nearby = p.machine.data
-		e := newInput(r.pickEvent(source, p.machine.state).domain.Draw(source))
-		made, accepted, broken := r.step(p, e)
-		next := p
+	for ; ok && v == nil && length > 0 && len(r.events) > 0; length-- {
+		source.Nearby = w.machine.data
+		e := newInput(r.pickEvent(source, w.machine.state).domain.Draw(source))
+		made, accepted, broken := r.fireAndCheck(w, e)
+		next := w
 		if v = broken; v == nil && accepted && !made.ignored {
-			next = r.at(made.after)
+			next = watch(made.after)
 			v = r.inspect(next)
 		}
-		// Most walks would end early if they went on from the first final state.
-		if v != nil || accepted && !made.ignored && (!made.after.final || steps < 4) {
-			p, f.events = next, append(f.events, e)
+		// Most walks would end early if they entered the first final state that they
+		// met, so that move is checked and then taken back, until near the end.
+		if v != nil || accepted && !made.ignored && (!made.after.final || length < 4) {
+			w, f.events = next, append(f.events, e)
 		}
 	}
 	if f.violation = v; v == nil {

@@ -77,8 +77,8 @@ func unless(same bool, a, b reflect.Value) *Difference {
 	return &Difference{A: a, B: b}
 }
 
-func (d *Difference) under(step string) *Difference {
-	d.Path = step + d.Path
+func (d *Difference) under(selector string) *Difference {
+	d.Path = selector + d.Path
 	return d
 }
 
@@ -135,7 +135,8 @@ func (c *comparison) elements(a, b reflect.Value) *Difference {
 	return nil
 }
 
-// entries blames the whole map, because its order would make a key random.
+// entries reports the whole map as different, since the first key to differ
+// would change from run to run.
 func (c *comparison) entries(a, b reflect.Value) *Difference {
 	if a.Len() != b.Len() || a.Len() == 0 || c.revisits(a, b) {
 		return unless(a.Len() == b.Len(), a, b)
@@ -155,7 +156,8 @@ func isBytes(t reflect.Type) bool {
 // IsTransient reports whether a member is never saved.
 func IsTransient(field reflect.StructField) bool { return field.Tag.Get("json") == "-" }
 
-// meansTheSame decides for the values whose parts say too little or too much.
+// meansTheSame decides for the values that Differs cannot compare part by part:
+// those with an Equal method or hidden members, and those that JSON rewrites.
 func meansTheSame(a, b reflect.Value) (same, decided bool) {
 	t := a.Type()
 	switch t.Kind() {

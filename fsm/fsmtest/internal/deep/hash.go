@@ -17,7 +17,7 @@ func Hash(v reflect.Value) (sum uint64, size int) {
 
 type hasher struct {
 	size int
-	// open has the pointers and maps on the way to the current value.
+	// open has the pointers and maps that lead to the current value, to end cycles.
 	open map[reference]bool
 }
 

@@ -25,18 +25,18 @@ func Struct(t reflect.Type, members []*Domain, limit int) *Domain {
 		return v
 	}
 	d := &Domain{Type: t, Members: members}
-	// The last index serves all the inert members, whose combinations do not matter.
-	inert := len(members)
+	// A tuple has the index of an edge for each member. The members that nothing
+	// reads share one more index at its end, as their combinations do not matter.
 	sizes := slices.Repeat([]int{1}, len(members)+1)
-	axis := func(i int) int {
-		if members[i].inert {
-			return inert
+	slot := func(i int) int {
+		if members[i].unread {
+			return len(members)
 		}
 		return i
 	}
 	for i, member := range members {
 		if member != nil {
-			sizes[axis(i)], d.Partial = max(sizes[axis(i)], len(member.Edges)), d.Partial || member.Partial
+			sizes[slot(i)], d.Partial = max(sizes[slot(i)], len(member.Edges)), d.Partial || member.Partial
 		}
 	}
 	tuples, ok := product(sizes, limit)
@@ -46,7 +46,7 @@ func Struct(t reflect.Type, members []*Domain, limit int) *Domain {
 	slices.SortStableFunc(tuples, func(a, b []int) int { return cmp.Compare(sum(a), sum(b)) })
 	for _, tuple := range tuples {
 		d.Edges = append(d.Edges, build(func(i int) reflect.Value {
-			return members[i].Edges[min(tuple[axis(i)], len(members[i].Edges)-1)]
+			return members[i].Edges[min(tuple[slot(i)], len(members[i].Edges)-1)]
 		}))
 	}
 	d.random = func(s *Source) reflect.Value {
@@ -80,8 +80,10 @@ func product(sizes []int, limit int) ([][]int, bool) {
 	return tuples, true
 }
 
-// sample tries each index among the simplest values and among typical ones,
-// which pass more guards, and then fills up at random.
+// sample returns some of the tuples that product would. It tries each index of
+// each member twice: with the other members at their simplest edge, and with
+// them at their second, which passes guards such as x > 0. Random tuples make up
+// the rest of limit.
 func sample(sizes []int, limit int) [][]int {
 	var tuples [][]int
 	tuple := func(index func(size int) int) []int {
@@ -106,20 +108,9 @@ func sample(sizes []int, limit int) [][]int {
 }
 
 func (b *Builder) structs(t reflect.Type, at place) *Domain {
-	exported := 0
-	for i := range t.NumField() {
-		if t.Field(i).IsExported() {
-			exported++
-		}
-	}
-	if exported == 0 && t.NumField() > 0 {
-		for i := range t.NumField() {
-			at.Hint = at.Merge(b.Hints[Key(t, i)])
-		}
-		if at.Read {
-			b.reads++
-		}
-		return b.parsed(t, at)
+	fields := slices.Collect(t.Fields())
+	if len(fields) > 0 && !slices.ContainsFunc(fields, reflect.StructField.IsExported) {
+		return b.parsed(t, b.withMemberHints(t, at))
 	}
 	members := make([]*Domain, t.NumField())
 	for i := range members {
@@ -132,13 +123,24 @@ func (b *Builder) structs(t reflect.Type, at place) *Domain {
 	return Struct(t, members, mostCombinations)
 }
 
+// withMemberHints is for a struct that is drawn whole, and not member by member.
+func (b *Builder) withMemberHints(t reflect.Type, at place) place {
+	for i := range t.NumField() {
+		at.Hint = at.Merge(b.Hints[Key(t, i)])
+	}
+	if at.Read {
+		b.reads++
+	}
+	return at
+}
+
 func (b *Builder) pointers(t reflect.Type, at place) *Domain {
 	element := b.domain(t.Elem(), at)
-	if element.stuck {
-		return stuck(t)
+	if element.undrawable {
+		return undrawable(t)
 	}
 	pointer := func(v reflect.Value) reflect.Value { return as(t, as(t.Elem(), v).Addr()) }
-	d := only(t)
+	d := onlyZero(t)
 	d.Partial = element.Partial
 	for _, edge := range element.Edges {
 		d.Edges = append(d.Edges, pointer(edge))
@@ -149,8 +151,8 @@ func (b *Builder) pointers(t reflect.Type, at place) *Domain {
 
 func (b *Builder) sequences(t reflect.Type, at place) *Domain {
 	element := b.domain(t.Elem(), at)
-	if element.stuck {
-		return stuck(t)
+	if element.undrawable {
+		return undrawable(t)
 	}
 	build := func(length int, item func(i int) reflect.Value) reflect.Value {
 		v := reflect.New(t).Elem()
@@ -186,8 +188,8 @@ func (b *Builder) sequences(t reflect.Type, at place) *Domain {
 
 func (b *Builder) maps(t reflect.Type, at place) *Domain {
 	key, element := b.domain(t.Key(), at), b.domain(t.Elem(), at)
-	if key.stuck || element.stuck {
-		return stuck(t)
+	if key.undrawable || element.undrawable {
+		return undrawable(t)
 	}
 	build := func(length int, entry func(i int) (k, v reflect.Value)) reflect.Value {
 		m := reflect.MakeMapWithSize(t, length)
@@ -221,7 +223,8 @@ func (b *Builder) maps(t reflect.Type, at place) *Domain {
 	return d
 }
 
-// nthKey counts through a plain string or integer type, and else the edges.
+// nthKey returns the key for entry i of a long map. Plain strings and integers
+// never repeat. Other types take turns among their edges, so the map is shorter.
 func (b *Builder) nthKey(key *Domain, i int) reflect.Value {
 	if t := key.Type; b.ByType[t] == nil && b.Enums[t.String()] == nil && key.admits == nil {
 		if t.Kind() == reflect.String {

@@ -41,7 +41,7 @@ func Survives(v reflect.Value) (ok bool) {
 	return deep.Differs(v, back) == nil
 }
 
-// surviving lets a type's own methods say which values it has.
+// surviving keeps the values of d that its type's own methods save and load.
 func (b *Builder) surviving(d *Domain, at place) *Domain {
 	refused := func(v reflect.Value) bool { return !Survives(v) }
 	if i := slices.IndexFunc(d.Edges, refused); i >= 0 {
@@ -60,7 +60,8 @@ var commonTexts = []string{
 	"a@example.com", "https://example.com", "123e4567-e89b-42d3-a456-426614174000",
 }
 
-// parsed draws a type that hides its parts, by offering texts to its decoder.
+// parsed makes values of a type whose members cannot be set, such as big.Int,
+// by decoding numbers and common texts into it.
 func (b *Builder) parsed(t reflect.Type, at place) *Domain {
 	if !encodesItself(t) {
 		return b.cannotDraw(t, at)
@@ -123,7 +124,8 @@ func lossy(t reflect.Type, seen map[reflect.Type]bool) reflect.Type {
 	}
 }
 
-// lossyMember looks even into a struct that encodes itself, as a spec's do.
+// lossyMember checks the exported members even of a struct that has its own JSON
+// methods, since the structs that a spec declares all have them.
 func lossyMember(t reflect.Type, seen map[reflect.Type]bool) reflect.Type {
 	for field := range t.Fields() {
 		switch {

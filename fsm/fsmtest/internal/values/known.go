@@ -16,8 +16,8 @@ import (
 // epoch has no monotonic reading and no location, which JSON would drop.
 var epoch = time.Date(2030, time.January, 2, 3, 4, 5, 0, time.UTC)
 
-// wellKnown returns the domain of a standard type whose kind allows values that
-// the type does not, or nil for any other.
+// wellKnown returns the domain of a standard type that cannot be drawn by its
+// kind, as not every []byte is a json.RawMessage. It returns nil for other types.
 func (b *Builder) wellKnown(t reflect.Type, at place) *Domain {
 	switch t {
 	case reflect.TypeFor[time.Time]():
@@ -27,7 +27,7 @@ func (b *Builder) wellKnown(t reflect.Type, at place) *Domain {
 	case reflect.TypeFor[json.Number]():
 		return listed(t, at.numerals()...)
 	case reflect.TypeFor[url.URL]():
-		return urls(t, at.Hint)
+		return urls(t, b.withMemberHints(t, at).Hint)
 	case reflect.TypeFor[net.IP]():
 		return listed(t, nil, net.IPv4(192, 0, 2, 1), net.ParseIP("2001:db8::1"))
 	case reflect.TypeFor[*time.Location]():
@@ -44,7 +44,7 @@ func (b *Builder) wellKnown(t reflect.Type, at place) *Domain {
 
 func (h Hint) numerals() []string {
 	out := []string{"0", "1", "-1"}
-	for _, n := range h.wholes() {
+	for _, n := range h.integers() {
 		out = append(out, n.String())
 	}
 	return out
@@ -85,6 +85,7 @@ func documents(t reflect.Type, h Hint) *Domain {
 	return d
 }
 
+// urls tries each string constant as a host and as a scheme.
 func urls(t reflect.Type, h Hint) *Domain {
 	d := listed(t, url.URL{Scheme: "https", Host: "example.com"}, url.URL{Path: "/a", RawQuery: "b=c"})
 	for _, text := range h.Strings {
@@ -109,8 +110,9 @@ var standIns = []struct {
 	{reflect.ValueOf(idleConn{}.LocalAddr()), "a stand-in address"},
 }
 
-// standIn makes do for an interface, a func or a channel. It includes nil only
-// if the spec expects that, since callers do not pass it by mistake.
+// standIn returns a value that does nothing, for an interface, a func or a
+// channel. It adds nil only if the spec expects that, since callers do not pass
+// it by mistake.
 func (b *Builder) standIn(t reflect.Type, at place) *Domain {
 	var v reflect.Value
 	var is string
@@ -134,7 +136,7 @@ func (b *Builder) standIn(t reflect.Type, at place) *Domain {
 	if !v.IsValid() {
 		return b.cannotDraw(t, at)
 	}
-	d := Just(as(t, v))
+	d := &Domain{Type: t, Edges: []reflect.Value{as(t, v)}}
 	if at.Nil {
 		d.Edges, is = append(d.Edges, reflect.Zero(t)), is+", or nil"
 	}

@@ -26,23 +26,23 @@ const (
 	longestCollection = 1 << 17
 )
 
-// wholes returns each number rounded down, with its neighbours.
-func (h Hint) wholes() []*big.Int {
+// integers returns each number rounded down, with its neighbours.
+func (h Hint) integers() []*big.Int {
 	var out []*big.Int
 	for _, number := range h.Numbers {
 		floor := new(big.Int).Div(number.Num(), number.Denom())
-		for step := int64(-1); step <= 1; step++ {
-			out = append(out, new(big.Int).Add(floor, big.NewInt(step)))
+		for _, offset := range []int64{-1, 0, 1} {
+			out = append(out, new(big.Int).Add(floor, big.NewInt(offset)))
 		}
 	}
 	slices.SortStableFunc(out, (*big.Int).CmpAbs)
 	return out
 }
 
-// lengths returns those of wholes that are from 2 to one past longest.
+// lengths returns those of integers that are from 2 to one past longest.
 func (h Hint) lengths(longest int64) []int {
 	var out []int
-	for _, n := range h.wholes() {
+	for _, n := range h.integers() {
 		if n.IsInt64() && n.Int64() >= 2 && n.Int64() <= longest+1 {
 			out = append(out, int(n.Int64()))
 		}
@@ -81,7 +81,7 @@ func integers(t reflect.Type, h Hint) *Domain {
 		wanted = append(wanted, big.NewInt(-unit), big.NewInt(2*unit))
 	}
 	d := &Domain{Type: t}
-	for _, n := range append(wanted, h.wholes()...) {
+	for _, n := range append(wanted, h.integers()...) {
 		if v, ok := integer(t, n); ok {
 			d.Edges = append(d.Edges, v)
 		}
@@ -98,7 +98,8 @@ func integers(t reflect.Type, h Hint) *Domain {
 	return d
 }
 
-// derived aims at the edge of a condition such as x+5 <= 100, or x <= y.
+// derived returns a known number, or the sum, difference or quotient of two, give
+// or take one. That reaches the boundary of a condition such as x+5 <= 100.
 func derived(s *Source, known []reflect.Value) *big.Int {
 	// The nearby values are last, and more likely to matter.
 	a, b := bigOf(known[max(s.IntN(len(known)), s.IntN(len(known)))]), bigOf(Pick(s, known))

@@ -1,6 +1,7 @@
-// Package values chooses the values that a machine is tested with: for each
-// type a short list of edges, and a way to draw more at random. It imports deep
-// and rapid, and knows nothing of machines.
+// Package values chooses the values that a machine is tested with. For each
+// field it has a short list of edge values, such as zero and the numbers on
+// either side of a limit in the spec, and a way to draw others at random. It
+// imports deep and rapid, and knows nothing of machines.
 package values
 
 import (
@@ -14,24 +15,24 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/deep"
 )
 
-// A Domain is the values of one type in one place.
+// A Domain is the values that one field, argument or element can be given.
 type Domain struct {
 	Type reflect.Type
-	// Edges is never empty, and has the simplest value first.
+	// Edges has the edge values, the simplest first. It is never empty.
 	Edges []reflect.Value
 	// Partial reports that Edges has only some combinations of its parts' edges.
 	Partial bool
-	// Members has, for a struct that is drawn member by member, their domains.
+	// Members has the domains of a struct's members, or nil for one that stays zero.
 	Members []*Domain
 
-	// random may be nil, if there is nothing but the edges.
+	// random draws a value that need not be an edge. It is nil if there is none.
 	random func(*Source) reflect.Value
-	// admits may be nil, if every value of the type is meant.
+	// admits rules out values that the type itself refuses. It may be nil.
 	admits func(reflect.Value) bool
-	// stuck reports that the type cannot be drawn, and Edges has its zero.
-	stuck bool
-	// inert reports that no expression reads any part of it.
-	inert bool
+	// undrawable reports that no value of the type can be made but its zero.
+	undrawable bool
+	// unread reports that no expression reads any part of the value.
+	unread bool
 }
 
 // A Source is the randomness of a draw.
@@ -126,17 +127,18 @@ type Builder struct {
 	ByType  map[reflect.Type]*Custom
 	Printer deep.Printer
 
-	// Notes say where values are not what one would expect, and Problems why
-	// testing would make no sense.
+	// Notes tell the user of values that were made up or left out. Problems are
+	// reasons why the machine cannot be tested.
 	Notes, Problems []string
 
-	// open has the types on the way to the current one.
-	open []reflect.Type
-	// reads counts the members so far that an expression reads.
+	// enclosing has the types that contain the one being built, outermost first.
+	enclosing []reflect.Type
+	// reads counts the members so far that an expression or a property may read.
+	// If building a domain does not raise it, the domain is unread.
 	reads int
 }
 
-// A place is where a value goes.
+// A place is the field that a domain is built for, as "Struct.Member", and its hint.
 type place struct {
 	name string
 	Hint
@@ -160,32 +162,32 @@ func (b *Builder) member(t reflect.Type, i int, inherited Hint) *Domain {
 	}
 	if custom == nil {
 		d := b.domain(field.Type, at)
-		d.inert = b.reads == before
+		d.unread = b.reads == before
 		return d
 	}
 	if custom.Used = true; !custom.Type.AssignableTo(field.Type) {
 		add(&b.Problems, "the generator for %s draws %s, but the field is %s", key, b.Printer.Type(custom.Type), b.Printer.Type(field.Type))
-		return only(field.Type)
+		return onlyZero(field.Type)
 	}
 	return custom.Domain(field.Type)
 }
 
 func (b *Builder) domain(t reflect.Type, at place) *Domain {
 	if custom := b.ByType[t]; custom != nil {
-		b.reads++ // by a property, perhaps
+		b.reads++
 		return custom.Domain(t)
 	}
-	if first := slices.Index(b.open, t); first >= 0 && slices.Contains(b.open[first+1:], t) {
-		return only(t) // a recursive type, twice round
+	if first := slices.Index(b.enclosing, t); first >= 0 && slices.Contains(b.enclosing[first+1:], t) {
+		return onlyZero(t) // A recursive type stops at its third level.
 	}
-	b.open = append(b.open, t)
-	defer func() { b.open = b.open[:len(b.open)-1] }()
+	b.enclosing = append(b.enclosing, t)
+	defer func() { b.enclosing = b.enclosing[:len(b.enclosing)-1] }()
 
 	if d := b.wellKnown(t, at); d != nil {
 		return d.distinct()
 	}
 	d := b.byKind(t, at).distinct()
-	if encodesItself(t) && !d.stuck && Lossy(t) == nil {
+	if encodesItself(t) && !d.undrawable && Lossy(t) == nil {
 		return b.surviving(d, at)
 	}
 	return d
@@ -220,7 +222,8 @@ func (b *Builder) byKind(t reflect.Type, at place) *Domain {
 	}
 }
 
-// Domain returns the values of c, as the type t.
+// Domain returns the values of c, as the type t. Its edges are all of the
+// generator's values if it seems to have few, and otherwise the first several.
 func (c *Custom) Domain(t reflect.Type) *Domain {
 	const samples, most, some = 128, 16, 8
 	c.Used = true
@@ -243,7 +246,7 @@ func (b *Builder) cannotDraw(t reflect.Type, at place) *Domain {
 	} else {
 		add(&b.Notes, "cannot draw %s for %s, so it is left zero; no expression reads it", name, at.name)
 	}
-	return stuck(t)
+	return undrawable(t)
 }
 
 func add(list *[]string, format string, args ...any) {
@@ -252,14 +255,13 @@ func add(list *[]string, format string, args ...any) {
 	}
 }
 
-func only(t reflect.Type) *Domain { return Just(reflect.Zero(t)) }
+func onlyZero(t reflect.Type) *Domain {
+	return &Domain{Type: t, Edges: []reflect.Value{reflect.Zero(t)}}
+}
 
-// Just returns the domain of one value.
-func Just(v reflect.Value) *Domain { return &Domain{Type: v.Type(), Edges: []reflect.Value{v}} }
-
-func stuck(t reflect.Type) *Domain {
-	d := only(t)
-	d.stuck = true
+func undrawable(t reflect.Type) *Domain {
+	d := onlyZero(t)
+	d.undrawable = true
 	return d
 }
 
@@ -280,14 +282,19 @@ func as(t reflect.Type, v reflect.Value) reflect.Value {
 	return out
 }
 
-func (d *Domain) distinct() *Domain {
+// Distinct removes the repeats from items, in place and keeping their order.
+func Distinct(items []reflect.Value) []reflect.Value {
 	seen := map[uint64]bool{}
-	d.Edges = slices.DeleteFunc(d.Edges, func(v reflect.Value) bool {
+	return slices.DeleteFunc(items, func(v reflect.Value) bool {
 		sum, _ := deep.Hash(v)
 		repeated := seen[sum]
 		seen[sum] = true
 		return repeated
 	})
+}
+
+func (d *Domain) distinct() *Domain {
+	d.Edges = Distinct(d.Edges)
 	return d
 }
 

@@ -5,21 +5,21 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/deep"
 	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/values"
 )
 
-// An echo is an argument that meets a data field in an expression. No fixed edge
-// gets past a guard such as event.amount == data.total, so the exploration also
-// gives the argument whatever the field holds.
-type echo struct {
+// A comparedArg is an argument that an expression relates to a data field. No
+// edge value gets past a guard such as event.amount == data.total, so the
+// searches also give the argument whatever the field holds at the time.
+type comparedArg struct {
+	// arg is the argument's index in the event, and field the path into the data.
 	arg   int
 	field []int
 	// others has each combination of the other arguments' edges.
 	others []reflect.Value
 }
 
-func (r *run) chooseEchoes(e *event) {
+func (r *run) findComparedArgs(e *event) {
 	t := e.domain.Type
 	for arg, domain := range e.domain.Members {
 		key := values.Key(t, arg)
@@ -31,15 +31,12 @@ func (r *run) chooseEchoes(e *event) {
 			continue
 		}
 		var others []reflect.Value
-		seen := map[uint64]bool{}
 		for _, edge := range e.domain.Edges {
-			rest := withMember(edge, arg, domain.Edges[0])
-			if hash, _ := deep.Hash(rest); !seen[hash] {
-				seen[hash], others = true, append(others, rest)
-			}
+			others = append(others, values.With(edge, arg, domain.Edges[0]))
 		}
+		others = values.Distinct(others)
 		for _, field := range membersNamed(r.data.Type, r.facts.Groups[group].Fields, domain.Type) {
-			e.echoes = append(e.echoes, echo{arg, field, others})
+			e.compared = append(e.compared, comparedArg{arg, field, others})
 		}
 	}
 }
@@ -67,27 +64,20 @@ func membersNamed(t reflect.Type, keys []string, wanted reflect.Type) [][]int {
 	return paths
 }
 
-func withMember(v reflect.Value, i int, member reflect.Value) reflect.Value {
-	changed := reflect.New(v.Type()).Elem()
-	changed.Set(v)
-	changed.Field(i).Set(member)
-	return changed
-}
-
 // inputs returns the values of e to fire at m.
 func (e *event) inputs(m machine) []*input {
 	if !e.legal[m.state] {
 		return e.edges[:1] // no expression will see the arguments
 	}
 	inputs := slices.Clip(e.edges)
-	for _, echo := range e.echoes {
-		held, domain := m.data.FieldByIndex(echo.field), e.domain.Members[echo.arg]
+	for _, c := range e.compared {
+		held, domain := m.data.FieldByIndex(c.field), e.domain.Members[c.arg]
 		// A move may have cut a rune in two, which no caller would.
 		if slices.ContainsFunc(domain.Edges, held.Equal) || !domain.Admits(held) || !utf8.ValidString(held.String()) {
 			continue
 		}
-		for _, rest := range echo.others {
-			inputs = append(inputs, newInput(withMember(rest, echo.arg, held)))
+		for _, rest := range c.others {
+			inputs = append(inputs, newInput(values.With(rest, c.arg, held)))
 		}
 	}
 	return inputs
