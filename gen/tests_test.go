@@ -27,29 +27,39 @@ import (
 // each of its directories.
 func generateWithTests(t *testing.T, archivePath, root string) {
 	t.Helper()
+	// Most of these specs are too small to have a way out of each state, and
+	// one has an invariant on a transient field on purpose.
+	generateFiles(t, filesIn(t, archivePath), root, func(f spec.Finding) bool {
+		return f.Rule != "dead-end" && (f.Rule != "unsavable-field" || f.File != "fine/handles.yaml")
+	})
+}
+
+func filesIn(t *testing.T, archivePath string) []txtar.File {
+	t.Helper()
 	archive, err := txtar.ParseFile(archivePath)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return archive.Files
+}
+
+func generateFiles(t *testing.T, archived []txtar.File, root string, unexpected func(spec.Finding) bool) {
+	t.Helper()
 	packages := map[string][]*spec.Machine{}
-	for _, file := range archive.Files {
+	for _, file := range archived {
 		if path.Ext(file.Name) != ".yaml" {
 			scratch.Write(t, filepath.Join(root, file.Name), file.Data)
 			continue
 		}
 		m, findings := spec.Parse(file.Name, file.Data)
-		// Most of these specs are too small to have a way out of each state, and
-		// one has an invariant on a transient field on purpose.
-		if slices.ContainsFunc(findings, func(f spec.Finding) bool {
-			return f.Rule != "dead-end" && (f.Rule != "unsavable-field" || f.File != "fine/handles.yaml")
-		}) {
+		if slices.ContainsFunc(findings, unexpected) {
 			t.Fatal(findings)
 		}
 		packages[path.Dir(file.Name)] = append(packages[path.Dir(file.Name)], m)
 	}
 	for dir, machines := range packages {
 		files, findings, err := gen.Generate(gen.Options{Dir: filepath.Join(root, dir), Tests: true}, machines...)
-		if err != nil || len(findings) > 0 || len(files) != 2*len(machines) {
+		if err != nil || slices.ContainsFunc(findings, unexpected) || len(files) != 2*len(machines) {
 			t.Fatalf("%s: got %d files, %v, %v", dir, len(files), findings, err)
 		}
 		for _, file := range files {
@@ -67,9 +77,9 @@ type outcome struct{ verdict, log string }
 var noise = regexp.MustCompile(`(?m)^ *(=== |--- ).*\n|\w+_test\.go:\d+: | \(\S+\.go:\d+\)`)
 
 // goTest runs all tests in dir, and returns each one's outcome by "package.Name".
-func goTest(t *testing.T, dir string) map[string]outcome {
+func goTest(t *testing.T, dir string, flags ...string) map[string]outcome {
 	t.Helper()
-	cmd := exec.Command("go", "test", "-json", "./...")
+	cmd := exec.Command("go", append([]string{"test", "-json", "./..."}, flags...)...)
 	cmd.Dir = dir
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "RAPID_") })
 	out, _ := cmd.CombinedOutput() // some tests are meant to fail
