@@ -35,7 +35,7 @@ func (d *Definition[M, S, E]) Available(m M) []Action {
 	return actions
 }
 
-func (d *Definition[M, S, E]) action(m M, steps []step[S]) Action {
+func (d *Definition[M, S, E]) action(m M, steps []leafRow[S]) Action {
 	var blame *fsmimpl.Guard
 	for _, s := range steps {
 		failed := d.failedGuard(m, s.Guards)

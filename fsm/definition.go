@@ -38,11 +38,11 @@ type Definition[M Machine[S], S State, E Event] struct {
 	timed bool
 	// steps holds each state's rows by event name, in the order they are
 	// tried. Programs that only call a machine's methods never build it.
-	steps func() []map[string][]step[S]
+	steps func() []map[string][]leafRow[S]
 }
 
-// A step is a row as it applies to one leaf state.
-type step[S State] struct {
+// A leafRow is a row as it applies to one leaf state.
+type leafRow[S State] struct {
 	*fsmimpl.Row[S]
 	exited, entered []S
 }
@@ -70,8 +70,8 @@ func (d *Definition[M, S, E]) Active(m M) []S {
 // of compatibility. Other tools use [Definition.Rows].
 func (d *Definition[M, S, E]) Table() *fsmimpl.Table[S, E] { return d.table }
 
-func (d *Definition[M, S, E]) indexSteps() []map[string][]step[S] {
-	steps := make([]map[string][]step[S], len(d.table.States))
+func (d *Definition[M, S, E]) indexSteps() []map[string][]leafRow[S] {
+	steps := make([]map[string][]leafRow[S], len(d.table.States))
 	for i := range d.table.Rows {
 		row := &d.table.Rows[i]
 		var entered []S
@@ -80,12 +80,12 @@ func (d *Definition[M, S, E]) indexSteps() []map[string][]step[S] {
 			slices.Reverse(entered)
 		}
 		for _, from := range row.From {
-			s := step[S]{Row: row, entered: entered}
+			s := leafRow[S]{Row: row, entered: entered}
 			if row.To != 0 {
 				s.exited = d.chain(from, row.Within)
 			}
 			if steps[from] == nil {
-				steps[from] = map[string][]step[S]{}
+				steps[from] = map[string][]leafRow[S]{}
 			}
 			steps[from][row.Event] = append(steps[from][row.Event], s)
 		}

@@ -1,6 +1,9 @@
 package fsm
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // A Move is one accepted event and what it did to a machine.
 type Move[M Machine[S], S State, E Event] struct {
@@ -39,9 +42,21 @@ func (d *Definition[M, S, E]) apply(move *Move[M, S, E], m M, e E) (err error) {
 	if move.After, choice, err = d.code.Apply(m, move.Event); err != nil {
 		return err
 	}
-	taken := &d.steps()[m.State()][move.Event.EventName()][choice]
+	taken := d.chosen(d.steps()[m.State()][move.Event.EventName()], choice)
 	move.Ignored, move.Exited, move.Entered, move.Row = taken.Ignore, taken.exited, taken.entered, taken.Number
 	return nil
+}
+
+// chosen returns the row that generated code took, among those of its state and event.
+func (d *Definition[M, S, E]) chosen(rows []leafRow[S], choice int) *leafRow[S] {
+	switch {
+	case len(rows) == 1:
+		return &rows[0]
+	case len(d.table.Transitions) == 0: // a file of the first release
+		return &rows[choice]
+	default:
+		return &rows[slices.IndexFunc(rows, func(row leafRow[S]) bool { return row.Number == choice })]
+	}
 }
 
 // Replay fires events in order on a copy of m and returns the result. If one

@@ -3,16 +3,14 @@ package fsm
 import (
 	"slices"
 	"strings"
-
-	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
 // A Rejection is the error of a refused move. It is immutable, and matches
 // one of [ErrIllegal], [ErrGuard], [ErrInvariant] and, on a zero machine,
 // [ErrInvalid]. Its names are the spec's.
 type Rejection struct { //nolint:errname // it is the verdict on a move as much as an error
-	// There is a Rejection for every state and event pair, so the two halves
-	// are shared.
+	// There is a Rejection for every pair of state and event, so it holds only
+	// pointers: to what its state's have in common, and to its event's.
 	place *place
 	cause *cause
 }
@@ -71,54 +69,4 @@ func (r *Rejection) Error() string {
 	default:
 		return cannot + " (allowed: " + strings.Join(r.place.allowed, ", ") + ")"
 	}
-}
-
-// Rejections is for generated code, which builds every rejection ahead of
-// time so that a refusal allocates nothing. The result is indexed by state and
-// then by slot: one slot for each event, then those that the rows name.
-func Rejections[S State, E Event](table *fsmimpl.Table[S, E]) [][]Rejection {
-	illegal := make([]cause, len(table.Events))
-	for i, event := range table.Events {
-		illegal[i] = cause{kind: ErrIllegal, event: event.Name}
-	}
-	places := make([]place, len(table.States))
-	slots := make([][]Rejection, len(table.States))
-	for s, state := range table.States {
-		places[s] = place{machine: table.Name, state: state.Name}
-		slots[s] = make([]Rejection, len(illegal))
-		for i := range illegal {
-			slots[s][i] = Rejection{&places[s], &illegal[i]}
-		}
-	}
-	fill := func(states []S, slot int, why *cause) {
-		for _, s := range states {
-			if missing := slot + 1 - len(slots[s]); missing > 0 {
-				slots[s] = append(slots[s], make([]Rejection, missing)...)
-			}
-			slots[s][slot] = Rejection{&places[s], why}
-		}
-	}
-	for _, row := range table.Rows {
-		for _, guard := range row.Guards {
-			fill(row.From, guard.Slot, &cause{ErrGuard, row.Event, reasonOf(guard)})
-		}
-		for _, invariant := range row.Invariants {
-			fill(row.From, invariant.Slot, &cause{ErrInvariant, row.Event, invariant.Name})
-		}
-		for _, s := range row.From {
-			// Rows come grouped by event, so a repeat is always the last one.
-			allowed := places[s].allowed
-			if !row.Ignore && (len(allowed) == 0 || allowed[len(allowed)-1] != row.Event) {
-				places[s].allowed = append(places[s].allowed, row.Event)
-			}
-		}
-	}
-	return slots
-}
-
-func reasonOf(guard fsmimpl.Guard) string {
-	if guard.Else != "" {
-		return guard.Else
-	}
-	return guard.If
 }

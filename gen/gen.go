@@ -12,6 +12,7 @@ import (
 
 	"github.com/fsmkit/fsmkit/gen/internal/emit"
 	"github.com/fsmkit/fsmkit/gen/internal/gopkg"
+	"github.com/fsmkit/fsmkit/gen/internal/layout"
 	"github.com/fsmkit/fsmkit/gen/internal/names"
 	"github.com/fsmkit/fsmkit/gen/internal/testvalues"
 	"github.com/fsmkit/fsmkit/gen/internal/typecheck"
@@ -83,12 +84,16 @@ func (c *compilation) run() ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
+	units := c.layOut(buildLine)
+	if c.report.Failed() {
+		return nil, nil
+	}
 	pkg, err := c.loadPackage()
 	if err != nil {
 		return nil, err
 	}
 	scope := names.NewScope(pkg.Declared, &c.report)
-	units := c.chooseNames(pkg, scope, buildLine)
+	c.chooseNames(units, pkg, scope)
 
 	drafts, err := render(units, func(_ int, u emit.Unit) ([]byte, error) { return emit.Draft(u) })
 	if err != nil {
@@ -152,18 +157,32 @@ func (c *compilation) files(rendered []typecheck.Input, name func(*model.Machine
 	return files
 }
 
-func (c *compilation) chooseNames(pkg *gopkg.Package, scope *names.Scope, buildLine constraint.Expr) []emit.Unit {
-	var units []emit.Unit
-	for _, m := range c.machines {
-		units = append(units, emit.Unit{Package: pkg.Name, Constraint: buildLine, Machine: m, Names: scope.Claim(m)})
+// layOut arranges the methods of each machine, and reports those that are too large.
+func (c *compilation) layOut(buildLine constraint.Expr) []emit.Unit {
+	units := make([]emit.Unit, len(c.machines))
+	for i, m := range c.machines {
+		units[i] = emit.Unit{Machine: m, Constraint: buildLine}
+		if !m.Broken {
+			units[i].Methods = layout.Methods(m)
+			layout.CheckSize(units[i].Methods, &c.report)
+		}
+	}
+	return units
+}
+
+func (c *compilation) chooseNames(units []emit.Unit, pkg *gopkg.Package, scope *names.Scope) {
+	for i, u := range units {
+		units[i].Package, units[i].Names = pkg.Name, scope.Claim(u.Machine)
 	}
 	for _, u := range units {
 		scope.Complete(u.Machine, u.Names, pkg.Importable)
 	}
-	if c.options.Tests {
-		for _, u := range units {
+	for _, u := range units {
+		if !u.Machine.Broken {
+			scope.ClaimMoves(u.Machine, u.Names, u.Methods)
+		}
+		if c.options.Tests {
 			scope.ClaimTests(u.Machine, u.Names)
 		}
 	}
-	return units
 }

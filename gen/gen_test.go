@@ -83,7 +83,7 @@ func TestAwkwardSpecsCompileAndRun(t *testing.T) {
 // generateText generates one spec for an empty directory outside any module.
 func generateText(t *testing.T, src []byte) []byte {
 	t.Helper()
-	m, findings := spec.Parse("spec.yaml", src)
+	m, findings := spec.Parse("tasks.yaml", src)
 	files, found, err := gen.Generate(gen.Options{Dir: t.TempDir(), Package: "generated"}, m)
 	if findings = append(findings, found...); err != nil || len(findings) > 0 {
 		t.Fatal(err, findings)

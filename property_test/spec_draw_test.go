@@ -28,6 +28,8 @@ type drawing struct {
 	unusedNames []name
 	// pool holds the few fields that this spec's states and events choose from.
 	pool []field
+	// crowd has the leaves that are there only to make their parent large.
+	crowd []*state
 }
 
 // drawMachine returns the valid spec that has this number.
@@ -49,6 +51,9 @@ func drawMachine(number int) *machine {
 			e.args = sample(d.dice, d.pool, d.IntN(4))
 		}
 		d.events = append(d.events, e)
+	}
+	if number%5 == 0 {
+		d.drawCrowd()
 	}
 	d.drawInvariants()
 	d.drawTimeouts()
@@ -81,6 +86,23 @@ func (d *drawing) drawChildren(parent *state, n, levelsBelow int) {
 	}
 }
 
+// drawCrowd gives a parent more leaves than the generator lists one by one.
+func (d *drawing) drawCrowd() {
+	parent := d.root
+	if parents := filter(d.root.descendants(), func(s *state) bool { return len(s.children) > 0 }); len(parents) > 0 {
+		parent = pick(d.dice, parents)
+	}
+	for i := range 17 {
+		d.crowd = append(d.crowd, &state{name: derived(fmt.Sprint("extra_", i), fmt.Sprint("Extra", i)), parent: parent})
+	}
+	parent.children = append(parent.children, d.crowd...)
+}
+
+// uncrowded returns the states outside the crowd.
+func (d *drawing) uncrowded() []*state {
+	return filter(d.root.descendants(), func(s *state) bool { return !slices.Contains(d.crowd, s) })
+}
+
 func (d *drawing) drawInvariants() {
 	s := scope{dice: d.dice, data: d.root.fields}
 	if numbers := s.numbers(); len(numbers) > 0 {
@@ -95,7 +117,7 @@ func (d *drawing) drawTimeouts() {
 		return
 	}
 	bare := filter(d.events, func(e *event) bool { return len(e.args) == 0 })
-	for _, s := range append(d.root.descendants(), d.root) {
+	for _, s := range append(d.uncrowded(), d.root) {
 		if !s.final && d.chance(40) || s == d.root && d.chance(40) {
 			s.timeout = &timeout{
 				after:   scope{dice: d.dice, data: fieldsOf(s.lineage())}.duration(),

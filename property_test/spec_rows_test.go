@@ -9,7 +9,7 @@ import (
 )
 
 func (d *drawing) drawRows() {
-	states := d.root.descendants()
+	states := d.uncrowded()
 	for range 6 + len(states) + d.IntN(8) {
 		r := &row{events: sample(d.dice, d.events, pick(d.dice, []int{1, 1, 1, 2}))}
 		switch {
@@ -54,7 +54,7 @@ func (d *drawing) addRow(r *row, guards int) {
 	case len(s.data) > 0 && d.chance(30):
 		d.drawSet(r, s, s.data, 1+d.IntN(2))
 	default:
-		r.to = pick(d.dice, d.root.descendants())
+		r.to = pick(d.dice, d.uncrowded())
 		d.drawSet(r, s, fieldsOf(r.to.firstLeaf().lineage()), d.IntN(3))
 		d.supply(r, s)
 	}
@@ -82,7 +82,7 @@ func (d *drawing) drawSet(r *row, s scope, writable []field, n int) {
 	if pair := sample(d.dice, common([][]field{writable, s.data}), 2); len(pair) == 2 && pair[0].kind == pair[1].kind && d.chance(50) {
 		r.set = []assignment{{pair[0], s.read(pair[1])}, {pair[1], s.read(pair[0])}}
 	}
-	// The generator decides for itself whether a literal keeps an invariant.
+	// A literal in an invariant makes a constant test, which must still compile.
 	for _, f := range d.root.fields {
 		if len(d.invariants) > 0 && f.kind == kindInt && !r.sets(f) && d.chance(15) {
 			literal := pick(d.dice, []int{0, 9})

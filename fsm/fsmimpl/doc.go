@@ -4,7 +4,11 @@
 // It imports only the standard library and fsm's internal packages.
 package fsmimpl
 
-// SupportsVersion1 exists for as long as this runtime works with files of
-// version 1. Each generated file names the version that it needs, so that a
-// runtime that is too old for it fails at compile time.
-const SupportsVersion1 = true
+// Each generated file names the version that it needs, so that a runtime that is
+// too old for it fails at compile time.
+const (
+	// SupportsVersion1 is for files that fill in Table.Rows themselves.
+	SupportsVersion1 = true
+	// SupportsVersion2 is for files that give Table.Transitions to Resolve.
+	SupportsVersion2 = true
+)

@@ -16,6 +16,9 @@ type Table[S ~uint16, E any] struct {
 	// States[0] is the machine itself, which is every state's ancestor.
 	States []State[S]
 	Events []Event[E]
+	// Transitions has the spec's rows as they are written. A file of version 1
+	// has none, and gives Rows instead.
+	Transitions []Transition[S]
 	// Rows is grouped by event in the order of Events. Those for one state and
 	// event are in the order that they are tried.
 	Rows []Row[S]
@@ -24,6 +27,9 @@ type Table[S ~uint16, E any] struct {
 	// Fingerprint changes with every edit of the spec that can change what a move
 	// does or what is saved. Files of the first release have none.
 	Fingerprint string
+
+	// conditions has the text of the guards that have a Test, at that number less 1.
+	conditions []string
 
 	once   sync.Once
 	states map[string]S
@@ -40,6 +46,10 @@ type State[S ~uint16] struct {
 	Name   string
 	Was    []string
 	Parent S
+	// Initial is where entering a parent goes on to. Files of version 1 set
+	// neither it nor Final.
+	Initial S
+	Final   bool
 	// Parallel means that all of its children are active together.
 	Parallel bool
 	// Fields names the data fields that the state declares.
@@ -59,8 +69,8 @@ type Event[E any] struct {
 	Internal bool
 }
 
-// A Row is one of the spec's transitions, for one event and the leaves where
-// it has the same effect.
+// A Row is a [Transition] for one event, and for leaves where it leaves and
+// enters the same states.
 type Row[S ~uint16] struct {
 	// Number is its place, from 1, in the spec.
 	Number int
@@ -77,15 +87,18 @@ type Row[S ~uint16] struct {
 // A Guard is one condition of a row.
 type Guard struct {
 	If, Else string
-	// Slot is where its rejection stands among those of the state.
+	// Slot is, in version 1, the index of its rejection among those of the state.
 	Slot int
 	// Test is its number for Code.Holds, or zero if it reads the event.
 	Test int
+	// ReadsEvent tells Resolve to give it no Test.
+	ReadsEvent bool
 }
 
 // An Invariant is one that a row has to check.
 type Invariant struct {
 	Name string
+	// Slot is as for a Guard.
 	Slot int
 }
 
@@ -95,8 +108,9 @@ type Invariant struct {
 type Code[M any, S ~uint16, E any] interface {
 	// Fire is the machine's own Fire.
 	Fire(m *M, e E) error
-	// Apply fires an event value on m, and says which of the rows for that
-	// state and event took it, from 0.
+	// Apply fires an event value on m, and says which row took it. Where the
+	// state and the event have one row, choice means nothing. Otherwise it is the
+	// row's Number or, in version 1, its index among those rows.
 	Apply(m M, e E) (after M, choice int, err error)
 	// Holds evaluates a guard that does not read the event.
 	Holds(m M, test int) bool

@@ -33,14 +33,38 @@ func commentLines(text string) []string {
 	return comments
 }
 
-// remark returns text as a comment for the end of a line.
-func remark(text string) jen.Code {
-	const longest = 100
-	runes := []rune(strings.Join(strings.Fields(plain(text)), " "))
-	if len(runes) > longest {
-		runes = append(runes[:longest], '…')
+// rowComment says which row the code below it is for, in the spec's own form.
+// It has no row or line number, which would change with every row above it.
+func rowComment(row *model.Row) jen.Code {
+	from := "any"
+	if !row.Any {
+		from = yamlList(row.From, func(s *model.State) string { return s.Text })
 	}
-	return jen.Comment("// " + harmless(string(runes)))
+	text := "from: " + from + ", event: " + yamlList(row.Events, func(e *model.Event) string { return e.Text })
+	if row.To != nil {
+		text += ", to: " + row.To.Text
+	}
+	if row.Ignore {
+		text += ", ignore: true"
+	}
+	return jen.Comment("// Row {" + plain(text) + "}")
+}
+
+// mostNamed is the most states or events that a comment lists.
+const mostNamed = 8
+
+func yamlList[T any](items []T, name func(T) string) string {
+	if len(items) == 1 {
+		return name(items[0])
+	}
+	var texts []string
+	for _, item := range items[:min(len(items), mostNamed)] {
+		texts = append(texts, name(item))
+	}
+	if len(items) > mostNamed {
+		texts = append(texts, "…")
+	}
+	return "[" + strings.Join(texts, ", ") + "]"
 }
 
 // plain replaces what Go source cannot hold, or an editor would not show.
@@ -88,8 +112,7 @@ func paragraphs(texts ...string) string {
 
 // stateNames returns "a", "a or b", "a, b or c", or a count if there are many.
 func stateNames(states []*model.State) string {
-	const most = 8
-	if len(states) > most {
+	if len(states) > mostNamed {
 		return strconv.Itoa(len(states)) + " states"
 	}
 	texts := make([]string, len(states))

@@ -2,7 +2,6 @@ package emit
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/dave/jennifer/jen"
@@ -18,9 +17,9 @@ func (e *emitter) definition() {
 	typeArguments := jen.Types(jen.Id(e.n.Type), jen.Id(e.n.State), jen.Id(e.n.Event))
 	e.declare(fmt.Sprintf("%s is one accepted event and what it did to a [%s].", e.n.Move, e.n.Type),
 		jen.Type().Id(e.n.Move).Op("=").Qual(names.FSM, "Move").Add(typeArguments))
+	e.rowNumbers()
 	e.runtimeTable()
-	e.declare(fmt.Sprintf("%s holds every error that a move can return, by state and slot, so that a refusal allocates nothing.", e.n.Refusals),
-		jen.Var().Id(e.n.Refusals).Op("=").Qual(names.FSM, "Rejections").Call(e.table()))
+	e.refusals()
 	e.declare(fmt.Sprintf("%s is the definition of [%s]. It parses events, applies moves to copies and lists those available, and instances and stores take it.", e.n.Definition, e.n.Type),
 		jen.Var().Id(e.n.Definition).Op("=").Qual(names.FSM, "Define").Add(typeArguments).Call(e.table(), jen.Id(e.n.Code).Values()))
 
@@ -43,14 +42,19 @@ func (e *emitter) codeFire() {
 
 func (e *emitter) codeApply() {
 	locals, t := e.n.Locals(), e.n.Receiver
-	v, choice, err := locals.Take("e", "event"), locals.Take("choice"), locals.Take("err")
+	v, choice, err := locals.Take("e", "event"), locals.Take("row"), locals.Take("err")
 	signature := e.codeMethod("Apply").Params(jen.Id(t).Id(e.n.Type), jen.Id(v).Id(e.n.Event)).Params(jen.Id(e.n.Type), jen.Int(), jen.Error())
 	plain := []jen.Code{
 		jen.Id(err).Op(":=").Id(t).Dot("Fire").Call(jen.Id(v)),
 		jen.Return(jen.Id(t), jen.Lit(0), jen.Id(err)),
 	}
-	e.function("", signature, func(g *jen.Group) {
-		choices := slices.DeleteFunc(slices.Clone(e.m.Events), func(event *model.Event) bool { return !hasChoice(event) })
+	e.function("Apply fires the event on a copy. If the state has several rows for it, it also returns the one that was taken.", signature, func(g *jen.Group) {
+		var choices []*model.Event
+		for _, method := range e.methods {
+			if method.Chooses {
+				choices = append(choices, method.Event)
+			}
+		}
 		if len(choices) == 0 {
 			g.Add(plain[0])
 			g.Add(plain[1])
@@ -68,48 +72,74 @@ func (e *emitter) codeApply() {
 	})
 }
 
-// evaluator writes a method that evaluates one of several expressions. Its
-// parameters have no names where nothing would use them.
-func (e *emitter) evaluator(name, selector string, selectorType, result, fallback jen.Code, cases []jen.Code, readsData bool) {
-	machine := "_"
-	if readsData {
+// An evaluator is a method that evaluates one of several expressions.
+type evaluator struct {
+	name, doc string
+	// parameter selects the expression, and subject makes a switch's subject of it.
+	parameter     string
+	parameterType jen.Code
+	subject       func(parameter string) jen.Code
+	cases         []jen.Code
+	readsData     bool
+	// fallback is the result if no case applies.
+	result, fallback jen.Code
+}
+
+// evaluator leaves the parameters unnamed where nothing would use them.
+func (e *emitter) evaluator(v evaluator) {
+	machine, parameter := "_", "_"
+	if v.readsData {
 		machine = e.n.Receiver
 	}
-	if selector = e.n.Locals().Take(selector); len(cases) == 0 {
-		selector = "_"
+	if len(v.cases) > 0 {
+		parameter = e.n.Locals().Take(v.parameter)
 	}
-	signature := e.codeMethod(name).Params(jen.Id(machine).Id(e.n.Type), jen.Id(selector).Add(selectorType)).Add(result)
-	e.function("", signature, func(g *jen.Group) {
-		if len(cases) == 0 {
-			g.Return(fallback)
+	signature := e.codeMethod(v.name).Params(jen.Id(machine).Id(e.n.Type), jen.Id(parameter).Add(v.parameterType)).Add(v.result)
+	e.function(v.name+" "+v.doc, signature, func(g *jen.Group) {
+		if len(v.cases) == 0 {
+			g.Return(v.fallback)
 			return
 		}
-		g.Switch(jen.Id(selector)).Block(append(cases, jen.Default().Block(jen.Return(fallback)))...)
+		g.Switch(v.subject(parameter)).Block(append(v.cases, jen.Default().Block(jen.Return(v.fallback)))...)
 	})
 }
 
 func (e *emitter) codeHolds() {
-	var cases []jen.Code
-	for i, test := range e.plan.tests {
-		cases = append(cases, jen.Case(jen.Lit(i+1)).Block(jen.Return(e.condition(test, inputs{}).code())))
+	v := evaluator{
+		name: "Holds", doc: "evaluates a guard that does not read the event, for Available.",
+		parameter: "guard", parameterType: jen.Int(), result: jen.Bool(), fallback: jen.True(),
+		subject: func(guard string) jen.Code { return e.table().Dot("Condition").Call(jen.Id(guard)) },
 	}
-	e.evaluator("Holds", "test", jen.Int(), jen.Bool(), jen.True(), cases, slices.ContainsFunc(e.plan.tests, readsData))
+	written := map[string]bool{}
+	for _, row := range e.m.Rows {
+		for _, guard := range row.Guards {
+			if e.draft || readsEvent(guard.If) || written[guard.If.Text] {
+				continue
+			}
+			written[guard.If.Text], v.readsData = true, v.readsData || readsData(guard.If)
+			v.cases = append(v.cases, jen.Case(jen.Lit(guard.If.Text)).Block(rowComment(row), jen.Return(e.condition(guard.If, inputs{}).code())))
+		}
+	}
+	e.evaluator(v)
 }
 
 func (e *emitter) codeAfter() {
-	var cases []jen.Code
-	reads := false
+	v := evaluator{
+		name: "After", doc: "returns the duration of a state's timeout. State 0 is the machine itself.",
+		parameter: "owner", parameterType: jen.Id(e.n.State), result: jen.Qual(names.Time, "Duration"), fallback: jen.Lit(0),
+		subject: func(owner string) jen.Code { return jen.Id(owner) },
+	}
 	for _, s := range e.m.RootAndStates() {
 		if s.Timeout == nil {
 			continue
 		}
 		after := duration(s.Timeout.Fixed)
 		if expr := s.Timeout.After; expr != nil && !e.draft {
-			after, reads = e.translate(expr, inputs{}).whole().code(), reads || readsData(expr)
+			after, v.readsData = e.translate(expr, inputs{}).whole().code(), v.readsData || readsData(expr)
 		}
-		cases = append(cases, jen.Case(e.stateValue(s)).Block(jen.Return(after)))
+		v.cases = append(v.cases, jen.Case(e.stateValue(s)).Block(jen.Return(after)))
 	}
-	e.evaluator("After", "owner", jen.Id(e.n.State), jen.Qual(names.Time, "Duration"), jen.Lit(0), cases, reads)
+	e.evaluator(v)
 }
 
 // duration writes d in the largest unit that divides it.

@@ -3,12 +3,12 @@ package emit
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
 	"slices"
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/fsmkit/fsmkit/gen/internal/typecheck"
+	"github.com/fsmkit/fsmkit/gen/internal/layout"
+	"github.com/fsmkit/fsmkit/gen/internal/names"
 	"github.com/fsmkit/fsmkit/internal/compiler/goexpr"
 	"github.com/fsmkit/fsmkit/internal/compiler/goname"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
@@ -27,27 +27,28 @@ type newValue struct {
 	update snippet
 }
 
-// effect carries out step i of a branch: it evaluates every new value, checks
-// the invariants, and only then assigns.
-func (m *mover) effect(g *jen.Group, b *branch, i int) {
-	step := b.steps()[i]
-	if step.Row.Ignore {
-		g.Add(m.result(i, jen.Nil()))
+// mostCleared is the most fields that a row zeroes in its own code.
+const mostCleared = 8
+
+// effect carries out a row whose guards hold: it evaluates every new value,
+// checks the invariants, and only then assigns.
+func (m *mover) effect(g *jen.Group, attempt layout.Attempt) {
+	if attempt.Row.Ignore {
+		g.Add(m.accept(attempt.Row))
 		return
 	}
-	invariants := slices.DeleteFunc(slices.Clone(step.Invariants), func(inv *model.Invariant) bool { return m.keptByLiterals(inv, step) })
-	values := m.evaluate(g, step, invariants)
-	after := inputs{next: map[*model.Field]string{}}
-	for _, v := range values {
-		if v.variable {
-			after.next[v.field] = v.snippet[0].text
-		}
+	values := m.newValues(attempt.Step)
+	// The shared method clears all the fields of the states left, so it runs first.
+	sharesClearing := !attempt.ClearsAlike || len(attempt.Cleared) > mostCleared
+	if sharesClearing {
+		values = slices.Concat(m.carriedValues(attempt.Step, values), values)
 	}
-	for j, invariant := range step.Invariants {
-		broken := m.fails(invariant.Expr, after)
-		if slices.Contains(invariants, invariant) && !m.ruledOut(broken, invariant.Expr, step.Row.Guards) {
-			g.If(broken.clause()).Block(m.refuse(jen.Lit(b.invariantSlots[i][j])).Add(remark(invariant.Name)))
-		}
+	after := m.evaluate(g, values, attempt.Invariants, sharesClearing)
+	for _, invariant := range attempt.Invariants {
+		g.If(m.fails(invariant.Expr, after).clause()).Block(m.refuse(m.rejection(names.Cause{Event: m.event, Invariant: invariant.Name})))
+	}
+	if sharesClearing {
+		g.Add(m.clearInside(layout.Keeper(attempt.Step)))
 	}
 	for _, v := range values {
 		if target := g.Add(m.data()).Dot(v.field.Go); v.update != nil && !v.variable {
@@ -56,18 +57,20 @@ func (m *mover) effect(g *jen.Group, b *branch, i int) {
 			target.Op("=").Add(v.code())
 		}
 	}
-	m.clear(g, b, i)
-	if step.To != nil && (len(b.cells) > 1 || b.cells[0].State != step.To) {
-		g.Add(m.state()).Op("=").Add(m.stateValue(step.To))
+	if !sharesClearing {
+		for _, field := range attempt.Cleared {
+			g.Add(m.clearField(field))
+		}
+	}
+	if attempt.To != nil {
+		g.Add(m.state()).Op("=").Add(m.stateValue(attempt.To))
 	}
 	g.Add(m.version()).Op("++")
-	g.Add(m.result(i, jen.Nil()))
+	g.Add(m.accept(attempt.Row))
 }
 
-// evaluate declares the variables that a step needs, and returns its values in
-// an order that is safe to assign them in. A single value that is not inert
-// needs no variable, if it goes first and no invariant has to see it.
-func (m *mover) evaluate(g *jen.Group, step *model.Step, invariants []*model.Invariant) []newValue {
+// newValues returns what a step assigns, with the values that are not inert first.
+func (m *mover) newValues(step *model.Step) []newValue {
 	var active, inert []newValue
 	for _, assign := range step.Assigns {
 		if v, changes := m.newValue(assign); changes && v.inert {
@@ -76,15 +79,43 @@ func (m *mover) evaluate(g *jen.Group, step *model.Step, invariants []*model.Inv
 			active = append(active, v)
 		}
 	}
-	values, locals := slices.Concat(active, inert), m.locals.Inner()
+	return append(active, inert...)
+}
+
+// carriedValues returns the fields of the states entered that keep their value.
+func (m *mover) carriedValues(step *model.Step, assigned []newValue) []newValue {
+	var carried []newValue
+	for _, s := range step.Entered {
+		for _, declared := range s.Fields {
+			field := m.m.Field(declared.Text)
+			isSet := slices.ContainsFunc(step.Assigns, func(a model.Assign) bool { return a.Field == field })
+			if (isSet || !declared.Optional) && !slices.ContainsFunc(assigned, func(v newValue) bool { return v.field == field }) {
+				carried = append(carried, newValue{field: field, snippet: m.dataField(field), exact: true})
+			}
+		}
+	}
+	return carried
+}
+
+// evaluate puts into variables the values that are needed before any field
+// changes, and returns what the invariants are to read. A single value that is
+// not inert needs no variable, if assigning it is the first thing that happens.
+func (m *mover) evaluate(g *jen.Group, values []newValue, invariants []*model.Invariant, clearsFirst bool) inputs {
+	early := clearsFirst || len(invariants) > 0 || len(values) > 1 && !values[1].inert
+	checked := map[*model.Field]bool{}
+	for _, invariant := range invariants {
+		for _, field := range invariant.Fields {
+			checked[field] = true
+		}
+	}
+	after, locals := inputs{next: map[*model.Field]string{}}, m.locals.Inner()
 	checkedParams := map[string]bool{}
 	for i, v := range values {
-		checked := slices.ContainsFunc(invariants, func(inv *model.Invariant) bool { return slices.Contains(inv.Fields, v.field) })
-		if checked && v.variable {
+		if checked[v.field] && v.variable {
 			// One parameter standing for two fields could make a test that go vet calls redundant.
 			v.variable, checkedParams[v.snippet[0].text] = !checkedParams[v.snippet[0].text], true
 		}
-		if checked && !v.variable || !v.inert && (len(active) > 1 || len(invariants) > 0) {
+		if checked[v.field] && !v.variable || early && !v.inert {
 			name := locals.Take(goname.Unexported(v.field.Go), "next"+v.field.Go)
 			if v.exact {
 				g.Id(name).Op(":=").Add(v.code())
@@ -93,8 +124,11 @@ func (m *mover) evaluate(g *jen.Group, step *model.Step, invariants []*model.Inv
 			}
 			values[i].snippet, values[i].variable = text(name), true
 		}
+		if values[i].variable {
+			after.next[v.field] = values[i].snippet[0].text
+		}
 	}
-	return values
+	return after
 }
 
 // newValue returns false for a field that is set to itself.
@@ -130,75 +164,4 @@ func (m *mover) update(assign model.Assign) snippet {
 		return text(op + op)
 	}
 	return append(text(op+"="), operand...)
-}
-
-// clear zeroes the fields of the states left, which may differ among the leaves
-// of a branch.
-func (m *mover) clear(g *jen.Group, b *branch, i int) {
-	var groups leavesByFields
-	for _, cell := range b.cells {
-		groups.add(cell.State, cell.Steps[i].Cleared)
-	}
-	zero := func(fields []*model.Field) []jen.Code {
-		return each(fields, func(field *model.Field) jen.Code { return m.data().Dot(field.Go).Op("=").Add(m.zero(field)) })
-	}
-	if len(groups.list) == 1 {
-		for _, statement := range zero(groups.list[0].fields) {
-			g.Add(statement)
-		}
-		return
-	}
-	some := slices.DeleteFunc(groups.list, func(group *fieldGroup) bool { return len(group.fields) == 0 })
-	if len(some) == 1 && len(some[0].leaves) == 1 {
-		g.If(m.state().Op("==").Add(m.stateValue(some[0].leaves[0]))).Block(zero(some[0].fields)...)
-		return
-	}
-	g.Switch(m.state()).Block(each(some, func(group *fieldGroup) jen.Code {
-		return jen.Case(m.stateList(group.leaves)...).Block(zero(group.fields)...)
-	})...)
-}
-
-func (e *emitter) zero(field *model.Field) jen.Code {
-	t := e.typed.Types[field]
-	switch t.Underlying().(type) {
-	case *types.Struct, *types.Array:
-		return e.translate(field.Type, inputs{}).node(ast.Unparen(field.Type.Node)).code().Values()
-	}
-	switch info := typecheck.BasicInfo(t); {
-	case info&types.IsBoolean != 0:
-		return jen.False()
-	case info&types.IsString != 0:
-		return jen.Lit("")
-	case info&types.IsNumeric != 0:
-		return jen.Lit(0)
-	default:
-		return jen.Nil()
-	}
-}
-
-// leavesByFields groups leaves that have the same list of fields.
-type leavesByFields struct {
-	list  []*fieldGroup
-	index map[string]*fieldGroup
-}
-
-type fieldGroup struct {
-	leaves []*model.State
-	fields []*model.Field
-}
-
-func (l *leavesByFields) add(leaf *model.State, fields []*model.Field) {
-	var key []byte
-	for _, field := range fields {
-		key = append(append(key, field.Go...), ' ')
-	}
-	if l.index == nil {
-		l.index = map[string]*fieldGroup{}
-	}
-	group := l.index[string(key)]
-	if group == nil {
-		group = &fieldGroup{fields: fields}
-		l.index[string(key)], l.list = group, append(l.list, group)
-	}
-	group.leaves = append(group.leaves, leaf)
 }

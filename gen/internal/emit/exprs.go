@@ -63,6 +63,10 @@ func (e *emitter) goType(field *model.Field) *jen.Statement {
 	return e.translate(field.Type, inputs{}).whole().code()
 }
 
+func (e *emitter) dataField(field *model.Field) snippet {
+	return text(e.n.Receiver + "." + names.DataField + "." + field.Go)
+}
+
 func (t translation) whole() snippet { return t.node(t.expr.Node) }
 
 // node copies the source of n, replacing the parts that need it.
@@ -113,7 +117,7 @@ func (t translation) selector(sel goexpr.Selector) snippet {
 		if value, ok := t.next[field]; ok {
 			return text(value)
 		}
-		return text(t.n.Receiver + "." + names.DataField + "." + field.Go)
+		return t.dataField(field)
 	}
 	if sel.X == goexpr.Event && t.event != nil {
 		return text(t.params[model.FindField(t.event.Args, sel.Name)])
@@ -177,3 +181,5 @@ func (t translation) callee(call *ast.CallExpr) (path, name string) {
 }
 
 func readsData(expr *model.Expr) bool { return len(expr.Reads(goexpr.Data)) > 0 }
+
+func readsEvent(expr *model.Expr) bool { return len(expr.Reads(goexpr.Event)) > 0 }

@@ -14,7 +14,7 @@ func (e *emitter) hasData() bool { return len(e.m.Fields) > 0 }
 
 func (e *emitter) versionGuard() {
 	e.declare("If this does not compile, the fsmkit module is older than the fsmgen that wrote this file.",
-		jen.Const().Id("_").Op("=").Qual(names.Impl, "SupportsVersion1"))
+		jen.Const().Id("_").Op("=").Qual(names.Impl, "SupportsVersion2"))
 }
 
 func (e *emitter) machineType() {
@@ -62,16 +62,12 @@ func (e *emitter) restore(g *jen.Group, state, version, data string) {
 	for _, field := range e.m.Root.Fields {
 		g.Add(take(field))
 	}
-	var groups leavesByFields
-	for _, leaf := range e.m.Root.Leaves() {
-		groups.add(leaf, leaf.ActiveFields()[len(e.m.Root.Fields):])
+	levels := e.fieldLevels(e.m.Root)
+	for _, parents := range slices.Backward(levels[1:]) {
+		e.fieldSwitch(g, parents, take)
 	}
-	g.Switch(jen.Id(state)).BlockFunc(func(g *jen.Group) {
-		for _, group := range groups.list {
-			g.Case(e.stateList(group.leaves)...).Block(each(group.fields, take)...)
-		}
-		g.Default().Block(fail(e.table().Dot("BadState").Call(jen.Id(state))))
-	})
+	notALeaf := jen.Default().Block(fail(e.table().Dot("BadState").Call(jen.Id(state))))
+	g.Switch(e.state()).Block(append(e.fieldCases(levels[0], take), notALeaf)...)
 	for _, invariant := range e.m.Invariants {
 		g.If(e.fails(invariant.Expr, inputs{}).clause()).Block(fail(e.table().Dot("Broken").Call(jen.Lit(invariant.Name))))
 	}

@@ -21,11 +21,12 @@ func (e *emitter) runtimeTable() {
 		entries = append(entries,
 			keyed("States", list("State", e.n.State, each(e.m.RootAndStates(), e.stateEntry))),
 			keyed("Events", list("Event", e.n.Event, each(e.m.Events, e.eventEntry))),
-			keyed("Rows", list("Row", e.n.State, e.rowEntries())),
+			keyed("Transitions", list("Transition", e.n.State, e.transitionEntries())),
 		)
 	}
 	e.declare(fmt.Sprintf("%s describes the spec to the runtime.", e.n.Table),
-		jen.Var().Id(e.n.Table).Op("=").Op("&").Qual(names.Impl, "Table").Types(jen.Id(e.n.State), jen.Id(e.n.Event)).Custom(lines, entries...))
+		jen.Var().Id(e.n.Table).Op("=").Qual(names.Impl, "Resolve").Call(
+			jen.Op("&").Qual(names.Impl, "Table").Types(jen.Id(e.n.State), jen.Id(e.n.Event)).Custom(lines, entries...)))
 }
 
 func (e *emitter) stateEntry(s *model.State) jen.Code {
@@ -34,6 +35,12 @@ func (e *emitter) stateEntry(s *model.State) jen.Code {
 		entry = named(s.Name)
 		if !s.Parent.IsRoot() {
 			entry = append(entry, keyed("Parent", e.stateValue(s.Parent)))
+		}
+		if s.Initial != nil {
+			entry = append(entry, keyed("Initial", e.stateValue(s.Initial)))
+		}
+		if s.Final {
+			entry = append(entry, keyed("Final", jen.True()))
 		}
 	}
 	if len(s.Fields) > 0 {
@@ -58,58 +65,83 @@ func (e *emitter) eventEntry(event *model.Event) jen.Code {
 	return jen.Values(entry...)
 }
 
-func (e *emitter) rowEntries() []jen.Code {
-	var entries []jen.Code
-	for _, event := range e.m.Events {
-		for _, b := range e.plan.branches[event] {
-			for i := range b.steps() {
-				entries = append(entries, e.rowEntry(b, i))
-			}
+func (e *emitter) transitionEntries() []jen.Code {
+	checked := map[*model.Row][]*model.Invariant{}
+	for _, method := range e.methods {
+		for attempt := range method.Attempts() {
+			checked[attempt.Row] = attempt.Invariants
 		}
 	}
-	return entries
+	return each(e.m.Rows, func(row *model.Row) jen.Code { return e.transitionEntry(row, checked[row]) })
 }
 
-func (e *emitter) rowEntry(b *branch, i int) jen.Code {
-	step := b.steps()[i]
+func (e *emitter) transitionEntry(row *model.Row, invariants []*model.Invariant) jen.Code {
+	from := keyed("Any", jen.True())
+	if !row.Any {
+		from = keyed("From", jen.Index().Id(e.n.State).Values(e.stateList(row.From)...))
+	}
 	entry := []jen.Code{
-		keyed("Number", jen.Lit(step.Row.Number)),
-		keyed("Event", jen.Lit(b.cells[0].Event.Text)),
-		keyed("From", jen.Index().Id(e.n.State).Values(e.stateList(b.leaves())...)),
+		keyed("Number", jen.Id(e.n.Rows[row])), from,
+		keyed("Events", jen.Index().String().Values(each(row.Events, func(event *model.Event) jen.Code { return jen.Lit(event.Text) })...)),
 	}
-	if step.To != nil {
-		entry = append(entry, keyed("To", e.stateValue(step.To)))
-		if !step.Within.IsRoot() {
-			entry = append(entry, keyed("Within", e.stateValue(step.Within)))
-		}
+	if row.To != nil {
+		entry = append(entry, keyed("To", e.stateValue(row.To)))
 	}
-	if step.Row.Ignore {
+	if row.Ignore {
 		entry = append(entry, keyed("Ignore", jen.True()))
 	}
-	var guards, invariants []jen.Code
-	for j, guard := range step.Row.Guards {
-		guards = append(guards, e.guardEntry(guard, b.guardSlots[i][j]))
-	}
-	for j, invariant := range step.Invariants {
-		invariants = append(invariants, jen.Values(keyed("Name", jen.Lit(invariant.Name)), keyed("Slot", jen.Lit(b.invariantSlots[i][j]))))
-	}
-	if len(guards) > 0 {
-		entry = append(entry, keyed("Guards", jen.Index().Qual(names.Impl, "Guard").Custom(lines, guards...)))
-	}
 	if len(invariants) > 0 {
-		entry = append(entry, keyed("Invariants", jen.Index().Qual(names.Impl, "Invariant").Custom(lines, invariants...)))
+		entry = append(entry, keyed("Invariants", jen.Index().String().Values(
+			each(invariants, func(invariant *model.Invariant) jen.Code { return jen.Lit(invariant.Name) })...)))
+	}
+	if len(row.Guards) > 0 {
+		entry = append(entry, keyed("Guards", jen.Index().Qual(names.Impl, "Guard").Custom(lines, each(row.Guards, guardEntry)...)))
 	}
 	return jen.Values(entry...)
 }
 
-func (e *emitter) guardEntry(guard model.Guard, slot int) jen.Code {
+func guardEntry(guard model.Guard) jen.Code {
 	entry := []jen.Code{keyed("If", jen.Lit(guard.If.Text))}
 	if guard.Else != "" {
 		entry = append(entry, keyed("Else", jen.Lit(guard.Else)))
 	}
-	entry = append(entry, keyed("Slot", jen.Lit(slot)))
-	if test := e.plan.testNumbers[guard.If.Text]; test != 0 {
-		entry = append(entry, keyed("Test", jen.Lit(test)))
+	if readsEvent(guard.If) {
+		entry = append(entry, keyed("ReadsEvent", jen.True()))
 	}
 	return jen.Values(entry...)
+}
+
+// rowNumbers writes the only place where a row's position shows.
+func (e *emitter) rowNumbers() {
+	if e.draft || len(e.m.Rows) == 0 {
+		return
+	}
+	e.declare("The rows of "+specName(e.m)+", numbered in the order of that file.", jen.Const().DefsFunc(func(g *jen.Group) {
+		g.Id(e.n.Rows[e.m.Rows[0]]).Op("=").Iota().Op("+").Lit(1)
+		for _, row := range e.m.Rows[1:] {
+			g.Id(e.n.Rows[row])
+		}
+	}))
+}
+
+// refusals gives each variable a declaration of its own. In a block, gofmt would
+// align them, and one new name would move all the rest.
+func (e *emitter) refusals() {
+	if len(e.causes.items) == 0 {
+		return
+	}
+	e.declare(fmt.Sprintf("%s returns the errors that have one cause, indexed by state. They are built when the program starts, so that a refusal allocates nothing.", e.n.Refusals),
+		jen.Var().Id(e.n.Refusals).Op("=").Qual(names.FSM, "Refusals").Call(e.table()))
+	for _, cause := range e.causes.items {
+		kind := "ErrIllegal"
+		switch {
+		case cause.Guard != "":
+			kind = "ErrGuard"
+		case cause.Invariant != "":
+			kind = "ErrInvariant"
+		default:
+			e.file.Line() // each event's causes start with this one
+		}
+		e.file.Var().Id(e.n.Causes[cause]).Op("=").Id(e.n.Refusals).Call(jen.Qual(names.FSM, kind), jen.Lit(cause.Event.Text), jen.Lit(cause.Guard+cause.Invariant))
+	}
 }

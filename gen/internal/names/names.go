@@ -1,5 +1,5 @@
 // Package names decides every Go name in generated code, and reports the names
-// in a spec that cannot be used. It imports the model and knows no syntax.
+// in a spec that cannot be used. It imports the model and its layout.
 package names
 
 import (
@@ -34,6 +34,12 @@ type Machine struct {
 	Seal     string // isTaskEvent
 	// Codecs has, for each of the spec's types, the variable that describes it.
 	Codecs map[*model.Type]string
+	// Rows has the constant that numbers each row: taskRowSendFromRunnableToInSend.
+	Rows map[*model.Row]string
+	// Causes has the variable that holds the errors of each: taskCannotSend.
+	Causes map[Cause]string
+	// Clearers has the method that zeroes the fields of the states inside a state.
+	Clearers map[*model.State]string
 
 	// Imports has the name of each package that the file may import, and
 	// Qualifiers the path behind each name that the spec may use.

@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"go/types"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -18,13 +19,14 @@ import (
 const (
 	FSM    = "github.com/fsmkit/fsmkit/fsm"
 	Impl   = FSM + "/fsmimpl"
+	Cmp    = "cmp"
 	Driver = "database/sql/driver"
 	Slices = "slices"
 	Time   = "time"
 )
 
 // Support lists those packages.
-var Support = []string{FSM, Impl, Driver, Slices, Time}
+var Support = []string{FSM, Impl, Cmp, Driver, Slices, Time}
 
 // An Import is how a file refers to a package.
 type Import struct {
@@ -37,6 +39,8 @@ type Import struct {
 type Locals struct {
 	outer *Locals
 	taken map[string]bool
+	// numbered has, for a name that was taken, the last number given to it.
+	numbered map[string]int
 }
 
 // Inner returns an empty scope inside l.
@@ -51,13 +55,22 @@ func (l *Locals) Take(choices ...string) string {
 }
 
 func (l *Locals) take(elsewhere func(string) bool, choices ...string) string {
-	for i := 0; ; i++ {
-		name := choices[min(i, len(choices)-1)]
-		if i >= len(choices) {
-			name += strconv.Itoa(i - len(choices) + 2)
-		}
-		if token.IsIdentifier(name) && !token.IsExported(name) && types.Universe.Lookup(name) == nil && !l.has(name) && !elsewhere(name) {
+	takes := func(name string) bool {
+		free := token.IsIdentifier(name) && !token.IsExported(name) && types.Universe.Lookup(name) == nil && !l.has(name) && !elsewhere(name)
+		if free {
 			l.taken[name] = true
+		}
+		return free
+	}
+	if i := slices.IndexFunc(choices, takes); i >= 0 {
+		return choices[i]
+	}
+	if l.numbered == nil {
+		l.numbered = map[string]int{}
+	}
+	for last := choices[len(choices)-1]; ; {
+		l.numbered[last] = max(l.numbered[last], 1) + 1
+		if name := last + strconv.Itoa(l.numbered[last]); takes(name) {
 			return name
 		}
 	}
@@ -83,11 +96,7 @@ func (s *Scope) Complete(m *model.Machine, n *Machine, packageName func(path str
 			n.Imports[importPath] = Import{name, name != path.Base(importPath)}
 		}
 	}
-	private := func(goName, suffix string) string {
-		name := n.locals.take(s.has, goname.Unexported(goName)+suffix, "fsm"+goName+suffix)
-		s.owners[name] = owner{"machine", m.Name, true}
-		return name
-	}
+	private := func(goName, suffix string) string { return s.private(m, n, goName, suffix) }
 	n.Table, n.Refusals = private(m.Go, "Table"), private(m.Go, "Refusals")
 	n.Code, n.View = private(m.Go, "Code"), private(m.Go, "View")
 	n.Seal = "is" + n.Event
@@ -98,6 +107,17 @@ func (s *Scope) Complete(m *model.Machine, n *Machine, packageName func(path str
 	initial, _ := utf8.DecodeRuneInString(m.Go)
 	n.Receiver = n.locals.Take(strings.ToLower(string(initial)), "m", "machine")
 	n.ViewReceiver = n.locals.Take("v", "view")
+}
+
+// private takes an unexported package-level name that starts with goName.
+func (s *Scope) private(m *model.Machine, n *Machine, goName, suffix string) string {
+	start := goname.Unexported(goName)
+	if !token.IsIdentifier(start+suffix) || token.IsExported(start) {
+		start = "fsm" + goName
+	}
+	name := n.locals.take(s.has, start+suffix)
+	s.owners[name] = owner{"machine", m.Name, true}
+	return name
 }
 
 func (s *Scope) addImport(n *Machine, imported model.Import, packageName func(string) (string, error)) {
