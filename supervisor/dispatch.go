@@ -9,6 +9,7 @@ import (
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/generated"
+	"github.com/fsmkit/fsmkit/internal/runtime/operation"
 )
 
 // A Handler does the work of one task, on a goroutine of its own. Its result is
@@ -34,8 +35,8 @@ func (s Scope) Go(ctx context.Context, request Request, handler Handler) (Task, 
 	if err := task.Send(); err != nil {
 		return Task{}, err
 	}
-	run, err := s.core.dispatch(handler, func() (*Run, error) {
-		sent, err := s.create(ctx, request, task)
+	run, err := s.core.dispatch(ctx, handler, func(sending context.Context) (*Run, error) {
+		sent, err := s.create(sending, request, task)
 		if err != nil {
 			return nil, err
 		}
@@ -92,28 +93,19 @@ func (s Scope) start(ctx context.Context, id string, handler Handler) (*Run, err
 	if err != nil {
 		return nil, err
 	}
-	return s.core.dispatch(handler, func() (*Run, error) { return s.core.send(ctx, key) })
+	return s.core.dispatch(ctx, handler, func(sending context.Context) (*Run, error) { return s.core.send(ctx, sending, key) })
 }
 
-// send takes a runnable task.
-func (c *core) send(ctx context.Context, key store.Key) (*Run, error) {
-	pending, release := c.until(ctx, c.patient)
+// send takes a runnable task. sending is ctx as the store is to be given it.
+func (c *core) send(ctx, sending context.Context, key store.Key) (*Run, error) {
+	pending, release := c.until(operation.QuickCheck(sending), c.draining)
 	defer release()
-	// The lease runs from the commit, and the store replies only after its hooks.
-	sending, sentOrNot := context.WithCancel(context.WithoutCancel(ctx))
-	defer sentOrNot()
-	fire := func(ctx context.Context, event generated.TaskEvent, check func(move) error) (entry, error) {
-		return c.store.FireIf(ctx, key, event, check)
-	}
 	var (
 		intent generated.Intent // exists only while the task is runnable
 		held   *lease
 	)
-	sent, err := fire(pending, generated.TaskEventSend{}, func(m move) error {
+	sent, err := c.store.FireIf(pending, key, generated.TaskEventSend{}, func(m move) error {
 		intent, held = m.Before.Data().Intent, newLease(m.After)
-		if held.term > 0 {
-			go held.keep(sending, fire) //nolint:errcheck // The Run meets the same error.
-		}
 		return nil
 	})
 	switch {
@@ -128,7 +120,7 @@ func (c *core) send(ctx context.Context, key store.Key) (*Run, error) {
 // dispatch runs handler on the task that send puts in in_send. That move is
 // made once in a task's life, and nothing else makes a Run, so a task has one
 // executor.
-func (c *core) dispatch(handler Handler, send func() (*Run, error)) (run *Run, err error) {
+func (c *core) dispatch(ctx context.Context, handler Handler, send func(context.Context) (*Run, error)) (run *Run, err error) {
 	if handler == nil {
 		return nil, invalid("the handler is nil")
 	}
@@ -138,12 +130,18 @@ func (c *core) dispatch(handler Handler, send func() (*Run, error)) (run *Run, e
 	defer func() {
 		if run == nil {
 			c.leave()
+		} else {
+			go run.work(handler)
 		}
 	}()
-	if run, err = send(); err != nil {
+	// The lease runs from the commit, so it is kept while the move's hooks run. The
+	// handler starts after them.
+	ctx, hooks := operation.PostponeHooks(ctx)
+	defer hooks.Run()
+	if run, err = send(ctx); err != nil {
 		return nil, err
 	}
-	go run.supervise(handler)
+	go run.supervise()
 	return run, nil
 }
 

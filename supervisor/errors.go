@@ -85,7 +85,7 @@ func (c *core) explain(ctx context.Context, err error) error {
 
 // explainPending is explain for a create or a send, which a shutdown ends.
 func (c *core) explainPending(ctx context.Context, err error) error {
-	if c.patient.Err() != nil && ctx.Err() == nil && errors.Is(err, context.Canceled) {
+	if c.draining.Err() != nil && ctx.Err() == nil && errors.Is(err, context.Canceled) {
 		return ErrClosed
 	}
 	return c.explain(ctx, err)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/fsmkit/fsmkit/generated"
+	"github.com/fsmkit/fsmkit/internal/runtime/operation"
 )
 
 // A lease is the executor's own account of the clock that the store keeps.
@@ -58,79 +59,47 @@ func (l *lease) current() (since time.Time, message string) {
 // keepLease renews the lease until the task ends. If the lease runs out even so,
 // other replicas take the task for lost, so its handler must not go on.
 func (r *Run) keepLease() {
-	if err := r.lease.keep(r.life, r.fire); err != nil {
-		r.abandonIfRunning(fmt.Errorf("renewing the lease: %w", err))
-	}
-}
-
-// A firer is the store's FireIf for one task.
-type firer func(context.Context, generated.TaskEvent, func(move) error) (entry, error)
-
-// keep renews the lease until ctx ends, or else returns why it could not.
-func (l *lease) keep(ctx context.Context, fire firer) error {
-	for ctx.Err() == nil {
+	for l := r.lease; r.life.Err() == nil; {
 		since, _ := l.current()
 		if due := time.Until(since.Add(l.term / 3)); due > 0 {
 			select {
-			case <-ctx.Done():
+			case <-r.life.Done():
 			case <-time.After(due):
 			}
 			continue // a report may have renewed it meanwhile
 		}
-		err := l.renew(ctx, since.Add(l.term), fire)
-		if latest, _ := l.current(); err != nil && ctx.Err() == nil && (latest.Equal(since) || !mayPass(err)) {
-			return err
+		err := r.renewLease(since.Add(l.term))
+		if latest, _ := l.current(); err != nil && r.life.Err() == nil && (latest.Equal(since) || !mayPass(err)) {
+			r.abandonIfRunning(fmt.Errorf("renewing the lease: %w", err))
+			return
 		}
 	}
-	return nil
 }
 
-var (
-	errMessageChanged = errors.New("the message has changed")
-	errNoReply        = errors.New("the store has not replied to a heartbeat")
-)
+var errMessageChanged = errors.New("the message has changed")
 
-// renew tries until the deadline to make one heartbeat.
-func (l *lease) renew(ctx context.Context, deadline time.Time, fire firer) error {
-	ctx, cancel := context.WithDeadline(ctx, deadline)
+// renewLease tries until the deadline to make one heartbeat. It does not wait for the
+// move's hooks, which may take any time.
+func (r *Run) renewLease(deadline time.Time) error {
+	ctx, cancel := context.WithDeadline(r.life, deadline)
 	defer cancel()
+	ctx, hooks := operation.PostponeHooks(operation.QuickCheck(ctx))
 	return persist(ctx, func() error {
-		// The store runs a move's hooks before it replies, and they may take
-		// any time. While they run it replies to the next move at once, so a
-		// heartbeat that was accepted but is not answered is followed by another.
-		accepted, replied := make(chan struct{}), make(chan error, 1)
-		go func() { replied <- l.beat(ctx, fire, sync.OnceFunc(func() { close(accepted) })) }()
-		select {
-		case err := <-replied:
-			return err
-		case <-ctx.Done():
-			return errNoReply
-		case <-accepted:
+		began := time.Now()
+		_, message := r.lease.current()
+		after, err := r.fire(ctx, generated.TaskEventHeartbeat{Message: message}, func(m move) error {
+			if m.Before.Data().Message != message {
+				return errMessageChanged
+			}
+			return nil
+		})
+		if hooks.Pending() {
+			go hooks.Run()
 		}
-		select {
-		case err := <-replied:
-			return err
-		case <-ctx.Done():
-		case <-time.After(time.Until(deadline) / 2):
+		if err != nil {
+			began = time.Time{} // so only its message is noted
 		}
-		return errNoReply
+		r.lease.renewed(after.Machine, began)
+		return err
 	})
-}
-
-// beat makes one heartbeat, and calls accepted just before its commit.
-func (l *lease) beat(ctx context.Context, fire firer, accepted func()) error {
-	began := time.Now()
-	_, message := l.current()
-	after, err := fire(ctx, generated.TaskEventHeartbeat{Message: message}, func(m move) error {
-		if m.Before.Data().Message != message {
-			return errMessageChanged
-		}
-		accepted()
-		return nil
-	})
-	if err != nil {
-		began = time.Time{} // so only its message is noted
-	}
-	l.renewed(after.Machine, began)
-	return err
 }

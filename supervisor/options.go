@@ -3,13 +3,12 @@ package supervisor
 import (
 	"cmp"
 	"context"
-	"errors"
-	"log/slog"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/generated"
+	"github.com/fsmkit/fsmkit/internal/runtime/failure"
 )
 
 // Forever is a retention or a time to live that never ends.
@@ -106,15 +105,7 @@ func (o Options) withDefaults() Options {
 		o.Lease = 0
 	}
 	if o.OnError == nil {
-		o.OnError = logError
+		o.OnError = failure.Logger[fsm.PanicError]("supervisor: background failure")
 	}
 	return o
-}
-
-func logError(ctx context.Context, err error) {
-	attrs := []slog.Attr{slog.Any("error", err)}
-	if p, ok := errors.AsType[*fsm.PanicError](err); ok {
-		attrs = append(attrs, slog.String("stack", string(p.Stack)))
-	}
-	slog.LogAttrs(ctx, slog.LevelError, "supervisor: background failure", attrs...)
 }

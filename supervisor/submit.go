@@ -85,7 +85,7 @@ func (s Scope) newTask(r Request) (generated.Task, error) {
 
 func (s Scope) create(ctx context.Context, r Request, task generated.Task) (entry, error) {
 	c := s.core
-	pending, release := c.until(ctx, c.patient)
+	pending, release := c.until(ctx, c.draining)
 	defer release()
 	created, err := c.store.CreateWith(pending, store.Key{Namespace: s.namespace, ID: newID()}, task, store.Policy{
 		Retention:         cmp.Or(r.Retention, c.options.Retention),

@@ -14,9 +14,8 @@ import (
 
 // supervise sees a task through to its end, which does not wait for a handler
 // that never answers.
-func (r *Run) supervise(handler Handler) {
+func (r *Run) supervise() {
 	defer r.core.runs.Leave()
-	go r.work(handler)
 	var helpers sync.WaitGroup
 	defer helpers.Wait()
 	helpers.Go(r.watch)
@@ -25,7 +24,7 @@ func (r *Run) supervise(handler Handler) {
 	}
 	select {
 	case <-r.life.Done():
-	case <-r.core.patient.Done():
+	case <-r.core.draining.Done():
 		r.shutDown()
 	}
 }

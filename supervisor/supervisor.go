@@ -26,9 +26,9 @@ type core struct {
 	// runs counts the tasks that are being supervised, and handlers the
 	// handlers, which can outlast their tasks.
 	runs, handlers *gate.Gate
-	// patient ends when a shutdown stops draining, and open on Close.
-	patient, open      context.Context
-	losePatience, shut context.CancelFunc
+	// draining ends when a shutdown stops waiting for handlers, and open on Close.
+	draining, open     context.Context
+	stopDraining, shut context.CancelFunc
 }
 
 // New returns a supervisor. The zero Options are valid.
@@ -43,7 +43,7 @@ func New(options Options) *Supervisor {
 	if c.store == nil {
 		c.store = store.NewMemory(generated.TaskMachine, store.MemoryOptions{OnError: c.options.OnError})
 	}
-	c.patient, c.losePatience = context.WithCancel(context.Background())
+	c.draining, c.stopDraining = context.WithCancel(context.Background())
 	c.open, c.shut = context.WithCancel(context.Background())
 	return &Supervisor{Scope{core: c, namespace: "default"}}
 }
@@ -71,7 +71,7 @@ func (s *Supervisor) Shutdown(ctx context.Context) error {
 	var err error
 	if !within(ctx, handlers) {
 		err = ctx.Err()
-		c.losePatience()
+		c.stopDraining()
 	}
 	for _, done := range []<-chan struct{}{handlers, runs} {
 		select {
@@ -101,8 +101,8 @@ func within(ctx context.Context, done <-chan struct{}) bool {
 // open, and may be called more than once.
 func (s *Supervisor) Close() error {
 	c := s.core
-	c.losePatience()
-	_ = s.Shutdown(c.patient) // cancelling tasks is what was asked for
+	c.stopDraining()
+	_ = s.Shutdown(c.draining) // cancelling tasks is what was asked for
 	c.shut()
 	if c.options.Store == nil {
 		return c.store.Close()

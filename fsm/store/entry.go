@@ -46,29 +46,3 @@ type Entry[M fsm.Machine[S], S fsm.State] struct {
 	// Deadlines are its running clocks, in firing order. Do not change them.
 	Deadlines []fsm.Deadline[S]
 }
-
-// A History is how a stored machine came to be as it is.
-type History[M any, E fsm.Event] struct {
-	// Initial is the value that was stored, at the time Created.
-	Initial M
-	Created time.Time
-	// Records holds every move since, oldest first.
-	Records []Record[E]
-}
-
-// A Record is one committed move.
-type Record[E fsm.Event] struct {
-	// Version is the machine's version after the move.
-	Version uint64
-	Event   E
-	At      time.Time
-}
-
-// Events returns the events of the records, for [fsm.Definition.Replay].
-func (h History[M, E]) Events() []E {
-	events := make([]E, len(h.Records))
-	for i, record := range h.Records {
-		events[i] = record.Event
-	}
-	return events
-}

@@ -8,10 +8,10 @@ import (
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/engine"
-	"github.com/fsmkit/fsmkit/fsm/store/internal/hooks"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/ordered"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/request"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/watch"
+	"github.com/fsmkit/fsmkit/internal/runtime/hooks"
 )
 
 // MemoryOptions configures a [Memory]. The zero value is valid.
@@ -30,22 +30,23 @@ type MemoryOptions struct {
 // Memory is the [Store] for one process, with nothing to set up and nothing
 // kept after it ends. It has one timer, and no goroutine while it is idle.
 type Memory[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
-	engine  engine.Engine[M, S, E]
+	engine  *engine.Engine[M, S, E]
 	policy  Policy
-	hooks   *hooks.Runner[Key, M, S, E]
+	hooks   *engine.Hooks[Key, M, S, E]
 	waiters watch.Set[Key, notice[M, S]]
 	// life ends, under mu, when the store is closed.
-	life       context.Context
-	end        context.CancelFunc
-	background sync.WaitGroup
+	life context.Context
+	end  context.CancelFunc
 
 	// mu guards what follows, and every slot. The spec's expressions run
 	// under it, being pure. No other code of the user's does.
 	mu         sync.Mutex
-	all        scope[M, S]
+	all        scope
 	namespaces map[string]*namespace[M, S]
-	// seq numbers the creations and the finishes.
-	seq uint64
+	// seq numbers the creations and the finishes, and numbered holds the slots by
+	// those numbers.
+	seq      uint64
+	numbered map[uint64]*slot[M, S]
 	// A live slot is in deadlines and a finished one in expiries, if at all.
 	deadlines, expiries ordered.Heap[*slot[M, S]]
 	timer               *time.Timer
@@ -56,29 +57,35 @@ type Memory[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
 func NewMemory[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E], options MemoryOptions) *Memory[M, S, E] {
 	life, end := context.WithCancel(context.Background())
 	return &Memory[M, S, E]{
-		engine:     engine.Engine[M, S, E]{Definition: def, Encoded: options.History},
+		engine:     engine.New(def, options.History),
 		policy:     options.Policy,
-		hooks:      hooks.NewRunner[Key, M, S, E](life, options.OnError),
+		hooks:      engine.NewHooks[Key, M, S, E](life, ErrClosed, options.OnError),
 		life:       life,
 		end:        end,
 		namespaces: map[string]*namespace[M, S]{},
+		numbered:   map[uint64]*slot[M, S]{},
 		timerAt:    engine.Never,
 	}
 }
 
+// OnCreate implements [Store].
+func (s *Memory[M, S, E]) OnCreate(hook func(ctx context.Context, key Key, m M)) (remove func()) {
+	return s.hooks.OnCreate(hook)
+}
+
 // OnMove implements [Store].
 func (s *Memory[M, S, E]) OnMove(hook Hook[M, S, E]) (remove func()) {
-	return s.hooks.Add(hooks.Move, 0, hook)
+	return s.hooks.On(hooks.OnMove, 0, hook)
 }
 
 // OnEnter implements [Store].
 func (s *Memory[M, S, E]) OnEnter(state S, hook Hook[M, S, E]) (remove func()) {
-	return s.hooks.Add(hooks.Enter, state, hook)
+	return s.hooks.On(hooks.OnEnter, state, hook)
 }
 
 // OnExit implements [Store].
 func (s *Memory[M, S, E]) OnExit(state S, hook Hook[M, S, E]) (remove func()) {
-	return s.hooks.Add(hooks.Exit, state, hook)
+	return s.hooks.On(hooks.OnExit, state, hook)
 }
 
 // Close implements [Store]. Its error is always nil.
@@ -89,50 +96,52 @@ func (s *Memory[M, S, E]) Close() error {
 		s.timer.Stop()
 	}
 	s.mu.Unlock()
-	s.background.Wait()
+	s.hooks.Close()
 	return nil
 }
 
-// An aftermath is what an operation on one key leaves to be done once the lock
-// is released, because it runs the user's code.
-type aftermath struct {
-	key      Key
-	hooked   bool
-	problems []error
+// An operation is one call of a method on one key.
+type operation struct {
+	ctx    context.Context
+	key    Key
+	caller hooks.Caller
+	// now is the time once it has the lock.
+	now engine.Micros
+	// admitted means that it has waited for room among the key's hooks.
+	admitted bool
 }
 
-// lock starts an operation on a key. Unless it fails, unlock must follow.
-func (s *Memory[M, S, E]) lock(ctx context.Context, key Key) error {
-	if err := request.CheckKey(key.Namespace, key.ID); err != nil {
+// lock starts an operation that adds no move of its own. Unless it fails, unlock
+// must follow.
+func (s *Memory[M, S, E]) lock(op *operation) error {
+	if err := request.CheckKey(op.key.Namespace, op.key.ID); err != nil {
 		return err
 	}
+	if !op.admitted {
+		op.caller = s.hooks.Caller(op.ctx, op.key)
+	}
 	s.mu.Lock()
-	err := s.usable(ctx)
-	if err != nil {
+	if err := s.hooks.Usable(op.ctx); err != nil {
 		s.mu.Unlock()
+		return err
 	}
-	return err
+	op.now = engine.Now()
+	return nil
 }
 
-func (s *Memory[M, S, E]) usable(ctx context.Context) error {
-	if s.life.Err() != nil {
-		return ErrClosed
+// admit is lock for an event or a creation.
+func (s *Memory[M, S, E]) admit(op *operation) (err error) {
+	if op.caller, err = s.hooks.Admit(op.ctx, op.key); err != nil {
+		return err
 	}
-	return ctx.Err()
+	op.admitted = true
+	return s.lock(op)
 }
 
-func (s *Memory[M, S, E]) unlock(after *aftermath) {
+// unlock ends an operation, and runs its hooks.
+func (s *Memory[M, S, E]) unlock(op *operation) {
 	s.mu.Unlock()
-	s.finish(after)
-}
-
-func (s *Memory[M, S, E]) finish(after *aftermath) {
-	for _, problem := range after.problems {
-		s.hooks.Report(fmt.Errorf("store: %v: %w", after.key, problem))
-	}
-	if after.hooked {
-		s.hooks.Run(after.key)
-	}
+	s.hooks.Run(op.ctx, op.key, op.caller)
 }
 
 func about(kind error, key Key) error { return fmt.Errorf("%w: %v", kind, key) }

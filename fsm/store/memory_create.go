@@ -22,36 +22,31 @@ func (s *Memory[M, S, E]) CreateWith(ctx context.Context, key Key, m M, policy P
 	if err != nil {
 		return Entry[M, S]{}, err
 	}
-	if err := s.lock(ctx, key); err != nil {
+	op := &operation{ctx: ctx, key: key}
+	if err := s.admit(op); err != nil {
 		return Entry[M, S]{}, err
 	}
-	defer s.mu.Unlock()
-	now := engine.Now()
-	if s.find(key, now) != nil {
+	defer s.unlock(op)
+	if s.find(key, op.now) != nil {
 		return Entry[M, S]{}, about(ErrDuplicate, key)
 	}
-	e := &slot[M, S]{
-		machine:   value.Machine,
-		id:        key.ID,
-		created:   now,
-		updated:   now,
-		retention: limits.Retention,
-		noEvict:   limits.NoEvict,
-		deadlines: s.engine.Start(value.Machine, now),
-	}
-	if s.engine.Encoded {
-		e.history = &journal{initial: value.JSON}
-	}
-	if err := s.makeRoom(key.Namespace, limits, now); err != nil {
+	var change engine.Change[M, S, E]
+	s.engine.Create(&change, value, op.now)
+	if err := s.makeRoom(key.Namespace, limits, op.now); err != nil {
 		return Entry[M, S]{}, err
 	}
+	e := &slot[M, S]{id: key.ID, created: op.now, retention: limits.Retention, noEvict: limits.NoEvict}
+	if e.MaxHistory = limits.HistoryLimit(); s.engine.Encoded {
+		e.history = new(journal)
+	}
 	s.insert(key.Namespace, e)
+	s.write(op, e, &change)
 	return e.entry(), nil
 }
 
 // makeRoom makes room for one more entry, or else evicts nothing.
 func (s *Memory[M, S, E]) makeRoom(name string, limits request.Policy, now engine.Micros) error {
-	space := &scope[M, S]{}
+	space := &scope{}
 	if existing := s.namespaces[name]; existing != nil {
 		space = &existing.scope
 	}
@@ -71,10 +66,10 @@ func (s *Memory[M, S, E]) makeRoom(name string, limits request.Policy, now engin
 	return nil
 }
 
-func (s *Memory[M, S, E]) evict(c *scope[M, S], capacity int) {
+func (s *Memory[M, S, E]) evict(c *scope, capacity int) {
 	for c.size >= capacity {
-		for oldest := range c.after(0, 0) {
-			s.remove(oldest)
+		for oldest := range c.states.Ascend(0, maxSeq) {
+			s.remove(s.numbered[oldest])
 			break
 		}
 	}
@@ -82,18 +77,32 @@ func (s *Memory[M, S, E]) evict(c *scope[M, S], capacity int) {
 
 // Delete implements [Store].
 func (s *Memory[M, S, E]) Delete(ctx context.Context, key Key) error {
-	if err := s.lock(ctx, key); err != nil {
+	op := &operation{ctx: ctx, key: key}
+	if err := s.lock(op); err != nil {
 		return err
 	}
-	after := aftermath{key: key}
-	defer s.unlock(&after)
-	e, err := s.current(ctx, &after)
+	defer s.unlock(op)
+	e, err := s.current(op)
 	if err != nil {
 		return err
 	}
-	if !e.machine.IsFinal() {
+	if !e.Machine.IsFinal() {
 		return about(ErrNotFinal, key)
 	}
 	s.remove(e)
 	return nil
+}
+
+// Purge implements [Store].
+func (s *Memory[M, S, E]) Purge(ctx context.Context, key Key) error {
+	op := &operation{ctx: ctx, key: key}
+	if err := s.lock(op); err != nil {
+		return err
+	}
+	defer s.unlock(op)
+	e, err := s.claim(op)
+	if err == nil {
+		s.remove(e)
+	}
+	return err
 }

@@ -8,72 +8,115 @@ import (
 )
 
 // Fire implements [Store].
-func (s *Memory[M, S, E]) Fire(ctx context.Context, key Key, e E) (Entry[M, S], error) {
-	return s.FireIf(ctx, key, e, nil)
+func (s *Memory[M, S, E]) Fire(ctx context.Context, key Key, e E) (entry Entry[M, S], err error) {
+	err = s.fire(&operation{ctx: ctx, key: key}, e, FireOptions{}, nil, &entry)
+	return entry, err
+}
+
+// FireWith implements [Store]. An ID needs [MemoryOptions.History].
+func (s *Memory[M, S, E]) FireWith(ctx context.Context, key Key, e E, options FireOptions) (entry Entry[M, S], err error) {
+	err = s.fire(&operation{ctx: ctx, key: key}, e, options, nil, &entry)
+	return entry, err
 }
 
 // FireIf implements [Store]. Other entries can be used while check runs.
-func (s *Memory[M, S, E]) FireIf(ctx context.Context, key Key, e E, check func(fsm.Move[M, S, E]) error) (Entry[M, S], error) {
-	in, err := s.engine.Input(e)
+func (s *Memory[M, S, E]) FireIf(ctx context.Context, key Key, e E, check func(fsm.Move[M, S, E]) error) (entry Entry[M, S], err error) {
+	err = s.fire(&operation{ctx: ctx, key: key}, e, FireOptions{}, check, &entry)
+	return entry, err
+}
+
+func (s *Memory[M, S, E]) fire(op *operation, e E, options FireOptions, check func(fsm.Move[M, S, E]) error, result *Entry[M, S]) error {
+	var r engine.Request[E]
+	if err := s.engine.Request(&r, e, engine.FireOptions(options)); err != nil {
+		return err
+	}
+	if err := s.admit(op); err != nil {
+		return err
+	}
+	defer s.unlock(op)
+	target, err := s.claim(op)
+	if err != nil {
+		return err
+	}
+	s.fireDue(op, target)
+	repeated, err := s.repeated(target, &r)
+	if err == nil && !repeated {
+		var show func(fsm.Move[M, S, E]) error
+		if check != nil {
+			show = func(move fsm.Move[M, S, E]) error { return s.show(target, move, check) }
+		}
+		var change engine.Change[M, S, E]
+		if err = s.engine.Fire(&change, &target.Entry, &r, op.now, show); err == nil {
+			target.history.remember(r.ID, r.Input)
+			s.write(op, target, &change)
+		}
+	}
+	*result = target.entry()
+	return err
+}
+
+// Override implements [Store].
+func (s *Memory[M, S, E]) Override(ctx context.Context, key Key, m M, options FireOptions) (Entry[M, S], error) {
+	var r engine.Request[E]
+	m, err := s.engine.OverrideRequest(&r, m, engine.FireOptions(options))
 	if err != nil {
 		return Entry[M, S]{}, err
 	}
-	if err := s.hooks.Admit(ctx, key); err != nil {
+	op := &operation{ctx: ctx, key: key}
+	if err := s.lock(op); err != nil {
 		return Entry[M, S]{}, err
 	}
-	if err := s.lock(ctx, key); err != nil {
-		return Entry[M, S]{}, err
-	}
-	after := aftermath{key: key}
-	defer s.unlock(&after)
-	target, err := s.claim(ctx, &after)
+	defer s.unlock(op)
+	target, err := s.claim(op)
 	if err != nil {
 		return Entry[M, S]{}, err
 	}
-	step, err := s.engine.Prepare(target.machine, in)
-	if err == nil && check != nil {
-		err = s.show(target, step.Move, check)
-	}
-	if err == nil && !step.Move.Ignored {
-		now := engine.Now()
-		s.engine.Schedule(&step, target.deadlines, now)
-		s.commit(ctx, target, &step, now, &after)
+	repeated, err := s.repeated(target, &r)
+	if err == nil && !repeated {
+		var change engine.Change[M, S, E]
+		if err = s.engine.Override(&change, &target.Entry, target.Machine.Version(), m, &r, op.now); err == nil {
+			target.history.remember(r.ID, r.Input)
+			s.write(op, target, &change)
+		}
 	}
 	return target.entry(), err
 }
 
-// current returns the slot of the operation's key, with its due timeouts
-// fired unless a move is being checked.
-func (s *Memory[M, S, E]) current(ctx context.Context, after *aftermath) (*slot[M, S], error) {
-	now := engine.Now()
-	e := s.find(after.key, now)
+// current returns the slot of the operation's key. It fires the timeouts that are
+// due, unless a move is being checked or their hooks have no room.
+func (s *Memory[M, S, E]) current(op *operation) (*slot[M, S], error) {
+	e := s.find(op.key, op.now)
 	if e == nil {
-		return nil, about(ErrNotFound, after.key)
+		return nil, about(ErrNotFound, op.key)
 	}
-	if e.checking == nil && engine.Next(e.deadlines) <= now {
-		s.settle(ctx, e, now, after)
+	if e.checking == nil && engine.Next(e.Deadlines) <= op.now && s.hooks.RoomForTimeout(op.key) {
+		s.fireDue(op, e)
 	}
 	return e, nil
 }
 
-// claim is current, but waits for any check to end.
-func (s *Memory[M, S, E]) claim(ctx context.Context, after *aftermath) (*slot[M, S], error) {
+// claim returns the slot of the operation's key once no move is being checked.
+func (s *Memory[M, S, E]) claim(op *operation) (*slot[M, S], error) {
 	for {
-		e, err := s.current(ctx, after)
-		if err != nil || e.checking == nil {
-			return e, err
+		e := s.find(op.key, op.now)
+		if e == nil {
+			return nil, about(ErrNotFound, op.key)
 		}
 		checked := e.checking
+		if checked == nil {
+			return e, nil
+		}
 		s.mu.Unlock()
 		select {
 		case <-checked:
-		case <-ctx.Done():
+		case <-op.ctx.Done():
 		case <-s.life.Done():
 		}
 		s.mu.Lock()
-		if err := s.usable(ctx); err != nil {
+		if err := s.hooks.Usable(op.ctx); err != nil {
 			return nil, err
 		}
+		op.now = engine.Now()
 	}
 }
 
@@ -85,35 +128,42 @@ func (s *Memory[M, S, E]) show(e *slot[M, S], move fsm.Move[M, S, E], check func
 		s.mu.Lock()
 		close(e.checking)
 		e.checking = nil
-		if !e.machine.IsFinal() {
+		if !e.Machine.IsFinal() {
 			s.schedule(e) // the timer may have passed over it
 		}
 	}()
 	return check(move)
 }
 
-func (s *Memory[M, S, E]) settle(ctx context.Context, e *slot[M, S], now engine.Micros, after *aftermath) {
-	settled := s.engine.Settle(e.machine, e.deadlines, now)
-	after.problems = append(after.problems, settled.Problems...)
-	for i := range settled.Steps {
-		s.commit(ctx, e, &settled.Steps[i], now, after)
+func (s *Memory[M, S, E]) fireDue(op *operation, e *slot[M, S]) {
+	if engine.Next(e.Deadlines) > op.now {
+		return
 	}
-	if !e.machine.IsFinal() {
-		e.deadlines = settled.Deadlines
-		s.schedule(e)
+	changes := s.engine.FireDue(e.Entry, op.now, nil)
+	for i := range changes {
+		s.write(op, e, &changes[i])
 	}
 }
 
-func (s *Memory[M, S, E]) commit(ctx context.Context, e *slot[M, S], step *engine.Step[M, S, E], now engine.Micros, after *aftermath) {
-	e.updated = max(e.updated, now)
-	e.deadlines = step.Deadlines
-	s.replace(e, step.Move.After)
-	if e.history != nil {
-		e.history.moves = append(e.history.moves, journalMove{step.Input.Name, string(step.Input.Args), e.updated})
+// write commits a change to its slot.
+func (s *Memory[M, S, E]) write(op *operation, e *slot[M, S], c *engine.Change[M, S, E]) {
+	if c.Move.Ignored && c.Cause == engine.Fired {
+		return
 	}
-	s.waiters.Publish(after.key, func() notice[M, S] { return notice[M, S]{entry: e.entry()} })
-	if ticket := s.hooks.Reserve(ctx, after.key, step.Move); ticket != nil {
-		s.hooks.Decide(ticket, true)
-		after.hooked = true
+	reindex := !c.Move.Ignored && (s.engine.Regions || s.engine.Indexed || e.Machine.State() != c.Move.After.State())
+	if reindex && c.Cause != engine.Created {
+		s.index(e, false)
 	}
+	if c.Cause == engine.Overridden {
+		s.unschedule(e)
+	}
+	if c.Apply(&e.Entry); reindex {
+		s.index(e, true)
+	}
+	s.schedule(e)
+	if !c.Move.Ignored {
+		e.history.add(c.Record, c.TrimTo)
+		s.waiters.Publish(op.key, func() notice[M, S] { return notice[M, S]{entry: e.entry()} })
+	}
+	s.hooks.Push(op.ctx, op.key, op.caller, c, false)
 }

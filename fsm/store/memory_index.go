@@ -1,42 +1,37 @@
 package store
 
 import (
-	"iter"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/engine"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/ordered"
-	"github.com/fsmkit/fsmkit/fsm/store/internal/request"
 )
 
 // A slot is an entry as Memory holds it. There may be millions, so it has
 // nothing that can be derived.
 type slot[M fsm.Machine[S], S fsm.State] struct {
-	machine   M
+	engine.Entry[M, S]
 	id        string
 	namespace *namespace[M, S]
 	// seq is its place in the order of creation, and finishSeq in the order of
 	// eviction, or zero if it may not be evicted.
-	seq, finishSeq   uint64
-	created, updated engine.Micros
-	retention        time.Duration
-	deadlines        []fsm.Deadline[S]
-	history          *journal
+	seq, finishSeq uint64
+	created        engine.Micros
+	retention      time.Duration
+	history        *journal
 	// checking is open while FireIf shows a move to its caller.
 	checking chan struct{}
-	place    int32
-	noEvict  bool
+	// place is its place in the heap of deadlines or of expiries.
+	place   int32
+	noEvict bool
 }
-
-// Place implements ordered.Placed.
-func (e *slot[M, S]) Place() *int32 { return &e.place }
 
 func (e *slot[M, S]) key() Key { return Key{e.namespace.name, e.id} }
 
 func (e *slot[M, S]) finished() engine.Micros {
-	if e.machine.IsFinal() {
-		return e.updated
+	if e.Machine.IsFinal() {
+		return e.Updated
 	}
 	return engine.Never
 }
@@ -44,45 +39,85 @@ func (e *slot[M, S]) finished() engine.Micros {
 func (e *slot[M, S]) expires() engine.Micros { return e.finished().Expiry(e.retention) }
 
 func (e *slot[M, S]) entry() Entry[M, S] {
+	finished := e.finished()
 	return Entry[M, S]{
 		Key:       e.key(),
-		Machine:   e.machine,
+		Machine:   e.Machine,
 		Created:   e.created.Time(),
-		Updated:   e.updated.Time(),
-		Finished:  e.finished().Time(),
+		Updated:   e.Updated.Time(),
+		Finished:  finished.Time(),
 		Retention: e.retention,
-		Expires:   e.expires().Time(),
-		Deadlines: e.deadlines,
+		Expires:   finished.Expiry(e.retention).Time(),
+		Deadlines: e.Deadlines,
 	}
 }
 
-func (e *slot[M, S]) stateKey() uint64 { return indexKey(e.machine.State(), e.seq) }
-
 // A scope is the whole store or one namespace.
-type scope[M fsm.Machine[S], S fsm.State] struct {
-	// index holds each slot under its state and seq. State zero, which no
-	// machine is in, holds the evictable ones again, under their finishSeq.
-	index           ordered.Map[*slot[M, S]]
+type scope struct {
+	// states holds each slot's seq under each of its active leaves. State zero, which
+	// no machine is in, holds the finishSeq of those that may be evicted.
+	states ordered.Set
+	// matches holds the same for the slots that meet each match.
+	matches         map[fsm.Match]*ordered.Set
 	size, evictable int
 }
 
 type namespace[M fsm.Machine[S], S fsm.State] struct {
-	scope[M, S]
+	scope
 	name  string
 	slots map[string]*slot[M, S]
 }
 
-const maxSeq = 1<<request.SeqBits - 1
+// An index's numbers have a state above seqBits, and a slot's number below.
+const (
+	seqBits = 48
+	maxSeq  = 1<<seqBits - 1
+)
 
-func indexKey[S fsm.State](state S, seq uint64) uint64 { return uint64(state)<<request.SeqBits | seq }
+func indexKey[S fsm.State](state S, seq uint64) uint64 { return uint64(state)<<seqBits | seq }
 
-// after yields, in order, the slots in state whose numbers are above seq.
-func (c *scope[M, S]) after(state S, seq uint64) iter.Seq[*slot[M, S]] {
-	return c.index.Range(indexKey(state, min(seq+1, maxSeq)), indexKey(state, maxSeq))
+// set adds key to the scope's indexes, or removes it.
+func (c *scope) set(key uint64, matches []fsm.Match, present bool) {
+	if !present {
+		c.states.Remove(key)
+		for _, match := range matches {
+			if c.matches[match].Remove(key); c.matches[match].Empty() {
+				delete(c.matches, match)
+			}
+		}
+		return
+	}
+	c.states.Add(key)
+	for _, match := range matches {
+		if c.matches == nil {
+			c.matches = map[fsm.Match]*ordered.Set{}
+		}
+		if c.matches[match] == nil {
+			c.matches[match] = new(ordered.Set)
+		}
+		c.matches[match].Add(key)
+	}
 }
 
-func (s *Memory[M, S, E]) scopes(e *slot[M, S]) [2]*scope[M, S] {
-	return [2]*scope[M, S]{&s.all, &e.namespace.scope}
+func (s *Memory[M, S, E]) scopes(e *slot[M, S]) [2]*scope {
+	return [2]*scope{&s.all, &e.namespace.scope}
+}
+
+// index adds e to the indexes under its machine, or removes it.
+func (s *Memory[M, S, E]) index(e *slot[M, S], present bool) {
+	leaves := []S{e.Machine.State()}
+	if s.engine.Regions {
+		leaves = s.engine.Active(e.Machine)
+	}
+	var matches []fsm.Match
+	if s.engine.Indexed {
+		matches = s.engine.Matches(e.Machine)
+	}
+	for _, leaf := range leaves {
+		for _, c := range s.scopes(e) {
+			c.set(indexKey(leaf, e.seq), matches, present)
+		}
+	}
 }
 
 // find returns the slot of key, unless there is none or it has expired.
@@ -99,68 +134,73 @@ func (s *Memory[M, S, E]) find(key Key, now engine.Micros) *slot[M, S] {
 	return e
 }
 
-// insert gives a new slot its number and its places.
+func (s *Memory[M, S, E]) number(e *slot[M, S]) uint64 {
+	s.seq++
+	s.numbered[s.seq] = e
+	return s.seq
+}
+
+// insert gives a new slot its namespace and its number.
 func (s *Memory[M, S, E]) insert(name string, e *slot[M, S]) {
 	if e.namespace = s.namespaces[name]; e.namespace == nil {
 		e.namespace = &namespace[M, S]{name: name, slots: map[string]*slot[M, S]{}}
 		s.namespaces[name] = e.namespace
 	}
 	e.namespace.slots[e.id] = e
-	s.seq++
-	e.seq = s.seq
+	e.seq = s.number(e)
 	for _, c := range s.scopes(e) {
-		c.index.Insert(e.stateKey(), e)
 		c.size++
 	}
-	s.schedule(e)
 }
 
-// replace changes the machine in a live slot.
-func (s *Memory[M, S, E]) replace(e *slot[M, S], m M) {
-	old := e.stateKey()
-	e.machine = m
-	if moved := e.stateKey(); moved != old {
-		for _, c := range s.scopes(e) {
-			c.index.Delete(old)
-			c.index.Insert(moved, e)
-		}
-	}
-	s.schedule(e)
-}
-
-// schedule files a slot under what will happen to it next. It is called once
-// for a finished slot.
+// schedule files a slot under what will happen to it next.
 func (s *Memory[M, S, E]) schedule(e *slot[M, S]) {
-	if !e.machine.IsFinal() {
-		s.deadlines.Set(e, int64(engine.Next(e.deadlines)))
-		s.arm()
+	if !e.Machine.IsFinal() {
+		if next := engine.Next(e.Deadlines); next != engine.Never || e.place != 0 {
+			s.deadlines.Set(e, &e.place, int64(next))
+			s.wakeAt(next)
+		}
 		return
 	}
-	s.deadlines.Remove(e)
-	s.expiries.Set(e, int64(e.expires()))
-	s.arm()
+	s.deadlines.Remove(&e.place)
+	s.expiries.Set(e, &e.place, int64(e.expires()))
+	s.wakeAt(e.expires())
 	if e.noEvict {
 		return
 	}
-	s.seq++
-	e.finishSeq = s.seq
+	e.finishSeq = s.number(e)
 	for _, c := range s.scopes(e) {
-		c.index.Insert(e.finishSeq, e)
+		c.states.Add(e.finishSeq)
 		c.evictable++
 	}
 }
 
-// remove drops a finished slot.
-func (s *Memory[M, S, E]) remove(e *slot[M, S]) {
-	for _, c := range s.scopes(e) {
-		c.index.Delete(e.stateKey())
-		c.size--
-		if e.finishSeq != 0 {
-			c.index.Delete(e.finishSeq)
-			c.evictable--
-		}
+// unschedule undoes schedule.
+func (s *Memory[M, S, E]) unschedule(e *slot[M, S]) {
+	if !e.Machine.IsFinal() {
+		s.deadlines.Remove(&e.place)
+		return
 	}
-	s.expiries.Remove(e)
+	s.expiries.Remove(&e.place)
+	if e.finishSeq == 0 {
+		return
+	}
+	for _, c := range s.scopes(e) {
+		c.states.Remove(e.finishSeq)
+		c.evictable--
+	}
+	delete(s.numbered, e.finishSeq)
+	e.finishSeq = 0
+}
+
+// remove drops a slot.
+func (s *Memory[M, S, E]) remove(e *slot[M, S]) {
+	s.unschedule(e)
+	s.index(e, false)
+	for _, c := range s.scopes(e) {
+		c.size--
+	}
+	delete(s.numbered, e.seq)
 	delete(e.namespace.slots, e.id)
 	if e.namespace.size == 0 {
 		delete(s.namespaces, e.namespace.name)

@@ -11,17 +11,18 @@ import (
 // operations have the lock.
 const sweepBatch = 256
 
-// arm brings the timer forward to the next deadline or expiry. It never puts
-// the timer back: a sweep that finds nothing costs less than a reset per move.
-func (s *Memory[M, S, E]) arm() {
-	deadline, _ := s.deadlines.Min()
-	expiry, _ := s.expiries.Min()
-	next := engine.Micros(min(deadline, expiry))
-	if next >= s.timerAt || s.life.Err() != nil {
+// roomPause is how long a timeout waits before it looks again for room among its
+// entry's hooks.
+const roomPause engine.Micros = 250_000
+
+// wakeAt brings the timer forward to a deadline or an expiry. It never puts the
+// timer back: a sweep that finds nothing costs less than a reset per move.
+func (s *Memory[M, S, E]) wakeAt(at engine.Micros) {
+	if at >= s.timerAt || s.life.Err() != nil {
 		return
 	}
-	s.timerAt = next
-	if wait := time.Until(next.Time()); s.timer == nil {
+	s.timerAt = at
+	if wait := time.Until(at.Time()); s.timer == nil {
 		s.timer = time.AfterFunc(wait, s.sweep)
 	} else {
 		s.timer.Reset(wait)
@@ -42,7 +43,9 @@ func (s *Memory[M, S, E]) sweep() {
 		}
 	}
 	s.timerAt = engine.Never
-	s.arm()
+	deadline, _ := s.deadlines.Min()
+	expiry, _ := s.expiries.Min()
+	s.wakeAt(engine.Micros(min(deadline, expiry)))
 }
 
 // fireOne fires the timeouts of the entry that is most overdue, if any is.
@@ -51,15 +54,15 @@ func (s *Memory[M, S, E]) fireOne(now engine.Micros) bool {
 	if engine.Micros(at) > now {
 		return false
 	}
-	if e.checking != nil {
-		s.deadlines.Remove(e) // until the check ends
-		return true
-	}
-	after := aftermath{key: e.key()}
-	s.settle(context.Background(), e, now, &after)
-	if after.hooked || len(after.problems) > 0 {
+	switch key := e.key(); {
+	case e.checking != nil:
+		s.deadlines.Remove(&e.place) // until the check ends
+	case !s.hooks.RoomForTimeout(key):
+		s.deadlines.Set(e, &e.place, int64(now+roomPause))
+	default:
+		s.fireDue(&operation{ctx: context.Background(), key: key, now: now}, e)
 		// On a goroutine of their own, so that a slow hook delays no timeout.
-		s.background.Go(func() { s.finish(&after) })
+		s.hooks.Start(key)
 	}
 	return true
 }

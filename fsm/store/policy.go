@@ -10,7 +10,7 @@ import (
 // Forever is a retention that never ends.
 const Forever time.Duration = request.Forever
 
-// Unlimited is a capacity that is never reached.
+// Unlimited is a capacity, or a length of history, that is never reached.
 const Unlimited = math.MaxInt
 
 // A Policy says when there is room for a new entry, and how long it stays. A
@@ -29,4 +29,7 @@ type Policy struct {
 	// NoEvict keeps an entry for its whole retention. A store that is full of
 	// such entries refuses new ones.
 	NoEvict bool
+	// MaxHistory is how many of its latest moves an entry's history has to keep.
+	// Older ones are dropped, so that it never holds twice as many.
+	MaxHistory int `json:",omitzero"`
 }

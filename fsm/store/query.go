@@ -1,8 +1,12 @@
 package store
 
-import "github.com/fsmkit/fsmkit/fsm"
+import (
+	"time"
 
-// A Query selects the entries to list.
+	"github.com/fsmkit/fsmkit/fsm"
+)
+
+// A Query selects the entries to list or count.
 type Query[S fsm.State] struct {
 	// Namespace is the one to list. The empty string is not a wildcard.
 	Namespace string
@@ -15,6 +19,12 @@ type Query[S fsm.State] struct {
 	Cursor string
 	// Limit is the size of the page, up to 1,000. Zero means 100.
 	Limit int
+	// Where selects the machines that meet all of its matches.
+	Where []fsm.Match `json:",omitzero"`
+	// UpdatedBefore, unless zero, selects the entries that have not moved since.
+	UpdatedBefore time.Time `json:",omitzero"`
+	// Newest lists the entries that were created last first.
+	Newest bool `json:",omitzero"`
 }
 
 // A Page is a part of a listing.

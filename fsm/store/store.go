@@ -22,7 +22,7 @@ import (
 type Store[M fsm.Machine[S], S fsm.State, E fsm.Event] interface {
 	// Create stores m under the store's [Policy] and starts its clocks. It
 	// returns [ErrDuplicate] if the key is taken, and [ErrFull] if no room can
-	// be made. It runs no hook.
+	// be made. Of the hooks it runs only those of OnCreate.
 	Create(ctx context.Context, key Key, m M) (Entry[M, S], error)
 
 	// CreateWith is Create under a policy of the entry's own, whose zero
@@ -38,6 +38,10 @@ type Store[M fsm.Machine[S], S fsm.State, E fsm.Event] interface {
 	// timeouts stand, and the entry is returned along with the refusal. An
 	// ignored move writes no history and runs no hook.
 	Fire(ctx context.Context, key Key, e E) (Entry[M, S], error)
+
+	// FireWith is Fire for a request that may come twice, that is only for one
+	// version, or whose author is to be recorded.
+	FireWith(ctx context.Context, key Key, e E, options FireOptions) (Entry[M, S], error)
 
 	// FireIf is Fire, but shows the move to check before committing it: once
 	// if the machine accepts or ignores e, and otherwise not at all. An error
@@ -58,6 +62,19 @@ type Store[M fsm.Machine[S], S fsm.State, E fsm.Event] interface {
 	// them, and none is on two. List fires no timeouts.
 	List(ctx context.Context, query Query[S]) (Page[M, S], error)
 
+	// Count returns, for each state, how many of the entries that query selects are
+	// in it. A machine counts for parent states too. States with none are left out,
+	// and the query's cursor, limit and order play no part.
+	Count(ctx context.Context, query Query[S]) (map[S]int, error)
+
+	// Override replaces the entry's machine with m, at the next version, to mend what
+	// no event can. options needs an actor and a reason. The clocks start as for a
+	// new entry, waiters are woken, and no hook runs.
+	Override(ctx context.Context, key Key, m M, options FireOptions) (Entry[M, S], error)
+
+	// Purge removes an entry and its history, even if it is live or does not decode.
+	Purge(ctx context.Context, key Key) error
+
 	// Delete removes a finished entry and its history. It returns
 	// [ErrNotFinal] for a live one.
 	Delete(ctx context.Context, key Key) error
@@ -65,9 +82,17 @@ type Store[M fsm.Machine[S], S fsm.State, E fsm.Event] interface {
 	// History returns the entry's past, or [ErrNoHistory].
 	History(ctx context.Context, key Key) (History[M, E], error)
 
+	// Records returns one page of the records of the entry's history.
+	Records(ctx context.Context, key Key, query RecordQuery) (RecordPage[E], error)
+
 	// Verify replays the entry's history, and returns a [CorruptError] unless
-	// that gives exactly the stored value.
+	// that gives exactly the stored value. It passes over the moves that were made
+	// before the spec last changed.
 	Verify(ctx context.Context, key Key) error
+
+	// OnCreate adds a hook for every entry that this Store creates until remove is
+	// called. It runs as a [Hook] does, ahead of those of the entry's moves.
+	OnCreate(hook func(ctx context.Context, key Key, m M)) (remove func())
 
 	// OnMove adds a hook for every move that this Store commits, those of
 	// timeouts included, until remove is called.
@@ -79,10 +104,26 @@ type Store[M fsm.Machine[S], S fsm.State, E fsm.Event] interface {
 	// OnExit is OnMove for the moves that leave state.
 	OnExit(state S, hook Hook[M, S, E]) (remove func())
 
-	// Close stops the timeouts and waits for the hooks that they set off, so
-	// a hook must not call it. Every Wait, and every later operation, returns
-	// [ErrClosed]. Closing again does nothing.
+	// Close stops the timeouts and waits for the hooks, so a hook must not call it.
+	// No hook begins once it has returned. Every Wait, and every later operation,
+	// returns [ErrClosed]. Closing again does nothing.
 	Close() error
+}
+
+// FireOptions describes the request behind a move. Its texts are UTF-8 without NUL,
+// and are kept in the history.
+type FireOptions struct {
+	// ID, of up to [MaxKeyLength] bytes, makes the request safe to repeat: if the
+	// entry has accepted that ID, the call succeeds and changes nothing. The same ID
+	// with another event or other arguments is [fsm.ErrInvalid]. A refused event does
+	// not use up its ID. A store without history returns [ErrNoHistory].
+	ID string
+	// Actor says who made the request, in up to [MaxKeyLength] bytes, and Reason
+	// why, in up to 4,096.
+	Actor, Reason string
+	// Version, if set, refuses the request with [fsm.ErrStale] unless the machine is
+	// at that version. It is checked after the ID, and after due timeouts.
+	Version *uint64
 }
 
 // A Hook is told of a move after its commit, at most once, and cannot undo it.
@@ -90,8 +131,8 @@ type Store[M fsm.Machine[S], S fsm.State, E fsm.Event] interface {
 //
 // For one move, exit hooks run first, then those of OnMove, then entry hooks.
 // For one key, hooks run one at a time and in commit order: an operation that
-// finds none running runs them until none is left, and any other returns
-// without waiting for its own. With 1,024 moves of one key waiting for their
+// finds none running runs its own and those of the moves that they fire, and any
+// other returns without waiting. With 1,024 moves of one key waiting for their
 // hooks, Fire waits a second for room and then returns [fsm.ErrBusy]. Hooks
 // for different keys run concurrently. A panic goes to the store's error
 // handler as an [fsm.PanicError], and the remaining hooks run.

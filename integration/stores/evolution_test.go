@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -112,8 +113,10 @@ func testCorruptRows(t *testing.T, d database) {
 	pass(10 * time.Second)
 	same(t, "the sound order", column[string](t, db, `SELECT state FROM fsm_order WHERE id = 'sound'`), nil)
 	auditTables(t, db)
-	same(t, "errors reported", len(reported), len(spoilt))
-	is(t, <-reported, store.ErrCorrupt)
+	same(t, "errors reported", len(reported), 1)
+	summary := <-reported
+	is(t, summary, store.ErrCorrupt)
+	mentions(t, summary, fmt.Sprint("cannot fire: ", len(spoilt)))
 
 	for _, id := range spoilt {
 		for _, err := range []error{

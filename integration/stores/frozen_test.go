@@ -77,6 +77,11 @@ func testFrozenFormat(t *testing.T, newDatabase func(testing.TB) database, dump,
 		entries, histories := everything(t, s)
 		wantEntries, wantHistories := everything(t, today)
 		same(t, "the entries", entries, wantEntries)
+		for _, history := range wantHistories {
+			for i := range history.Records { // the first release did not record the states
+				history.Records[i].Path = store.Record[order.OrderEvent]{}.Path
+			}
+		}
 		same(t, "the histories", histories, wantHistories)
 
 		// The counts, the policies and the clocks all carry on.

@@ -6,19 +6,12 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/request"
-)
-
-// How a store waits for the lock of an embedded database.
-const (
-	lockPatience = 30 * time.Second
-	minLockPause = 100 * time.Microsecond
-	maxLockPause = 5 * time.Millisecond
 )
 
 // A database is the tables of one store. It knows nothing of machines.
@@ -28,36 +21,42 @@ type database struct {
 	table string
 	// holdTimeout is [Options.HoldTimeout].
 	holdTimeout time.Duration
-	// sql sets the hold timeout as it takes a lock, and joinedSQL does not.
-	sql, joinedSQL [statementCount]string
-	// prepared is filled only for an embedded database. PostgreSQL's drivers
-	// cache statements themselves, in a way that suits the user's pooler.
-	prepared [statementCount]*sql.Stmt
-	// turn queues this process's writers for an embedded database, so that
-	// they do not poll for its lock against each other.
-	turn chan struct{}
+
+	replacer *strings.Replacer
+	sql      [kindCount][statementCount]string
+	shapesMu sync.Mutex
+	shapes   map[shape]string
+	// These are filled only for an embedded database. PostgreSQL's drivers cache
+	// statements themselves, in a way that suits the user's pooler.
+	prepared     [statementCount]*sql.Stmt
+	preparedBulk [bulkCount]*sql.Stmt
+
+	turns
+	// busyTimeout is SQLite's setting on the pool's connections, in milliseconds.
+	busyTimeout int64
 }
 
 func openDatabase(ctx context.Context, pool *sql.DB, kind Dialect, table, machine string, hold time.Duration) (*database, error) {
-	d := &database{dialect: dialects[kind], pool: pool, table: table, holdTimeout: hold, turn: make(chan struct{}, 1)}
+	d := &database{dialect: dialects[kind], pool: pool, table: table, holdTimeout: hold, shapes: map[shape]string{}, turns: newTurns()}
 	if d.dialect == nil {
 		return nil, request.Invalid("%v is neither sqlstore.SQLite nor sqlstore.PostgreSQL", kind)
 	}
 	if len(table) > maxTableLength || notInTable.MatchString(table) {
 		return nil, request.Invalid("the table name %q is not up to %d lower-case letters, digits and underscores", table, maxTableLength)
 	}
-	for st := range statementCount {
-		text := d.expand(cmp.Or(d.statements[st], sharedStatements[st]), table)
-		d.sql[st] = strings.ReplaceAll(text, bounded, d.bound(hold))
-		d.joinedSQL[st] = strings.ReplaceAll(text, bounded, "")
+	d.replacer = strings.NewReplacer(d.words...)
+	for kind := range kindCount {
+		for st := range statementCount {
+			d.sql[kind][st] = d.expand(cmp.Or(d.statements[st], sharedStatements[st]), kind)
+		}
 	}
 	start := time.Now()
 	for _, step := range []func() error{
-		func() error { return d.configure(ctx, pool) },
+		func() error { return d.configure(ctx, d) },
 		func() error { return d.migrate(ctx, machine) },
 		func() error { return d.prepare(ctx) },
 	} {
-		if err := d.patiently(ctx, start, step); err != nil {
+		if err := d.retryWhileLocked(ctx, start, step); err != nil {
 			return nil, errors.Join(fmt.Errorf("sqlstore: opening table %s as %s: %w", table, d.name, err), d.close())
 		}
 	}
@@ -65,17 +64,23 @@ func openDatabase(ctx context.Context, pool *sql.DB, kind Dialect, table, machin
 }
 
 func (d *database) prepare(ctx context.Context) (err error) {
-	for st := firstPrepared; d.embedded && st < statementCount && err == nil; st++ {
-		if d.sql[st] != "" && d.prepared[st] == nil {
-			d.prepared[st], err = d.pool.PrepareContext(ctx, d.sql[st])
+	one := func(stmt **sql.Stmt, text string) {
+		if d.embedded && err == nil && text != "" && *stmt == nil {
+			*stmt, err = d.pool.PrepareContext(ctx, text)
 		}
+	}
+	for st := firstPrepared; st < statementCount; st++ {
+		one(&d.prepared[st], d.sql[alone][st])
+	}
+	for st := range bulkCount {
+		one(&d.preparedBulk[st], d.shapeSQL(shape{used: 1 << st}))
 	}
 	return err
 }
 
 func (d *database) close() error {
 	var errs []error
-	for _, stmt := range d.prepared {
+	for _, stmt := range append(d.prepared[:], d.preparedBulk[:]...) {
 		if stmt != nil {
 			errs = append(errs, stmt.Close())
 		}
@@ -83,25 +88,7 @@ func (d *database) close() error {
 	return errors.Join(errs...)
 }
 
-// patiently repeats attempt while an embedded database is locked, until
-// lockPatience after start. That is what lets SQLite work with no busy timeout
-// set.
-func (d *database) patiently(ctx context.Context, start time.Time, attempt func() error) error {
-	err := attempt()
-	for pause := minLockPause; err != nil && d.embedded && d.conflict(err); pause = min(2*pause, maxLockPause) {
-		if time.Since(start) > lockPatience {
-			break
-		}
-		time.Sleep(pause/2 + rand.N(pause/2))
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		err = attempt()
-	}
-	return err
-}
-
-// failure dresses an error of the driver's for the caller.
+// failure turns an error of the driver's into one for the caller.
 func (d *database) failure(err error) error {
 	switch {
 	case err == nil:
@@ -123,13 +110,28 @@ type reader interface {
 
 // query calls each for every row, outside any transaction.
 func (d *database) query(ctx context.Context, st statement, each func(scanner) error, args ...any) error {
-	// SQLite takes its locks before the first row, so no row is seen twice.
-	err := d.patiently(ctx, time.Now(), func() error {
-		if stmt := d.prepared[st]; stmt != nil {
+	return d.read(ctx, d.prepared[st], d.sql[alone][st], each, args)
+}
+
+// read is query for stmt, or for text if that is nil.
+func (d *database) read(ctx context.Context, stmt *sql.Stmt, text string, each func(scanner) error, args []any) error {
+	leave, err := d.enter(ctx, d.readers)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	attempt := func() error {
+		if stmt != nil {
 			return rowsOf(stmt.QueryContext(ctx, args...)).each(each)
 		}
-		return rowsOf(d.pool.QueryContext(ctx, d.sql[st], args...)).each(each)
-	})
+		return rowsOf(d.pool.QueryContext(ctx, text, args...)).each(each)
+	}
+	// SQLite takes its locks before the first row, so no row is seen twice.
+	if d.embedded {
+		err = d.retryWhileLocked(ctx, time.Now(), attempt)
+	} else {
+		err = attempt()
+	}
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}

@@ -10,47 +10,54 @@ import (
 // Delete implements [store.Store]. It can remove a finished entry that no
 // longer decodes.
 func (s *Store[M, S, E]) Delete(ctx context.Context, key store.Key) error {
-	return s.delete(ctx, s.db.transact, key)
+	return s.delete(ctx, nil, key, false)
 }
 
-func (s *Store[M, S, E]) delete(caller context.Context, in transact, key store.Key) error {
-	if err := s.begin(caller, key); err != nil {
+// Purge implements [store.Store].
+func (s *Store[M, S, E]) Purge(ctx context.Context, key store.Key) error {
+	return s.delete(ctx, nil, key, true)
+}
+
+func (s *Store[M, S, E]) delete(ctx context.Context, tx *Tx, key store.Key, evenLive bool) error {
+	op := &operation[M, S, E]{call: call{ctx: ctx, key: key}, evenCorrupt: true}
+	if err := s.accept(&op.call); err != nil {
 		return err
 	}
-	var removed int
-	err := in(caller, func(ctx context.Context, c *session) error {
-		r, now, err := findRow(ctx, c, lockEntry, key)
-		if err != nil {
-			return err
-		}
-		if engine.Micros(r.finished) == engine.Never {
+	op.act = func(ctx context.Context, ed *edit[M, S, E], now engine.Micros) error {
+		if !evenLive && ed.finished == never {
+			if op.verdict = op.corrupt; op.verdict != nil {
+				return nil
+			}
 			// A timeout that is due may finish it.
-			ed := &edit[M, S, E]{store: s, caller: caller}
-			if err := ed.open(c, r, now); err != nil {
-				return err
+			if s.hooks.RoomForTimeout(key) {
+				if err := ed.fireDue(ctx, &op.call, now); err != nil {
+					return err
+				}
 			}
-			if err := ed.save(ctx); err != nil {
-				return err
+			if ed.finished == never {
+				op.verdict = about(store.ErrNotFinal, key)
+				return nil
 			}
 		}
-		removed, err = s.remove(ctx, c, deleteEntry, r.seq)
+		// What the timeouts would write goes with the entry.
+		clear(ed.session.pending[:])
+		ed.touched = false
+		_, err := s.remove(ctx, ed.session, deleteEntry, ed.seq)
 		return err
-	})
-	if err == nil && removed == 0 {
-		return about(store.ErrNotFinal, key)
 	}
+	_, err := s.run(tx, op, false)
 	return err
 }
 
 // remove runs a statement that deletes entries, and returns how many it did.
-// The tables' triggers see to the history and the counts.
+// The tables' triggers see to the history, the counts and the rest.
 func (s *Store[M, S, E]) remove(ctx context.Context, c *session, st statement, args ...any) (int, error) {
 	var removed int
 	err := c.query(ctx, st, func(scan scanner) error {
 		var seq int64
 		removed++
 		c.wrote = true
-		c.effects = append(c.effects, onCommit(func() { s.publishRemoval(seq) }))
+		c.followers = append(c.followers, onCommit(func() { s.publishRemoval(seq) }))
 		return scan(&seq)
 	}, args...)
 	return removed, err

@@ -14,10 +14,10 @@ const (
 	// SQLite is version 3.51.3 or later, in a file on a local disk. Earlier
 	// versions, but for the patch releases 3.44.6 and 3.50.7, have a rare race
 	// that can corrupt a file in write-ahead log mode. It is tested with the
-	// driver modernc.org/sqlite.
+	// drivers modernc.org/sqlite and github.com/mattn/go-sqlite3.
 	SQLite Dialect = iota + 1
-	// PostgreSQL is tested at version 15, with the driver
-	// github.com/jackc/pgx/v5/stdlib.
+	// PostgreSQL is tested at version 15, with the drivers
+	// github.com/jackc/pgx/v5/stdlib and github.com/lib/pq.
 	PostgreSQL
 )
 
@@ -45,11 +45,16 @@ type dialect struct {
 	statements map[statement]string
 	// bound returns what stands for [bounded] in the store's own transactions.
 	bound func(hold time.Duration) string
-	// migrations holds, for each schema version, the statements that lead to
-	// it from the one before. A released migration never changes.
-	migrations [][]string
+	// impatient is what stands for [impatient] in a batch.
+	impatient string
+	// version1 makes the tables of the first release, and each of revisions leads on
+	// from the one before. Once released, neither changes.
+	version1  []string
+	revisions [][]string
 	// configure runs before anything else, and proves the dialect right.
-	configure func(context.Context, *sql.DB) error
+	configure func(context.Context, *database) error
 	// conflict reports whether err means that another transaction won.
 	conflict func(error) bool
+	// readOnly reports whether err means that this connection may not write.
+	readOnly func(error) bool
 }

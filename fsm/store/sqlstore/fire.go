@@ -3,152 +3,155 @@ package sqlstore
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/engine"
+	settings "github.com/fsmkit/fsmkit/internal/runtime/operation"
 )
 
-// Fire implements [store.Store].
+// Fire implements [store.Store]. Calls that come together share a transaction.
 func (s *Store[M, S, E]) Fire(ctx context.Context, key store.Key, e E) (store.Entry[M, S], error) {
-	return s.fire(ctx, s.db.transact, key, e, nil)
+	return s.fire(ctx, nil, key, e, store.FireOptions{}, nil)
 }
 
-// FireIf implements [store.Store]. check runs inside the transaction, so on
+// FireWith implements [store.Store].
+func (s *Store[M, S, E]) FireWith(ctx context.Context, key store.Key, e E, options store.FireOptions) (store.Entry[M, S], error) {
+	return s.fire(ctx, nil, key, e, options, nil)
+}
+
+// FireIf implements [store.Store]. check runs inside a transaction of its own, so on
 // SQLite it holds up every other writer, and on PostgreSQL the move fails if it
 // takes longer than [Options.HoldTimeout].
 func (s *Store[M, S, E]) FireIf(ctx context.Context, key store.Key, e E, check func(fsm.Move[M, S, E]) error) (store.Entry[M, S], error) {
-	return s.fire(ctx, s.db.transact, key, e, check)
+	return s.fire(ctx, nil, key, e, store.FireOptions{}, check)
 }
 
-func (s *Store[M, S, E]) fire(ctx context.Context, in transact, key store.Key, e E, check func(fsm.Move[M, S, E]) error) (store.Entry[M, S], error) {
-	input, err := s.engine.Input(e)
-	if err = cmp.Or(err, s.begin(ctx, key)); err != nil {
-		return store.Entry[M, S]{}, err
-	}
-	if err := s.hooks.Admit(ctx, key); err != nil {
-		return store.Entry[M, S]{}, err
-	}
-	// A refusal does not fail the transaction: the timeouts before it stand.
-	var refusal error
-	l, err := s.change(ctx, in, key, func(ed *edit[M, S, E]) error {
-		var step engine.Step[M, S, E]
-		step, refusal = s.engine.Prepare(ed.machine, input)
-		if refusal == nil && check != nil {
-			if err := ed.session.hold(); err != nil {
-				return err
-			}
-			refusal = check(step.Move)
-			if err := ed.session.intact(ctx); err != nil {
-				return err
-			}
-		}
-		if refusal == nil && !step.Move.Ignored {
-			now := engine.Now()
-			s.engine.Schedule(&step, ed.clocks, now)
-			ed.take(&step, now)
-		}
-		return nil
-	})
-	if err != nil && refusal != nil {
-		// It may be the cause. Not wrapped: a failure must not pass for a refusal.
-		err = fmt.Errorf("%w, after the move was refused: %s", err, refusal.Error())
+func (s *Store[M, S, E]) fire(ctx context.Context, tx *Tx, key store.Key, e E, options store.FireOptions, check func(fsm.Move[M, S, E]) error) (store.Entry[M, S], error) {
+	op, r := &operation[M, S, E]{call: call{ctx: ctx, key: key}, id: options.ID}, new(engine.Request[E])
+	err := s.engine.Request(r, e, engine.FireOptions(options))
+	if err == nil {
+		err = s.admit(&op.call)
 	}
 	if err != nil {
 		return store.Entry[M, S]{}, err
 	}
-	return l.entry(), refusal
-}
-
-// change locks the entry of key, fires its due timeouts, lets then edit it
-// further, and saves the result.
-func (s *Store[M, S, E]) change(ctx context.Context, in transact, key store.Key, then func(*edit[M, S, E]) error) (*loaded[M, S], error) {
-	ed := &edit[M, S, E]{store: s, caller: ctx}
-	err := in(ctx, func(ctx context.Context, c *session) error {
-		r, now, err := findRow(ctx, c, lockEntry, key)
-		if err != nil {
+	op.act = func(ctx context.Context, ed *edit[M, S, E], now engine.Micros) error {
+		// A refusal does not fail the transaction, so these stand.
+		if err := ed.fireDue(ctx, &op.call, now); err != nil {
 			return err
 		}
-		if err := ed.open(c, r, now); err != nil {
-			return err
-		}
-		if then != nil {
-			if err := then(ed); err != nil {
-				return err
-			}
-		}
-		return ed.save(ctx)
-	})
-	return ed.loaded, err
-}
-
-// An edit is the changes to one locked entry.
-type edit[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
-	store *Store[M, S, E]
-	// caller is the context that the hooks take their values from.
-	caller context.Context
-	// background means that the sweeper makes the edit.
-	background bool
-
-	session *session
-	*loaded[M, S]
-	// stored is the row as it was read.
-	stored row
-	// history holds the parameters of insertHistory for each move.
-	history [][]any
-}
-
-// open decodes r and fires the timeouts that are due.
-func (ed *edit[M, S, E]) open(c *session, r *row, now engine.Micros) error {
-	l, corrupt := ed.store.decode(r)
-	if corrupt != nil {
-		return corrupt
+		return ed.fire(ctx, &op.call, r, now, check)
 	}
-	ed.session, ed.loaded, ed.stored = c, l, *r
-	if !r.due.came(now) {
+	return s.run(tx, op, check == nil || settings.HasQuickCheck(ctx))
+}
+
+// fire makes r's move, or sets by's verdict.
+func (ed *edit[M, S, E]) fire(ctx context.Context, by *call, r *engine.Request[E], now engine.Micros, check func(fsm.Move[M, S, E]) error) (failure error) {
+	g, c := ed.store.engine, ed.session
+	if earlier, used := ed.requests[r.ID]; used {
+		by.verdict = g.Repeats(r, earlier)
 		return nil
 	}
-	settled := ed.store.engine.Settle(ed.machine, ed.clocks, now)
-	for i := range settled.Steps {
-		ed.take(&settled.Steps[i], now)
+	var show func(fsm.Move[M, S, E]) error
+	if check != nil {
+		show = func(move fsm.Move[M, S, E]) (refusal error) {
+			if failure = c.hold(); failure != nil {
+				return nil
+			}
+			if refusal = check(move); c.kind == joined {
+				failure = c.intact(ctx)
+			}
+			return refusal
+		}
 	}
-	ed.setClocks(settled.Deadlines)
-	for _, problem := range settled.Problems {
-		c.effects = append(c.effects, afterwards(func() { ed.store.hooks.Report(fmt.Errorf("store: %v: %w", r.key, problem)) }))
+	change := new(engine.Change[M, S, E])
+	if by.verdict = g.Fire(change, &ed.Entry, r, now, show); by.verdict != nil || failure != nil {
+		return failure
 	}
+	if !change.Move.Ignored {
+		// Timeouts that have just fired must outlast a failure here.
+		if by.verdict, failure = ed.beforeCommit(ctx, change, ed.touched); by.verdict != nil || failure != nil {
+			return failure
+		}
+	}
+	ed.remember(r)
+	ed.apply(by, change)
 	return nil
 }
 
-func (ed *edit[M, S, E]) take(step *engine.Step[M, S, E], now engine.Micros) {
-	ed.setValue(engine.Value[M]{Machine: step.Move.After, JSON: step.JSON}, now)
-	ed.setClocks(step.Deadlines)
-	ed.history = append(ed.history, []any{ed.seq, ed.version, step.Input.Name, string(step.Input.Args), ed.updated})
-	ed.session.effects = append(ed.session.effects, &moved[M, S, E]{
-		store: ed.store, ctx: ed.caller, seq: ed.seq, entry: ed.entry(), move: step.Move, detached: ed.background,
-	})
+// Get implements [store.Store]. It takes no lock unless a timeout is due.
+func (s *Store[M, S, E]) Get(ctx context.Context, key store.Key) (store.Entry[M, S], error) {
+	l, err := s.load(ctx, key)
+	if err != nil {
+		return store.Entry[M, S]{}, err
+	}
+	return l.entry(), nil
 }
 
-func (ed *edit[M, S, E]) save(ctx context.Context) error {
-	if *ed.row == ed.stored {
+func (s *Store[M, S, E]) load(ctx context.Context, key store.Key) (*loaded[M, S], error) {
+	if err := s.begin(ctx, key); err != nil {
+		return nil, err
+	}
+	rows, err := s.db.readRows(ctx, readEntry, key.Namespace, key.ID)
+	if err != nil {
+		return nil, cmp.Or(s.usable(ctx), err)
+	}
+	now := engine.Now()
+	if len(rows) == 0 || rows[0].expires.came(now) {
+		return nil, about(store.ErrNotFound, key)
+	}
+	l, corrupt := s.decode(rows[0])
+	if corrupt != nil {
+		return nil, corrupt
+	}
+	if engine.Next(l.Deadlines) <= now && s.hooks.RoomForTimeout(key) {
+		return s.loadLocked(ctx, nil, key)
+	}
+	return l, nil
+}
+
+// loadLocked locks an entry, and fires its due timeouts if their hooks have room.
+func (s *Store[M, S, E]) loadLocked(ctx context.Context, tx *Tx, key store.Key) (*loaded[M, S], error) {
+	op, l := &operation[M, S, E]{call: call{ctx: ctx, key: key}}, new(loaded[M, S])
+	if err := s.accept(&op.call); err != nil {
+		return nil, err
+	}
+	op.act = func(ctx context.Context, ed *edit[M, S, E], now engine.Micros) (err error) {
+		if s.hooks.RoomForTimeout(key) {
+			err = ed.fireDue(ctx, &op.call, now)
+		}
+		*l = *ed.loaded
+		return err
+	}
+	if _, err := s.run(tx, op, true); err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+// Override implements [store.Store]. It can replace a value that no longer decodes.
+func (s *Store[M, S, E]) Override(ctx context.Context, key store.Key, m M, options store.FireOptions) (store.Entry[M, S], error) {
+	return s.override(ctx, nil, key, m, options)
+}
+
+func (s *Store[M, S, E]) override(ctx context.Context, tx *Tx, key store.Key, m M, options store.FireOptions) (store.Entry[M, S], error) {
+	op, r := &operation[M, S, E]{call: call{ctx: ctx, key: key}, id: options.ID, evenCorrupt: true}, new(engine.Request[E])
+	m, err := s.engine.OverrideRequest(r, m, engine.FireOptions(options))
+	if err = cmp.Or(err, s.accept(&op.call)); err != nil {
+		return store.Entry[M, S]{}, err
+	}
+	op.act = func(_ context.Context, ed *edit[M, S, E], now engine.Micros) error {
+		if earlier, used := ed.requests[r.ID]; used {
+			op.verdict = cmp.Or(s.engine.Repeats(r, earlier), op.corrupt)
+			return nil
+		}
+		change := new(engine.Change[M, S, E])
+		if op.verdict = s.engine.Override(change, &ed.Entry, uint64(ed.version), m, r, now); op.verdict == nil {
+			ed.remember(r)
+			ed.apply(&op.call, change)
+		}
 		return nil
 	}
-	c := ed.session
-	c.wrote = true
-	for _, record := range ed.history {
-		if err := c.exec(ctx, insertHistory, record...); err != nil {
-			return err
-		}
-	}
-	switch old := ed.stored; {
-	case ed.deadlines != old.deadlines || ed.due != old.due || ed.finished != old.finished:
-		if !ed.background {
-			ed.store.wakeFor(c, ed.row)
-		}
-		return c.exec(ctx, updateEntry, ed.changing(ed.seq)...)
-	case ed.state != old.state:
-		return c.exec(ctx, updateState, ed.version, ed.value, ed.updated, ed.state, ed.seq)
-	default:
-		return c.exec(ctx, updateData, ed.version, ed.value, ed.updated, ed.seq)
-	}
+	return s.run(tx, op, false)
 }

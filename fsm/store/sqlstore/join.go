@@ -4,17 +4,22 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/store"
+	"github.com/fsmkit/fsmkit/internal/runtime/hooks"
 )
 
 // A Tx is a transaction of yours that stores take part in, through [Store.In].
 // It exists because a *sql.Tx tells nobody when it commits, and hooks must wait
 // for that. It is not safe for concurrent use.
 type Tx struct {
-	tx      *sql.Tx
-	effects []effect
+	tx        *sql.Tx
+	followers []follower
+	// hooks runs those of each operation so far. They all count as made by caller.
+	hooks  []func()
+	caller hooks.Caller
 	// lost is why the handle had to end the transaction, if it did.
 	lost error
 }
@@ -30,10 +35,13 @@ func (t *Tx) Commit() error {
 	if t.lost != nil {
 		return t.lost
 	}
-	effects := t.effects
-	t.effects = nil
-	err := commit(t.tx, effects)
-	announce(effects)
+	followers, runs := t.followers, t.hooks
+	t.followers, t.hooks = nil, nil
+	err := commit(t.tx, followers)
+	// Deferred, so that a hook which ends the goroutine strands no other key's.
+	for _, run := range slices.Backward(runs) {
+		defer run()
+	}
 	if err != nil && postgres.conflict(err) { // SQLite has its lock by now
 		return fmt.Errorf("%w: %w", store.ErrConflict, err)
 	}
@@ -43,7 +51,7 @@ func (t *Tx) Commit() error {
 // Rollback rolls the transaction back, and no hook runs. Like that of *sql.Tx,
 // it is safe to defer.
 func (t *Tx) Rollback() error {
-	t.effects = nil
+	t.followers, t.hooks = nil, nil
 	return t.tx.Rollback()
 }
 
@@ -67,10 +75,6 @@ type Joined[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
 // Joined for writing: the Store itself would wait for the transaction's locks.
 func (s *Store[M, S, E]) In(tx *Tx) Joined[M, S, E] { return Joined[M, S, E]{s, tx} }
 
-func (j Joined[M, S, E]) transact(ctx context.Context, work func(context.Context, *session) error) error {
-	return j.tx.transact(ctx, j.store.db, work)
-}
-
 // Create is [Store.Create] in the transaction.
 func (j Joined[M, S, E]) Create(ctx context.Context, key store.Key, m M) (store.Entry[M, S], error) {
 	return j.CreateWith(ctx, key, m, store.Policy{})
@@ -78,16 +82,13 @@ func (j Joined[M, S, E]) Create(ctx context.Context, key store.Key, m M) (store.
 
 // CreateWith is [Store.CreateWith] in the transaction.
 func (j Joined[M, S, E]) CreateWith(ctx context.Context, key store.Key, m M, policy store.Policy) (store.Entry[M, S], error) {
-	return j.store.create(ctx, j.transact, key, m, policy)
+	return j.store.create(ctx, j.tx, key, m, policy)
 }
 
 // Get is [Store.Get] in the transaction. It locks the entry, so that what it
 // returns stays true.
 func (j Joined[M, S, E]) Get(ctx context.Context, key store.Key) (store.Entry[M, S], error) {
-	if err := j.store.begin(ctx, key); err != nil {
-		return store.Entry[M, S]{}, err
-	}
-	l, err := j.store.change(ctx, j.transact, key, nil)
+	l, err := j.store.loadLocked(ctx, j.tx, key)
 	if err != nil {
 		return store.Entry[M, S]{}, err
 	}
@@ -99,13 +100,28 @@ func (j Joined[M, S, E]) Fire(ctx context.Context, key store.Key, e E) (store.En
 	return j.FireIf(ctx, key, e, nil)
 }
 
+// FireWith is [Store.FireWith] in the transaction.
+func (j Joined[M, S, E]) FireWith(ctx context.Context, key store.Key, e E, options store.FireOptions) (store.Entry[M, S], error) {
+	return j.store.fire(ctx, j.tx, key, e, options, nil)
+}
+
 // FireIf is [Store.FireIf] in the transaction. check may run statements of
 // yours in it, and [Options.HoldTimeout] does not bound it.
 func (j Joined[M, S, E]) FireIf(ctx context.Context, key store.Key, e E, check func(fsm.Move[M, S, E]) error) (store.Entry[M, S], error) {
-	return j.store.fire(ctx, j.transact, key, e, check)
+	return j.store.fire(ctx, j.tx, key, e, store.FireOptions{}, check)
+}
+
+// Override is [Store.Override] in the transaction.
+func (j Joined[M, S, E]) Override(ctx context.Context, key store.Key, m M, options store.FireOptions) (store.Entry[M, S], error) {
+	return j.store.override(ctx, j.tx, key, m, options)
 }
 
 // Delete is [Store.Delete] in the transaction.
 func (j Joined[M, S, E]) Delete(ctx context.Context, key store.Key) error {
-	return j.store.delete(ctx, j.transact, key)
+	return j.store.delete(ctx, j.tx, key, false)
+}
+
+// Purge is [Store.Purge] in the transaction.
+func (j Joined[M, S, E]) Purge(ctx context.Context, key store.Key) error {
+	return j.store.delete(ctx, j.tx, key, true)
 }

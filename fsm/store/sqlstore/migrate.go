@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -16,54 +17,66 @@ func (d *database) migrate(ctx context.Context, machine string) error {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // the error that matters is the one returned
-	version, err := d.schemaVersion(ctx, tx, machine)
-	if err != nil || version == len(d.migrations) {
+	revision, err := d.findRevision(ctx, tx, machine)
+	if err != nil || revision >= len(d.revisions) {
 		return err
 	}
-	for _, migration := range d.migrations[version:] {
-		for _, text := range migration {
-			if _, err := tx.ExecContext(ctx, d.expand(text, d.table)); err != nil {
-				return fmt.Errorf("migrating from schema version %d: %w", version, err)
-			}
-		}
+	if err := d.runAll(ctx, tx, slices.Concat(d.revisions[revision:]...)); err != nil {
+		return fmt.Errorf("migrating from revision %d, which needs the right to alter the tables: %w", revision, err)
 	}
-	if _, err := tx.ExecContext(ctx, d.sql[updateSchema], len(d.migrations)); err != nil {
+	if _, err := tx.ExecContext(ctx, d.sql[alone][updateSchema], len(d.revisions)); err != nil {
 		return err
 	}
 	return tx.Commit()
 }
 
-// schemaVersion returns the version that the tables are at, or zero for none.
+func (d *database) runAll(ctx context.Context, tx *sql.Tx, texts []string) error {
+	for _, text := range texts {
+		if _, err := tx.ExecContext(ctx, d.expand(text, alone)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// findRevision returns the revision that the tables are at. If there are none, it
+// makes those of the first release.
 //
 // PostgreSQL's processes queue for a lock here. Of SQLite's, all but the first
 // to write are told that the database is locked, and start again.
-func (d *database) schemaVersion(ctx context.Context, tx *sql.Tx, machine string) (int, error) {
-	if lock := d.sql[lockSchema]; lock != "" {
+func (d *database) findRevision(ctx context.Context, tx *sql.Tx, machine string) (revision int, err error) {
+	text := &d.sql[alone]
+	if lock := text[lockSchema]; lock != "" {
 		if _, err := tx.ExecContext(ctx, lock); err != nil {
 			return 0, err
 		}
 	}
 	var found int
-	if err := tx.QueryRowContext(ctx, d.sql[findSchema], d.table+"_schema").Scan(&found); err != nil {
+	if err := tx.QueryRowContext(ctx, text[findTable], d.table+"_schema").Scan(&found); err != nil {
 		return 0, err
 	}
 	if found == 0 {
-		if _, err := tx.ExecContext(ctx, d.sql[createSchema]); err != nil {
+		if err := d.runAll(ctx, tx, slices.Concat([]string{text[createSchema]}, d.version1)); err != nil {
 			return 0, err
 		}
-		_, err := tx.ExecContext(ctx, d.sql[insertSchema], machine)
+		_, err := tx.ExecContext(ctx, text[insertSchema], machine)
 		return 0, err
 	}
 	var version uint16
 	var owner string
-	switch err := tx.QueryRowContext(ctx, d.sql[readSchema]).Scan(&version, &owner); {
+	switch err := tx.QueryRowContext(ctx, text[readSchema]).Scan(&version, &owner); {
 	case err != nil:
 		return 0, fmt.Errorf("reading %s_schema: %w", d.table, err)
-	case int(version) > len(d.migrations):
-		return 0, fmt.Errorf("it is at schema version %d, and this release of fsmkit knows only up to %d; upgrade fsmkit", version, len(d.migrations))
+	case version != 1:
+		return 0, fmt.Errorf("it is at schema version %d, and this release of fsmkit knows only 1; upgrade fsmkit", version)
 	case owner != machine:
 		return 0, fmt.Errorf("it holds the machine %q, not %q; set Options.Table, or if the machine was renamed run: UPDATE %s_schema SET machine = '%s'",
 			owner, machine, d.table, strings.ReplaceAll(machine, "'", "''"))
 	}
-	return int(version), nil
+	// The column came with the first revision, as did this table.
+	if err := tx.QueryRowContext(ctx, text[findTable], d.table+"$specs").Scan(&found); err != nil || found == 0 {
+		return 0, err
+	}
+	err = tx.QueryRowContext(ctx, text[readRevision]).Scan(&revision)
+	return revision, err
 }

@@ -3,9 +3,9 @@ package sqlstore
 import (
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
@@ -16,86 +16,120 @@ import (
 // A moment is a column of microseconds in which NULL means never.
 type moment engine.Micros
 
+const never = moment(engine.Never)
+
 // Scan implements sql.Scanner.
 func (m *moment) Scan(src any) error {
 	var column sql.NullInt64
 	err := column.Scan(src)
-	if *m = moment(engine.Never); column.Valid {
+	if *m = never; column.Valid {
 		*m = moment(column.Int64)
 	}
 	return err
 }
 
-// Value implements driver.Valuer.
-func (m moment) Value() (driver.Value, error) {
-	if engine.Micros(m) == engine.Never {
-		return nil, nil
+func (m moment) value() any {
+	if m == never {
+		return nil
 	}
-	return int64(m), nil
+	return int64(m)
 }
 
 func (m moment) time() time.Time             { return engine.Micros(m).Time() }
 func (m moment) came(now engine.Micros) bool { return engine.Micros(m) <= now }
 
+// orNull is for a column in which NULL stands for zero.
+func orNull[T int64 | string](value T) any {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return value
+}
+
 // A row is an entry as the main table holds it.
 type row struct {
-	seq                    int64
-	key                    store.Key
-	state                  string
-	version                int64
-	value, deadlines       string
-	created, updated       int64
-	retention              int64
-	finished, due, expires moment
+	seq                   int64
+	key                   store.Key
+	version               int64
+	value                 string
+	created, updated      int64
+	retention, maxHistory int64
+	state                 string
+	dueColumns
+	otherColumns
+}
+
+type dueColumns struct {
+	deadlines string
+	due       moment
+}
+
+type otherColumns struct {
+	finished, expires moment
+	// spec and historySpec are zero if the first release made the latest move.
+	spec, historySpec int64
+	active, clocks    string
 }
 
 func (r *row) scan(scan scanner) error {
-	return scan(&r.seq, &r.key.Namespace, &r.key.ID, &r.state, &r.version, &r.value, &r.deadlines,
-		&r.created, &r.updated, &r.retention, &r.finished, &r.due, &r.expires)
+	var spec, historySpec, specVersion, maxHistory sql.NullInt64
+	var active, clocks sql.NullString
+	err := scan(&r.seq, &r.key.Namespace, &r.key.ID, &r.state, &r.version, &r.value, &r.deadlines,
+		&r.created, &r.updated, &r.retention, &r.finished, &r.due, &r.expires,
+		&spec, &historySpec, &specVersion, &active, &clocks, &maxHistory)
+	if r.clocks, r.maxHistory = clocks.String, maxHistory.Int64; specVersion.Valid && specVersion.Int64 == r.version {
+		r.spec, r.historySpec, r.active = spec.Int64, historySpec.Int64, active.String
+	}
+	return err
 }
 
-// changing returns the parameters that insertEntry and updateEntry begin with,
-// followed by more.
-func (r *row) changing(more ...any) []any {
-	return append([]any{r.state, r.version, r.value, r.deadlines, r.updated, r.finished, r.due, r.expires}, more...)
+// values returns the parameters for writing groups of columns, followed by more.
+func (r *row) values(groups bulkStatement, more ...any) []any {
+	values := append(make([]any, 0, 13+len(more)), r.version, r.value, r.updated, nil)
+	if r.spec != 0 {
+		values[3] = r.version
+	}
+	if groups&stateGroup != 0 {
+		values = append(values, r.state)
+	}
+	if groups&dueGroup != 0 {
+		values = append(values, r.deadlines, r.due.value())
+	}
+	if groups&otherGroup != 0 {
+		values = append(values, r.finished.value(), r.expires.value(), orNull(r.spec), orNull(r.historySpec), orNull(r.active), orNull(r.clocks))
+	}
+	return append(values, more...)
 }
 
-func readRows(ctx context.Context, from reader, st statement, args ...any) ([]*row, error) {
-	var rows []*row
-	err := from.query(ctx, st, func(scan scanner) error {
+// collect returns a row function that appends to rows.
+func collect(rows *[]*row) func(scanner) error {
+	return func(scan scanner) error {
 		r := new(row)
-		rows = append(rows, r)
+		*rows = append(*rows, r)
 		return r.scan(scan)
-	}, args...)
+	}
+}
+
+func (d *database) readRows(ctx context.Context, st statement, args ...any) (rows []*row, err error) {
+	err = d.query(ctx, st, collect(&rows), args...)
 	return rows, err
-}
-
-// findRow returns the row of key, and the time once st has its lock. A row
-// whose retention has ended is gone, whether or not it has been swept.
-func findRow(ctx context.Context, from reader, st statement, key store.Key) (*row, engine.Micros, error) {
-	rows, err := readRows(ctx, from, st, key.Namespace, key.ID)
-	if err != nil {
-		return nil, 0, err
-	}
-	now := engine.Now()
-	if len(rows) == 0 || rows[0].expires.came(now) {
-		return nil, 0, about(store.ErrNotFound, key)
-	}
-	return rows[0], now, nil
-}
-
-// A storedDeadline is an item of the deadlines column. It has no state if it
-// is the machine's own.
-type storedDeadline struct {
-	State string        `json:"state,omitempty"`
-	At    engine.Micros `json:"at"`
 }
 
 // A loaded is a row together with what it decodes to.
 type loaded[M fsm.Machine[S], S fsm.State] struct {
-	*row
-	machine M
-	clocks  []fsm.Deadline[S]
+	row
+	engine.Entry[M, S]
+	// unfired holds the clocks that this process does not fire: those that its spec
+	// lacks, and those that are spent.
+	unfired []storedClock
+}
+
+// undecoded returns r with a zero machine.
+func (s *Store[M, S, E]) undecoded(r *row) *loaded[M, S] {
+	return &loaded[M, S]{row: *r, Entry: engine.Entry[M, S]{
+		Updated: engine.Micros(r.updated), MaxHistory: uint32(r.maxHistory), OtherSpec: r.historySpec != s.engine.Spec,
+	}}
 }
 
 func (s *Store[M, S, E]) decode(r *row) (*loaded[M, S], *store.CorruptError) {
@@ -103,64 +137,23 @@ func (s *Store[M, S, E]) decode(r *row) (*loaded[M, S], *store.CorruptError) {
 	if err != nil {
 		return nil, &store.CorruptError{Key: r.key, Reason: err.Error()}
 	}
-	if state, _ := s.engine.Table().ParseState(r.state); state != m.State() || r.version != int64(m.Version()) {
-		reason := fmt.Sprintf("its columns say state %s at version %d, and its value says %v at %d", r.state, r.version, m.State(), m.Version())
+	if !slices.Contains(s.names.of[m.State()], r.state) || r.version != int64(m.Version()) {
+		reason := fmt.Sprintf("its columns say state %.200s at version %d, and its value says %v at %d", r.state, r.version, m.State(), m.Version())
 		return nil, &store.CorruptError{Key: r.key, Reason: reason}
 	}
-	clocks, err := s.decodeDeadlines(r.deadlines)
-	if err != nil {
+	l := s.undecoded(r)
+	l.Machine = m
+	if err := s.readClocks(l); err != nil {
 		return nil, &store.CorruptError{Key: r.key, Reason: "its deadlines: " + err.Error()}
 	}
-	return &loaded[M, S]{r, m, s.engine.Standing(m, clocks)}, nil
-}
-
-const noDeadlines = "[]"
-
-func (s *Store[M, S, E]) decodeDeadlines(text string) ([]fsm.Deadline[S], error) {
-	if text == noDeadlines {
-		return nil, nil
-	}
-	var stored []storedDeadline
-	err := json.Unmarshal([]byte(text), &stored)
-	var clocks []fsm.Deadline[S]
-	for _, deadline := range stored {
-		// An owner that the spec no longer has took its timeout with it.
-		if owner, unknown := s.engine.Table().ParseState(deadline.State); unknown == nil || deadline.State == "" {
-			clocks = append(clocks, fsm.Deadline[S]{State: owner, At: deadline.At.Time()})
-		}
-	}
-	return clocks, err
-}
-
-// setValue makes value the entry's, as of now.
-func (l *loaded[M, S]) setValue(value engine.Value[M], now engine.Micros) {
-	l.machine, l.value = value.Machine, string(value.JSON)
-	l.state, l.version = l.machine.State().String(), int64(l.machine.Version())
-	// Another host's clock may be ahead of this one's.
-	l.updated = max(l.updated, int64(now))
-	finished := engine.Never
-	if l.machine.IsFinal() {
-		finished = engine.Micros(l.updated)
-	}
-	l.finished, l.expires = moment(finished), moment(finished.Expiry(time.Duration(l.retention)))
-}
-
-func (l *loaded[M, S]) setClocks(clocks []fsm.Deadline[S]) {
-	l.clocks, l.due, l.deadlines = clocks, moment(engine.Next(clocks)), noDeadlines
-	if len(clocks) == 0 {
-		return
-	}
-	stored := make([]storedDeadline, len(clocks))
-	for i, clock := range clocks {
-		if stored[i].At = engine.Ceil(clock.At); clock.State != 0 {
-			stored[i].State = clock.State.String()
-		}
-	}
-	l.deadlines = jsonText(stored)
+	return l, nil
 }
 
 // jsonText is for lists of numbers and strings, which always encode.
-func jsonText[T storedDeadline | string | int64](list []T) string {
+func jsonText[T storedClock | string | int64](list []T) string {
+	if len(list) == 0 {
+		return "[]"
+	}
 	text, _ := json.Marshal(list)
 	return string(text)
 }
@@ -168,12 +161,12 @@ func jsonText[T storedDeadline | string | int64](list []T) string {
 func (l *loaded[M, S]) entry() store.Entry[M, S] {
 	return store.Entry[M, S]{
 		Key:       l.key,
-		Machine:   l.machine,
+		Machine:   l.Machine,
 		Created:   moment(l.created).time(),
 		Updated:   moment(l.updated).time(),
 		Finished:  l.finished.time(),
 		Retention: time.Duration(l.retention),
 		Expires:   l.expires.time(),
-		Deadlines: l.clocks,
+		Deadlines: l.Deadlines,
 	}
 }

@@ -18,27 +18,27 @@ func (t *Tx) transact(ctx context.Context, d *database, work func(context.Contex
 	if t.lost != nil {
 		return t.lost
 	}
-	tied := newTether(ctx)
-	defer tied.release()
-	c := &session{db: d, tx: t.tx, joined: true, hold: tied.hold}
+	within := newTxContext(ctx, false)
+	defer within.release()
+	c := &session{db: d, tx: t.tx, kind: joined, hold: within.hold}
 	if err := t.enter(ctx, c); err != nil {
 		return err
 	}
-	earlier, returned := len(t.effects), false
+	earlier, returned := len(t.followers), false
 	defer func() {
 		if returned && err == nil {
 			if err = c.control(ctx, releaseSavepoint); err == nil {
-				t.effects = append(t.effects, c.effects...)
+				t.followers = append(t.followers, c.followers...)
 				return
 			}
 		}
 		// A check may have used another store, or ended the transaction.
-		t.effects = t.effects[:min(earlier, len(t.effects))]
+		t.followers = t.followers[:min(earlier, len(t.followers))]
 		if failure := c.control(ctx, rollbackSavepoint, releaseSavepoint); failure != nil {
 			err = t.lose(cmp.Or(err, failure))
 		}
 	}()
-	err = tied.explain(work(tied.ctx, c))
+	err = within.explain(c.perform(within.ctx, work))
 	returned = true
 	return err
 }
@@ -71,7 +71,7 @@ func (t *Tx) lose(cause error) error {
 // control runs statements that the end of ctx must not cut short, since that
 // would cost the caller the transaction.
 func (c *session) control(ctx context.Context, statements ...statement) error {
-	t := outlast(ctx)
+	t := newTxContext(ctx, true)
 	defer t.release()
 	for _, st := range statements {
 		if err := c.exec(t.ctx, st); err != nil {
@@ -81,11 +81,11 @@ func (c *session) control(ctx context.Context, statements ...statement) error {
 	return nil
 }
 
-// intact checks that no statement of the caller's has made SQLite roll back
-// their transaction, which database/sql does not notice. Only then can another
+// intact checks that no statement of the user's has made SQLite roll back
+// the transaction, which database/sql does not notice. Only then can another
 // begin, and that one keeps what follows from committing.
 func (c *session) intact(ctx context.Context) error {
-	if c.joined && c.db.embedded && c.exec(ctx, beginAgain) == nil {
+	if c.db.embedded && c.exec(ctx, beginAgain) == nil {
 		return errRolledBack
 	}
 	return nil

@@ -7,15 +7,30 @@ import (
 	"time"
 )
 
-// A session is one operation's use of a transaction.
+// A sessionKind says whose transaction a session is in.
+type sessionKind int
+
+const (
+	// alone is a transaction of the store's for one operation, which may wait for locks.
+	alone sessionKind = iota
+	// batch is one that operations may share, so it waits for no entry's lock.
+	batch
+	// joined is the user's.
+	joined
+
+	kindCount
+)
+
+// A session is the use of a transaction by one operation, or by a batch of them.
 type session struct {
-	db *database
-	tx *sql.Tx
-	// joined means that tx is the caller's.
-	joined bool
-	// wrote is whether there is anything to commit.
-	wrote   bool
-	effects []effect
+	db   *database
+	tx   *sql.Tx
+	kind sessionKind
+	// pending holds the rows of values that wait for flush.
+	pending [bulkCount][][]any
+	// wrote is whether there is anything to commit, and committing whether that was tried.
+	wrote, committing bool
+	followers         []follower
 	// hold marks the point of no return, after which the operation goes on
 	// even if its context ends. It fails if that has happened already.
 	hold func() error
@@ -23,9 +38,15 @@ type session struct {
 	answered time.Time
 }
 
-// A transact runs work in a transaction, and undoes all of it if work fails or
-// panics. It is what differs between a Store and a Joined.
-type transact func(ctx context.Context, work func(context.Context, *session) error) error
+// A work is what is done in a transaction. All of it is undone if it fails or panics.
+type work = func(ctx context.Context, c *session) error
+
+func (c *session) perform(ctx context.Context, do work) error {
+	if err := do(ctx, c); err != nil {
+		return err
+	}
+	return c.flush(ctx)
+}
 
 // statementContext keeps SQLite from being interrupted, which would roll back
 // the whole transaction. Once it has its lock it waits for nothing.
@@ -36,43 +57,41 @@ func (c *session) statementContext(ctx context.Context) context.Context {
 	return ctx
 }
 
-// stmt returns st as prepared for the transaction, or nil. A caller's
-// transaction may come from another *sql.DB than the prepared statements.
-func (c *session) stmt(ctx context.Context, st statement) *sql.Stmt {
-	if c.joined || c.db.prepared[st] == nil {
+// stmt returns prepared as a part of the transaction, or nil. A user's transaction
+// may come from another *sql.DB than the prepared statements.
+func (c *session) stmt(ctx context.Context, prepared *sql.Stmt) *sql.Stmt {
+	if c.kind == joined || prepared == nil {
 		return nil
 	}
-	return c.tx.StmtContext(ctx, c.db.prepared[st])
-}
-
-func (c *session) text(st statement) string {
-	if c.joined {
-		return c.db.joinedSQL[st]
-	}
-	return c.db.sql[st]
-}
-
-// run executes st, if the dialect has a use for it.
-func (c *session) run(ctx context.Context, st statement, args ...any) (err error) {
-	if stmt := c.stmt(ctx, st); stmt != nil {
-		_, err = stmt.ExecContext(ctx, args...)
-	} else if text := c.text(st); text != "" {
-		_, err = c.tx.ExecContext(ctx, text, args...)
-	}
-	return err
+	return c.tx.StmtContext(c.statementContext(ctx), prepared)
 }
 
 func (c *session) exec(ctx context.Context, st statement, args ...any) error {
-	idle := c.idle()
-	return c.outcome(idle, c.run(c.statementContext(ctx), st, args...))
+	return c.query(ctx, st, nil, args...)
 }
 
+// query runs st, if the dialect has a use for it.
 func (c *session) query(ctx context.Context, st statement, each func(scanner) error, args ...any) error {
-	ctx, idle := c.statementContext(ctx), c.idle()
-	if stmt := c.stmt(ctx, st); stmt != nil {
-		return c.outcome(idle, rowsOf(stmt.QueryContext(ctx, args...)).each(each))
+	if text := c.db.sql[c.kind][st]; text != "" {
+		return c.send(ctx, c.stmt(ctx, c.db.prepared[st]), text, each, args)
 	}
-	return c.outcome(idle, rowsOf(c.tx.QueryContext(ctx, c.text(st), args...)).each(each))
+	return nil
+}
+
+// send runs stmt, or text if that is nil. each reads the rows that it returns, or is nil.
+func (c *session) send(ctx context.Context, stmt *sql.Stmt, text string, each func(scanner) error, args []any) (err error) {
+	ctx, idle := c.statementContext(ctx), c.idle()
+	switch {
+	case stmt != nil && each != nil:
+		err = rowsOf(stmt.QueryContext(ctx, args...)).each(each)
+	case stmt != nil:
+		_, err = stmt.ExecContext(ctx, args...)
+	case each != nil:
+		err = rowsOf(c.tx.QueryContext(ctx, text, args...)).each(each)
+	default:
+		_, err = c.tx.ExecContext(ctx, text, args...)
+	}
+	return c.outcome(idle, err)
 }
 
 // idle returns how long the transaction has kept the server waiting.
@@ -83,10 +102,10 @@ func (c *session) idle() time.Duration {
 	return time.Since(c.answered)
 }
 
-// outcome dresses the error of a statement that was sent after idle. It names
-// the hold timeout, of which the driver may see only a broken connection.
+// outcome returns the error for the caller of a statement that was sent after idle. It
+// names the hold timeout, of which the driver may see only a broken connection.
 func (c *session) outcome(idle time.Duration, err error) error {
-	if !c.joined && !c.db.embedded {
+	if c.kind != joined && !c.db.embedded {
 		c.answered = time.Now()
 	}
 	if err != nil && idle >= c.db.holdTimeout {

@@ -2,9 +2,10 @@ package sqlstore
 
 import (
 	"context"
-	"database/sql"
+	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -15,83 +16,82 @@ var sqlite = dialect{
 		"<lock>", "", "<trylock>", "",
 		"<among>", "IN ", "</among>", "",
 		"<row>", "VALUES (", "</row>", ")",
-		"<numbers>", "SELECT value FROM json_each(?1)",
+		"<list>", "json_each(", "</list>", ")", "<values>", "",
+		"<each>", "json_each((SELECT json_group_array(seq) FROM (", "</each>", "))) AS page",
+		"<int>", "INTEGER", "<text>", "TEXT", "<keyed>", "STRICT, WITHOUT ROWID",
 		// SQLite numbers $N by first appearance, and ?N by N.
-		"$", "?",
+		"{$", "{$", "$", "?",
 	},
 	statements: map[statement]string{
-		findSchema: `SELECT count(*) FROM sqlite_schema WHERE type = 'table' AND name = $1`,
+		findTable:  `SELECT count(*) FROM sqlite_schema WHERE type = 'table' AND name = $1`,
 		beginAgain: `BEGIN`,
 		// database/sql has no BEGIN IMMEDIATE. A write that comes first takes
 		// the same lock, even if it matches no row.
 		lockDatabase: `UPDATE {_schema} SET version = version WHERE 0`,
 
-		listNamespace: `SELECT ` + columns + ` FROM {} INDEXED BY {_by_namespace}
-			WHERE namespace = $4 AND seq > $1 AND ` + unexpired + ` ORDER BY seq LIMIT $3`,
-		// SQLite leaves each state's part of the index once it has enough.
-		listAllByState: `SELECT ` + columns + ` FROM {} INDEXED BY {_by_state}
-			WHERE state IN (SELECT value FROM json_each($4)) AND seq > $1 AND ` + unexpired + ` ORDER BY seq LIMIT $3`,
-		listNamespaceByState: `SELECT ` + columns + ` FROM {} INDEXED BY {_by_namespace_state}
-			WHERE namespace = $4 AND state IN (SELECT value FROM json_each($5)) AND seq > $1 AND ` + unexpired + ` ORDER BY seq LIMIT $3`,
+		readExpiredIn: `SELECT seq, namespace FROM {} INDEXED BY {_by_namespace} WHERE namespace = $3 AND expires_at <= $1 LIMIT $2`,
+		// SQLite leaves each clock's part of the index once it has enough.
+		readDueAside: `SELECT at, seq FROM {$due} INDEXED BY {$due_by_clock}
+			WHERE clock IN (SELECT value FROM json_each($5)) AND at <= $1 AND (at, seq) > ($2, $3) ORDER BY at, seq LIMIT $4`,
 	},
-	bound:      func(time.Duration) string { return "" },
-	migrations: [][]string{sqliteVersion1},
-	configure:  configureSQLite,
-	// Every driver passes on this text of SQLite's for SQLITE_BUSY, and they
-	// share no type.
+	bound:     func(time.Duration) string { return "" },
+	version1:  sqliteVersion1,
+	revisions: [][]string{sqliteRevision1},
+	configure: configureSQLite,
+	// Every driver passes on SQLite's texts, and they share no type.
 	conflict: func(err error) bool { return strings.Contains(err.Error(), "database is locked") },
+	readOnly: func(err error) bool { return strings.Contains(err.Error(), "readonly database") },
 }
-
-// Triggers keep the counts and the history right, also when a row is deleted
-// by hand. Foreign keys would need a pragma on every connection.
-var sqliteVersion1 = append([]string{
-	`CREATE TABLE {} (
-		seq         INTEGER PRIMARY KEY AUTOINCREMENT,
-		namespace   TEXT NOT NULL,
-		id          TEXT NOT NULL,
-		state       TEXT NOT NULL,
-		version     INTEGER NOT NULL,
-		created_at  INTEGER NOT NULL,
-		updated_at  INTEGER NOT NULL,
-		finished_at INTEGER,
-		due_at      INTEGER,
-		expires_at  INTEGER,
-		retention   INTEGER NOT NULL,
-		evictable   INTEGER NOT NULL,
-		deadlines   TEXT NOT NULL,
-		value       TEXT NOT NULL
-	) STRICT`,
-	`CREATE TABLE {_history} (
-		seq     INTEGER NOT NULL,
-		version INTEGER NOT NULL,
-		at      INTEGER NOT NULL,
-		event   TEXT,
-		args    TEXT NOT NULL,
-		PRIMARY KEY (seq, version)
-	) STRICT, WITHOUT ROWID`,
-	`CREATE TABLE {_counts} (scope TEXT PRIMARY KEY, n INTEGER NOT NULL) STRICT, WITHOUT ROWID`,
-	`CREATE TRIGGER {_added} AFTER INSERT ON {} BEGIN
-		INSERT INTO {_counts} (scope, n) VALUES ('*', 1), ('/' || NEW.namespace, 1)
-			ON CONFLICT (scope) DO UPDATE SET n = n + 1;
-	END`,
-	`CREATE TRIGGER {_removed} AFTER DELETE ON {} BEGIN
-		DELETE FROM {_history} WHERE seq = OLD.seq;
-		UPDATE {_counts} SET n = n - 1 WHERE scope IN ('*', '/' || OLD.namespace);
-		DELETE FROM {_counts} WHERE scope = '/' || OLD.namespace AND n = 0;
-	END`,
-}, sharedIndexes...)
 
 // configureSQLite turns on the write-ahead log, which is a lasting property of
 // the file. Without it readers and the writer block each other, and a commit
 // can fail for a lock after the move has been shown to the caller.
-func configureSQLite(ctx context.Context, db *sql.DB) error {
+func configureSQLite(ctx context.Context, d *database) error {
 	var mode string
-	if err := db.QueryRowContext(ctx, `PRAGMA journal_mode = WAL`).Scan(&mode); err != nil {
+	if err := d.pool.QueryRowContext(ctx, `PRAGMA journal_mode = WAL`).Scan(&mode); err != nil {
 		return err
 	}
 	if mode != "wal" {
 		return fmt.Errorf("the database cannot use a write-ahead log (its journal mode is %q); "+
 			"give the driver the path of a file on a local disk, or use store.NewMemory for a store in memory", mode)
 	}
-	return nil
+	if err := d.pool.QueryRowContext(ctx, `PRAGMA busy_timeout`).Scan(&d.busyTimeout); err != nil {
+		return err
+	}
+	return refuseSharedCache(ctx, d)
+}
+
+// probing keeps two calls of refuseSharedCache from seeing each other's setting.
+var probing sync.Mutex
+
+// refuseSharedCache looks for a shared cache, in which connections lock each other
+// out of single tables. SQLite does not say whether it has one, but a harmless setting
+// of one connection's then shows in the other.
+func refuseSharedCache(ctx context.Context, d *database) (err error) {
+	if stats := d.pool.Stats(); stats.MaxOpenConnections > 0 && stats.MaxOpenConnections-stats.InUse < 2 {
+		return nil // there may never be a second connection
+	}
+	probing.Lock()
+	defer probing.Unlock()
+	conn, err := d.pool.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	const setting, probe = `PRAGMA journal_size_limit`, 1<<40 + 1
+	var original, seen int64
+	if err := conn.QueryRowContext(ctx, setting).Scan(&original); err != nil {
+		return err
+	}
+	defer func() {
+		_, restoring := conn.ExecContext(context.WithoutCancel(ctx), fmt.Sprint(setting, "=", original))
+		err = errors.Join(err, restoring)
+	}()
+	if _, err := conn.ExecContext(ctx, fmt.Sprint(setting, "=", int64(probe))); err != nil {
+		return err
+	}
+	if err := d.pool.QueryRowContext(ctx, setting).Scan(&seen); err != nil || seen != probe {
+		return err
+	}
+	return errors.New("its connections share a cache, and would lock each other out of tables; remove cache=shared from the DSN")
 }

@@ -12,10 +12,11 @@ type statement int
 
 const (
 	lockSchema statement = iota
-	findSchema
+	findTable
 	createSchema
 	insertSchema
 	readSchema
+	readRevision
 	updateSchema
 
 	beginAgain
@@ -28,104 +29,123 @@ const (
 	lockDatabase
 	lockCapacity
 	readEntry
-	lockEntry
-	tryLockEntry
-	insertEntry
-	updateData
-	updateState
-	updateEntry
+	readEntries
+	readEntriesAfter
+	readVersions
+	lockNumbered
+	tryLockNumbered
+
 	deleteEntry
-	deleteIfExpired
+	deleteFinished
 	deleteExpired
-	insertHistory
+	deleteIfExpired
+	deleteOldestRecords
+
 	readHistory
-	readRoom
+	readRecords
+	readNewestRecords
+	findUnnotedEvent
+
+	readCounts
+	readSizes
+	readExpired
+	readExpiredIn
+	readOldest
+	readOldestIn
+
 	readUpcoming
 	readDue
-	readVersions
-	readEntries
-	listAll
-	listNamespace
-	listAllByState
-	listNamespaceByState
+	readDueAside
+
+	readSpecs
+	insertSpec
+	markUpgraded
+	findOtherSpec
 
 	statementCount
 	firstPrepared = lockDatabase
 )
 
-// bounded ends the WHERE clause of every statement that can take the first lock
-// of a transaction. It sets the hold timeout at no cost of a round trip.
-const bounded = `<bounded>`
+// These end the WHERE clause of every statement that can take the first lock of a
+// transaction, and make settings at no cost of a round trip. bounded sets the hold
+// timeout, and impatient keeps a batch from waiting for a lock.
+const (
+	bounded   = `<bounded>`
+	impatient = `<impatient>`
+)
 
 // columns is what row.scan expects.
-const columns = `seq, namespace, id, state, version, value, deadlines, created_at, updated_at, retention, finished_at, due_at, expires_at`
+const columns = `seq, namespace, id, state, version, value, deadlines, created_at, updated_at, retention, finished_at, due_at, expires_at,
+	spec, history_spec, spec_version, active, clocks, max_history`
 
-// The four listings all take: $1 the last seq, $2 the time, $3 the limit, and
-// then the namespace and the states, if they need them.
-const unexpired = `(expires_at IS NULL OR expires_at > $2)`
+// recordColumns is what readPast expects.
+const recordColumns = `version, at, coalesce(event, ''), args, coalesce(note, ''), coalesce(checkpoint, '')`
 
 const evictable = `finished_at IS NOT NULL AND evictable`
 
+// numbers selects the JSON list of numbers in $1, and numbered the rows that it names.
+const (
+	numbers  = `SELECT CAST(value AS BIGINT) FROM <list>$1</list> AS numbers<values>`
+	numbered = `seq <among>(` + numbers + `)</among>`
+)
+
+// oldest selects up to $2 of the entries that may be evicted and have not expired by $1.
+const oldest = evictable + ` AND (expires_at IS NULL OR expires_at > $1) ORDER BY finished_at, seq LIMIT $2`
+
 var sharedStatements = map[statement]string{
 	createSchema: `CREATE TABLE {_schema} (version INTEGER NOT NULL, machine TEXT NOT NULL)`,
-	insertSchema: `INSERT INTO {_schema} (version, machine) VALUES (0, $1)`,
+	insertSchema: `INSERT INTO {_schema} (version, machine) VALUES (1, $1)`,
 	readSchema:   `SELECT version, machine FROM {_schema}`,
-	updateSchema: `UPDATE {_schema} SET version = $1`,
+	readRevision: `SELECT revision FROM {_schema}`,
+	updateSchema: `UPDATE {_schema} SET revision = $1`,
 
 	savepoint:         `SAVEPOINT sqlstore`,
 	releaseSavepoint:  `RELEASE SAVEPOINT sqlstore`,
 	rollbackSavepoint: `ROLLBACK TO SAVEPOINT sqlstore`,
 
-	readEntry:    `SELECT ` + columns + ` FROM {} WHERE namespace = $1 AND id = $2`,
-	lockEntry:    `SELECT ` + columns + ` FROM {} WHERE namespace = $1 AND id = $2 <bounded> <lock>`,
-	tryLockEntry: `SELECT ` + columns + ` FROM {} WHERE seq = $1 <bounded> <trylock>`,
-	insertEntry: `INSERT INTO {} (state, version, value, deadlines, updated_at, finished_at, due_at, expires_at,
-			namespace, id, created_at, retention, evictable)
-		<row>$1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $5, $11, $12</row> <bounded>
-		ON CONFLICT (namespace, id) DO NOTHING RETURNING seq`,
-	// SQLite rewrites the indexes on every column that an update names, changed
-	// or not. So there are three updates, and a move takes the narrowest.
-	updateData:  `UPDATE {} SET version = $1, value = $2, updated_at = $3 WHERE seq = $4`,
-	updateState: `UPDATE {} SET version = $1, value = $2, updated_at = $3, state = $4 WHERE seq = $5`,
-	updateEntry: `UPDATE {} SET state = $1, version = $2, value = $3, deadlines = $4,
-		updated_at = $5, finished_at = $6, due_at = $7, expires_at = $8 WHERE seq = $9`,
-	deleteEntry:     `DELETE FROM {} WHERE seq = $1 AND finished_at IS NOT NULL RETURNING seq`,
-	deleteIfExpired: `DELETE FROM {} WHERE namespace = $1 AND id = $2 AND expires_at <= $3 RETURNING seq`,
+	readEntry:        `SELECT ` + columns + ` FROM {} WHERE namespace = $1 AND id = $2`,
+	readEntries:      `SELECT ` + columns + ` FROM {} WHERE ` + numbered,
+	readEntriesAfter: `SELECT ` + columns + ` FROM {} WHERE seq > $1 ORDER BY seq LIMIT $2`,
+	readVersions:     `SELECT seq, version FROM {} WHERE ` + numbered,
+	lockNumbered:     `SELECT ` + columns + ` FROM {} WHERE ` + numbered + ` <bounded> <lock>`,
+	tryLockNumbered:  `SELECT ` + columns + ` FROM {} WHERE ` + numbered + ` <bounded> <impatient> <trylock>`,
+
+	deleteEntry:    `DELETE FROM {} WHERE seq = $1 RETURNING seq`,
+	deleteFinished: `DELETE FROM {} WHERE ` + numbered + ` AND finished_at IS NOT NULL RETURNING seq`,
 	deleteExpired: `DELETE FROM {} WHERE seq <among>(
-		SELECT seq FROM {} WHERE expires_at <= $1 ORDER BY expires_at LIMIT $2 <trylock>)</among> <bounded> RETURNING seq`,
+		SELECT seq FROM {} WHERE ` + numbered + ` AND expires_at + 0 <= $2 <bounded> <trylock>)</among> RETURNING seq`,
+	deleteIfExpired: `DELETE FROM {} WHERE namespace = $1 AND id = $2 AND expires_at <= $3 RETURNING seq`,
+	deleteOldestRecords: `DELETE FROM {_history}
+		WHERE seq = $1 AND version < (SELECT min(version) FROM {_history} WHERE seq = $1) + $2 <bounded>`,
 
-	insertHistory: `INSERT INTO {_history} (seq, version, event, args, at) VALUES ($1, $2, $3, $4, $5)`,
-	readHistory:   `SELECT version, event, args, at FROM {_history} WHERE seq = $1 AND version <= $2 ORDER BY version`,
+	readHistory:       `SELECT ` + recordColumns + ` FROM {_history} WHERE seq = $1 AND version <= $2 ORDER BY version`,
+	readRecords:       `SELECT ` + recordColumns + ` FROM {_history} WHERE seq = $1 AND version BETWEEN $2 AND $3 ORDER BY version LIMIT $4`,
+	readNewestRecords: `SELECT ` + recordColumns + ` FROM {_history} WHERE seq = $1 AND version BETWEEN $2 AND $3 ORDER BY version DESC LIMIT $4`,
+	findUnnotedEvent: `SELECT version FROM {_history}
+		WHERE seq = $1 AND note IS NULL AND event IN (SELECT value FROM <list>$2</list> AS names<values>) LIMIT 1`,
 
-	// One statement, so that the counts and the candidates agree.
-	readRoom: `SELECT
-		(SELECT CAST(coalesce(sum(n), 0) AS BIGINT) FROM {_counts} WHERE scope = '*'),
-		(SELECT CAST(coalesce(sum(n), 0) AS BIGINT) FROM {_counts} WHERE scope = '/' || $1),
-		(SELECT seq FROM {} WHERE expires_at <= $2 ORDER BY expires_at LIMIT 1),
-		(SELECT seq FROM {} WHERE ` + evictable + ` AND seq <> $3 ORDER BY finished_at, seq LIMIT 1),
-		(SELECT seq FROM {} WHERE ` + evictable + ` AND seq <> $3 AND namespace = $1 ORDER BY finished_at, seq LIMIT 1)`,
+	readCounts: `SELECT scopes.value, (SELECT CAST(coalesce(sum(n), 0) AS BIGINT) FROM {_counts} WHERE scope = scopes.value)
+		FROM <list>$1</list> AS scopes<values>`,
+	readSizes: `SELECT seq, version + 1 - coalesce((SELECT min(h.version) FROM {_history} AS h WHERE h.seq = e.seq), version)
+		FROM {} AS e WHERE ` + numbered,
+	readExpired:  `SELECT seq, namespace FROM {} WHERE expires_at <= $1 ORDER BY expires_at LIMIT $2`,
+	readOldest:   `SELECT seq, namespace FROM {} WHERE ` + oldest,
+	readOldestIn: `SELECT seq, namespace FROM {} WHERE namespace = $3 AND ` + oldest,
 
+	// The first deadline after $1, in the main table and aside, and the first expiry.
 	readUpcoming: `SELECT
 		(SELECT due_at FROM {} WHERE due_at > $1 ORDER BY due_at LIMIT 1),
+		(SELECT min((SELECT at FROM {$due} WHERE clock = CAST(clocks.value AS BIGINT) AND at > $1 ORDER BY at LIMIT 1))
+			FROM <list>$2</list> AS clocks<values>),
 		(SELECT expires_at FROM {} WHERE expires_at IS NOT NULL ORDER BY expires_at LIMIT 1)`,
 	readDue: `SELECT due_at, seq FROM {} WHERE due_at <= $1 AND (due_at, seq) > ($2, $3) ORDER BY due_at, seq LIMIT $4`,
 
-	readVersions: `SELECT seq, version FROM {} WHERE seq <among>(<numbers>)</among>`,
-	readEntries:  `SELECT ` + columns + ` FROM {} WHERE seq <among>(<numbers>)</among>`,
-
-	listAll: `SELECT ` + columns + ` FROM {} WHERE seq > $1 AND ` + unexpired + ` ORDER BY seq LIMIT $3`,
-}
-
-// sharedIndexes belongs to schema version 1.
-var sharedIndexes = []string{
-	`CREATE UNIQUE INDEX {_key} ON {} (namespace, id)`,
-	`CREATE INDEX {_by_namespace} ON {} (namespace, seq)`,
-	`CREATE INDEX {_by_state} ON {} (state, seq)`,
-	`CREATE INDEX {_by_namespace_state} ON {} (namespace, state, seq)`,
-	`CREATE INDEX {_by_due} ON {} (due_at, seq) WHERE due_at IS NOT NULL`,
-	`CREATE INDEX {_by_expiry} ON {} (expires_at) WHERE expires_at IS NOT NULL`,
-	`CREATE INDEX {_by_finish} ON {} (finished_at, seq) WHERE ` + evictable,
-	`CREATE INDEX {_by_namespace_finish} ON {} (namespace, finished_at, seq) WHERE ` + evictable,
+	readSpecs: `SELECT spec, description, upgraded FROM {$specs}`,
+	insertSpec: `INSERT INTO {$specs} (spec, description, upgraded)
+		SELECT CAST($1 AS BIGINT), CAST($2 AS TEXT), CASE WHEN EXISTS (SELECT 1 FROM {}) THEN 0 ELSE 1 END
+		WHERE true <bounded> ON CONFLICT DO NOTHING`,
+	markUpgraded:  `UPDATE {$specs} SET upgraded = 1 WHERE spec = $1 <bounded>`,
+	findOtherSpec: `SELECT seq FROM {} WHERE ` + specOf("") + ` NOT IN (` + numbers + `) LIMIT 1`,
 }
 
 // maxTableLength leaves room for the longest suffix in the 63 bytes at which
@@ -134,7 +154,7 @@ const maxTableLength = 40
 
 var (
 	notInTable = regexp.MustCompile(`[^a-z0-9_]+`)
-	tableName  = regexp.MustCompile(`\{(\w*)\}`)
+	tableName  = regexp.MustCompile(`\{([\w$]*)\}`)
 )
 
 func defaultTable(machine string) string {
@@ -142,8 +162,15 @@ func defaultTable(machine string) string {
 	return table[:min(len(table), maxTableLength)]
 }
 
-// expand turns a statement's text into SQL.
-func (d *dialect) expand(text, table string) string {
-	text = strings.NewReplacer(d.words...).Replace(text)
-	return tableName.ReplaceAllString(text, `"`+table+`${1}"`)
+// expand turns a statement's text into SQL for one kind of transaction.
+func (d *database) expand(text string, kind sessionKind) string {
+	var bound, hurry string
+	if kind != joined {
+		bound = d.bound(d.holdTimeout)
+	}
+	if kind == batch {
+		hurry = d.impatient
+	}
+	text = strings.ReplaceAll(strings.ReplaceAll(d.replacer.Replace(text), bounded, bound), impatient, hurry)
+	return tableName.ReplaceAllString(text, `"`+d.table+`${1}"`)
 }

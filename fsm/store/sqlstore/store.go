@@ -4,16 +4,18 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/engine"
-	"github.com/fsmkit/fsmkit/fsm/store/internal/hooks"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/request"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/watch"
+	"github.com/fsmkit/fsmkit/internal/runtime/hooks"
 )
 
 const (
@@ -49,15 +51,25 @@ type Options struct {
 	OnError func(context.Context, error)
 }
 
-// Store is a [store.Store] in a SQL database. It always keeps history. It runs
-// two goroutines, however many entries there are.
+// Store is a [store.Store] in a SQL database. It always keeps history. While idle
+// it has two goroutines, however many entries there are.
 type Store[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
 	db     *database
-	engine engine.Engine[M, S, E]
+	engine *engine.Engine[M, S, E]
 	policy store.Policy
 	poll   time.Duration
 
-	hooks *hooks.Runner[store.Key, M, S, E]
+	names *storedNames[S]
+	specs specCache
+
+	// Creations under a capacity wait for each other, so they have batches of their own.
+	moves                      batcher[*operation[M, S, E]]
+	creations, cappedCreations batcher[*creation[M, S]]
+
+	before transactionHooks[M, S, E]
+	// used is set by Start and by the first operation.
+	used  atomic.Bool
+	hooks *engine.Hooks[store.Key, M, S, E]
 	// waiters is by seq, which unlike a key is never used again.
 	waiters watch.Set[int64, notice[M, S]]
 	alarm   *alarm
@@ -93,15 +105,22 @@ func Open[M fsm.Machine[S], S fsm.State, E fsm.Event](ctx context.Context, db *s
 	life, end := context.WithCancel(context.Background())
 	s := &Store[M, S, E]{
 		db:      opened,
-		engine:  engine.Engine[M, S, E]{Definition: def, Encoded: true},
+		engine:  engine.New(def, true),
 		policy:  options.Policy,
 		poll:    cmp.Or(options.PollInterval, defaultPollInterval),
-		hooks:   hooks.NewRunner[store.Key, M, S, E](life, options.OnError),
+		hooks:   engine.NewHooks[store.Key, M, S, E](life, store.ErrClosed, options.OnError),
 		alarm:   newAlarm(),
 		life:    life,
 		end:     end,
 		started: make(chan struct{}),
 	}
+	s.names = newStoredNames(def.Table())
+	if err := s.register(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	s.moves.start(life, opened, s.operate)
+	s.creations.start(life, opened, s.insertAll)
+	s.cappedCreations.start(life, opened, s.insertAll)
 	s.background.Go(s.sweepLoop)
 	s.background.Go(s.pollLoop)
 	if !options.Paused {
@@ -112,35 +131,45 @@ func Open[M fsm.Machine[S], S fsm.State, E fsm.Event](ctx context.Context, db *s
 
 // Start begins the background work of a store that was opened with
 // [Options.Paused]. On any other store it does nothing.
-func (s *Store[M, S, E]) Start() { s.start.Do(func() { close(s.started) }) }
+func (s *Store[M, S, E]) Start() {
+	s.use()
+	s.start.Do(func() { close(s.started) })
+}
+
+// OnCreate implements [store.Store].
+func (s *Store[M, S, E]) OnCreate(hook func(ctx context.Context, key store.Key, m M)) (remove func()) {
+	return s.hooks.OnCreate(hook)
+}
 
 // OnMove implements [store.Store].
 func (s *Store[M, S, E]) OnMove(hook store.Hook[M, S, E]) (remove func()) {
-	return s.hooks.Add(hooks.Move, 0, hook)
+	return s.hooks.On(hooks.OnMove, 0, hook)
 }
 
 // OnEnter implements [store.Store].
 func (s *Store[M, S, E]) OnEnter(state S, hook store.Hook[M, S, E]) (remove func()) {
-	return s.hooks.Add(hooks.Enter, state, hook)
+	return s.hooks.On(hooks.OnEnter, state, hook)
 }
 
 // OnExit implements [store.Store].
 func (s *Store[M, S, E]) OnExit(state S, hook store.Hook[M, S, E]) (remove func()) {
-	return s.hooks.Add(hooks.Exit, state, hook)
+	return s.hooks.On(hooks.OnExit, state, hook)
 }
 
 // Close implements [store.Store]. It leaves the database open.
 func (s *Store[M, S, E]) Close() error {
 	s.end()
+	s.moves.stop()
+	s.creations.stop()
+	s.cappedCreations.stop()
 	s.background.Wait()
+	s.hooks.Close()
 	return s.db.close()
 }
 
 func (s *Store[M, S, E]) usable(ctx context.Context) error {
-	if s.life.Err() != nil {
-		return store.ErrClosed
-	}
-	return ctx.Err()
+	s.use()
+	return s.hooks.Usable(ctx)
 }
 
 // begin checks what every operation on a key needs.

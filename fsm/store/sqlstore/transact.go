@@ -5,101 +5,117 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm/store"
 )
 
-// transact runs work in a transaction of the store's own, and then its hooks.
-func (d *database) transact(ctx context.Context, work func(context.Context, *session) error) error {
-	c, run := &session{db: d}, transactOnServer
+// transactAlone runs do for one operation: in tx, or if that is nil in a transaction of
+// the store's own. key stands for the lock that it may have to wait for.
+func (d *database) transactAlone(ctx context.Context, tx *Tx, key store.Key, do work) error {
+	if tx != nil {
+		return tx.transact(ctx, d, do)
+	}
+	if !d.embedded {
+		leaveKey, err := d.takeKey(ctx, key)
+		if err != nil {
+			return err
+		}
+		defer leaveKey()
+		leave, err := d.enter(ctx, d.alone)
+		if err != nil {
+			return err
+		}
+		defer leave()
+	}
+	return d.transact(ctx, &session{kind: alone}, false, do)
+}
+
+// transactInBulk runs do in a transaction that may be one of an endless series.
+func (d *database) transactInBulk(ctx context.Context, kind sessionKind, do work) error {
+	return d.transact(ctx, &session{kind: kind}, true, do)
+}
+
+// transact runs do in a transaction of the store's own.
+func (d *database) transact(ctx context.Context, c *session, inBulk bool, do work) (err error) {
+	within := newTxContext(ctx, false)
+	defer within.release()
+	c.db, c.hold = d, within.hold
 	if d.embedded {
-		run = transactEmbedded
+		release, err := c.beginEmbedded(ctx, inBulk)
+		if err != nil {
+			return err
+		}
+		defer release()
+	} else if c.tx, err = d.pool.BeginTx(within.ctx, &sql.TxOptions{Isolation: d.isolation}); err != nil {
+		return within.explain(d.failure(err))
 	}
-	committing, err := run(ctx, c, work)
-	if committing {
-		announce(c.effects)
+	defer func() { _ = c.tx.Rollback() }() // the error that matters is the one returned
+	if err := c.perform(within.ctx, do); err != nil || !c.wrote {
+		return within.explain(err)
 	}
-	return err
+	if err := c.hold(); err != nil {
+		return err
+	}
+	c.committing = true
+	idle := c.idle()
+	return within.explain(c.outcome(idle, commit(c.tx, c.followers)))
 }
 
-func transactOnServer(ctx context.Context, c *session, work func(context.Context, *session) error) (committing bool, err error) {
-	t := newTether(ctx)
-	defer t.release()
-	c.hold = t.hold
-	if c.tx, err = c.db.pool.BeginTx(t.ctx, &sql.TxOptions{Isolation: c.db.isolation}); err != nil {
-		return false, t.explain(c.db.failure(err))
+// beginEmbedded starts a transaction that has the database's write lock. It heeds ctx
+// while it waits. Once it has the lock, nothing can keep it waiting.
+func (c *session) beginEmbedded(ctx context.Context, inBulk bool) (release func(), err error) {
+	d, start := c.db, time.Now()
+	if err := d.takeWriter(ctx); err != nil {
+		return nil, err
 	}
-	committing, err = c.complete(t.ctx, work)
-	return committing, t.explain(err)
-}
-
-// transactEmbedded heeds ctx while it waits. Once it has the lock, nothing can
-// keep it waiting.
-func transactEmbedded(ctx context.Context, c *session, work func(context.Context, *session) error) (committing bool, err error) {
-	start := time.Now()
-	if err := c.db.takeTurn(ctx); err != nil {
-		return false, err
+	if inBulk {
+		d.giveWay()
 	}
-	defer func() { <-c.db.turn }()
 	var conn *sql.Conn
-	err = c.db.patiently(ctx, start, func() (err error) {
-		conn, err = c.beginImmediate(ctx)
+	err = d.retryWhileLocked(ctx, start, func() (err error) {
+		conn, err = c.tryBegin(ctx)
 		return err
 	})
 	if err != nil {
-		return false, cmp.Or(ctx.Err(), c.db.failure(err))
+		d.writer.leave()
+		return nil, cmp.Or(ctx.Err(), d.failure(err))
 	}
-	defer conn.Close()
-	c.hold = sync.OnceValue(ctx.Err)
-	return c.complete(context.WithoutCancel(ctx), work)
+	d.noteLocked()
+	return func() {
+		_ = conn.Close() // fails only if it is closed already
+		d.lastRelease = time.Now()
+		d.writer.leave()
+	}, nil
 }
 
-// takeTurn waits for the writers of this process that came first.
-func (d *database) takeTurn(ctx context.Context) error {
-	select {
-	case d.turn <- struct{}{}:
-		return nil // without the cost of a timer
-	default:
-	}
-	select {
-	case d.turn <- struct{}{}:
-		return nil
-	case <-time.After(lockPatience):
-		return fmt.Errorf("%w: table %s: earlier writes have kept the database locked for %v", store.ErrConflict, d.table, lockPatience)
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-// beginImmediate starts a transaction that has the database's write lock.
-func (c *session) beginImmediate(ctx context.Context) (*sql.Conn, error) {
+// tryBegin does not wait. The driver's own wait is unfair and cannot be interrupted, so
+// it is turned off for this one step.
+func (c *session) tryBegin(ctx context.Context) (_ *sql.Conn, err error) {
 	conn, err := c.db.pool.Conn(ctx)
 	if err != nil {
 		return nil, err
 	}
 	ctx = c.statementContext(ctx)
-	if c.tx, err = conn.BeginTx(ctx, nil); err == nil {
-		if err = c.run(ctx, lockDatabase); err == nil {
-			return conn, nil
+	setWait := func(milliseconds int64) (err error) {
+		if c.db.busyTimeout > 0 {
+			_, err = conn.ExecContext(ctx, fmt.Sprint("PRAGMA busy_timeout = ", milliseconds))
 		}
-		_ = c.tx.Rollback() // as in complete
+		return err
 	}
-	_ = conn.Close() // fails only if it is closed already
+	c.tx = nil
+	if err = setWait(0); err == nil {
+		c.tx, err = conn.BeginTx(ctx, nil)
+	}
+	if err == nil {
+		_, err = c.stmt(ctx, c.db.prepared[lockDatabase]).ExecContext(ctx)
+	}
+	if err = cmp.Or(err, setWait(c.db.busyTimeout)); err == nil {
+		return conn, nil
+	}
+	if c.tx != nil {
+		_ = c.tx.Rollback() // as in transact
+	}
+	_ = conn.Close()
 	return nil, err
-}
-
-// complete runs work and ends the transaction. It reports whether it came to a
-// commit, which leaves the effects to be announced.
-func (c *session) complete(ctx context.Context, work func(context.Context, *session) error) (committing bool, err error) {
-	defer func() { _ = c.tx.Rollback() }() // the error that matters is the one returned
-	if err := work(ctx, c); err != nil || !c.wrote {
-		return false, err
-	}
-	if err := c.hold(); err != nil {
-		return false, err
-	}
-	idle := c.idle()
-	return true, c.outcome(idle, commit(c.tx, c.effects))
 }

@@ -45,7 +45,7 @@ func (s *Store[M, S, E]) Wait(ctx context.Context, key store.Key, cond func(M) b
 	}
 	waiter, leave := s.waiters.Add(first.seq)
 	defer leave()
-	if cond(first.machine) {
+	if cond(first.Machine) {
 		return first.entry(), nil
 	}
 	// For what was committed before the waiter was there to be told.
@@ -56,7 +56,7 @@ func (s *Store[M, S, E]) Wait(ctx context.Context, key store.Key, cond func(M) b
 	} else {
 		news = append(news, notice[M, S]{entry: second.entry()})
 	}
-	for seen := first.machine.Version(); len(news) > 0; news = waiter.Next(ctx, s.life) {
+	for seen := first.Machine.Version(); len(news) > 0; news = waiter.Next(ctx, s.life) {
 		for _, n := range news {
 			switch m := n.entry.Machine; {
 			case errors.Is(n.err, store.ErrNotFound):
@@ -118,7 +118,7 @@ func (s *Store[M, S, E]) pollEntries(seqs []int64, told, next map[int64]int64) e
 	if err != nil || len(changed) == 0 {
 		return err
 	}
-	rows, err := readRows(s.life, s.db, readEntries, jsonText(changed))
+	rows, err := s.db.readRows(s.life, readEntries, jsonText(changed))
 	if err != nil {
 		return err
 	}

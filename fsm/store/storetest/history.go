@@ -28,12 +28,14 @@ func historyReplays(h *harness) {
 
 	history, err := h.History(h.ctx, keyA)
 	h.ok(err)
+	lost := history.Records[len(history.Records)-1]
+	equal(h, "the states left and entered", [][]string{lost.Exited(), lost.Entered()}, [][]string{{"running", "active"}, {"failed"}})
 	equal(h, "the history", history, store.History[job.Job, job.JobEvent]{
 		Initial: initial,
 		Created: created,
 		Records: []store.Record[job.JobEvent]{
-			{Version: 8, Event: job.JobEventAdd{N: 5}, At: created.Add(time.Second)},
-			{Version: 9, Event: job.JobEventLose{}, At: created.Add(time.Minute)},
+			{Version: 8, Event: job.JobEventAdd{N: 5}, At: created.Add(time.Second), EventName: "add"},
+			{Version: 9, Event: job.JobEventLose{}, At: created.Add(time.Minute), EventName: "lose", Timeout: true, Path: lost.Path},
 		},
 	})
 	replayed, err := job.JobMachine.Replay(history.Initial, history.Events()...)

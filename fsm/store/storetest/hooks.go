@@ -70,6 +70,7 @@ func hooksInCommitOrder(h *harness) {
 		versions = append(versions, m.After.Version())
 	})
 	raceMoves(h)
+	synctest.Wait()
 	equal(h, "the versions", versions, upTo(h.get(keyA).Machine.Version()))
 }
 
@@ -109,6 +110,7 @@ func boundedBacklog(h *harness) {
 	h.is(errOf(h.Fire(h.ctx, keyA, addOne)), fsm.ErrBusy)
 	release()
 	h.ok(<-first)
+	synctest.Wait()
 	equal(h, "hooks run", len(moves.take()), backlog+1)
 	equal(h, "the count", h.fire(keyA, addOne).Machine.Data().Count, backlog+1)
 }
@@ -127,13 +129,14 @@ func hookPanics(h *harness) {
 }
 
 func hookExits(h *harness) {
+	h.OnExit(job.JobStateQueued, func(context.Context, store.Key, move) { runtime.Goexit() })
 	moves := h.moves()
-	h.OnEnter(job.JobStateRunning, func(context.Context, store.Key, move) { runtime.Goexit() })
 	h.create(keyA, data{})
 	together(1, func(int) { _, _ = h.Fire(h.ctx, keyA, start) })
 	h.fire(keyA, finish)
 	synctest.Wait()
 	moves.expect(h, "start", "finish")
+	equal(h, "errors reported", len(h.reported.take()), 1)
 }
 
 func hookContext(h *harness) {

@@ -3,6 +3,8 @@ package hooks
 import (
 	"context"
 	"sync"
+
+	"github.com/fsmkit/fsmkit/internal/runtime/operation"
 )
 
 // chainLength is how many hooks that fire one another a context's values are
@@ -65,10 +67,10 @@ func (d *Dispatcher[K, V, S]) contextFor(ctx context.Context, caller Caller) con
 }
 
 func (c *hookContext) Value(key any) any {
-	switch key {
-	case hookKey{}:
+	switch key.(type) {
+	case hookKey:
 		return c
-	case postponeKey{}:
+	case operation.Key:
 		return nil // it was meant for the operation, and not for those of its hooks
 	}
 	// The owner's life has no values but the one by which package context finds it.
@@ -79,37 +81,4 @@ func (c *hookContext) Value(key any) any {
 	values := c.values
 	c.mu.Unlock()
 	return values.Value(key)
-}
-
-// Postponed holds the hooks that operations have left to run.
-type Postponed struct {
-	mu   sync.Mutex
-	runs []func()
-}
-
-type postponeKey struct{}
-
-// Postpone returns a context under which a store's operations return as soon as
-// they have committed. [Postponed.Run] must follow, and runs their hooks.
-func Postpone(ctx context.Context) (context.Context, *Postponed) {
-	p := new(Postponed)
-	return context.WithValue(ctx, postponeKey{}, p), p
-}
-
-// Pending reports whether Run has anything to do.
-func (p *Postponed) Pending() bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return len(p.runs) > 0
-}
-
-// Run runs the hooks as the operations would have.
-func (p *Postponed) Run() {
-	p.mu.Lock()
-	runs := p.runs
-	p.runs = nil
-	p.mu.Unlock()
-	for _, run := range runs {
-		run()
-	}
 }

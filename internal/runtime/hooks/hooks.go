@@ -4,9 +4,9 @@
 // An operation goes through three calls. [Dispatcher.Caller] names it, and then
 // it waits for room. [Dispatcher.Push] queues each of its moves while the machine
 // is still locked. [Dispatcher.Run] runs their hooks once it is not. An operation
-// that leaves out the last call, with [Postpone], is over at its commit.
+// that postpones the last call is over at its commit.
 //
-// The package imports only the standard library and package lock.
+// The package imports only the standard library and the packages beside it.
 package hooks
 
 import (

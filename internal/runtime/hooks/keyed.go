@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/fsmkit/fsmkit/internal/runtime/lock"
+	"github.com/fsmkit/fsmkit/internal/runtime/operation"
 )
 
 // Keyed is a [Dispatcher] for the many machines of a store, with a mutex of its
@@ -112,17 +113,18 @@ func (k *Keyed[K, V, S]) RoomForTimeout(key K) bool {
 	return k.dispatcher.RoomForTimeout(k.queue(key))
 }
 
-// A Notice is what the hooks are told: a creation, a move, or else an error.
-type Notice[V any] struct {
+// A Notice says how a move is to be queued.
+type Notice struct {
+	// Created means that it stands for a creation.
 	Created bool
-	Move    *V
-	Err     error
+	// Err, if set, goes to the error handler in its place.
+	Err error
 	// Held means that the commit is still to come, so [Keyed.Release] must follow.
 	Held bool
 }
 
-// Push queues n, and returns nil if no hook is for it. Run or Start must follow.
-func (k *Keyed[K, V, S]) Push(ctx context.Context, key K, caller Caller, n Notice[V]) *Ticket[K, V, S] {
+// Push queues a move, and returns nil if no hook is for it. Run or Start must follow.
+func (k *Keyed[K, V, S]) Push(ctx context.Context, key K, caller Caller, move *V, n Notice) *Ticket[K, V, S] {
 	if n.Err != nil {
 		k.used.Store(true)
 	}
@@ -137,10 +139,10 @@ func (k *Keyed[K, V, S]) Push(ctx context.Context, key K, caller Caller, n Notic
 	switch {
 	case n.Err != nil:
 	case n.Created:
-		t.Move = *n.Move
+		t.Move = *move
 		d.include(t, OnCreate, 0, &t.Move)
 	default:
-		t.Move = *n.Move
+		t.Move = *move
 		d.choose(t)
 	}
 	if k.closed || len(t.calls) == 0 && t.err == nil {
@@ -166,7 +168,7 @@ func (k *Keyed[K, V, S]) Release(t *Ticket[K, V, S], committed bool) {
 	}
 }
 
-// Run is [Dispatcher.Run], unless ctx is from [Postpone].
+// Run is [Dispatcher.Run], unless ctx is from [operation.PostponeHooks].
 func (k *Keyed[K, V, S]) Run(ctx context.Context, key K, caller Caller) {
 	if !k.used.Load() {
 		return
@@ -178,10 +180,10 @@ func (k *Keyed[K, V, S]) Run(ctx context.Context, key K, caller Caller) {
 		return
 	}
 	k.dispatcher.OfferRoom(q)
-	if p, ok := ctx.Value(postponeKey{}).(*Postponed); ok {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.runs = append(p.runs, func() {
+	if postponed := operation.Postponing(ctx); postponed != nil {
+		// By then the operation's context has served its purpose, and may have been ended.
+		ctx := context.WithoutCancel(ctx)
+		postponed.Add(func() {
 			k.mu.Lock()
 			defer k.mu.Unlock()
 			k.dispatcher.Run(ctx, q, caller)

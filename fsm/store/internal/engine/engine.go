@@ -1,25 +1,25 @@
-// Package engine works out what an operation does to one stored machine: the
-// timeouts that come first, the move, the new deadlines and the encoded forms.
-// It holds no state, so each store adds only locking and storage.
+// Package engine works out what an operation does to one stored machine, as a
+// [Change] that the store has only to write. It also reads histories and plans
+// queries. It holds no entries, so each store adds only locking and storage.
 //
-// It imports only the standard library, fsm and the store's internal packages.
+// Package store imports this one, so the structs of store's that are needed here
+// are repeated, and the compiler checks each conversion between the two.
+//
+// It imports only the standard library, fsm and internal packages.
 package engine
 
 import (
-	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
-	"runtime/debug"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/fsmkit/fsmkit/fsm"
-	"github.com/fsmkit/fsmkit/fsm/store/internal/request"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
-
-// maxVersion leaves a new entry room to move within a signed 64-bit column.
-const maxVersion = math.MaxInt64 / 2
 
 // An Engine moves the machines of one spec.
 type Engine[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
@@ -27,62 +27,63 @@ type Engine[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
 	// Encoded sends every value and event through JSON and goes on with what
 	// comes back, so that what is recorded is exactly what happened.
 	Encoded bool
+	// Spec is a positive number that tells this spec from its other versions.
+	Spec int64
+	// Regions is whether a machine can be in several leaf states at once, and Indexed
+	// whether any field has an index.
+	Regions, Indexed bool
 }
 
-// A Value is a machine and, if the engine encodes, its JSON form.
-type Value[M any] struct {
-	Machine M
-	JSON    []byte
-}
-
-// An Input is an event and, if the engine encodes, its JSON form.
-type Input[E fsm.Event] struct {
-	Event E
-	Name  string
-	Args  []byte
-}
-
-// A Step is a move that is ready to be committed.
-type Step[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
-	Move  fsm.Move[M, S, E]
-	Input Input[E]
-	// JSON is the form of Move.After, if the engine encodes.
-	JSON []byte
-	// Deadlines are those that stand after the move. Schedule sets them.
-	Deadlines []fsm.Deadline[S]
-
-	started []fsm.Timeout[S, E]
-	stopped []S
-}
-
-// Admit checks a machine that is to be stored, and returns it as it will be.
-func (g Engine[M, S, E]) Admit(m M) (Value[M], error) {
-	switch {
-	case m.State() == 0:
-		return Value[M]{}, request.Invalid("the %s is a zero value, not one made by its constructor", g.Name())
-	case m.Version() > maxVersion:
-		return Value[M]{}, request.Invalid("the %s is at version %d, and the limit is %d", g.Name(), m.Version(), int64(maxVersion))
+// New returns the engine for def.
+func New[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E], encoded bool) *Engine[M, S, E] {
+	g := &Engine[M, S, E]{Definition: def, Encoded: encoded}
+	table := def.Table()
+	g.Regions = slices.ContainsFunc(table.States, func(s fsmimpl.State[S]) bool { return s.Parallel })
+	g.Indexed = len(table.Indexes) > 0
+	if encoded {
+		g.Spec = Hash(fingerprint(def)...)
 	}
-	return g.value(m)
+	return g
 }
 
-func (g Engine[M, S, E]) value(m M) (Value[M], error) {
-	if !g.Encoded {
-		return Value[M]{Machine: m}, nil
+// fingerprint falls back on what the table shows, for files of the first release.
+func fingerprint[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E]) []string {
+	table := def.Table()
+	parts := []string{table.Fingerprint}
+	for _, index := range table.Indexes {
+		parts = append(parts, index.Name)
 	}
-	encoded, err := g.encode(m)
-	if err == nil {
-		m, err = g.Decode(encoded)
+	if table.Fingerprint != "" {
+		return parts
 	}
-	if err != nil {
-		return Value[M]{}, request.Invalid("the value cannot be stored: %v", err)
+	for _, state := range table.States {
+		parts = append(parts, fmt.Sprint(state.Name, state.Parent, state.Fields, state.Timeout))
 	}
-	return Value[M]{m, encoded}, nil
+	for _, event := range table.Events {
+		parts = append(parts, event.Name)
+		for _, arg := range event.Args {
+			parts = append(parts, arg.Name)
+		}
+	}
+	for _, row := range def.Rows() {
+		parts = append(parts, fmt.Sprint(row.From, row.Event, row.To, row.Guards, row.Ignore))
+	}
+	return parts
 }
 
-// encode calls the machine's own method, because json.Marshal would rewrite
+// Hash returns a positive number for a list of texts. SQL stores keep such
+// numbers, so the function never changes.
+func Hash(parts ...string) int64 {
+	hash := sha256.New()
+	for _, part := range parts {
+		fmt.Fprintf(hash, "%d:%s", len(part), part)
+	}
+	return int64(binary.BigEndian.Uint64(hash.Sum(nil))>>1) | 1
+}
+
+// Encode calls the machine's own method, because json.Marshal would rewrite
 // the bytes of a json.RawMessage within it.
-func (g Engine[M, S, E]) encode(m M) ([]byte, error) {
+func (g *Engine[M, S, E]) Encode(m M) ([]byte, error) {
 	marshaler, ok := any(m).(json.Marshaler)
 	if !ok {
 		return nil, fmt.Errorf("%T is not a generated machine", m)
@@ -98,12 +99,8 @@ var errNotUTF8 = errors.New("it holds raw JSON that is not UTF-8")
 
 // Decode returns the machine whose JSON form is encoded. That runs the spec's
 // invariants on data that an earlier spec wrote, so a panic is an error too.
-func (g Engine[M, S, E]) Decode(encoded []byte) (m M, err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			err = fmt.Errorf("panic: %v", r)
-		}
-	}()
+func (g *Engine[M, S, E]) Decode(encoded []byte) (m M, err error) {
+	defer Rescue(&err)
 	unmarshaler, ok := any(&m).(json.Unmarshaler)
 	if !ok {
 		return m, fmt.Errorf("%T is not a generated machine", m)
@@ -117,68 +114,15 @@ func (g Engine[M, S, E]) Decode(encoded []byte) (m M, err error) {
 	return m, nil
 }
 
-// Input returns e as it will be applied and recorded.
-func (g Engine[M, S, E]) Input(e E) (Input[E], error) {
-	if !g.Encoded {
-		return Input[E]{Event: e}, nil
-	}
-	name, args, err := g.MarshalEvent(e)
-	if err == nil && !utf8.Valid(args) {
-		err = errNotUTF8
-	}
-	if err == nil {
-		e, err = g.ParseEvent(name, args)
-	}
-	if err != nil {
-		return Input[E]{}, request.Invalid("the event cannot be recorded: %v", err)
-	}
-	return Input[E]{e, name, args}, nil
+// loadEvent returns an event that was stored, perhaps under an earlier spec.
+func (g *Engine[M, S, E]) loadEvent(name, args string) (e E, err error) {
+	defer Rescue(&err)
+	return g.ParseEvent(name, []byte(args))
 }
 
-// Prepare returns the step that in makes from m, or why there is none. It
-// does all that can fail or panic, so that work done by the function given to
-// FireIf is not left without its move.
-func (g Engine[M, S, E]) Prepare(m M, in Input[E]) (Step[M, S, E], error) {
-	move, err := g.Apply(m, in.Event)
-	if err != nil || move.Ignored {
-		return Step[M, S, E]{Move: move}, err
-	}
-	after, err := g.value(move.After)
-	if err != nil {
-		return Step[M, S, E]{}, err
-	}
-	move.After = after.Machine
-	step := Step[M, S, E]{Move: move, Input: in, JSON: after.JSON}
-	step.started, step.stopped = g.Timeouts(move)
-	return step, nil
-}
-
-// Verify says why events, fired on initial, do not give stored, if they do
-// not. Like a store, it takes the value through JSON after every move.
-func (g Engine[M, S, E]) Verify(initial M, events []E, stored M) (err error) {
-	defer rescue(&err)
-	m := initial
-	for _, e := range events {
-		step, err := g.Prepare(m, Input[E]{Event: e})
-		if err != nil {
-			return fmt.Errorf("its history does not replay past version %d: %w", m.Version(), err)
-		}
-		m = step.Move.After
-	}
-	got, gotErr := g.encode(m)
-	want, wantErr := g.encode(stored)
-	if err := errors.Join(gotErr, wantErr); err != nil {
-		return err
-	}
-	if !bytes.Equal(got, want) {
-		return fmt.Errorf("its history replays to %.500s, but the stored value is %.500s", got, want)
-	}
-	return nil
-}
-
-// rescue, when deferred, turns a panic into an error.
-func rescue(err *error) {
+// Rescue, when deferred, turns a panic into an error.
+func Rescue(err *error) {
 	if r := recover(); r != nil {
-		*err = &fsm.PanicError{Value: r, Stack: debug.Stack()}
+		*err = Aborted(r)
 	}
 }

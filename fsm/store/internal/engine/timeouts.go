@@ -1,47 +1,36 @@
 package engine
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/internal/runtime/timeouts"
 )
 
-const (
-	// MaxChain is how many timeouts one operation fires in a row. It is what
-	// ends a cycle of timeouts that are always due.
-	MaxChain = 100
-	// RetryDelay is how long a timeout that cannot fire is put off.
-	RetryDelay = time.Minute
-)
+// RetryDelay is how long a timeout that cannot fire is put off. It is not dropped,
+// so that it still fires once the spec has been mended.
+const RetryDelay = time.Minute
 
-// Start returns the deadlines of a machine that is stored at now.
-func (g Engine[M, S, E]) Start(m M, now Micros) []fsm.Deadline[S] {
-	deadlines := g.Deadlines(m, now.Time())
+var storeTimeouts = timeouts.Rules{InARow: 100, Rest: RetryDelay, Retry: RetryDelay, Aborted: Aborted}
+
+// rounded rounds new deadlines up to the microseconds that stores keep.
+func (g *Engine[M, S, E]) rounded(m M, deadlines []fsm.Deadline[S]) []fsm.Deadline[S] {
+	changed := false
 	for i := range deadlines {
-		deadlines[i].At = Ceil(deadlines[i].At).Time()
-	}
-	return g.Standing(m, deadlines)
-}
-
-// Schedule sets the deadlines that follow a step made at now.
-func (g Engine[M, S, E]) Schedule(step *Step[M, S, E], deadlines []fsm.Deadline[S], now Micros) {
-	var next []fsm.Deadline[S]
-	for _, deadline := range deadlines {
-		if !slices.Contains(step.stopped, deadline.State) {
-			next = append(next, deadline)
+		if at := &deadlines[i].At; at.Nanosecond()%1000 != 0 || at.Location() != time.UTC {
+			*at, changed = Ceil(*at).Time(), true
 		}
 	}
-	for _, timeout := range step.started {
-		next = append(next, fsm.Deadline[S]{State: timeout.State, At: Ceil(now.Time().Add(timeout.After)).Time()})
+	if changed { // some may now be tied
+		return g.Standing(m, deadlines)
 	}
-	step.Deadlines = g.Standing(step.Move.After, next)
+	return deadlines
 }
 
 // Standing returns, in firing order, the deadlines whose timeouts cover m.
-func (g Engine[M, S, E]) Standing(m M, deadlines []fsm.Deadline[S]) []fsm.Deadline[S] {
+func (g *Engine[M, S, E]) Standing(m M, deadlines []fsm.Deadline[S]) []fsm.Deadline[S] {
 	_, standing, _ := g.Due(m, deadlines, beforeAll)
 	if len(standing) == 0 {
 		return nil
@@ -51,61 +40,73 @@ func (g Engine[M, S, E]) Standing(m M, deadlines []fsm.Deadline[S]) []fsm.Deadli
 
 var beforeAll = time.UnixMicro(math.MinInt64).Add(-time.Second)
 
-// Next returns when the first of deadlines, which are in firing order, is due.
+// Next returns when the first of deadlines, which are rounded and in firing order,
+// is due.
 func Next[S fsm.State](deadlines []fsm.Deadline[S]) Micros {
 	if len(deadlines) == 0 {
 		return Never
 	}
-	return Ceil(deadlines[0].At)
+	return Micros(deadlines[0].At.UnixMicro())
 }
 
-// A Settlement is the outcome of firing a machine's due timeouts.
-type Settlement[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
-	// Steps leaves out the moves that were ignored.
-	Steps []Step[M, S, E]
-	// Deadlines are those that stand. None of them is due.
-	Deadlines []fsm.Deadline[S]
-	// Problems has an error for each timeout that was put off.
-	Problems []error
+// FireDue returns what the timeouts of from that are due at now change. Each move
+// that is not ignored is shown to approve, if that is set. It does not fail or
+// panic: a timeout that cannot fire is an ignored change with a Problem.
+func (g *Engine[M, S, E]) FireDue(from Entry[M, S], now Micros, approve func(*Change[M, S, E]) error) []Change[M, S, E] {
+	due := &dueTimeouts[M, S, E]{engine: g, entry: from, now: now, approve: approve}
+	storeTimeouts.FireDue(due, new(int))
+	return due.changes
 }
 
-// Settle fires the timeouts of m that are due at now. It does not fail or
-// panic: a timeout that cannot fire is put off, so that it holds up neither
-// the other timeouts nor the event that might rescue the machine, and so that
-// it still fires once the spec has been mended.
-func (g Engine[M, S, E]) Settle(m M, deadlines []fsm.Deadline[S], now Micros) Settlement[M, S, E] {
-	var out Settlement[M, S, E]
-	for {
-		deadlines = g.Standing(m, deadlines)
-		event, rest, due := g.Due(m, deadlines, now.Time())
-		if !due {
-			out.Deadlines = rest
-			return out
-		}
-		step, err := g.timeout(m, event, rest, now, len(out.Steps))
-		if err != nil {
-			out.Problems = append(out.Problems, fmt.Errorf("timeout %s is put off for %v: %w", event.EventName(), RetryDelay, err))
-			deadlines = append(slices.Clip(rest), fsm.Deadline[S]{State: deadlines[0].State, At: now.Time().Add(RetryDelay)})
-			continue
-		}
-		m, deadlines = step.Move.After, step.Deadlines
-		if !step.Move.Ignored {
-			out.Steps = append(out.Steps, step)
-		}
-	}
+// dueTimeouts is an entry as package timeouts sees it.
+type dueTimeouts[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
+	engine  *Engine[M, S, E]
+	entry   Entry[M, S]
+	now     Micros
+	approve func(*Change[M, S, E]) error
+	changes []Change[M, S, E]
 }
 
-func (g Engine[M, S, E]) timeout(m M, event E, rest []fsm.Deadline[S], now Micros, fired int) (step Step[M, S, E], err error) {
-	if fired >= MaxChain {
-		return step, fmt.Errorf("%d timeouts in a row were due at once, which suggests a cycle", MaxChain)
+func (t *dueTimeouts[M, S, E]) Due() bool { return Next(t.entry.Deadlines) <= t.now }
+
+// HasRoom is true, because a store asks its hooks before it locks the entry.
+func (t *dueTimeouts[M, S, E]) HasRoom() bool { return true }
+
+func (t *dueTimeouts[M, S, E]) event() E {
+	event, _, _ := t.engine.Due(t.entry.Machine, t.entry.Deadlines, t.now.Time())
+	return event
+}
+
+func (t *dueTimeouts[M, S, E]) Names() (event, state string) {
+	return t.event().EventName(), t.entry.Machine.State().String()
+}
+
+func (t *dueTimeouts[M, S, E]) Fire() error {
+	var r Request[E]
+	if err := t.engine.Request(&r, t.event(), FireOptions{}); err != nil {
+		return err
 	}
-	defer rescue(&err)
-	in, err := g.Input(event)
-	if err != nil {
-		return step, err
+	c, from := &Change[M, S, E]{Cause: TimedOut, Timeout: t.entry.Deadlines[0]}, t.entry
+	from.Deadlines = t.engine.Standing(from.Machine, from.Deadlines[1:])
+	err := t.engine.Fire(c, &from, &r, t.now, nil)
+	if err == nil && t.approve != nil && !c.Move.Ignored {
+		err = t.approve(c)
 	}
-	if step, err = g.Prepare(m, in); err == nil {
-		g.Schedule(&step, rest, now)
+	if err == nil {
+		t.add(c)
 	}
-	return step, err
+	return err
+}
+
+func (t *dueTimeouts[M, S, E]) PutOff(wait time.Duration, why error) {
+	deadlines := slices.Clone(t.entry.Deadlines)
+	c := &Change[M, S, E]{Cause: TimedOut, Timeout: deadlines[0], Problem: why, At: t.entry.Updated}
+	deadlines[0].At = t.now.Time().Add(wait)
+	c.Move.Ignored, c.Deadlines = true, t.engine.Standing(t.entry.Machine, deadlines)
+	t.add(c)
+}
+
+func (t *dueTimeouts[M, S, E]) add(c *Change[M, S, E]) {
+	c.Apply(&t.entry)
+	t.changes = append(t.changes, *c)
 }

@@ -1,25 +1,18 @@
 package ordered
 
-import "math"
-
-// arity makes the children of a node fill one cache line.
-const arity = 4
-
-// A Placed value keeps its own place in a Heap, so that it can be found there.
-// It is in at most one Heap at a time.
-type Placed interface {
-	// Place points to the place, from 1, or to zero for none.
-	Place() *int32
-}
+import (
+	"container/heap"
+	"math"
+)
 
 // A Heap gives the value with the lowest key. The zero Heap is empty.
-type Heap[V Placed] struct {
-	nodes []node[V]
-}
+type Heap[V any] struct{ nodes nodes[V] }
 
-type node[V Placed] struct {
+type node[V any] struct {
 	key   int64
 	value V
+	// place points into the value, which keeps its place from 1, or zero for none.
+	place *int32
 }
 
 // Min returns the lowest key and its value, or math.MaxInt64 if there is none.
@@ -30,58 +23,46 @@ func (h *Heap[V]) Min() (key int64, value V) {
 	return h.nodes[0].key, h.nodes[0].value
 }
 
-// Set adds value or changes its key. The key math.MaxInt64 removes it.
-func (h *Heap[V]) Set(value V, key int64) {
-	i := int(*value.Place()) - 1
-	switch {
+// Set adds value or changes its key. The key math.MaxInt64 removes it. place is where
+// the value keeps its place; it is in at most one Heap at a time.
+func (h *Heap[V]) Set(value V, place *int32, key int64) {
+	switch i := int(*place) - 1; {
 	case key == math.MaxInt64:
-		h.Remove(value)
-	case i < 0:
-		h.nodes = append(h.nodes, node[V]{})
-		h.settle(len(h.nodes)-1, node[V]{key, value})
+		h.Remove(place)
+	case i < 0: // heap.Push would allocate
+		h.nodes = append(h.nodes, node[V]{key, value, place})
+		*place = int32(len(h.nodes))
+		heap.Fix(&h.nodes, len(h.nodes)-1)
 	case h.nodes[i].key != key:
-		h.settle(i, node[V]{key, value})
+		h.nodes[i].key = key
+		heap.Fix(&h.nodes, i)
 	}
 }
 
-// Remove takes value out, if it is in.
-func (h *Heap[V]) Remove(value V) {
-	i := int(*value.Place()) - 1
-	if i < 0 {
-		return
-	}
-	*value.Place() = 0
-	end := len(h.nodes) - 1
-	last := h.nodes[end]
-	h.nodes[end] = node[V]{}
-	h.nodes = h.nodes[:end]
-	if i < end {
-		h.settle(i, last)
+// Remove takes out the value that keeps its place there, if it is in.
+func (h *Heap[V]) Remove(place *int32) {
+	if *place > 0 {
+		heap.Remove(&h.nodes, int(*place)-1)
+		*place = 0
 	}
 }
 
-// settle puts n where it belongs, starting from the free place i.
-func (h *Heap[V]) settle(i int, n node[V]) {
-	for ; i > 0 && h.nodes[(i-1)/arity].key > n.key; i = (i - 1) / arity {
-		h.put(i, h.nodes[(i-1)/arity])
-	}
-	for first := i*arity + 1; first < len(h.nodes); first = i*arity + 1 {
-		least := first
-		for child := first + 1; child < min(first+arity, len(h.nodes)); child++ {
-			if h.nodes[child].key < h.nodes[least].key {
-				least = child
-			}
-		}
-		if h.nodes[least].key >= n.key {
-			break
-		}
-		h.put(i, h.nodes[least])
-		i = least
-	}
-	h.put(i, n)
+// nodes implements heap.Interface.
+type nodes[V any] []node[V]
+
+func (n *nodes[V]) Len() int           { return len(*n) }
+func (n *nodes[V]) Less(i, j int) bool { return (*n)[i].key < (*n)[j].key }
+func (n *nodes[V]) Push(added any)     { *n = append(*n, added.(node[V])) }
+
+func (n *nodes[V]) Swap(i, j int) {
+	list := *n
+	list[i], list[j] = list[j], list[i]
+	*list[i].place, *list[j].place = int32(i+1), int32(j+1)
 }
 
-func (h *Heap[V]) put(i int, n node[V]) {
-	h.nodes[i] = n
-	*n.value.Place() = int32(i + 1)
+func (n *nodes[V]) Pop() any {
+	last := len(*n) - 1
+	(*n)[last] = node[V]{}
+	*n = (*n)[:last]
+	return nil
 }

@@ -1,6 +1,5 @@
 // Package request checks and completes the arguments of a store's operations,
-// so that all stores take and refuse the same ones. Its structs mirror package
-// store's, which it cannot import, and convert to and from them.
+// so that all stores take and refuse the same ones.
 //
 // It imports only the standard library and fsm.
 package request
@@ -34,25 +33,27 @@ func CheckKey(namespace, id string) error {
 	if id == "" {
 		return Invalid("the id is empty")
 	}
-	return cmp.Or(checkText("namespace", namespace), checkText("id", id))
+	return cmp.Or(CheckText("namespace", namespace, MaxKeyLength), CheckText("id", id, MaxKeyLength))
 }
 
-func checkText(what, text string) error {
+// CheckText refuses text that is too long, or that some store could not hold.
+func CheckText(what, text string, limit int) error {
 	switch {
-	case len(text) > MaxKeyLength:
-		return Invalid("the %s has %d bytes, and the limit is %d", what, len(text), MaxKeyLength)
-	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
+	case len(text) > limit:
+		return Invalid("the %s has %d bytes, and the limit is %d", what, len(text), limit)
+	case !utf8.ValidString(text) || strings.IndexByte(text, 0) >= 0:
 		return Invalid("the %s %q is not UTF-8 text without NUL", what, text)
 	}
 	return nil
 }
 
-// Policy mirrors store.Policy.
+// Policy is store.Policy, which this package cannot import.
 type Policy struct {
 	Retention         time.Duration
 	Capacity          int
 	NamespaceCapacity int
 	NoEvict           bool
+	MaxHistory        int
 }
 
 // Over returns p with each zero field taken from base, or else unlimited.
@@ -62,14 +63,25 @@ func (p Policy) Over(base Policy) (Policy, error) {
 		Capacity:          cmp.Or(p.Capacity, base.Capacity, math.MaxInt),
 		NamespaceCapacity: cmp.Or(p.NamespaceCapacity, base.NamespaceCapacity, math.MaxInt),
 		NoEvict:           p.NoEvict || base.NoEvict,
+		MaxHistory:        cmp.Or(p.MaxHistory, base.MaxHistory, math.MaxInt),
 	}
 	switch {
 	case p.Retention < 0:
 		return p, Invalid("the retention is negative (%v); for no limit use store.Forever", p.Retention)
 	case p.Capacity < 0 || p.NamespaceCapacity < 0:
 		return p, Invalid("a capacity is negative (%d); for no limit use store.Unlimited", min(p.Capacity, p.NamespaceCapacity))
+	case p.MaxHistory < 0:
+		return p, Invalid("MaxHistory is negative (%d); for no limit use store.Unlimited", p.MaxHistory)
 	}
 	return p, nil
+}
+
+// HistoryLimit returns MaxHistory as entries keep it, with zero for no limit.
+func (p Policy) HistoryLimit() uint32 {
+	if p.MaxHistory >= math.MaxInt32 {
+		return 0
+	}
+	return uint32(p.MaxHistory)
 }
 
 // StoreFull returns the error, matching kind, for a store that has no room.

@@ -7,11 +7,15 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // A Set holds the waiters on keys of type K, for news of type V. The zero Set
 // is ready to use.
 type Set[K comparable, V any] struct {
+	// size counts the waiters, so that news for nobody takes no lock.
+	size atomic.Int64
+
 	mu      sync.Mutex
 	waiters map[K]map[*Waiter[V]]struct{}
 }
@@ -35,10 +39,12 @@ func (s *Set[K, V]) Add(key K) (w *Waiter[V], remove func()) {
 		s.waiters[key] = map[*Waiter[V]]struct{}{}
 	}
 	s.waiters[key][w] = struct{}{}
+	s.size.Add(1)
 	return w, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		delete(s.waiters[key], w)
+		s.size.Add(-1)
 		if len(s.waiters[key]) == 0 {
 			delete(s.waiters, key)
 		}
@@ -48,6 +54,9 @@ func (s *Set[K, V]) Add(key K) (w *Waiter[V], remove func()) {
 // Publish gives each waiter on key what news returns. It never blocks, and
 // calls news only if someone is waiting.
 func (s *Set[K, V]) Publish(key K, news func() V) {
+	if s.size.Load() == 0 {
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for w := range s.waiters[key] {

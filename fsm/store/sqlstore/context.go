@@ -11,10 +11,13 @@ import (
 // may outlast its context. It only matters when the server stops answering.
 const commitGrace = 30 * time.Second
 
-// A tether ties a transaction to its caller's context until hold. So an
-// operation that returns the context's error has changed nothing: a commit is
-// not abandoned halfway, with its outcome unknown.
-type tether struct {
+// errGaveUp wraps nothing, since it must not pass for the context's own error.
+var errGaveUp = fmt.Errorf("sqlstore: gave up %v after the context ended, and a commit that was under way may have been made", commitGrace)
+
+// A txContext is the context of a transaction. It ends with its caller's, but not once
+// hold has been called. So an operation that returns the context's error has changed
+// nothing: a commit is not abandoned halfway, with its outcome unknown.
+type txContext struct {
 	caller, ctx context.Context
 	cancel      context.CancelFunc
 	stop        func() bool
@@ -23,12 +26,9 @@ type tether struct {
 	held bool
 }
 
-func newTether(caller context.Context) *tether { return tie(&tether{caller: caller}) }
-
-// outlast returns a tether that is held from the start.
-func outlast(caller context.Context) *tether { return tie(&tether{caller: caller, held: true}) }
-
-func tie(t *tether) *tether {
+// newTxContext returns a context that release must end.
+func newTxContext(caller context.Context, held bool) *txContext {
+	t := &txContext{caller: caller, held: held}
 	t.ctx, t.cancel = context.WithCancel(context.WithoutCancel(t.caller))
 	t.stop = context.AfterFunc(t.caller, func() {
 		if t.isHeld() {
@@ -42,13 +42,14 @@ func tie(t *tether) *tether {
 	return t
 }
 
-func (t *tether) isHeld() bool {
+func (t *txContext) isHeld() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.held
 }
 
-func (t *tether) hold() error {
+// hold marks the point of no return. It fails if the caller's context has ended already.
+func (t *txContext) hold() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if err := t.caller.Err(); err != nil && !t.held {
@@ -58,21 +59,20 @@ func (t *tether) hold() error {
 	return nil
 }
 
-func (t *tether) release() {
+func (t *txContext) release() {
 	t.stop()
 	t.cancel()
 }
 
 // explain replaces an error that the end of the context caused.
-func (t *tether) explain(err error) error {
+func (t *txContext) explain(err error) error {
 	switch {
 	case err == nil || t.caller.Err() == nil:
 		return err
 	case !t.isHeld():
 		return t.caller.Err()
 	case t.ctx.Err() != nil:
-		// Not wrapped: it must not pass for the context's own error.
-		return fmt.Errorf("sqlstore: gave up %v after the context ended, and a commit that was under way may have been made: %s", commitGrace, err.Error())
+		return fmt.Errorf("%w: %s", errGaveUp, err.Error())
 	default:
 		return err
 	}

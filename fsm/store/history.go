@@ -1,0 +1,66 @@
+package store
+
+import (
+	"time"
+
+	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/engine"
+)
+
+// A History is how a stored machine came to be as it is.
+type History[M any, E fsm.Event] struct {
+	// Initial is the value that a replay starts from, as of the time Created: the one
+	// that was created, or that of the latest override, or the earliest that
+	// [Policy.MaxHistory] has left. It is zero if the spec has changed so that it no
+	// longer loads.
+	Initial M
+	Created time.Time
+	// Records holds every move and override that is kept, oldest first.
+	Records []Record[E]
+}
+
+// Events returns the events since Initial, for [fsm.Definition.Replay].
+func (h History[M, E]) Events() []E {
+	events := make([]E, 0, len(h.Records))
+	for _, record := range h.Records {
+		if events = append(events, record.Event); record.Override {
+			events = events[:0]
+		}
+	}
+	return events
+}
+
+// A Record is one committed move, or an override.
+type Record[E fsm.Event] struct {
+	// Version is the machine's version after the move.
+	Version uint64
+	// Event is nil for an override, and for an event that the spec has since lost.
+	Event E
+	At    time.Time
+	// EventName is the event's name, also if the spec has lost it.
+	EventName string `json:",omitzero"`
+	// ID, Actor and Reason are those of the request's [FireOptions].
+	ID, Actor, Reason string `json:",omitzero"`
+	// Timeout marks the move of a timeout, and Override a replaced value.
+	Timeout, Override bool `json:",omitzero"`
+	// Path gives the methods Exited and Entered, which return the names, as they were
+	// then, of the states that were left and entered. So a timeline needs no replay.
+	engine.Path
+}
+
+// A RecordQuery selects a page of a history.
+type RecordQuery struct {
+	// Cursor is the previous page's Next, or empty for the first page.
+	Cursor string
+	// Limit is the size of the page, up to 1,000. Zero means 100.
+	Limit int
+	// Newest starts from the latest record.
+	Newest bool
+}
+
+// A RecordPage is a part of a history.
+type RecordPage[E fsm.Event] struct {
+	Records []Record[E]
+	// Next is the cursor of the next page, or empty on the last.
+	Next string
+}
