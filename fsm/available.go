@@ -1,6 +1,10 @@
 package fsm
 
-import "github.com/fsmkit/fsmkit/fsm/fsmimpl"
+import (
+	"fmt"
+
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+)
 
 // An Action is an event that a machine's state has a row for.
 type Action struct {
@@ -13,6 +17,21 @@ type Action struct {
 	// Internal marks an event that the spec declares internal, such as a timeout's
 	// or a webhook's. Do not show it as a button.
 	Internal bool `json:"internal,omitzero"`
+}
+
+// Format prints a as a plain struct. Like the JSON form it leaves Internal out unless that
+// is set, so a spec without internal events prints as it did in the first release.
+func (a Action) Format(f fmt.State, verb rune) {
+	type plain Action
+	if a.Internal {
+		fmt.Fprintf(f, fmt.FormatString(f, verb), plain(a))
+		return
+	}
+	fmt.Fprintf(f, fmt.FormatString(f, verb), struct {
+		Event   string
+		Enabled bool
+		Reason  string
+	}{a.Event, a.Enabled, a.Reason})
 }
 
 // Available returns the buttons to show for m: in the order of the spec, each

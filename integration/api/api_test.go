@@ -51,11 +51,11 @@ func TestExportedAPI(t *testing.T) {
 	}
 }
 
-// onlyGainedMethods reports whether promise is of store.Store, the one interface
-// that may grow, and today's has all of its methods.
+// onlyGainedMethods reports whether promise is of store.Store or an alias of it, the one
+// interface that may grow, and today's has all of its methods.
 func onlyGainedMethods(promise string, features []string) bool {
 	name, methods, _ := strings.Cut(strings.TrimSuffix(promise, "}\n"), " interface{")
-	return strings.HasPrefix(name, "fsm/store: type Store[") && slices.ContainsFunc(features, func(feature string) bool {
+	return strings.Contains(name, ": type Store") && slices.ContainsFunc(features, func(feature string) bool {
 		today, ok := strings.CutPrefix(strings.TrimSuffix(feature, "}\n"), name+" interface{")
 		has := strings.Split(today, "; ")
 		return ok && !slices.ContainsFunc(strings.Split(methods, "; "), func(method string) bool { return !slices.Contains(has, method) })

@@ -120,7 +120,7 @@ func (g *Engine[M, S, E]) loadEvent(name, args string) (e E, err error) {
 	return g.ParseEvent(name, []byte(args))
 }
 
-// Rescue, when deferred, turns a panic into an error.
+// Rescue turns a panic into an error, when deferred.
 func Rescue(err *error) {
 	if r := recover(); r != nil {
 		*err = Aborted(r)
