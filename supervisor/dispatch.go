@@ -98,13 +98,13 @@ func (s Scope) start(ctx context.Context, id string, handler Handler) (*Run, err
 
 // send takes a runnable task. sending is ctx as the store is to be given it.
 func (c *core) send(ctx, sending context.Context, key store.Key) (*Run, error) {
-	pending, release := c.until(operation.QuickCheck(sending), c.draining)
+	pending, release := c.until(sending, c.draining)
 	defer release()
 	var (
 		intent generated.Intent // exists only while the task is runnable
 		held   *lease
 	)
-	sent, err := c.store.FireIf(pending, key, generated.TaskEventSend{}, func(m move) error {
+	sent, err := c.fireIf(pending, key, generated.TaskEventSend{}, func(m move) error {
 		intent, held = m.Before.Data().Intent, newLease(m.After)
 		return nil
 	})

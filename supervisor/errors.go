@@ -22,8 +22,8 @@ var (
 	// whether the task never was, is gone, or is in another namespace.
 	ErrNotFound = errors.New("supervisor: no such task")
 
-	// ErrFull means that the table, or the namespace, is at its capacity and
-	// holds no task that may be evicted.
+	// ErrFull means that the table, or the namespace, is at its capacity, or that
+	// [Options.MaxBytes] is used up, and no task may be evicted.
 	ErrFull = errors.New("supervisor: no room for another task")
 
 	// ErrNotRunnable is the protocol violation of executing a task that has
@@ -112,7 +112,7 @@ func (r *Run) conceal(err error) error {
 // mayPass reports whether trying again could get past an error of the store's.
 func mayPass(err error) bool {
 	for _, lasting := range []error{
-		nil, ErrInvalid, fsm.ErrIllegal, fsm.ErrGuard, fsm.ErrInvalid,
+		nil, ErrInvalid, errOverBudget, fsm.ErrIllegal, fsm.ErrGuard, fsm.ErrInvalid,
 		store.ErrNotFound, store.ErrCorrupt, store.ErrClosed,
 	} {
 		if errors.Is(err, lasting) {

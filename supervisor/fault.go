@@ -76,6 +76,15 @@ func (c *core) failure(kind generated.FaultKind, err error) generated.TaskEventF
 	return generated.TaskEventFail{Fault: fault}
 }
 
+// withoutJSON returns the event that ends a task when there is no room for its result, or
+// for the detail of its fault.
+func (c *core) withoutJSON(event generated.TaskEvent, why error) generated.TaskEventFail {
+	if fail, ok := event.(generated.TaskEventFail); ok {
+		return c.failure(fail.Fault.Kind, fmt.Errorf("%s (its detail was dropped: %w)", fail.Fault.Message, why))
+	}
+	return c.failure(generated.FaultKindFailed, fmt.Errorf("the result was dropped: %w", why))
+}
+
 // acknowledges reports whether a handler that returns err gives way to a cancel.
 func acknowledges(err error) bool {
 	return err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)

@@ -83,7 +83,7 @@ var errMessageChanged = errors.New("the message has changed")
 func (r *Run) renewLease(deadline time.Time) error {
 	ctx, cancel := context.WithDeadline(r.life, deadline)
 	defer cancel()
-	ctx, hooks := operation.PostponeHooks(operation.QuickCheck(ctx))
+	ctx, hooks := operation.PostponeHooks(ctx)
 	return persist(ctx, func() error {
 		began := time.Now()
 		_, message := r.lease.current()

@@ -50,6 +50,11 @@ type Options struct {
 	// MaxResult is the most bytes in a result or a fault's detail: 1 MiB by
 	// default.
 	MaxResult int
+	// MaxBytes is the most in all the payloads, questions, answers, results and details
+	// that this supervisor has stored and tasks still hold. Finished tasks make way as
+	// for Capacity. If that is not enough, a call fails with [ErrFull], and a result
+	// faults its task. By default there is no limit but Capacity and the two above.
+	MaxBytes int
 
 	// Retention, TTL and PollInterval are the defaults for a [Request]. Their
 	// own are five minutes, [Forever] and one second. PollInterval is only
@@ -77,6 +82,7 @@ func (o Options) check() error {
 		notNegative("Options.NamespaceCapacity", o.NamespaceCapacity),
 		notNegative("Options.MaxPayload", o.MaxPayload),
 		notNegative("Options.MaxResult", o.MaxResult),
+		notNegative("Options.MaxBytes", o.MaxBytes),
 		notNegative("Options.Retention", o.Retention),
 		notNegative("Options.TTL", o.TTL),
 		notNegative("Options.PollInterval", o.PollInterval),

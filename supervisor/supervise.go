@@ -85,7 +85,7 @@ func (r *Run) stopEvent() generated.TaskEvent {
 
 // fire moves the task, and acts on the state that it is found in.
 func (r *Run) fire(ctx context.Context, event generated.TaskEvent, check func(move) error) (entry, error) {
-	after, err := r.core.store.FireIf(ctx, r.sent.Key, event, check)
+	after, err := r.core.fireIf(ctx, r.sent.Key, event, check)
 	r.learn(after, err)
 	return after, err
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/generated"
+	"github.com/fsmkit/fsmkit/internal/runtime/operation"
 	"github.com/fsmkit/fsmkit/supervisor/internal/gate"
 )
 
@@ -42,6 +43,9 @@ func New(options Options) *Supervisor {
 	}
 	if c.store == nil {
 		c.store = store.NewMemory(generated.TaskMachine, store.MemoryOptions{OnError: c.options.OnError})
+	}
+	if options.MaxBytes > 0 {
+		c.store = newBudget(c.store, c.options)
 	}
 	c.draining, c.stopDraining = context.WithCancel(context.Background())
 	c.open, c.shut = context.WithCancel(context.Background())
@@ -126,4 +130,10 @@ func (c *core) enter() error {
 func (c *core) leave() {
 	c.handlers.Leave()
 	c.runs.Leave()
+}
+
+// fireIf is the store's FireIf. The supervisor's checks only look at the move, so on a SQL
+// store theirs can share transactions.
+func (c *core) fireIf(ctx context.Context, key store.Key, event generated.TaskEvent, check func(move) error) (entry, error) {
+	return c.store.FireIf(operation.QuickCheck(ctx), key, event, check)
 }

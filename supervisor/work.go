@@ -88,6 +88,9 @@ func (r *Run) deliver(v verdict) error {
 		}
 		return nil
 	})
+	if errors.Is(err, errOverBudget) {
+		return r.deliver(verdict{r.core.withoutJSON(v.event, err), v.yields})
+	}
 	if current.Machine.In(generated.TaskStateCancelling) {
 		_, err = r.insist(generated.TaskEventAcknowledge{})
 	}

@@ -14,6 +14,7 @@ import (
 var stallTests = []test{
 	{"a hook that is slower than the lease costs no task", slowHooks},
 	{"a slow hook on the last renewal that an outage allows costs no task", slowHookAfterOutage},
+	{"an answer does not wait for the hooks of a handler that keeps reporting", answerAmongReports},
 	{"a hook that never returns does not hold up a shutdown", stuckHook},
 	{"shutdown and close end the calls that wait for a lock", stalledCalls},
 }
@@ -51,6 +52,25 @@ func slowHookAfterOutage(w *world) {
 	w.pass(3 * lease)
 	p.finish(returning("1"))
 	w.completed(w.get(p.id), "1")
+}
+
+func answerAmongReports(w *world) {
+	w.start(options{})
+	w.store.OnMove(func(context.Context, store.Key, generated.TaskMove) { time.Sleep(2 * time.Millisecond) })
+	asking := w.must(w.sup.Go(w.ctx, job, func(ctx context.Context, run *supervisor.Run) (raw, error) {
+		_, err := run.Ask(ctx, inputs{"go on": raw("1")}, "")
+		for i := 0; i < 500 && err == nil; i++ {
+			time.Sleep(time.Millisecond)
+			err = run.Report(i, "busy")
+		}
+		return raw("1"), err
+	}))
+	w.pass(time.Second)
+	began := time.Now()
+	w.must(w.sup.Answer(w.ctx, asking.ID, inputs{"go on": raw("1")}))
+	same(w, "whether it took only a few hooks", time.Since(began) < 20*time.Millisecond, true)
+	w.pass(time.Minute)
+	w.completed(w.get(asking.ID), "1")
 }
 
 func stuckHook(w *world) {

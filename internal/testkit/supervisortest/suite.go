@@ -34,7 +34,7 @@ func Run(t *testing.T, backend Backend) {
 	for _, test := range slices.Concat(
 		dispatchTests, cancelTests, reportTests, registryTests, inputTests,
 		handleTests, replicaTests, shutdownTests, outageTests, blipTests, stallTests,
-		limitTests, pitfallTests,
+		limitTests, budgetTests, pitfallTests,
 	) {
 		t.Run(test.name, func(t *testing.T) { inWorld(t, backend, test.run) })
 	}

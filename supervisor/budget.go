@@ -1,0 +1,235 @@
+package supervisor
+
+import (
+	"container/list"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/fsmkit/fsmkit/fsm/store"
+	"github.com/fsmkit/fsmkit/generated"
+)
+
+// recountPause is the least time between two readings of all the tasks that hold bytes.
+const recountPause = time.Second
+
+var errOverBudget = errors.New("the tasks hold too many bytes")
+
+// A budget is a store that keeps what is written through it within [Options.MaxBytes].
+type budget struct {
+	Store
+	limit, capacity int
+
+	mu sync.Mutex
+	// used is the bytes of all the charges, and of the writes that are under way.
+	used    int
+	charges map[store.Key]*charge
+	// evictable lists the charges of the tasks that may make way, in the order they finished.
+	evictable   list.List
+	nextRecount time.Time
+}
+
+// A charge is the bytes that one task held when it was last seen.
+type charge struct {
+	key     store.Key
+	bytes   int
+	version uint64
+	noEvict bool
+	expires time.Time
+	// place is nil unless it is evictable.
+	place *list.Element
+}
+
+func newBudget(tasks Store, options Options) *budget {
+	return &budget{Store: tasks, limit: options.MaxBytes, capacity: options.Capacity, charges: map[store.Key]*charge{}}
+}
+
+// taskBytes counts the parts of a task whose size its callers and its handler choose.
+func taskBytes(d generated.TaskData) int {
+	n := len(d.Intent.Payload) + len(d.Result) + len(d.Fault.Detail) + len(d.InputState)
+	for _, question := range d.Questions {
+		n += len(question)
+	}
+	for _, answer := range d.Answers {
+		n += len(answer.Value)
+	}
+	return n
+}
+
+// eventBytes is the most that an event can add to taskBytes.
+func eventBytes(event generated.TaskEvent) int {
+	var d generated.TaskData
+	switch e := event.(type) {
+	case generated.TaskEventComplete:
+		d.Result = e.Result
+	case generated.TaskEventFail:
+		d.Fault = e.Fault
+	case generated.TaskEventAsk:
+		d.Questions, d.InputState = e.Questions, e.InputState
+	case generated.TaskEventAnswer:
+		d.Answers = e.Answers
+	}
+	return taskBytes(d)
+}
+
+func (b *budget) CreateWith(ctx context.Context, key store.Key, task generated.Task, policy store.Policy) (entry, error) {
+	return b.spend(ctx, taskBytes(task.Data()), func() (entry, error) {
+		created, err := b.Store.CreateWith(ctx, key, task, policy)
+		if err == nil {
+			b.mu.Lock()
+			defer b.mu.Unlock()
+			b.charges[key] = &charge{key: key, noEvict: policy.NoEvict}
+		}
+		return created, err
+	})
+}
+
+func (b *budget) Fire(ctx context.Context, key store.Key, event generated.TaskEvent) (entry, error) {
+	return b.spend(ctx, eventBytes(event), func() (entry, error) { return b.Store.Fire(ctx, key, event) })
+}
+
+func (b *budget) FireIf(ctx context.Context, key store.Key, event generated.TaskEvent, check func(move) error) (entry, error) {
+	return b.spend(ctx, eventBytes(event), func() (entry, error) { return b.Store.FireIf(ctx, key, event, check) })
+}
+
+func (b *budget) Delete(ctx context.Context, key store.Key) error {
+	err := b.Store.Delete(ctx, key)
+	if err == nil || errors.Is(err, store.ErrNotFound) {
+		b.forget(key)
+	}
+	return err
+}
+
+// spend sets bytes aside for a write, and afterwards charges what the task then holds.
+func (b *budget) spend(ctx context.Context, bytes int, write func() (entry, error)) (after entry, err error) {
+	if err := b.reserve(ctx, bytes); err != nil {
+		return entry{}, err
+	}
+	defer func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.used -= bytes
+		b.note(after)
+	}()
+	return write()
+}
+
+// note brings a task's charge up to date. The mutex is held.
+func (b *budget) note(e entry) {
+	if e.Machine.State() == 0 {
+		return
+	}
+	c := b.charges[e.Key]
+	if c == nil {
+		// Another supervisor stored it, so whether it may be evicted is not known.
+		c = &charge{key: e.Key, noEvict: true}
+		b.charges[e.Key] = c
+	}
+	if e.Machine.Version() < c.version {
+		return
+	}
+	bytes := taskBytes(e.Machine.Data())
+	b.used += bytes - c.bytes
+	c.bytes, c.version, c.expires = bytes, e.Machine.Version(), e.Expires
+	switch finished := e.Machine.IsFinal(); {
+	case finished && bytes == 0:
+		b.drop(c)
+	case finished && !c.noEvict && c.place == nil:
+		c.place = b.evictable.PushBack(c)
+	}
+	if b.evictable.Len() > b.capacity { // so the store has evicted the first
+		b.drop(b.evictable.Front().Value.(*charge))
+	}
+}
+
+func (b *budget) drop(c *charge) {
+	if b.used -= c.bytes; c.place != nil {
+		b.evictable.Remove(c.place)
+	}
+	delete(b.charges, c.key)
+}
+
+func (b *budget) forget(key store.Key) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if c := b.charges[key]; c != nil {
+		b.drop(c)
+	}
+}
+
+// reserve takes bytes from the budget. It evicts finished tasks if that makes room, and
+// otherwise none.
+func (b *budget) reserve(ctx context.Context, bytes int) error {
+	for {
+		victims, stale, fits := b.plan(bytes)
+		if fits {
+			return nil
+		}
+		if len(victims)+len(stale) == 0 {
+			return fmt.Errorf("%w: %w for %d more; Options.MaxBytes is %d", store.ErrFull, errOverBudget, bytes, b.limit)
+		}
+		for _, key := range victims {
+			if err := b.Delete(ctx, key); err != nil && !errors.Is(err, store.ErrNotFound) {
+				return err
+			}
+		}
+		for _, key := range stale {
+			if err := b.recount(ctx, key); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// plan takes bytes if they fit. If not it returns the tasks to evict, or else those to read
+// again, since a clock or another replica may have finished or removed them.
+func (b *budget) plan(bytes int) (victims, stale []store.Key, fits bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	short := func() int { return b.used + bytes - b.limit }
+	// Without a recount now and then, the charges of tasks that others end would pile up.
+	crowded := bytes > 0 && len(b.charges) > 2*b.capacity && !time.Now().Before(b.nextRecount)
+	if bytes > 0 && short() > 0 {
+		now := time.Now()
+		for _, c := range b.charges {
+			if !c.expires.IsZero() && !c.expires.After(now) {
+				b.drop(c)
+			}
+		}
+	}
+	if !crowded && (bytes == 0 || short() <= 0) {
+		b.used += bytes
+		return nil, nil, true
+	}
+	missing := short()
+	for place := b.evictable.Front(); place != nil && missing > 0; place = place.Next() {
+		c := place.Value.(*charge)
+		victims, missing = append(victims, c.key), missing-c.bytes
+	}
+	if missing <= 0 && !crowded {
+		return victims, nil, false
+	}
+	if now := time.Now(); !now.Before(b.nextRecount) {
+		b.nextRecount = now.Add(recountPause)
+		for key, c := range b.charges {
+			if c.place == nil {
+				stale = append(stale, key)
+			}
+		}
+	}
+	return nil, stale, false
+}
+
+func (b *budget) recount(ctx context.Context, key store.Key) error {
+	current, err := b.Get(ctx, key)
+	if errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrCorrupt) {
+		b.forget(key)
+		return nil
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.note(current)
+	return err
+}
