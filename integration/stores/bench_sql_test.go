@@ -6,7 +6,7 @@ import (
 	"database/sql"
 	"fmt"
 	"strconv"
-	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -18,71 +18,111 @@ import (
 func BenchmarkSQLiteMove(b *testing.B)   { benchmarkMove(b, newSQLite) }
 func BenchmarkPostgresMove(b *testing.B) { benchmarkMove(b, newPostgres) }
 
-// benchmarkMove reports the store's throughput as a share of a hand-written
-// transaction's: on the same tables, and on bare ones that have no index for
-// listing. Without waiting for the disk, the store's own work shows the most.
+const (
+	benchEntries = 4096
+	benchCallers = 32
+)
+
+// filled returns a database of orders that hold for as long as given once they are reserved.
+func filled(b *testing.B, newDatabase func(testing.TB) database, hold time.Duration) database {
+	d := newDatabase(b)
+	s, db := openOrders(b, d.unsynced())
+	m := newOrder(b, order.OrderData{Hold: hold})
+	inParallel(b, benchCallers, benchEntries, func(i int) error { return errOf(s.Create(b.Context(), key(strconv.Itoa(i)), m)) })
+	execute(b, db, `ANALYZE fsm_order`)
+	ok(b, s.Close())
+	return d
+}
+
+// inParallel has callers share the calls of f for the numbers below n, and returns the time
+// for each.
+func inParallel(b *testing.B, callers, n int, f func(i int) error) time.Duration {
+	start := time.Now()
+	must(b, together(callers, func(caller int) error {
+		for i := caller; i < n; i += callers {
+			if err := f(i); err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
+	return time.Since(start) / time.Duration(n)
+}
+
+// benchmarkMove reports the store's rate as a multiple of a hand-written transaction's, with
+// each database's default durability.
 func benchmarkMove(b *testing.B, newDatabase func(testing.TB) database) {
-	for _, synced := range []bool{true, false} {
-		b.Run(fmt.Sprint("synced=", synced), func(b *testing.B) {
-			fill := func() (*orders, database) {
-				d := newDatabase(b)
-				s, _ := openOrders(b, d.unsynced())
-				for i := range benchEntries {
-					create(b, s, strconv.Itoa(i), order.OrderData{})
-				}
-				ok(b, s.Close())
-				if !synced {
-					d = d.unsynced()
-				}
-				s, _ = open(b, d, order.OrderMachine, sqlstore.Options{Paused: true})
-				return s, d
-			}
-			s, _ := fill()
-			s.Start()
-			_, indexed := fill()
-			_, bare := fill()
-			for _, index := range []string{"namespace", "state", "namespace_state", "due", "expiry", "finish", "namespace_finish"} {
-				execute(b, bare.connect(b), `DROP INDEX fsm_order_by_`+index)
-			}
+	for _, callers := range []int{1, benchCallers} {
+		b.Run(fmt.Sprint("callers=", callers), func(b *testing.B) {
+			s, _ := openOrders(b, filled(b, newDatabase, 0))
 			times := interleave(b,
-				moves(b, func(ctx context.Context, k store.Key, e order.OrderEvent) error { return errOf(s.Fire(ctx, k, e)) }),
-				moves(b, newHandWritten(b, indexed).fire),
-				moves(b, newHandWritten(b, bare).fire))
+				moves(b, callers, func(ctx context.Context, k store.Key, e order.OrderEvent) error { return errOf(s.Fire(ctx, k, e)) }),
+				moves(b, callers, newHandWritten(b, filled(b, newDatabase, 0)).fire))
 			b.ReportMetric(times[0], "ns/move")
 			b.ReportMetric(times[1]/times[0], "x-hand-written")
-			b.ReportMetric(times[2]/times[0], "x-bare")
+		})
+	}
+	b.Run("timeouts", func(b *testing.B) {
+		times := interleave(b,
+			timeouts(b, filled(b, newDatabase, -time.Second)),
+			moves(b, benchCallers, newHandWritten(b, filled(b, newDatabase, 0)).fire))
+		b.ReportMetric(times[0], "ns/timeout")
+		b.ReportMetric(times[1]/times[0], "x-hand-written")
+	})
+}
+
+// moves returns a contender that takes each order to another state in turn.
+func moves(b *testing.B, callers int, fire func(context.Context, store.Key, order.OrderEvent) error) func() time.Duration {
+	ctx, made, round := b.Context(), 0, 32*callers
+	events := []order.OrderEvent{order.OrderEventReserve{}, order.OrderEventLapse{}}
+	return func() time.Duration {
+		defer func() { made += round }()
+		return inParallel(b, callers, round, func(i int) error {
+			// Neighbours in time are not neighbours in the table.
+			return fire(ctx, key(strconv.Itoa((made+i)*1237%benchEntries)), events[(made+i)/benchEntries%2])
 		})
 	}
 }
 
-const benchEntries = 1000
-
-// moves returns a contender that takes each order to another state in turn.
-func moves(b *testing.B, fire func(context.Context, store.Key, order.OrderEvent) error) func() time.Duration {
-	ctx, made := b.Context(), 0
-	events := []order.OrderEvent{order.OrderEventReserve{}, order.OrderEventLapse{}}
+// timeouts returns a contender that starts a store in which every order is overdue.
+func timeouts(b *testing.B, d database) func() time.Duration {
+	filler, _ := open(b, d.unsynced(), order.OrderMachine, sqlstore.Options{Paused: true})
+	db := d.connect(b)
 	return func() time.Duration {
-		return timeEach(20, func(int) {
-			must(b, fire(ctx, key(strconv.Itoa(made%benchEntries)), events[made/benchEntries%2]))
-			made++
+		inParallel(b, benchCallers, benchEntries, func(i int) error {
+			return errOf(filler.Fire(b.Context(), key(strconv.Itoa(i*1237%benchEntries)), order.OrderEventReserve{}))
 		})
+		s, err := sqlstore.Open(b.Context(), db, d.Dialect, order.OrderMachine, sqlstore.Options{Paused: true})
+		must(b, err)
+		defer s.Close()
+		var fired sync.WaitGroup
+		fired.Add(benchEntries)
+		s.OnMove(func(context.Context, store.Key, order.OrderMove) { fired.Done() })
+		start := time.Now()
+		s.Start()
+		fired.Wait()
+		return time.Since(start) / benchEntries
 	}
 }
 
 // handWritten is the transaction that a careful user would write, with prepared
 // statements: read the row under a lock, move, update, and record the event.
+// It has a connection for each caller on PostgreSQL, and one on SQLite, which is its
+// fastest. Its tables are the store's, without the trigger on updates.
 type handWritten struct {
 	db                   *sql.DB
 	read, update, record *sql.Stmt
 }
 
 func newHandWritten(b *testing.B, d database) *handWritten {
-	lock := " FOR UPDATE"
+	lock, connections, drop := " FOR UPDATE", benchCallers, `DROP TRIGGER moved ON fsm_order`
 	if d.Dialect == sqlstore.SQLite {
-		file, settings, _ := strings.Cut(d.DSN, "?")
-		d.DSN, lock = file+"?_txlock=immediate&"+settings, ""
+		d.DSN, lock, connections, drop = d.DSN+"?_txlock=immediate", "", 1, `DROP TRIGGER fsm_order$moved`
 	}
 	db := d.connect(b)
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	execute(b, db, drop)
 	prepare := func(query string) *sql.Stmt {
 		stmt, err := db.Prepare(query)
 		ok(b, err)
