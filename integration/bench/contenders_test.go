@@ -37,6 +37,7 @@ var contenders = []struct {
 	{"hand-methods", newHandMethodFleet},
 	{"nested", newNestedFleet},
 	{"fire", newFireFleet},
+	{"hand-type-switch", newHandTypeSwitchFleet},
 	{"hand-switch", newHandSwitchFleet},
 	{"instance", newInstanceFleet},
 	{"hand-mutex", newHandMutexFleet},

@@ -17,13 +17,14 @@ var (
 	instance    = contender{"instance", "fsmkit, Instance", true, true}
 	handMethods = contender{"hand-methods", "by hand, methods", false, false}
 	handSwitch  = contender{"hand-switch", "by hand, one switch", false, false}
+	handTypes   = contender{"hand-type-switch", "by hand, a switch on the event's type", false, false}
 	handMutex   = contender{"hand-mutex", "by hand, one switch, mutex", false, true}
 	cocoonspace = contender{"cocoonspace", "cocoonspace/fsm", false, false}
 	looplab     = contender{"looplab", "looplab/fsm", false, true}
 	stateless   = contender{"stateless", "qmuntal/stateless", false, true}
 	immediate   = contender{"stateless-immediate", "qmuntal/stateless, immediate", false, true}
 
-	contenders = []contender{handMethods, methods, nested, handSwitch, fire, cocoonspace, handMutex, instance, immediate, stateless, looplab}
+	contenders = []contender{handMethods, methods, nested, handSwitch, handTypes, fire, cocoonspace, handMutex, instance, immediate, stateless, looplab}
 )
 
 // A target bounds the time of one contender's accepted move, divided by another's.
@@ -47,6 +48,7 @@ var targets = []target{
 	{looplab, methods, atLeast(100)},
 	{immediate, methods, atLeast(100)},
 	{cocoonspace, methods, atLeast(10)},
+	{fire, handTypes, atMost(1.25)},
 	{fire, handSwitch, atMost(1.25)},
 	{looplab, fire, atLeast(100)},
 	{immediate, fire, atLeast(100)},
