@@ -55,17 +55,17 @@ func (d *Definition[M, S, E]) Available(m M) []Action {
 }
 
 func (d *Definition[M, S, E]) action(m M, steps []leafRow[S]) Action {
-	var blame *fsmimpl.Guard
+	var reason *fsmimpl.Guard
 	for _, s := range steps {
 		failed := d.failedGuard(m, s.Guards)
 		if failed == nil {
 			return Action{Event: s.Event, Enabled: true}
 		}
-		if blame == nil || blame.Else == "" && failed.Else != "" {
-			blame = failed
+		if reason == nil || reason.Else == "" && failed.Else != "" {
+			reason = failed
 		}
 	}
-	return Action{Event: steps[0].Event, Reason: reasonOf(*blame)}
+	return Action{Event: steps[0].Event, Reason: reasonOf(*reason)}
 }
 
 func (d *Definition[M, S, E]) failedGuard(m M, guards []fsmimpl.Guard) *fsmimpl.Guard {

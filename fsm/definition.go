@@ -49,6 +49,7 @@ type leafRow[S State] struct {
 
 // Define is for generated code, which calls it to declare its Definition.
 func Define[M Machine[S], S State, E Event](table *fsmimpl.Table[S, E], code fsmimpl.Code[M, S, E]) *Definition[M, S, E] {
+	table.Resolve()
 	d := &Definition[M, S, E]{table: table, code: code}
 	d.timed = slices.ContainsFunc(table.States, func(s fsmimpl.State[S]) bool { return s.Timeout != "" })
 	d.steps = sync.OnceValue(d.indexSteps)

@@ -10,6 +10,7 @@ import (
 // that a refusal allocates nothing. The function returns those with one cause,
 // indexed by state. Only the states in which that cause can arise have one.
 func Refusals[S State, E Event](table *fsmimpl.Table[S, E]) func(kind error, event, reason string) []Rejection {
+	table.Resolve()
 	causes, states := causesOf(table)
 	places := placesOf(table)
 	// Most causes arise in few states. So the lists overlap in one array, each

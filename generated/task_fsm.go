@@ -1523,7 +1523,8 @@ type TaskMove = fsm.Move[Task, TaskState, TaskEvent]
 
 // The rows of tasks.yaml, numbered in the order of that file.
 const (
-	taskRowSendFromRunnableToInSend = iota + 1
+	_ = iota
+	taskRowSendFromRunnableToInSend
 	taskRowAwaitReplyFromInSendToInReply
 	taskRowCompleteFromInReplyToCompleted
 	taskRowFailFromAnyToFaulted
@@ -1540,8 +1541,15 @@ const (
 	taskRowLoseFromInSendToFaulted
 )
 
+// The guards that do not read the event, which Available can evaluate.
+const (
+	_ = iota
+	taskGuardCancellable
+	taskGuardLaunchTokenIsEmpty
+)
+
 // taskTable describes the spec to the runtime.
-var taskTable = fsmimpl.Resolve(&fsmimpl.Table[TaskState, TaskEvent]{
+var taskTable = &fsmimpl.Table[TaskState, TaskEvent]{
 	Name:   "task",
 	Fields: []fsmimpl.Field{{Name: "action"}, {Name: "cancellable"}, {Name: "progress"}, {Name: "message"}, {Name: "progress_known"}, {Name: "launch_token"}, {Name: "ttl"}, {Name: "lease"}, {Name: "grace"}, {Name: "poll_interval"}, {Name: "intent"}, {Name: "questions", Optional: true}, {Name: "input_state", Optional: true}, {Name: "answers", Optional: true}, {Name: "used_keys", Optional: true}, {Name: "result"}, {Name: "fault"}},
 	States: []fsmimpl.State[TaskState]{
@@ -1573,35 +1581,35 @@ var taskTable = fsmimpl.Resolve(&fsmimpl.Table[TaskState, TaskEvent]{
 		{Number: taskRowAwaitReplyFromInSendToInReply, From: []TaskState{TaskStateInSend}, Events: []string{"await_reply"}, To: TaskStateInReply},
 		{Number: taskRowCompleteFromInReplyToCompleted, From: []TaskState{TaskStateInReply}, Events: []string{"complete"}, To: TaskStateCompleted, Invariants: []string{"progress_in_range"}},
 		{Number: taskRowFailFromAnyToFaulted, Any: true, Events: []string{"fail"}, To: TaskStateFaulted, Guards: []fsmimpl.Guard{
-			{If: "event.fault.Kind != FaultKindCancelled", Else: "only an acknowledged cancel ends a task as cancelled", ReadsEvent: true},
+			{If: "event.fault.Kind != FaultKindCancelled", Else: "only an acknowledged cancel ends a task as cancelled"},
 		}},
 		{Number: taskRowReportFromAny, Any: true, Events: []string{"report"}, Invariants: []string{"progress_in_range"}, Guards: []fsmimpl.Guard{
-			{If: "event.progress >= 0 && event.progress <= 1000", Else: "progress must be between 0 and 1000", ReadsEvent: true},
-			{If: "len(event.message) <= 4096", Else: "the message is longer than 4096 bytes", ReadsEvent: true},
+			{If: "event.progress >= 0 && event.progress <= 1000", Else: "progress must be between 0 and 1000"},
+			{If: "len(event.message) <= 4096", Else: "the message is longer than 4096 bytes"},
 		}},
 		{Number: taskRowCancelFromRunnableToCancelling, From: []TaskState{TaskStateRunnable, TaskStateInSend, TaskStateInReply}, Events: []string{"cancel"}, To: TaskStateCancelling, Guards: []fsmimpl.Guard{
-			{If: "data.cancellable", Else: "this task cannot be cancelled"},
+			{If: "data.cancellable", Else: "this task cannot be cancelled", Test: taskGuardCancellable},
 		}},
 		{Number: taskRowCancelFromCancellingIgnored, From: []TaskState{TaskStateCancelling, TaskStateCompleted, TaskStateFaulted}, Events: []string{"cancel"}, Ignore: true},
 		{Number: taskRowAcknowledgeFromCancellingToFaulted, From: []TaskState{TaskStateCancelling}, Events: []string{"acknowledge"}, To: TaskStateFaulted},
 		{Number: taskRowHeartbeatFromInSend, From: []TaskState{TaskStateInSend, TaskStateInReply, TaskStateCancelling}, Events: []string{"heartbeat"}, Guards: []fsmimpl.Guard{
-			{If: "len(event.message) <= 4096", Else: "the message is longer than 4096 bytes", ReadsEvent: true},
+			{If: "len(event.message) <= 4096", Else: "the message is longer than 4096 bytes"},
 		}},
 		{Number: taskRowLaunchFromInReply, From: []TaskState{TaskStateInReply, TaskStateCancelling}, Events: []string{"launch"}, Guards: []fsmimpl.Guard{
-			{If: "data.launch_token == \"\"", Else: "the task already has a launch token"},
+			{If: "data.launch_token == \"\"", Else: "the task already has a launch token", Test: taskGuardLaunchTokenIsEmpty},
 		}},
 		{Number: taskRowAskFromInReply, From: []TaskState{TaskStateInReply}, Events: []string{"ask"}, Guards: []fsmimpl.Guard{
-			{If: "!slices.ContainsFunc(data.used_keys, func(key string) bool { _, again := event.questions[key]; return again })", Else: "a question's key cannot be used twice", ReadsEvent: true},
+			{If: "!slices.ContainsFunc(data.used_keys, func(key string) bool { _, again := event.questions[key]; return again })", Else: "a question's key cannot be used twice"},
 		}},
 		{Number: taskRowAnswerFromInReply, From: []TaskState{TaskStateInReply}, Events: []string{"answer"}, Guards: []fsmimpl.Guard{
-			{If: "slices.ContainsFunc(event.answers, func(a Answer) bool {\n  _, asked := data.questions[a.Key]\n  return asked && !slices.ContainsFunc(data.answers, func(b Answer) bool { return b.Key == a.Key })\n})", ReadsEvent: true},
+			{If: "slices.ContainsFunc(event.answers, func(a Answer) bool {\n  _, asked := data.questions[a.Key]\n  return asked && !slices.ContainsFunc(data.answers, func(b Answer) bool { return b.Key == a.Key })\n})"},
 		}},
 		{Number: taskRowAnswerFromRunnableIgnored, From: []TaskState{TaskStateRunnable, TaskStateInSend, TaskStateInReply, TaskStateCancelling,
 			TaskStateCompleted, TaskStateFaulted}, Events: []string{"answer"}, Ignore: true},
 		{Number: taskRowExpireFromAnyToFaulted, Any: true, Events: []string{"expire"}, To: TaskStateFaulted},
 		{Number: taskRowLoseFromInSendToFaulted, From: []TaskState{TaskStateInSend, TaskStateInReply}, Events: []string{"lose"}, To: TaskStateFaulted},
 	},
-})
+}
 
 // taskRefusals returns the errors that have one cause, indexed by state. They
 // are built when the program starts, so that a refusal allocates nothing.
@@ -1668,11 +1676,11 @@ func (taskCode) Apply(t Task, e TaskEvent) (Task, int, error) {
 
 // Holds evaluates a guard that does not read the event, for Available.
 func (taskCode) Holds(t Task, guard int) bool {
-	switch taskTable.Condition(guard) {
-	case "data.cancellable":
+	switch guard {
+	case taskGuardCancellable:
 		// Row {from: [runnable, in_send, in_reply], event: cancel, to: cancelling}
 		return t.data.Cancellable
-	case "data.launch_token == \"\"":
+	case taskGuardLaunchTokenIsEmpty:
 		// Row {from: [in_reply, cancelling], event: launch}
 		return t.data.LaunchToken == ""
 	default:

@@ -385,7 +385,8 @@ type CircuitMove = fsm.Move[Circuit, CircuitState, CircuitEvent]
 
 // The rows of circuit.yaml, numbered in the order of that file.
 const (
-	circuitRowAdmitFromClosedIgnored = iota + 1
+	_ = iota
+	circuitRowAdmitFromClosedIgnored
 	circuitRowAdmitFromReadyToProbing
 	circuitRowCoolFromOpenToHalfOpen
 	circuitRowSucceedFromClosed
@@ -396,8 +397,14 @@ const (
 	circuitRowSucceedFromAnyIgnored
 )
 
+// The guards that do not read the event, which Available can evaluate.
+const (
+	_ = iota
+	circuitGuardFailures1BelowThreshold
+)
+
 // circuitTable describes the spec to the runtime.
-var circuitTable = fsmimpl.Resolve(&fsmimpl.Table[CircuitState, CircuitEvent]{
+var circuitTable = &fsmimpl.Table[CircuitState, CircuitEvent]{
 	Name:   "circuit",
 	Fields: []fsmimpl.Field{{Name: "threshold"}, {Name: "cooldown"}, {Name: "trips"}, {Name: "failures", Optional: true}},
 	States: []fsmimpl.State[CircuitState]{
@@ -420,22 +427,22 @@ var circuitTable = fsmimpl.Resolve(&fsmimpl.Table[CircuitState, CircuitEvent]{
 		{Number: circuitRowAdmitFromReadyToProbing, From: []CircuitState{CircuitStateReady}, Events: []string{"admit"}, To: CircuitStateProbing},
 		{Number: circuitRowCoolFromOpenToHalfOpen, From: []CircuitState{CircuitStateOpen}, Events: []string{"cool"}, To: CircuitStateHalfOpen},
 		{Number: circuitRowSucceedFromClosed, From: []CircuitState{CircuitStateClosed}, Events: []string{"succeed"}, Guards: []fsmimpl.Guard{
-			{If: "event.trips == data.trips", ReadsEvent: true},
+			{If: "event.trips == data.trips"},
 		}},
 		{Number: circuitRowSucceedFromProbingToClosed, From: []CircuitState{CircuitStateProbing}, Events: []string{"succeed"}, To: CircuitStateClosed, Guards: []fsmimpl.Guard{
-			{If: "event.trips == data.trips", ReadsEvent: true},
+			{If: "event.trips == data.trips"},
 		}},
 		{Number: circuitRowFailFromClosed, From: []CircuitState{CircuitStateClosed}, Events: []string{"fail"}, Guards: []fsmimpl.Guard{
-			{If: "event.trips == data.trips", ReadsEvent: true},
-			{If: "data.failures+1 < data.threshold"},
+			{If: "event.trips == data.trips"},
+			{If: "data.failures+1 < data.threshold", Test: circuitGuardFailures1BelowThreshold},
 		}},
 		{Number: circuitRowFailFromClosedToOpen, From: []CircuitState{CircuitStateClosed, CircuitStateProbing}, Events: []string{"fail"}, To: CircuitStateOpen, Guards: []fsmimpl.Guard{
-			{If: "event.trips == data.trips", ReadsEvent: true},
+			{If: "event.trips == data.trips"},
 		}},
 		{Number: circuitRowGiveUpFromProbingToOpen, From: []CircuitState{CircuitStateProbing}, Events: []string{"give_up"}, To: CircuitStateOpen},
 		{Number: circuitRowSucceedFromAnyIgnored, Any: true, Events: []string{"succeed", "fail"}, Ignore: true},
 	},
-})
+}
 
 // circuitRefusals returns the errors that have one cause, indexed by state.
 // They are built when the program starts, so that a refusal allocates nothing.
@@ -480,8 +487,8 @@ func (circuitCode) Apply(c Circuit, e CircuitEvent) (Circuit, int, error) {
 
 // Holds evaluates a guard that does not read the event, for Available.
 func (circuitCode) Holds(c Circuit, guard int) bool {
-	switch circuitTable.Condition(guard) {
-	case "data.failures+1 < data.threshold":
+	switch guard {
+	case circuitGuardFailures1BelowThreshold:
 		// Row {from: closed, event: fail}
 		return c.data.Failures+1 < c.data.Threshold
 	default:

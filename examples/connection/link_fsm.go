@@ -273,14 +273,21 @@ type LinkMove = fsm.Move[Link, LinkState, LinkEvent]
 
 // The rows of link.yaml, numbered in the order of that file.
 const (
-	linkRowConnectFromDownToUp = iota + 1
+	_ = iota
+	linkRowConnectFromDownToUp
 	linkRowSendFromUp
 	linkRowDropFromUpToDown
 	linkRowDropFromDownIgnored
 )
 
+// The guards that do not read the event, which Available can evaluate.
+const (
+	_ = iota
+	linkGuardConnIsNotNil
+)
+
 // linkTable describes the spec to the runtime.
-var linkTable = fsmimpl.Resolve(&fsmimpl.Table[LinkState, LinkEvent]{
+var linkTable = &fsmimpl.Table[LinkState, LinkEvent]{
 	Name:   "link",
 	Fields: []fsmimpl.Field{{Name: "idle_limit"}, {Name: "sent"}, {Name: "conn", Transient: true}},
 	States: []fsmimpl.State[LinkState]{
@@ -296,12 +303,12 @@ var linkTable = fsmimpl.Resolve(&fsmimpl.Table[LinkState, LinkEvent]{
 	Transitions: []fsmimpl.Transition[LinkState]{
 		{Number: linkRowConnectFromDownToUp, From: []LinkState{LinkStateDown}, Events: []string{"connect"}, To: LinkStateUp},
 		{Number: linkRowSendFromUp, From: []LinkState{LinkStateUp}, Events: []string{"send"}, Guards: []fsmimpl.Guard{
-			{If: "data.conn != nil", Else: "the connection was lost in a restart"},
+			{If: "data.conn != nil", Else: "the connection was lost in a restart", Test: linkGuardConnIsNotNil},
 		}},
 		{Number: linkRowDropFromUpToDown, From: []LinkState{LinkStateUp}, Events: []string{"drop"}, To: LinkStateDown},
 		{Number: linkRowDropFromDownIgnored, From: []LinkState{LinkStateDown}, Events: []string{"drop"}, Ignore: true},
 	},
-})
+}
 
 // linkRefusals returns the errors that have one cause, indexed by state. They
 // are built when the program starts, so that a refusal allocates nothing.
@@ -334,8 +341,8 @@ func (linkCode) Apply(l Link, e LinkEvent) (Link, int, error) {
 
 // Holds evaluates a guard that does not read the event, for Available.
 func (linkCode) Holds(l Link, guard int) bool {
-	switch linkTable.Condition(guard) {
-	case "data.conn != nil":
+	switch guard {
+	case linkGuardConnIsNotNil:
 		// Row {from: up, event: send}
 		return l.data.Conn != nil
 	default:

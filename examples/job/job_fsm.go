@@ -485,7 +485,8 @@ type JobMove = fsm.Move[Job, JobState, JobEvent]
 
 // The rows of job.yaml, numbered in the order of that file.
 const (
-	jobRowStartFromQueuedToRunning = iota + 1
+	_ = iota
+	jobRowStartFromQueuedToRunning
 	jobRowHeartbeatFromRunning
 	jobRowSucceedFromRunningToSucceeded
 	jobRowFailFromRunningToBackingOff
@@ -499,8 +500,14 @@ const (
 	jobRowAbandonFromCancellingToCancelled
 )
 
+// The guards that do not read the event, which Available can evaluate.
+const (
+	_ = iota
+	jobGuardAttemptBelowLimitsAttempts
+)
+
 // jobTable describes the spec to the runtime.
-var jobTable = fsmimpl.Resolve(&fsmimpl.Table[JobState, JobEvent]{
+var jobTable = &fsmimpl.Table[JobState, JobEvent]{
 	Name:   "job",
 	Fields: []fsmimpl.Field{{Name: "limits"}, {Name: "attempt"}, {Name: "problem"}},
 	States: []fsmimpl.State[JobState]{
@@ -525,31 +532,31 @@ var jobTable = fsmimpl.Resolve(&fsmimpl.Table[JobState, JobEvent]{
 	Transitions: []fsmimpl.Transition[JobState]{
 		{Number: jobRowStartFromQueuedToRunning, From: []JobState{JobStateQueued, JobStateBackingOff}, Events: []string{"start"}, To: JobStateRunning, Invariants: []string{"attempts_allowed"}},
 		{Number: jobRowHeartbeatFromRunning, From: []JobState{JobStateRunning}, Events: []string{"heartbeat"}, Guards: []fsmimpl.Guard{
-			{If: "event.attempt == data.attempt", Else: "the report is from an earlier attempt", ReadsEvent: true},
+			{If: "event.attempt == data.attempt", Else: "the report is from an earlier attempt"},
 		}},
 		{Number: jobRowSucceedFromRunningToSucceeded, From: []JobState{JobStateRunning, JobStateCancelling}, Events: []string{"succeed"}, To: JobStateSucceeded, Guards: []fsmimpl.Guard{
-			{If: "event.attempt == data.attempt", Else: "the report is from an earlier attempt", ReadsEvent: true},
+			{If: "event.attempt == data.attempt", Else: "the report is from an earlier attempt"},
 		}},
 		{Number: jobRowFailFromRunningToBackingOff, From: []JobState{JobStateRunning}, Events: []string{"fail"}, To: JobStateBackingOff, Guards: []fsmimpl.Guard{
-			{If: "event.attempt == data.attempt", Else: "the report is from an earlier attempt", ReadsEvent: true},
-			{If: "data.attempt < data.limits.Attempts"},
+			{If: "event.attempt == data.attempt", Else: "the report is from an earlier attempt"},
+			{If: "data.attempt < data.limits.Attempts", Test: jobGuardAttemptBelowLimitsAttempts},
 		}},
 		{Number: jobRowFailFromRunningToFailed, From: []JobState{JobStateRunning}, Events: []string{"fail"}, To: JobStateFailed, Guards: []fsmimpl.Guard{
-			{If: "event.attempt == data.attempt", Else: "the report is from an earlier attempt", ReadsEvent: true},
+			{If: "event.attempt == data.attempt", Else: "the report is from an earlier attempt"},
 		}},
 		{Number: jobRowStallFromRunningToBackingOff, From: []JobState{JobStateRunning}, Events: []string{"stall"}, To: JobStateBackingOff, Guards: []fsmimpl.Guard{
-			{If: "data.attempt < data.limits.Attempts"},
+			{If: "data.attempt < data.limits.Attempts", Test: jobGuardAttemptBelowLimitsAttempts},
 		}},
 		{Number: jobRowStallFromRunningToFailed, From: []JobState{JobStateRunning}, Events: []string{"stall"}, To: JobStateFailed},
 		{Number: jobRowCancelFromQueuedToCancelled, From: []JobState{JobStateQueued, JobStateBackingOff}, Events: []string{"cancel"}, To: JobStateCancelled},
 		{Number: jobRowCancelFromRunningToCancelling, From: []JobState{JobStateRunning}, Events: []string{"cancel"}, To: JobStateCancelling},
 		{Number: jobRowCancelFromCancellingIgnored, From: []JobState{JobStateCancelling, JobStateCancelled}, Events: []string{"cancel"}, Ignore: true},
 		{Number: jobRowFailFromCancellingToCancelled, From: []JobState{JobStateCancelling}, Events: []string{"fail"}, To: JobStateCancelled, Guards: []fsmimpl.Guard{
-			{If: "event.attempt == data.attempt", Else: "the report is from an earlier attempt", ReadsEvent: true},
+			{If: "event.attempt == data.attempt", Else: "the report is from an earlier attempt"},
 		}},
 		{Number: jobRowAbandonFromCancellingToCancelled, From: []JobState{JobStateCancelling}, Events: []string{"abandon"}, To: JobStateCancelled},
 	},
-})
+}
 
 // jobRefusals returns the errors that have one cause, indexed by state. They
 // are built when the program starts, so that a refusal allocates nothing.
@@ -603,8 +610,8 @@ func (jobCode) Apply(j Job, e JobEvent) (Job, int, error) {
 
 // Holds evaluates a guard that does not read the event, for Available.
 func (jobCode) Holds(j Job, guard int) bool {
-	switch jobTable.Condition(guard) {
-	case "data.attempt < data.limits.Attempts":
+	switch guard {
+	case jobGuardAttemptBelowLimitsAttempts:
 		// Row {from: running, event: fail, to: backing_off}
 		return j.data.Attempt < j.data.Limits.Attempts
 	default:

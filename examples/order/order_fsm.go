@@ -319,7 +319,8 @@ type OrderMove = fsm.Move[Order, OrderState, OrderEvent]
 
 // The rows of order.yaml, numbered in the order of that file.
 const (
-	orderRowPayFromPlacedToPaid = iota + 1
+	_ = iota
+	orderRowPayFromPlacedToPaid
 	orderRowShipFromPaidToShipped
 	orderRowDeliverFromShippedToDelivered
 	orderRowCancelFromPlacedToCancelled
@@ -328,7 +329,7 @@ const (
 )
 
 // orderTable describes the spec to the runtime.
-var orderTable = fsmimpl.Resolve(&fsmimpl.Table[OrderState, OrderEvent]{
+var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	Name:   "order",
 	Fields: []fsmimpl.Field{{Name: "total_cents"}, {Name: "tracking"}, {Name: "refund_cents", Optional: true}},
 	States: []fsmimpl.State[OrderState]{
@@ -347,7 +348,7 @@ var orderTable = fsmimpl.Resolve(&fsmimpl.Table[OrderState, OrderEvent]{
 	},
 	Transitions: []fsmimpl.Transition[OrderState]{
 		{Number: orderRowPayFromPlacedToPaid, From: []OrderState{OrderStatePlaced}, Events: []string{"pay"}, To: OrderStatePaid, Guards: []fsmimpl.Guard{
-			{If: "event.cents == data.total_cents", Else: "the payment does not match the total", ReadsEvent: true},
+			{If: "event.cents == data.total_cents", Else: "the payment does not match the total"},
 		}},
 		{Number: orderRowShipFromPaidToShipped, From: []OrderState{OrderStatePaid}, Events: []string{"ship"}, To: OrderStateShipped},
 		{Number: orderRowDeliverFromShippedToDelivered, From: []OrderState{OrderStateShipped}, Events: []string{"deliver"}, To: OrderStateDelivered},
@@ -355,7 +356,7 @@ var orderTable = fsmimpl.Resolve(&fsmimpl.Table[OrderState, OrderEvent]{
 		{Number: orderRowCancelFromPaidToCancelled, From: []OrderState{OrderStatePaid}, Events: []string{"cancel"}, To: OrderStateCancelled},
 		{Number: orderRowCancelFromCancelledIgnored, From: []OrderState{OrderStateCancelled}, Events: []string{"cancel"}, Ignore: true},
 	},
-})
+}
 
 // orderRefusals returns the errors that have one cause, indexed by state. They
 // are built when the program starts, so that a refusal allocates nothing.

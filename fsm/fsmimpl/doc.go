@@ -9,6 +9,6 @@ package fsmimpl
 const (
 	// SupportsVersion1 is for files that fill in Table.Rows themselves.
 	SupportsVersion1 = true
-	// SupportsVersion2 is for files that give Table.Transitions to Resolve.
+	// SupportsVersion2 is for files that give Table.Transitions in their place.
 	SupportsVersion2 = true
 )

@@ -21,11 +21,12 @@ type Transition[S ~uint16] struct {
 	Invariants []string
 }
 
-// Resolve fills in the table's Rows from its Transitions, and returns it. The
+// Resolve fills in Rows from Transitions, the first time that it is called. The
 // compiler knows the result, but to write it out would take the states times
 // the rows, and an edit to one row would change the lines of many.
-func Resolve[S ~uint16, E any](t *Table[S, E]) *Table[S, E] {
-	t.numberConditions()
+func (t *Table[S, E]) Resolve() { t.resolved.Do(t.resolve) }
+
+func (t *Table[S, E]) resolve() {
 	byEvent := map[string][]sourced[S]{}
 	for i := range t.Transitions {
 		row := &t.Transitions[i]
@@ -47,7 +48,6 @@ func Resolve[S ~uint16, E any](t *Table[S, E]) *Table[S, E] {
 	for _, event := range t.Events {
 		t.addRows(event.Name, byEvent[event.Name], leaves)
 	}
-	return t
 }
 
 // A sourced is a transition with one of its From, or with zero for Any.
@@ -121,17 +121,3 @@ func (t *Table[S, E]) initialLeaf(s S) S {
 	}
 	return s
 }
-
-func (t *Table[S, E]) numberConditions() {
-	for _, row := range t.Transitions {
-		for i, guard := range row.Guards {
-			if !guard.ReadsEvent {
-				t.conditions = append(t.conditions, guard.If)
-				row.Guards[i].Test = len(t.conditions)
-			}
-		}
-	}
-}
-
-// Condition returns the text of the guard with that Test.
-func (t *Table[S, E]) Condition(test int) string { return t.conditions[test-1] }

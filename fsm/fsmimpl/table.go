@@ -28,14 +28,12 @@ type Table[S ~uint16, E any] struct {
 	// does or what is saved. Files of the first release have none.
 	Fingerprint string
 
-	// conditions has the text of the guards that have a Test, at that number less 1.
-	conditions []string
-
-	once   sync.Once
-	states map[string]S
-	events map[string]*Event[E]
-	saved  []codec.Object  // by state
-	clocks [][]Clock[S, E] // by state
+	resolved sync.Once
+	once     sync.Once
+	states   map[string]S
+	events   map[string]*Event[E]
+	saved    []codec.Object  // by state
+	clocks   [][]Clock[S, E] // by state
 }
 
 // A Field describes a member of a generated struct.
@@ -91,8 +89,6 @@ type Guard struct {
 	Slot int
 	// Test is its number for Code.Holds, or zero if it reads the event.
 	Test int
-	// ReadsEvent tells Resolve to give it no Test.
-	ReadsEvent bool
 }
 
 // An Invariant is one that a row has to check.

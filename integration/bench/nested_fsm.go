@@ -302,14 +302,15 @@ type NestedMove = fsm.Move[Nested, NestedState, NestedEvent]
 
 // The rows of nested.yaml, numbered in the order of that file.
 const (
-	nestedRowCoinFromBarredToClear = iota + 1
+	_ = iota
+	nestedRowCoinFromBarredToClear
 	nestedRowPushFromClearToBarred
 	nestedRowJamFromWorkingToJammed
 	nestedRowRepairFromJammedToWorking
 )
 
 // nestedTable describes the spec to the runtime.
-var nestedTable = fsmimpl.Resolve(&fsmimpl.Table[NestedState, NestedEvent]{
+var nestedTable = &fsmimpl.Table[NestedState, NestedEvent]{
 	Name:   "nested",
 	Fields: []fsmimpl.Field{{Name: "fare"}, {Name: "takings"}, {Name: "passes"}},
 	States: []fsmimpl.State[NestedState]{
@@ -331,13 +332,13 @@ var nestedTable = fsmimpl.Resolve(&fsmimpl.Table[NestedState, NestedEvent]{
 	},
 	Transitions: []fsmimpl.Transition[NestedState]{
 		{Number: nestedRowCoinFromBarredToClear, From: []NestedState{NestedStateBarred}, Events: []string{"coin"}, To: NestedStateClear, Guards: []fsmimpl.Guard{
-			{If: "event.amount >= data.fare", Else: "less than the fare", ReadsEvent: true},
+			{If: "event.amount >= data.fare", Else: "less than the fare"},
 		}},
 		{Number: nestedRowPushFromClearToBarred, From: []NestedState{NestedStateClear}, Events: []string{"push"}, To: NestedStateBarred},
 		{Number: nestedRowJamFromWorkingToJammed, From: []NestedState{NestedStateWorking}, Events: []string{"jam"}, To: NestedStateJammed},
 		{Number: nestedRowRepairFromJammedToWorking, From: []NestedState{NestedStateJammed}, Events: []string{"repair"}, To: NestedStateWorking},
 	},
-})
+}
 
 // nestedRefusals returns the errors that have one cause, indexed by state. They
 // are built when the program starts, so that a refusal allocates nothing.

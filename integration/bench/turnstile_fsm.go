@@ -292,14 +292,15 @@ type TurnstileMove = fsm.Move[Turnstile, TurnstileState, TurnstileEvent]
 
 // The rows of turnstile.yaml, numbered in the order of that file.
 const (
-	turnstileRowCoinFromLockedToUnlocked = iota + 1
+	_ = iota
+	turnstileRowCoinFromLockedToUnlocked
 	turnstileRowPushFromUnlockedToLocked
 	turnstileRowJamFromLockedToJammed
 	turnstileRowRepairFromJammedToLocked
 )
 
 // turnstileTable describes the spec to the runtime.
-var turnstileTable = fsmimpl.Resolve(&fsmimpl.Table[TurnstileState, TurnstileEvent]{
+var turnstileTable = &fsmimpl.Table[TurnstileState, TurnstileEvent]{
 	Name:   "turnstile",
 	Fields: []fsmimpl.Field{{Name: "fare"}, {Name: "takings"}, {Name: "passes"}},
 	States: []fsmimpl.State[TurnstileState]{
@@ -316,13 +317,13 @@ var turnstileTable = fsmimpl.Resolve(&fsmimpl.Table[TurnstileState, TurnstileEve
 	},
 	Transitions: []fsmimpl.Transition[TurnstileState]{
 		{Number: turnstileRowCoinFromLockedToUnlocked, From: []TurnstileState{TurnstileStateLocked}, Events: []string{"coin"}, To: TurnstileStateUnlocked, Guards: []fsmimpl.Guard{
-			{If: "event.amount >= data.fare", Else: "less than the fare", ReadsEvent: true},
+			{If: "event.amount >= data.fare", Else: "less than the fare"},
 		}},
 		{Number: turnstileRowPushFromUnlockedToLocked, From: []TurnstileState{TurnstileStateUnlocked}, Events: []string{"push"}, To: TurnstileStateLocked},
 		{Number: turnstileRowJamFromLockedToJammed, From: []TurnstileState{TurnstileStateLocked, TurnstileStateUnlocked}, Events: []string{"jam"}, To: TurnstileStateJammed},
 		{Number: turnstileRowRepairFromJammedToLocked, From: []TurnstileState{TurnstileStateJammed}, Events: []string{"repair"}, To: TurnstileStateLocked},
 	},
-})
+}
 
 // turnstileRefusals returns the errors that have one cause, indexed by state.
 // They are built when the program starts, so that a refusal allocates nothing.

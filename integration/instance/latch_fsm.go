@@ -274,14 +274,15 @@ type LatchMove = fsm.Move[Latch, LatchState, LatchEvent]
 
 // The rows of latch.yaml, numbered in the order of that file.
 const (
-	latchRowAcquireFromFreeToHeld = iota + 1
+	_ = iota
+	latchRowAcquireFromFreeToHeld
 	latchRowRenewFromHeld
 	latchRowReleaseFromHeldToFree
 	latchRowReleaseFromFreeIgnored
 )
 
 // latchTable describes the spec to the runtime.
-var latchTable = fsmimpl.Resolve(&fsmimpl.Table[LatchState, LatchEvent]{
+var latchTable = &fsmimpl.Table[LatchState, LatchEvent]{
 	Name:   "latch",
 	Fields: []fsmimpl.Field{{Name: "owner"}},
 	States: []fsmimpl.State[LatchState]{
@@ -297,14 +298,14 @@ var latchTable = fsmimpl.Resolve(&fsmimpl.Table[LatchState, LatchEvent]{
 	Transitions: []fsmimpl.Transition[LatchState]{
 		{Number: latchRowAcquireFromFreeToHeld, From: []LatchState{LatchStateFree}, Events: []string{"acquire"}, To: LatchStateHeld},
 		{Number: latchRowRenewFromHeld, From: []LatchState{LatchStateHeld}, Events: []string{"renew"}, Guards: []fsmimpl.Guard{
-			{If: "event.owner == data.owner", ReadsEvent: true},
+			{If: "event.owner == data.owner"},
 		}},
 		{Number: latchRowReleaseFromHeldToFree, From: []LatchState{LatchStateHeld}, Events: []string{"release"}, To: LatchStateFree, Guards: []fsmimpl.Guard{
-			{If: "event.owner == data.owner", ReadsEvent: true},
+			{If: "event.owner == data.owner"},
 		}},
 		{Number: latchRowReleaseFromFreeIgnored, From: []LatchState{LatchStateFree}, Events: []string{"release"}, Ignore: true},
 	},
-})
+}
 
 // latchRefusals returns the errors that have one cause, indexed by state. They
 // are built when the program starts, so that a refusal allocates nothing.

@@ -301,7 +301,8 @@ type LeaseMove = fsm.Move[Lease, LeaseState, LeaseEvent]
 
 // The rows of lease.yaml, numbered in the order of that file.
 const (
-	leaseRowAcquireFromFreeToHeld = iota + 1
+	_ = iota
+	leaseRowAcquireFromFreeToHeld
 	leaseRowRenewFromHeld
 	leaseRowReleaseFromHeldToFree
 	leaseRowReleaseFromFreeIgnored
@@ -309,7 +310,7 @@ const (
 )
 
 // leaseTable describes the spec to the runtime.
-var leaseTable = fsmimpl.Resolve(&fsmimpl.Table[LeaseState, LeaseEvent]{
+var leaseTable = &fsmimpl.Table[LeaseState, LeaseEvent]{
 	Name:   "lease",
 	Fields: []fsmimpl.Field{{Name: "term"}, {Name: "owner"}},
 	States: []fsmimpl.State[LeaseState]{
@@ -326,15 +327,15 @@ var leaseTable = fsmimpl.Resolve(&fsmimpl.Table[LeaseState, LeaseEvent]{
 	Transitions: []fsmimpl.Transition[LeaseState]{
 		{Number: leaseRowAcquireFromFreeToHeld, From: []LeaseState{LeaseStateFree}, Events: []string{"acquire"}, To: LeaseStateHeld},
 		{Number: leaseRowRenewFromHeld, From: []LeaseState{LeaseStateHeld}, Events: []string{"renew"}, Guards: []fsmimpl.Guard{
-			{If: "event.owner == data.owner", ReadsEvent: true},
+			{If: "event.owner == data.owner"},
 		}},
 		{Number: leaseRowReleaseFromHeldToFree, From: []LeaseState{LeaseStateHeld}, Events: []string{"release"}, To: LeaseStateFree, Guards: []fsmimpl.Guard{
-			{If: "event.owner == data.owner", ReadsEvent: true},
+			{If: "event.owner == data.owner"},
 		}},
 		{Number: leaseRowReleaseFromFreeIgnored, From: []LeaseState{LeaseStateFree}, Events: []string{"release"}, Ignore: true},
 		{Number: leaseRowExpireFromHeldToFree, From: []LeaseState{LeaseStateHeld}, Events: []string{"expire"}, To: LeaseStateFree},
 	},
-})
+}
 
 // leaseRefusals returns the errors that have one cause, indexed by state. They
 // are built when the program starts, so that a refusal allocates nothing.

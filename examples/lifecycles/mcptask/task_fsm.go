@@ -399,7 +399,8 @@ type TaskMove = fsm.Move[Task, TaskState, TaskEvent]
 
 // The rows of task.yaml, numbered in the order of that file.
 const (
-	taskRowAskFromWorkingToInputRequired = iota + 1
+	_ = iota
+	taskRowAskFromWorkingToInputRequired
 	taskRowAnswerFromInputRequiredToWorking
 	taskRowAnswerFromInputRequired
 	taskRowCompleteFromAnyToCompleted
@@ -410,7 +411,7 @@ const (
 )
 
 // taskTable describes the spec to the runtime.
-var taskTable = fsmimpl.Resolve(&fsmimpl.Table[TaskState, TaskEvent]{
+var taskTable = &fsmimpl.Table[TaskState, TaskEvent]{
 	Name:   "task",
 	Fields: []fsmimpl.Field{{Name: "keys"}, {Name: "result"}, {Name: "code"}, {Name: "message"}},
 	States: []fsmimpl.State[TaskState]{
@@ -430,13 +431,13 @@ var taskTable = fsmimpl.Resolve(&fsmimpl.Table[TaskState, TaskEvent]{
 	},
 	Transitions: []fsmimpl.Transition[TaskState]{
 		{Number: taskRowAskFromWorkingToInputRequired, From: []TaskState{TaskStateWorking}, Events: []string{"ask"}, To: TaskStateInputRequired, Guards: []fsmimpl.Guard{
-			{If: "len(event.keys) > 0", Else: "there is nothing to ask", ReadsEvent: true},
+			{If: "len(event.keys) > 0", Else: "there is nothing to ask"},
 		}},
 		{Number: taskRowAnswerFromInputRequiredToWorking, From: []TaskState{TaskStateInputRequired}, Events: []string{"answer"}, To: TaskStateWorking, Guards: []fsmimpl.Guard{
-			{If: "len(without(data.keys, event.key)) == 0", ReadsEvent: true},
+			{If: "len(without(data.keys, event.key)) == 0"},
 		}},
 		{Number: taskRowAnswerFromInputRequired, From: []TaskState{TaskStateInputRequired}, Events: []string{"answer"}, Guards: []fsmimpl.Guard{
-			{If: "slices.Contains(data.keys, event.key)", ReadsEvent: true},
+			{If: "slices.Contains(data.keys, event.key)"},
 		}},
 		{Number: taskRowCompleteFromAnyToCompleted, Any: true, Events: []string{"complete"}, To: TaskStateCompleted},
 		{Number: taskRowFailFromAnyToFailed, Any: true, Events: []string{"fail"}, To: TaskStateFailed},
@@ -444,7 +445,7 @@ var taskTable = fsmimpl.Resolve(&fsmimpl.Table[TaskState, TaskEvent]{
 		{Number: taskRowAnswerFromWorkingIgnored, From: []TaskState{TaskStateWorking, TaskStateInputRequired}, Events: []string{"answer"}, Ignore: true},
 		{Number: taskRowAnswerFromCompletedIgnored, From: []TaskState{TaskStateCompleted, TaskStateFailed, TaskStateCancelled}, Events: []string{"answer", "cancel"}, Ignore: true},
 	},
-})
+}
 
 // taskRefusals returns the errors that have one cause, indexed by state. They
 // are built when the program starts, so that a refusal allocates nothing.

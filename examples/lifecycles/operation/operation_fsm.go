@@ -394,7 +394,8 @@ type OperationMove = fsm.Move[Operation, OperationState, OperationEvent]
 
 // The rows of operation.yaml, numbered in the order of that file.
 const (
-	operationRowStartFromPendingToRunning = iota + 1
+	_ = iota
+	operationRowStartFromPendingToRunning
 	operationRowReportFromRunning
 	operationRowFinishFromRunningToComplete
 	operationRowFailFromAnyToFailed
@@ -406,7 +407,7 @@ const (
 )
 
 // operationTable describes the spec to the runtime.
-var operationTable = fsmimpl.Resolve(&fsmimpl.Table[OperationState, OperationEvent]{
+var operationTable = &fsmimpl.Table[OperationState, OperationEvent]{
 	Name:   "operation",
 	Fields: []fsmimpl.Field{{Name: "percent"}, {Name: "result"}, {Name: "reason"}},
 	States: []fsmimpl.State[OperationState]{
@@ -429,7 +430,7 @@ var operationTable = fsmimpl.Resolve(&fsmimpl.Table[OperationState, OperationEve
 	Transitions: []fsmimpl.Transition[OperationState]{
 		{Number: operationRowStartFromPendingToRunning, From: []OperationState{OperationStatePending}, Events: []string{"start"}, To: OperationStateRunning},
 		{Number: operationRowReportFromRunning, From: []OperationState{OperationStateRunning}, Events: []string{"report"}, Guards: []fsmimpl.Guard{
-			{If: "event.percent >= data.percent && event.percent <= 100", Else: "progress only rises, and ends at 100", ReadsEvent: true},
+			{If: "event.percent >= data.percent && event.percent <= 100", Else: "progress only rises, and ends at 100"},
 		}},
 		{Number: operationRowFinishFromRunningToComplete, From: []OperationState{OperationStateRunning}, Events: []string{"finish"}, To: OperationStateComplete},
 		{Number: operationRowFailFromAnyToFailed, Any: true, Events: []string{"fail"}, To: OperationStateFailed},
@@ -440,7 +441,7 @@ var operationTable = fsmimpl.Resolve(&fsmimpl.Table[OperationState, OperationEve
 		{Number: operationRowCancelFromCancellingIgnored, From: []OperationState{OperationStateCancelling, OperationStateComplete, OperationStateFailed,
 			OperationStateCancelled}, Events: []string{"cancel"}, Ignore: true},
 	},
-})
+}
 
 // operationRefusals returns the errors that have one cause, indexed by state.
 // They are built when the program starts, so that a refusal allocates nothing.

@@ -307,7 +307,8 @@ type TaskMove = fsm.Move[Task, TaskState, TaskEvent]
 
 // The rows of task.yaml, numbered in the order of that file.
 const (
-	taskRowToRestoringFromCreatedToRestoring = iota + 1
+	_ = iota
+	taskRowToRestoringFromCreatedToRestoring
 	taskRowToRunningFromRestoringToRunning
 	taskRowToSuspendedFromCreatedToSuspended
 	taskRowToClosedFromSuspendedToClosed
@@ -315,7 +316,7 @@ const (
 )
 
 // taskTable describes the spec to the runtime.
-var taskTable = fsmimpl.Resolve(&fsmimpl.Table[TaskState, TaskEvent]{
+var taskTable = &fsmimpl.Table[TaskState, TaskEvent]{
 	Name: "task",
 	States: []fsmimpl.State[TaskState]{
 		0:                  {},
@@ -339,7 +340,7 @@ var taskTable = fsmimpl.Resolve(&fsmimpl.Table[TaskState, TaskEvent]{
 		{Number: taskRowToClosedFromSuspendedToClosed, From: []TaskState{TaskStateSuspended}, Events: []string{"to_closed"}, To: TaskStateClosed},
 		{Number: taskRowToCreatedFromClosedToCreated, From: []TaskState{TaskStateClosed}, Events: []string{"to_created"}, To: TaskStateCreated},
 	},
-})
+}
 
 // taskRefusals returns the errors that have one cause, indexed by state. They
 // are built when the program starts, so that a refusal allocates nothing.

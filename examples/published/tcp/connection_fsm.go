@@ -504,7 +504,8 @@ type ConnectionMove = fsm.Move[Connection, ConnectionState, ConnectionEvent]
 
 // The rows of connection.yaml, numbered in the order of that file.
 const (
-	connectionRowPassiveOpenFromClosedToListen = iota + 1
+	_ = iota
+	connectionRowPassiveOpenFromClosedToListen
 	connectionRowActiveOpenFromClosedToSynSent
 	connectionRowSendFromListenToSynSent
 	connectionRowRcvSynFromListenToSynReceived
@@ -524,7 +525,7 @@ const (
 )
 
 // connectionTable describes the spec to the runtime.
-var connectionTable = fsmimpl.Resolve(&fsmimpl.Table[ConnectionState, ConnectionEvent]{
+var connectionTable = &fsmimpl.Table[ConnectionState, ConnectionEvent]{
 	Name: "connection",
 	States: []fsmimpl.State[ConnectionState]{
 		0:                          {},
@@ -572,7 +573,7 @@ var connectionTable = fsmimpl.Resolve(&fsmimpl.Table[ConnectionState, Connection
 		{Number: connectionRowCloseFromCloseWaitToLastAck, From: []ConnectionState{ConnectionStateCloseWait}, Events: []string{"close"}, To: ConnectionStateLastAck},
 		{Number: connectionRowRcvAckOfFinFromLastAckToClosed, From: []ConnectionState{ConnectionStateLastAck}, Events: []string{"rcv_ack_of_fin"}, To: ConnectionStateClosed},
 	},
-})
+}
 
 // connectionRefusals returns the errors that have one cause, indexed by state.
 // They are built when the program starts, so that a refusal allocates nothing.

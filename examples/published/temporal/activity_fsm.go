@@ -681,7 +681,8 @@ type ActivityMove = fsm.Move[Activity, ActivityState, ActivityEvent]
 
 // The rows of activity.yaml, numbered in the order of that file.
 const (
-	activityRowScheduledFromUnspecifiedToScheduled = iota + 1
+	_ = iota
+	activityRowScheduledFromUnspecifiedToScheduled
 	activityRowStartedFromScheduledToStarted
 	activityRowRescheduledFromStartedToScheduled
 	activityRowCompletedFromScheduledToCompleted
@@ -702,7 +703,7 @@ const (
 )
 
 // activityTable describes the spec to the runtime.
-var activityTable = fsmimpl.Resolve(&fsmimpl.Table[ActivityState, ActivityEvent]{
+var activityTable = &fsmimpl.Table[ActivityState, ActivityEvent]{
 	Name: "activity",
 	States: []fsmimpl.State[ActivityState]{
 		0:                            {},
@@ -764,7 +765,7 @@ var activityTable = fsmimpl.Resolve(&fsmimpl.Table[ActivityState, ActivityEvent]
 		{Number: activityRowResetAttemptFailedToPausedFromResetRequestedToPaused, From: []ActivityState{ActivityStateResetRequested}, Events: []string{"reset_attempt_failed_to_paused"}, To: ActivityStatePaused},
 		{Number: activityRowResetAttemptFailedToScheduledFromResetRequestedToScheduled, From: []ActivityState{ActivityStateResetRequested}, Events: []string{"reset_attempt_failed_to_scheduled"}, To: ActivityStateScheduled},
 	},
-})
+}
 
 // activityRefusals returns the errors that have one cause, indexed by state.
 // They are built when the program starts, so that a refusal allocates nothing.

@@ -553,7 +553,8 @@ type ContainerMove = fsm.Move[Container, ContainerState, ContainerEvent]
 
 // The rows of container.yaml, numbered in the order of that file.
 const (
-	containerRowReservedFromNewToReserved = iota + 1
+	_ = iota
+	containerRowReservedFromNewToReserved
 	containerRowStartFromNewToAllocated
 	containerRowAcquiredFromNewToAcquired
 	containerRowLaunchedFromAcquiredToRunning
@@ -572,7 +573,7 @@ const (
 )
 
 // containerTable describes the spec to the runtime.
-var containerTable = fsmimpl.Resolve(&fsmimpl.Table[ContainerState, ContainerEvent]{
+var containerTable = &fsmimpl.Table[ContainerState, ContainerEvent]{
 	Name: "container",
 	States: []fsmimpl.State[ContainerState]{
 		0:                       {},
@@ -607,7 +608,7 @@ var containerTable = fsmimpl.Resolve(&fsmimpl.Table[ContainerState, ContainerEve
 		{Number: containerRowAcquireUpdatedContainerFromRunningToRunning, From: []ContainerState{ContainerStateRunning}, Events: []string{"acquire_updated_container", "nm_done_change_resource"}, To: ContainerStateRunning},
 		{Number: containerRowReservedFromRunningIgnored, From: []ContainerState{ContainerStateRunning}, Events: []string{"reserved", "acquired"}, Ignore: true},
 		{Number: containerRowRecoverFromNewToCompleted, From: []ContainerState{ContainerStateNew}, Events: []string{"recover"}, To: ContainerStateCompleted, Guards: []fsmimpl.Guard{
-			{If: "event.complete", ReadsEvent: true},
+			{If: "event.complete"},
 		}},
 		{Number: containerRowRecoverFromNewToRunning, From: []ContainerState{ContainerStateNew}, Events: []string{"recover"}, To: ContainerStateRunning},
 		{Number: containerRowFinishedFromAcquiredToCompleted, From: []ContainerState{ContainerStateAcquired, ContainerStateRunning}, Events: []string{"finished"}, To: ContainerStateCompleted},
@@ -619,7 +620,7 @@ var containerTable = fsmimpl.Resolve(&fsmimpl.Table[ContainerState, ContainerEve
 		{Number: containerRowFinishedFromReleasedIgnored, From: []ContainerState{ContainerStateReleased}, Events: []string{"finished", "expire", "released", "kill"}, Ignore: true},
 		{Number: containerRowAcquiredFromKilledIgnored, From: []ContainerState{ContainerStateKilled}, Events: []string{"acquired", "finished", "expire", "released", "kill"}, Ignore: true},
 	},
-})
+}
 
 // containerRefusals returns the errors that have one cause, indexed by state.
 // They are built when the program starts, so that a refusal allocates nothing.

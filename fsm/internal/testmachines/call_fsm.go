@@ -499,7 +499,8 @@ type CallMove = fsm.Move[Call, CallState, CallEvent]
 
 // The rows of call.yaml, numbered in the order of that file.
 const (
-	callRowDialFromIdleToRinging = iota + 1
+	_ = iota
+	callRowDialFromIdleToRinging
 	callRowMissFromRingingToIdle
 	callRowAnswerFromRingingToConnected
 	callRowMuteFromTalkingToMuted
@@ -513,7 +514,7 @@ const (
 )
 
 // callTable describes the spec to the runtime.
-var callTable = fsmimpl.Resolve(&fsmimpl.Table[CallState, CallEvent]{
+var callTable = &fsmimpl.Table[CallState, CallEvent]{
 	Name:   "call",
 	Fields: []fsmimpl.Field{{Name: "hold_limit"}, {Name: "reminders"}},
 	States: []fsmimpl.State[CallState]{
@@ -554,7 +555,7 @@ var callTable = fsmimpl.Resolve(&fsmimpl.Table[CallState, CallEvent]{
 		{Number: callRowDropFromConnectedToIdle, From: []CallState{CallStateConnected}, Events: []string{"drop"}, To: CallStateIdle},
 		{Number: callRowHangUpFromAnyToEnded, Any: true, Events: []string{"hang_up", "cut_off"}, To: CallStateEnded},
 	},
-})
+}
 
 // callRefusals returns the errors that have one cause, indexed by state. They
 // are built when the program starts, so that a refusal allocates nothing.

@@ -301,7 +301,8 @@ type DoorMove = fsm.Move[Door, DoorState, DoorEvent]
 
 // The rows of door.yaml, numbered in the order of that file.
 const (
-	doorRowOpenFromClosedToOpen = iota + 1
+	_ = iota
+	doorRowOpenFromClosedToOpen
 	doorRowCloseFromOpenToClosed
 	doorRowLockFromClosedToLocked
 	doorRowUnlockFromLockedToClosed
@@ -310,7 +311,7 @@ const (
 )
 
 // doorTable describes the spec to the runtime.
-var doorTable = fsmimpl.Resolve(&fsmimpl.Table[DoorState, DoorEvent]{
+var doorTable = &fsmimpl.Table[DoorState, DoorEvent]{
 	Name: "door",
 	States: []fsmimpl.State[DoorState]{
 		0:               {},
@@ -333,7 +334,7 @@ var doorTable = fsmimpl.Resolve(&fsmimpl.Table[DoorState, DoorEvent]{
 		{Number: doorRowKnockFromClosedToClosed, From: []DoorState{DoorStateClosed}, Events: []string{"knock"}, To: DoorStateClosed},
 		{Number: doorRowLockFromLockedIgnored, From: []DoorState{DoorStateLocked}, Events: []string{"lock"}, Ignore: true},
 	},
-})
+}
 
 // doorRefusals returns the errors that have one cause, indexed by state. They
 // are built when the program starts, so that a refusal allocates nothing.

@@ -197,11 +197,12 @@ type GateMove = fsm.Move[Gate, GateState, GateEvent]
 
 // The rows of gate.yaml, numbered in the order of that file.
 const (
-	gateRowPassFromOpenToOpen = iota + 1
+	_ = iota
+	gateRowPassFromOpenToOpen
 )
 
 // gateTable describes the spec to the runtime.
-var gateTable = fsmimpl.Resolve(&fsmimpl.Table[GateState, GateEvent]{
+var gateTable = &fsmimpl.Table[GateState, GateEvent]{
 	Name: "gate",
 	States: []fsmimpl.State[GateState]{
 		0:             {},
@@ -212,10 +213,10 @@ var gateTable = fsmimpl.Resolve(&fsmimpl.Table[GateState, GateEvent]{
 	},
 	Transitions: []fsmimpl.Transition[GateState]{
 		{Number: gateRowPassFromOpenToOpen, From: []GateState{GateStateOpen}, Events: []string{"pass"}, To: GateStateOpen, Guards: []fsmimpl.Guard{
-			{If: "event.spy.holds(\"pass\")", ReadsEvent: true},
+			{If: "event.spy.holds(\"pass\")"},
 		}},
 	},
-})
+}
 
 // gateRefusals returns the errors that have one cause, indexed by state. They
 // are built when the program starts, so that a refusal allocates nothing.

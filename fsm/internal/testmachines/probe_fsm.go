@@ -418,7 +418,8 @@ type ProbeMove = fsm.Move[Probe, ProbeState, ProbeEvent]
 
 // The rows of probe.yaml, numbered in the order of that file.
 const (
-	probeRowAddFromAny = iota + 1
+	_ = iota
+	probeRowAddFromAny
 	probeRowChooseFromIdleToLeft
 	probeRowChooseFromIdleToRight
 	probeRowPickFromIdleToLeft
@@ -429,8 +430,16 @@ const (
 	probeRowResetFromLeftToIdle
 )
 
+// The guards that do not read the event, which Available can evaluate.
+const (
+	_ = iota
+	probeGuardSpyHoldsLeft
+	probeGuardSpyHoldsRight
+	probeGuardSpyHoldsPick
+)
+
 // probeTable describes the spec to the runtime.
-var probeTable = fsmimpl.Resolve(&fsmimpl.Table[ProbeState, ProbeEvent]{
+var probeTable = &fsmimpl.Table[ProbeState, ProbeEvent]{
 	Name:   "probe",
 	Fields: []fsmimpl.Field{{Name: "spy", Transient: true}, {Name: "count"}},
 	States: []fsmimpl.State[ProbeState]{
@@ -454,14 +463,14 @@ var probeTable = fsmimpl.Resolve(&fsmimpl.Table[ProbeState, ProbeEvent]{
 	Transitions: []fsmimpl.Transition[ProbeState]{
 		{Number: probeRowAddFromAny, Any: true, Events: []string{"add"}, Invariants: []string{"few"}},
 		{Number: probeRowChooseFromIdleToLeft, From: []ProbeState{ProbeStateIdle}, Events: []string{"choose"}, To: ProbeStateLeft, Guards: []fsmimpl.Guard{
-			{If: "data.spy.holds(\"left\")"},
+			{If: "data.spy.holds(\"left\")", Test: probeGuardSpyHoldsLeft},
 		}},
 		{Number: probeRowChooseFromIdleToRight, From: []ProbeState{ProbeStateIdle}, Events: []string{"choose"}, To: ProbeStateRight, Guards: []fsmimpl.Guard{
-			{If: "data.spy.holds(\"right\")", Else: "neither way is open"},
+			{If: "data.spy.holds(\"right\")", Else: "neither way is open", Test: probeGuardSpyHoldsRight},
 		}},
 		{Number: probeRowPickFromIdleToLeft, From: []ProbeState{ProbeStateIdle}, Events: []string{"pick"}, To: ProbeStateLeft, Guards: []fsmimpl.Guard{
-			{If: "event.n > 0", ReadsEvent: true},
-			{If: "data.spy.holds(\"pick\")"},
+			{If: "event.n > 0"},
+			{If: "data.spy.holds(\"pick\")", Test: probeGuardSpyHoldsPick},
 		}},
 		{Number: probeRowArmFromIdleToTimed, From: []ProbeState{ProbeStateIdle}, Events: []string{"arm"}, To: ProbeStateTimed},
 		{Number: probeRowExpireFromTimedToIdle, From: []ProbeState{ProbeStateTimed}, Events: []string{"expire"}, To: ProbeStateIdle, Invariants: []string{"few"}},
@@ -469,7 +478,7 @@ var probeTable = fsmimpl.Resolve(&fsmimpl.Table[ProbeState, ProbeEvent]{
 		{Number: probeRowStirFromDozingIgnored, From: []ProbeState{ProbeStateDozing}, Events: []string{"stir"}, Ignore: true},
 		{Number: probeRowResetFromLeftToIdle, From: []ProbeState{ProbeStateLeft, ProbeStateRight, ProbeStateDozing}, Events: []string{"reset"}, To: ProbeStateIdle},
 	},
-})
+}
 
 // probeRefusals returns the errors that have one cause, indexed by state. They
 // are built when the program starts, so that a refusal allocates nothing.
@@ -522,14 +531,14 @@ func (probeCode) Apply(p Probe, e ProbeEvent) (Probe, int, error) {
 
 // Holds evaluates a guard that does not read the event, for Available.
 func (probeCode) Holds(p Probe, guard int) bool {
-	switch probeTable.Condition(guard) {
-	case "data.spy.holds(\"left\")":
+	switch guard {
+	case probeGuardSpyHoldsLeft:
 		// Row {from: idle, event: choose, to: left}
 		return p.data.Spy.holds("left")
-	case "data.spy.holds(\"right\")":
+	case probeGuardSpyHoldsRight:
 		// Row {from: idle, event: choose, to: right}
 		return p.data.Spy.holds("right")
-	case "data.spy.holds(\"pick\")":
+	case probeGuardSpyHoldsPick:
 		// Row {from: idle, event: pick, to: left}
 		return p.data.Spy.holds("pick")
 	default:

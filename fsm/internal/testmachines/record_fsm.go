@@ -450,7 +450,8 @@ type RecordMove = fsm.Move[Record, RecordState, RecordEvent]
 
 // The rows of record.yaml, numbered in the order of that file.
 const (
-	recordRowPublishFromDraftToLive = iota + 1
+	_ = iota
+	recordRowPublishFromDraftToLive
 	recordRowStreamFromQuietToStreaming
 	recordRowResizeFromAny
 	recordRowLinkFromDraftToLinked
@@ -458,7 +459,7 @@ const (
 )
 
 // recordTable describes the spec to the runtime.
-var recordTable = fsmimpl.Resolve(&fsmimpl.Table[RecordState, RecordEvent]{
+var recordTable = &fsmimpl.Table[RecordState, RecordEvent]{
 	Name:   "record",
 	Fields: []fsmimpl.Field{{Name: "title", Was: []string{"subject"}}, {Name: "size"}, {Name: "author"}, {Name: "since"}, {Name: "body"}, {Name: "tags", Optional: true}, {Name: "conn", Transient: true}, {Name: "link"}, {Name: "causes", Optional: true}, {Name: "extra", Optional: true}, {Name: "cause"}},
 	States: []fsmimpl.State[RecordState]{
@@ -484,7 +485,7 @@ var recordTable = fsmimpl.Resolve(&fsmimpl.Table[RecordState, RecordEvent]{
 		{Number: recordRowLinkFromDraftToLinked, From: []RecordState{RecordStateDraft}, Events: []string{"link"}, To: RecordStateLinked},
 		{Number: recordRowCrashFromAnyToBroken, Any: true, Events: []string{"crash"}, To: RecordStateBroken},
 	},
-})
+}
 
 // recordRefusals returns the errors that have one cause, indexed by state. They
 // are built when the program starts, so that a refusal allocates nothing.

@@ -271,14 +271,21 @@ type SpinnerMove = fsm.Move[Spinner, SpinnerState, SpinnerEvent]
 
 // The rows of spinner.yaml, numbered in the order of that file.
 const (
-	spinnerRowSpinFromStillToSpinning = iota + 1
+	_ = iota
+	spinnerRowSpinFromStillToSpinning
 	spinnerRowLapFromSpinningToStill
 	spinnerRowLapFromSpinningToSpinning
 	spinnerRowStopFromSpinningToStill
 )
 
+// The guards that do not read the event, which Available can evaluate.
+const (
+	_ = iota
+	spinnerGuardLaps1IsLimit
+)
+
 // spinnerTable describes the spec to the runtime.
-var spinnerTable = fsmimpl.Resolve(&fsmimpl.Table[SpinnerState, SpinnerEvent]{
+var spinnerTable = &fsmimpl.Table[SpinnerState, SpinnerEvent]{
 	Name:   "spinner",
 	Fields: []fsmimpl.Field{{Name: "gap"}, {Name: "laps"}, {Name: "limit"}},
 	States: []fsmimpl.State[SpinnerState]{
@@ -294,12 +301,12 @@ var spinnerTable = fsmimpl.Resolve(&fsmimpl.Table[SpinnerState, SpinnerEvent]{
 	Transitions: []fsmimpl.Transition[SpinnerState]{
 		{Number: spinnerRowSpinFromStillToSpinning, From: []SpinnerState{SpinnerStateStill}, Events: []string{"spin"}, To: SpinnerStateSpinning},
 		{Number: spinnerRowLapFromSpinningToStill, From: []SpinnerState{SpinnerStateSpinning}, Events: []string{"lap"}, To: SpinnerStateStill, Guards: []fsmimpl.Guard{
-			{If: "data.laps+1 == data.limit"},
+			{If: "data.laps+1 == data.limit", Test: spinnerGuardLaps1IsLimit},
 		}},
 		{Number: spinnerRowLapFromSpinningToSpinning, From: []SpinnerState{SpinnerStateSpinning}, Events: []string{"lap"}, To: SpinnerStateSpinning},
 		{Number: spinnerRowStopFromSpinningToStill, From: []SpinnerState{SpinnerStateSpinning}, Events: []string{"stop"}, To: SpinnerStateStill},
 	},
-})
+}
 
 // spinnerRefusals returns the errors that have one cause, indexed by state.
 // They are built when the program starts, so that a refusal allocates nothing.
@@ -337,8 +344,8 @@ func (spinnerCode) Apply(s Spinner, e SpinnerEvent) (Spinner, int, error) {
 
 // Holds evaluates a guard that does not read the event, for Available.
 func (spinnerCode) Holds(s Spinner, guard int) bool {
-	switch spinnerTable.Condition(guard) {
-	case "data.laps+1 == data.limit":
+	switch guard {
+	case spinnerGuardLaps1IsLimit:
 		// Row {from: spinning, event: lap, to: still}
 		return s.data.Laps+1 == s.data.Limit
 	default:

@@ -227,11 +227,12 @@ type TrailMove = fsm.Move[Trail, TrailState, TrailEvent]
 
 // The rows of trail.yaml, numbered in the order of that file.
 const (
-	trailRowNoteFromIdle = iota + 1
+	_ = iota
+	trailRowNoteFromIdle
 )
 
 // trailTable describes the spec to the runtime.
-var trailTable = fsmimpl.Resolve(&fsmimpl.Table[TrailState, TrailEvent]{
+var trailTable = &fsmimpl.Table[TrailState, TrailEvent]{
 	Name:   "trail",
 	Fields: []fsmimpl.Field{{Name: "prev"}, {Name: "door"}, {Name: "visit"}, {Name: "pair"}},
 	States: []fsmimpl.State[TrailState]{
@@ -244,7 +245,7 @@ var trailTable = fsmimpl.Resolve(&fsmimpl.Table[TrailState, TrailEvent]{
 	Transitions: []fsmimpl.Transition[TrailState]{
 		{Number: trailRowNoteFromIdle, From: []TrailState{TrailStateIdle}, Events: []string{"note"}},
 	},
-})
+}
 
 // trailRefusals returns the errors that have one cause, indexed by state. They
 // are built when the program starts, so that a refusal allocates nothing.

@@ -18,6 +18,7 @@ func (e *emitter) definition() {
 	e.declare(fmt.Sprintf("%s is one accepted event and what it did to a [%s].", e.n.Move, e.n.Type),
 		jen.Type().Id(e.n.Move).Op("=").Qual(names.FSM, "Move").Add(typeArguments))
 	e.rowNumbers()
+	e.guardNumbers()
 	e.runtimeTable()
 	e.refusals()
 	e.declare(fmt.Sprintf("%s is the definition of [%s]. It parses events, applies moves to copies and lists those available, and instances and stores take it.", e.n.Definition, e.n.Type),
@@ -75,10 +76,9 @@ func (e *emitter) codeApply() {
 // An evaluator is a method that evaluates one of several expressions.
 type evaluator struct {
 	name, doc string
-	// parameter selects the expression, and subject makes a switch's subject of it.
+	// parameter selects the expression.
 	parameter     string
 	parameterType jen.Code
-	subject       func(parameter string) jen.Code
 	cases         []jen.Code
 	readsData     bool
 	// fallback is the result if no case applies.
@@ -100,7 +100,7 @@ func (e *emitter) evaluator(v evaluator) {
 			g.Return(v.fallback)
 			return
 		}
-		g.Switch(v.subject(parameter)).Block(append(v.cases, jen.Default().Block(jen.Return(v.fallback)))...)
+		g.Switch(jen.Id(parameter)).Block(append(v.cases, jen.Default().Block(jen.Return(v.fallback)))...)
 	})
 }
 
@@ -108,17 +108,10 @@ func (e *emitter) codeHolds() {
 	v := evaluator{
 		name: "Holds", doc: "evaluates a guard that does not read the event, for Available.",
 		parameter: "guard", parameterType: jen.Int(), result: jen.Bool(), fallback: jen.True(),
-		subject: func(guard string) jen.Code { return e.table().Dot("Condition").Call(jen.Id(guard)) },
 	}
-	written := map[string]bool{}
-	for _, row := range e.m.Rows {
-		for _, guard := range row.Guards {
-			if e.draft || readsEvent(guard.If) || written[guard.If.Text] {
-				continue
-			}
-			written[guard.If.Text], v.readsData = true, v.readsData || readsData(guard.If)
-			v.cases = append(v.cases, jen.Case(jen.Lit(guard.If.Text)).Block(rowComment(row), jen.Return(e.condition(guard.If, inputs{}).code())))
-		}
+	for row, guard := range e.dataGuards() {
+		v.readsData = v.readsData || readsData(guard)
+		v.cases = append(v.cases, jen.Case(jen.Id(e.n.Guards[guard.Text])).Block(rowComment(row), jen.Return(e.condition(guard, inputs{}).code())))
 	}
 	e.evaluator(v)
 }
@@ -127,7 +120,6 @@ func (e *emitter) codeAfter() {
 	v := evaluator{
 		name: "After", doc: "returns the duration of a state's timeout. State 0 is the machine itself.",
 		parameter: "owner", parameterType: jen.Id(e.n.State), result: jen.Qual(names.Time, "Duration"), fallback: jen.Lit(0),
-		subject: func(owner string) jen.Code { return jen.Id(owner) },
 	}
 	for _, s := range e.m.RootAndStates() {
 		if s.Timeout == nil {

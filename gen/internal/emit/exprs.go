@@ -181,5 +181,3 @@ func (t translation) callee(call *ast.CallExpr) (path, name string) {
 }
 
 func readsData(expr *model.Expr) bool { return len(expr.Reads(goexpr.Data)) > 0 }
-
-func readsEvent(expr *model.Expr) bool { return len(expr.Reads(goexpr.Event)) > 0 }

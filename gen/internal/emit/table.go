@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"iter"
 
 	"github.com/dave/jennifer/jen"
 
@@ -9,6 +10,8 @@ import (
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
+// runtimeTable is a plain literal, which Go lays out as data. As the argument of a
+// call it would be code, and slow to compile.
 func (e *emitter) runtimeTable() {
 	list := func(element, typeArgument string, entries []jen.Code) jen.Code {
 		return jen.Index().Qual(names.Impl, element).Types(jen.Id(typeArgument)).Custom(lines, entries...)
@@ -25,8 +28,7 @@ func (e *emitter) runtimeTable() {
 		)
 	}
 	e.declare(fmt.Sprintf("%s describes the spec to the runtime.", e.n.Table),
-		jen.Var().Id(e.n.Table).Op("=").Qual(names.Impl, "Resolve").Call(
-			jen.Op("&").Qual(names.Impl, "Table").Types(jen.Id(e.n.State), jen.Id(e.n.Event)).Custom(lines, entries...)))
+		jen.Var().Id(e.n.Table).Op("=").Op("&").Qual(names.Impl, "Table").Types(jen.Id(e.n.State), jen.Id(e.n.Event)).Custom(lines, entries...))
 }
 
 func (e *emitter) stateEntry(s *model.State) jen.Code {
@@ -95,31 +97,63 @@ func (e *emitter) transitionEntry(row *model.Row, invariants []*model.Invariant)
 			each(invariants, func(invariant *model.Invariant) jen.Code { return jen.Lit(invariant.Name) })...)))
 	}
 	if len(row.Guards) > 0 {
-		entry = append(entry, keyed("Guards", jen.Index().Qual(names.Impl, "Guard").Custom(lines, each(row.Guards, guardEntry)...)))
+		entry = append(entry, keyed("Guards", jen.Index().Qual(names.Impl, "Guard").Custom(lines, each(row.Guards, e.guardEntry)...)))
 	}
 	return jen.Values(entry...)
 }
 
-func guardEntry(guard model.Guard) jen.Code {
+func (e *emitter) guardEntry(guard model.Guard) jen.Code {
 	entry := []jen.Code{keyed("If", jen.Lit(guard.If.Text))}
 	if guard.Else != "" {
 		entry = append(entry, keyed("Else", jen.Lit(guard.Else)))
 	}
-	if readsEvent(guard.If) {
-		entry = append(entry, keyed("ReadsEvent", jen.True()))
+	if test, ok := e.n.Guards[guard.If.Text]; ok {
+		entry = append(entry, keyed("Test", jen.Id(test)))
 	}
 	return jen.Values(entry...)
 }
 
 // rowNumbers writes the only place where a row's position shows.
 func (e *emitter) rowNumbers() {
-	if e.draft || len(e.m.Rows) == 0 {
+	var constants []string
+	for _, row := range e.m.Rows {
+		constants = append(constants, e.n.Rows[row])
+	}
+	e.countFromOne("The rows of "+specName(e.m)+", numbered in the order of that file.", constants)
+}
+
+func (e *emitter) guardNumbers() {
+	var constants []string
+	for _, guard := range e.dataGuards() {
+		constants = append(constants, e.n.Guards[guard.Text])
+	}
+	e.countFromOne("The guards that do not read the event, which Available can evaluate.", constants)
+}
+
+// dataGuards yields the guards that do not read the event, each with its first row.
+func (e *emitter) dataGuards() iter.Seq2[*model.Row, *model.Expr] {
+	return func(yield func(*model.Row, *model.Expr) bool) {
+		done := map[string]bool{}
+		for _, row := range e.m.Rows {
+			for _, guard := range row.Guards {
+				text := guard.If.Text
+				if !e.draft && e.n.Guards[text] != "" && !done[text] && !yield(row, guard.If) {
+					return
+				}
+				done[text] = true
+			}
+		}
+	}
+}
+
+func (e *emitter) countFromOne(doc string, constants []string) {
+	if e.draft || len(constants) == 0 {
 		return
 	}
-	e.declare("The rows of "+specName(e.m)+", numbered in the order of that file.", jen.Const().DefsFunc(func(g *jen.Group) {
-		g.Id(e.n.Rows[e.m.Rows[0]]).Op("=").Iota().Op("+").Lit(1)
-		for _, row := range e.m.Rows[1:] {
-			g.Id(e.n.Rows[row])
+	e.declare(doc, jen.Const().DefsFunc(func(g *jen.Group) {
+		g.Id("_").Op("=").Iota() // on a line of its own, which a new first name leaves alone
+		for _, name := range constants {
+			g.Id(name)
 		}
 	}))
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/fsmkit/fsmkit/gen/internal/layout"
+	"github.com/fsmkit/fsmkit/internal/compiler/goexpr"
 	"github.com/fsmkit/fsmkit/internal/compiler/goname"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
@@ -26,7 +27,13 @@ func GuardCause(event *model.Event, guard model.Guard) Cause {
 // made from the spec's words and not from positions, so that they say what they
 // are, and stay the same when a row is added.
 func (s *Scope) ClaimMoves(m *model.Machine, n *Machine, methods []*layout.Method) {
-	n.Rows, n.Causes, n.Clearers = map[*model.Row]string{}, map[Cause]string{}, map[*model.State]string{}
+	s.claimCauses(m, n, methods)
+	s.claimRows(m, n)
+	s.claimClearers(m, n)
+}
+
+func (s *Scope) claimCauses(m *model.Machine, n *Machine, methods []*layout.Method) {
+	n.Causes = map[Cause]string{}
 	claim := func(cause Cause, why string) {
 		if n.Causes[cause] == "" {
 			n.Causes[cause] = s.private(m, n, m.Go, "Cannot"+cause.Event.Go+why)
@@ -45,14 +52,27 @@ func (s *Scope) ClaimMoves(m *model.Machine, n *Machine, methods []*layout.Metho
 			}
 		}
 	}
+}
+
+func (s *Scope) claimRows(m *model.Machine, n *Machine) {
+	n.Rows, n.Guards = map[*model.Row]string{}, map[string]string{}
 	seen := map[string]bool{}
 	for _, row := range m.Rows {
 		words := rowWords(row)
 		if seen[words] && len(row.Guards) > 0 {
-			words += "If" + firstWords(spelledOut.Replace(row.Guards[0].If.Text))
+			words += "If" + conditionWords(row.Guards[0].If)
 		}
 		n.Rows[row], seen[words] = s.private(m, n, m.Go, words), true
+		for _, guard := range row.Guards {
+			if n.Guards[guard.If.Text] == "" && len(guard.If.Reads(goexpr.Event)) == 0 {
+				n.Guards[guard.If.Text] = s.private(m, n, m.Go, "Guard"+conditionWords(guard.If))
+			}
+		}
 	}
+}
+
+func (s *Scope) claimClearers(m *model.Machine, n *Machine) {
+	n.Clearers = map[*model.State]string{}
 	members := &Locals{taken: map[string]bool{}}
 	isMember := func(name string) bool { return s.has(n.Type + "." + name) }
 	n.Clearers[m.Root] = members.take(isMember, "clearStateFields")
@@ -87,7 +107,11 @@ func guardWords(guard model.Guard) string {
 	if guard.Else != "" {
 		return "As" + firstWords(guard.Else)
 	}
-	return "Unless" + firstWords(spelledOut.Replace(guard.If.Text))
+	return "Unless" + conditionWords(guard.If)
+}
+
+func conditionWords(condition *model.Expr) string {
+	return firstWords(spelledOut.Replace(condition.Text))
 }
 
 // firstWords returns the start of a text, in Go's mixed caps.

@@ -36,6 +36,8 @@ type Machine struct {
 	Codecs map[*model.Type]string
 	// Rows has the constant that numbers each row: taskRowSendFromRunnableToInSend.
 	Rows map[*model.Row]string
+	// Guards has, by its text, the constant of each guard that does not read the event.
+	Guards map[string]string
 	// Causes has the variable that holds the errors of each: taskCannotSend.
 	Causes map[Cause]string
 	// Clearers has the method that zeroes the fields of the states inside a state.

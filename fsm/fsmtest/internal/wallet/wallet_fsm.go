@@ -335,7 +335,8 @@ type WalletMove = fsm.Move[Wallet, WalletState, WalletEvent]
 
 // The rows of wallet.yaml, numbered in the order of that file.
 const (
-	walletRowSpendFromActive = iota + 1
+	_ = iota
+	walletRowSpendFromActive
 	walletRowNewDayFromAny
 	walletRowFreezeFromActiveToFrozen
 	walletRowThawFromFrozenToActive
@@ -343,7 +344,7 @@ const (
 )
 
 // walletTable describes the spec to the runtime.
-var walletTable = fsmimpl.Resolve(&fsmimpl.Table[WalletState, WalletEvent]{
+var walletTable = &fsmimpl.Table[WalletState, WalletEvent]{
 	Name:   "wallet",
 	Fields: []fsmimpl.Field{{Name: "owner"}, {Name: "limit"}, {Name: "spent"}},
 	States: []fsmimpl.State[WalletState]{
@@ -361,16 +362,16 @@ var walletTable = fsmimpl.Resolve(&fsmimpl.Table[WalletState, WalletEvent]{
 	},
 	Transitions: []fsmimpl.Transition[WalletState]{
 		{Number: walletRowSpendFromActive, From: []WalletState{WalletStateActive}, Events: []string{"spend"}, Invariants: []string{"within_limit"}, Guards: []fsmimpl.Guard{
-			{If: "event.amount > 0 && event.amount <= data.limit - data.spent", ReadsEvent: true},
+			{If: "event.amount > 0 && event.amount <= data.limit - data.spent"},
 		}},
 		{Number: walletRowNewDayFromAny, Any: true, Events: []string{"new_day"}, Invariants: []string{"within_limit"}},
 		{Number: walletRowFreezeFromActiveToFrozen, From: []WalletState{WalletStateActive}, Events: []string{"freeze"}, To: WalletStateFrozen},
 		{Number: walletRowThawFromFrozenToActive, From: []WalletState{WalletStateFrozen}, Events: []string{"thaw"}, To: WalletStateActive, Guards: []fsmimpl.Guard{
-			{If: "isCode(event.code)", ReadsEvent: true},
+			{If: "isCode(event.code)"},
 		}},
 		{Number: walletRowCloseFromAnyToClosed, Any: true, Events: []string{"close"}, To: WalletStateClosed},
 	},
-})
+}
 
 // walletRefusals returns the errors that have one cause, indexed by state. They
 // are built when the program starts, so that a refusal allocates nothing.

@@ -336,7 +336,8 @@ type OrderMove = fsm.Move[Order, OrderState, OrderEvent]
 
 // The rows of order.yaml, numbered in the order of that file.
 const (
-	orderRowAddLineFromAny = iota + 1
+	_ = iota
+	orderRowAddLineFromAny
 	orderRowReserveFromOpenToReserved
 	orderRowLapseFromReservedToOpen
 	orderRowPayFromAnyToPaid
@@ -344,7 +345,7 @@ const (
 )
 
 // orderTable describes the spec to the runtime.
-var orderTable = fsmimpl.Resolve(&fsmimpl.Table[OrderState, OrderEvent]{
+var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	Name:   "order",
 	Fields: []fsmimpl.Field{{Name: "lines", Was: []string{"items"}}, {Name: "hold"}, {Name: "ttl"}, {Name: "extra"}, {Name: "receipt"}},
 	States: []fsmimpl.State[OrderState]{
@@ -368,7 +369,7 @@ var orderTable = fsmimpl.Resolve(&fsmimpl.Table[OrderState, OrderEvent]{
 		{Number: orderRowPayFromAnyToPaid, Any: true, Events: []string{"pay"}, To: OrderStatePaid},
 		{Number: orderRowAbandonFromAnyToAbandoned, Any: true, Events: []string{"abandon"}, To: OrderStateAbandoned},
 	},
-})
+}
 
 // orderRefusals returns the errors that have one cause, indexed by state. They
 // are built when the program starts, so that a refusal allocates nothing.

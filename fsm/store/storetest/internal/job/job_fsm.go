@@ -692,7 +692,8 @@ type JobMove = fsm.Move[Job, JobState, JobEvent]
 
 // The rows of job.yaml, numbered in the order of that file.
 const (
-	jobRowStartFromQueuedToActive = iota + 1
+	_ = iota
+	jobRowStartFromQueuedToActive
 	jobRowPauseFromRunningToPaused
 	jobRowResumeFromPausedToRunning
 	jobRowReleaseFromActiveToQueued
@@ -714,7 +715,7 @@ const (
 )
 
 // jobTable describes the spec to the runtime.
-var jobTable = fsmimpl.Resolve(&fsmimpl.Table[JobState, JobEvent]{
+var jobTable = &fsmimpl.Table[JobState, JobEvent]{
 	Name:   "job",
 	Fields: []fsmimpl.Field{{Name: "count"}, {Name: "note"}, {Name: "payload"}, {Name: "ttl"}, {Name: "lease"}, {Name: "cache", Transient: true}},
 	States: []fsmimpl.State[JobState]{
@@ -758,7 +759,7 @@ var jobTable = fsmimpl.Resolve(&fsmimpl.Table[JobState, JobEvent]{
 		{Number: jobRowFinishFromAnyToDone, Any: true, Events: []string{"finish"}, To: JobStateDone},
 		{Number: jobRowFinishFromDoneIgnored, From: []JobState{JobStateDone}, Events: []string{"finish"}, Ignore: true},
 		{Number: jobRowAddFromAny, Any: true, Events: []string{"add"}, Guards: []fsmimpl.Guard{
-			{If: "event.n > 0", Else: "only a positive number can be added", ReadsEvent: true},
+			{If: "event.n > 0", Else: "only a positive number can be added"},
 		}},
 		{Number: jobRowDivideFromAny, Any: true, Events: []string{"divide"}},
 		{Number: jobRowAnnotateFromAny, Any: true, Events: []string{"annotate"}},
@@ -772,7 +773,7 @@ var jobTable = fsmimpl.Resolve(&fsmimpl.Table[JobState, JobEvent]{
 		{Number: jobRowShatterFromFragileToQueued, From: []JobState{JobStateFragile}, Events: []string{"shatter"}, To: JobStateQueued},
 		{Number: jobRowNudgeFromDozingIgnored, From: []JobState{JobStateDozing}, Events: []string{"nudge"}, Ignore: true},
 	},
-})
+}
 
 // jobRefusals returns the errors that have one cause, indexed by state. They
 // are built when the program starts, so that a refusal allocates nothing.
