@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/addon"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/engine"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/ordered"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/request"
@@ -30,6 +31,7 @@ type MemoryOptions struct {
 // Memory is the [Store] for one process, with nothing to set up and nothing
 // kept after it ends. It has one timer, and no goroutine while it is idle.
 type Memory[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
+	linkHolder
 	engine  *engine.Engine[M, S, E]
 	policy  Policy
 	hooks   *engine.Hooks[Key, M, S, E]
@@ -56,7 +58,7 @@ type Memory[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
 // NewMemory returns an empty store for the machines of def.
 func NewMemory[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E], options MemoryOptions) *Memory[M, S, E] {
 	life, end := context.WithCancel(context.Background())
-	return &Memory[M, S, E]{
+	s := &Memory[M, S, E]{
 		engine:     engine.New(def, options.History),
 		policy:     options.Policy,
 		hooks:      engine.NewHooks[Key, M, S, E](life, ErrClosed, options.OnError),
@@ -66,7 +68,12 @@ func NewMemory[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M
 		numbered:   map[uint64]*slot[M, S]{},
 		timerAt:    engine.Never,
 	}
+	s.engine.Tracer = &addon.LinkOf(&s.linkHolder).Tracer
+	return s
 }
+
+// linkHolder keeps the embedded field unexported.
+type linkHolder = addon.Holder
 
 // OnCreate implements [Store].
 func (s *Memory[M, S, E]) OnCreate(hook func(ctx context.Context, key Key, m M)) (remove func()) {

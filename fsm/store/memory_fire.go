@@ -139,7 +139,7 @@ func (s *Memory[M, S, E]) fireDue(op *operation, e *slot[M, S]) {
 	if engine.Next(e.Deadlines) > op.now {
 		return
 	}
-	changes := s.engine.FireDue(e.Entry, op.now, nil)
+	changes := s.engine.FireDue(op.ctx, engine.Key(op.key), e.Entry, op.now, nil)
 	for i := range changes {
 		s.write(op, e, &changes[i])
 	}

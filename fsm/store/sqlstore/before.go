@@ -8,6 +8,7 @@ import (
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/store"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/addon"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/engine"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/request"
 )
@@ -68,7 +69,10 @@ func (ed *edit[M, S, E]) beforeCommit(ctx context.Context, change *engine.Change
 			return nil, err
 		}
 	}
-	refusal = ed.callBefore(ctx, change)
+	shown := addon.Change{Seq: ed.seq}
+	if refusal = ed.callBefore(addon.WithChange(ctx, &shown), change); shown.KeepHistory {
+		change.TrimTo = 0
+	}
 	if failure = c.intact(ctx); !keep || failure != nil {
 		return nil, cmp.Or(refusal, failure)
 	}

@@ -35,7 +35,10 @@ func (ed *edit[M, S, E]) fireDue(ctx context.Context, by *call, now engine.Micro
 	if engine.Next(ed.Deadlines) > now {
 		return nil
 	}
-	changes := ed.store.engine.FireDue(ed.Entry, now, func(change *engine.Change[M, S, E]) (refusal error) {
+	if by != nil && ed.session.kind == batch {
+		ctx = by.ctx // for its trace alone, since a batch runs no BeforeCommit
+	}
+	changes := ed.store.engine.FireDue(ctx, engine.Key(ed.key), ed.Entry, now, func(ctx context.Context, change *engine.Change[M, S, E]) (refusal error) {
 		if failure == nil {
 			refusal, failure = ed.beforeCommit(ctx, change, true)
 		}

@@ -28,13 +28,22 @@ func (s *Store[M, S, E]) FireIf(ctx context.Context, key store.Key, e E, check f
 }
 
 func (s *Store[M, S, E]) fire(ctx context.Context, tx *Tx, key store.Key, e E, options store.FireOptions, check func(fsm.Move[M, S, E]) error) (store.Entry[M, S], error) {
+	op, err := s.firing(ctx, key, e, options, check)
+	if err != nil {
+		return store.Entry[M, S]{}, err
+	}
+	return s.run(tx, op, check == nil || settings.HasQuickCheck(ctx))
+}
+
+// firing returns the operation that fires e, once it has been admitted.
+func (s *Store[M, S, E]) firing(ctx context.Context, key store.Key, e E, options store.FireOptions, check func(fsm.Move[M, S, E]) error) (*operation[M, S, E], error) {
 	op, r := &operation[M, S, E]{call: call{ctx: ctx, key: key}, id: options.ID}, new(engine.Request[E])
 	err := s.engine.Request(r, e, engine.FireOptions(options))
 	if err == nil {
 		err = s.admit(&op.call)
 	}
 	if err != nil {
-		return store.Entry[M, S]{}, err
+		return nil, err
 	}
 	op.act = func(ctx context.Context, ed *edit[M, S, E], now engine.Micros) error {
 		// A refusal does not fail the transaction, so these stand.
@@ -43,7 +52,7 @@ func (s *Store[M, S, E]) fire(ctx context.Context, tx *Tx, key store.Key, e E, o
 		}
 		return ed.fire(ctx, &op.call, r, now, check)
 	}
-	return s.run(tx, op, check == nil || settings.HasQuickCheck(ctx))
+	return op, nil
 }
 
 // fire makes r's move, or sets by's verdict.

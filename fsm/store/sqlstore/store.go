@@ -54,6 +54,7 @@ type Options struct {
 // Store is a [store.Store] in a SQL database. It always keeps history. While idle
 // it has two goroutines, however many entries there are.
 type Store[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
+	linkHolder
 	db     *database
 	engine *engine.Engine[M, S, E]
 	policy store.Policy
@@ -115,6 +116,7 @@ func Open[M fsm.Machine[S], S fsm.State, E fsm.Event](ctx context.Context, db *s
 		started: make(chan struct{}),
 	}
 	s.names = newStoredNames(def.Table())
+	s.fillLink()
 	if err := s.register(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}

@@ -15,10 +15,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/addon"
 )
 
 // An Engine moves the machines of one spec.
@@ -32,6 +34,8 @@ type Engine[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
 	// Regions is whether a machine can be in several leaf states at once, and Indexed
 	// whether any field has an index.
 	Regions, Indexed bool
+	// Tracer is that of the store's link.
+	Tracer *atomic.Pointer[addon.Tracer]
 }
 
 // New returns the engine for def.
@@ -114,8 +118,8 @@ func (g *Engine[M, S, E]) Decode(encoded []byte) (m M, err error) {
 	return m, nil
 }
 
-// loadEvent returns an event that was stored, perhaps under an earlier spec.
-func (g *Engine[M, S, E]) loadEvent(name, args string) (e E, err error) {
+// LoadEvent returns an event that was stored, perhaps under an earlier spec.
+func (g *Engine[M, S, E]) LoadEvent(name, args string) (e E, err error) {
 	defer Rescue(&err)
 	return g.ParseEvent(name, []byte(args))
 }

@@ -183,7 +183,7 @@ func (g *Engine[M, S, E]) records(rows []pastRow, add func(Record[E])) error {
 		if r.Name == "" && !n.Override {
 			continue
 		}
-		if event, err := g.loadEvent(r.Name, r.Args); err == nil {
+		if event, err := g.LoadEvent(r.Name, r.Args); err == nil {
 			record.Event, record.EventName = event, event.EventName()
 		} else if r.ours && r.Name != "" {
 			return fmt.Errorf("version %d: %w", r.Version, err)
@@ -244,7 +244,7 @@ func (g *Engine[M, S, E]) Verify(past Past, stored M) (err error) {
 }
 
 func (g *Engine[M, S, E]) replay(m *M, in Input) error {
-	event, err := g.loadEvent(in.Name, in.Args)
+	event, err := g.LoadEvent(in.Name, in.Args)
 	if err == nil {
 		*m, err = g.Replay(*m, event)
 	}

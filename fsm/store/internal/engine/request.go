@@ -84,7 +84,7 @@ func (g *Engine[M, S, E]) Repeats(r *Request[E], earlier Input) error {
 	}
 	// The spec may have renamed the event or an argument since.
 	var today Request[E]
-	if e, err := g.loadEvent(earlier.Name, earlier.Args); err == nil && g.Request(&today, e, FireOptions{}) == nil && today.Input == r.Input {
+	if e, err := g.LoadEvent(earlier.Name, earlier.Args); err == nil && g.Request(&today, e, FireOptions{}) == nil && today.Input == r.Input {
 		return nil
 	}
 	return request.Invalid("the ID %q has been used for another request (%s)", r.ID, cmp.Or(earlier.Name, "an override"))

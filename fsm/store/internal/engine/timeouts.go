@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"context"
 	"math"
 	"slices"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/addon"
 	"github.com/fsmkit/fsmkit/internal/runtime/timeouts"
 )
 
@@ -49,21 +51,26 @@ func Next[S fsm.State](deadlines []fsm.Deadline[S]) Micros {
 	return Micros(deadlines[0].At.UnixMicro())
 }
 
+// Key is store.Key.
+type Key struct{ Namespace, ID string }
+
 // FireDue returns what the timeouts of from that are due at now change. Each move
 // that is not ignored is shown to approve, if that is set. It does not fail or
 // panic: a timeout that cannot fire is an ignored change with a Problem.
-func (g *Engine[M, S, E]) FireDue(from Entry[M, S], now Micros, approve func(*Change[M, S, E]) error) []Change[M, S, E] {
-	due := &dueTimeouts[M, S, E]{engine: g, entry: from, now: now, approve: approve}
+func (g *Engine[M, S, E]) FireDue(ctx context.Context, key Key, from Entry[M, S], now Micros, approve func(context.Context, *Change[M, S, E]) error) []Change[M, S, E] {
+	due := &dueTimeouts[M, S, E]{ctx: ctx, key: key, engine: g, entry: from, now: now, approve: approve}
 	storeTimeouts.FireDue(due, new(int))
 	return due.changes
 }
 
 // dueTimeouts is an entry as package timeouts sees it.
 type dueTimeouts[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
+	ctx     context.Context
+	key     Key
 	engine  *Engine[M, S, E]
 	entry   Entry[M, S]
 	now     Micros
-	approve func(*Change[M, S, E]) error
+	approve func(context.Context, *Change[M, S, E]) error
 	changes []Change[M, S, E]
 }
 
@@ -81,7 +88,20 @@ func (t *dueTimeouts[M, S, E]) Names() (event, state string) {
 	return t.event().EventName(), t.entry.Machine.State().String()
 }
 
-func (t *dueTimeouts[M, S, E]) Fire() error {
+func (t *dueTimeouts[M, S, E]) Fire() (err error) {
+	tracer := t.engine.Tracer.Load()
+	if tracer == nil {
+		return t.fire(t.ctx)
+	}
+	timeout := addon.Timeout{Namespace: t.key.Namespace, ID: t.key.ID, Late: time.Since(t.entry.Deadlines[0].At)}
+	timeout.Event, timeout.State = t.Names()
+	ctx, end := tracer.Timeout(t.ctx, timeout)
+	defer func() { end(err) }()
+	defer Rescue(&err)
+	return t.fire(ctx)
+}
+
+func (t *dueTimeouts[M, S, E]) fire(ctx context.Context) error {
 	var r Request[E]
 	if err := t.engine.Request(&r, t.event(), FireOptions{}); err != nil {
 		return err
@@ -90,7 +110,7 @@ func (t *dueTimeouts[M, S, E]) Fire() error {
 	from.Deadlines = t.engine.Standing(from.Machine, from.Deadlines[1:])
 	err := t.engine.Fire(c, &from, &r, t.now, nil)
 	if err == nil && t.approve != nil && !c.Move.Ignored {
-		err = t.approve(c)
+		err = t.approve(ctx, c)
 	}
 	if err == nil {
 		t.add(c)
