@@ -90,7 +90,7 @@ func (t *Table[S, E]) BadState(s S) error {
 
 // Broken returns the error for data that breaks the named invariant.
 func (t *Table[S, E]) Broken(invariant string) error {
-	return &sentinel.BrokenInvariant{Machine: t.Name, Invariant: invariant}
+	return &sentinel.BrokenInvariantError{Machine: t.Name, Invariant: invariant}
 }
 
 // Describe returns a machine's String.

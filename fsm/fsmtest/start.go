@@ -69,7 +69,7 @@ func (t *dataTester) score(v reflect.Value) (passed int, ok bool) {
 	if err == nil {
 		return len(t.invariants), true
 	}
-	if broken, ok := errors.AsType[*sentinel.BrokenInvariant](err); ok {
+	if broken, ok := errors.AsType[*sentinel.BrokenInvariantError](err); ok {
 		passed = slices.Index(t.invariants, broken.Invariant)
 	}
 	if t.closest == nil || passed > t.mostPassed {

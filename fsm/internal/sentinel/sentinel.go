@@ -27,12 +27,12 @@ type explained struct {
 func (e *explained) Error() string { return e.message }
 func (e *explained) Unwrap() error { return e.kind }
 
-// BrokenInvariant is the error for data that a constructor or a decoder refuses.
+// BrokenInvariantError is the error for data that a constructor or a decoder refuses.
 // It matches ErrInvariant.
-type BrokenInvariant struct{ Machine, Invariant string }
+type BrokenInvariantError struct{ Machine, Invariant string }
 
-func (e *BrokenInvariant) Error() string {
+func (e *BrokenInvariantError) Error() string {
 	return e.Machine + ": the data breaks the invariant " + e.Invariant
 }
 
-func (e *BrokenInvariant) Unwrap() error { return ErrInvariant }
+func (e *BrokenInvariantError) Unwrap() error { return ErrInvariant }
