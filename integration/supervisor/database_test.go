@@ -25,11 +25,11 @@ type database struct {
 
 // Neither waits for the disk: these tests kill processes, not the machine.
 
-func newSQLite(t *testing.T) database {
+func newSQLite(t testing.TB) database {
 	return database{Dialect: sqlstore.SQLite, Driver: "sqlite", DSN: filepath.Join(t.TempDir(), "tasks.db") + "?_pragma=synchronous(off)"}
 }
 
-func newPostgres(t *testing.T) database {
+func newPostgres(t testing.TB) database {
 	return database{Dialect: sqlstore.PostgreSQL, Driver: postgres.Driver, DSN: postgres.With(postgres.DSN(t), "synchronous_commit", "off")}
 }
 

@@ -22,7 +22,7 @@ func TestPostgresProcesses(t *testing.T) {
 
 // Processes share no fake clock, so these tests take real time. A brief lease
 // is used only where an early loss would not change the outcome.
-func withProcesses(t *testing.T, newDatabase func(*testing.T) database) {
+func withProcesses(t *testing.T, newDatabase func(testing.TB) database) {
 	for name, test := range map[string]func(*site){
 		"E1 another process's handle is found and three errors differ": foreignHandle,
 		"E2 another namespace cannot touch another process's task":     foreignNamespace,

@@ -10,7 +10,7 @@ import (
 
 var stressTasks = flag.Int("stress-tasks", 200, "how many tasks the stress tests run, up to 10000")
 
-func backend(newDatabase func(*testing.T) database) supervisortest.Backend {
+func backend(newDatabase func(testing.TB) database) supervisortest.Backend {
 	return func(t *testing.T) supervisortest.Opener { return newDatabase(t).open }
 }
 
