@@ -51,7 +51,7 @@ func UnmarshalMachine[M any, S ~uint16, E, D any](t *Table[S, E], src []byte, m 
 	}
 	var data D
 	if stored.Data != nil {
-		if err := t.saved[state].Decode(stored.Data, reflect.ValueOf(&data).Elem()); err != nil {
+		if err := t.saved[state].DecodeValid(stored.Data, reflect.ValueOf(&data).Elem()); err != nil {
 			return fmt.Errorf("%s: decoding the data of state %s: %w", t.Name, stored.State, err)
 		}
 	}

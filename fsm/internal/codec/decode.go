@@ -22,21 +22,30 @@ func (o Object) Decode(src []byte, v reflect.Value) error {
 	if !json.Valid(src) {
 		return fmt.Errorf("malformed JSON: %w", json.Unmarshal(src, new(struct{})))
 	}
+	return o.DecodeValid(src, v)
+}
+
+// DecodeValid is Decode for a part of what Decode has read, which is known to be JSON.
+func (o Object) DecodeValid(src []byte, v reflect.Value) error {
 	if src = bytes.TrimSpace(src); src[0] != '{' {
 		return errors.New("want a JSON object")
 	}
 	seen := make([]bool, len(o.members))
+	i := -1
 	for key, value := range pairs(src) {
-		i := slices.IndexFunc(o.members, func(m member) bool { return m.Name == key || slices.Contains(m.Was, key) })
+		// The keys mostly come in the order that they were written in.
+		if i++; i == len(o.members) || o.members[i].Name != string(key) {
+			i = slices.IndexFunc(o.members, func(m member) bool { return m.Name == string(key) || slices.Contains(m.Was, string(key)) })
+		}
 		if i < 0 {
-			return fmt.Errorf("unknown %s %q", o.noun, sentinel.Shorten(key))
+			return fmt.Errorf("unknown %s %q", o.noun, sentinel.Shorten(string(key)))
 		}
 		if seen[i] {
 			return fmt.Errorf("%s %q is given twice", o.noun, o.members[i].Name)
 		}
 		seen[i] = true
 		target := v.Field(o.members[i].index)
-		if o.holdsData && IsNull(value) && IsUnset(target) {
+		if decodePlain(value, target) || o.holdsData && IsNull(value) && IsUnset(target) {
 			continue
 		}
 		if err := o.members[i].decode(value, target); err != nil {

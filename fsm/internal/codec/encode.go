@@ -11,24 +11,22 @@ import (
 )
 
 // Append appends the addressable struct v to dst as a JSON object.
-func (o Object) Append(dst []byte, v reflect.Value) ([]byte, error) {
-	w := newWriter(dst)
-	w.WriteByte('{')
+func (o Object) Append(dst []byte, v reflect.Value) (_ []byte, err error) {
+	dst = append(dst, '{')
 	first := true
 	for _, m := range o.members {
 		if m.Transient {
 			continue
 		}
 		if !first {
-			w.WriteByte(',')
+			dst = append(dst, ',')
 		}
 		first = false
-		if err := w.member(m.Name, v.Field(m.index)); err != nil {
+		if dst, err = appendValue(append(AppendString(dst, m.Name), ':'), v.Field(m.index)); err != nil {
 			return nil, fmt.Errorf("%s %q: %w", o.noun, m.Name, err)
 		}
 	}
-	w.WriteByte('}')
-	return w.Bytes(), nil
+	return append(dst, '}'), nil
 }
 
 // IsUnset reports whether v is zero and holds a state or a machine. Those have no
@@ -43,47 +41,39 @@ func IsUnset(v reflect.Value) bool {
 
 // AppendString appends s to dst as a JSON string.
 func AppendString(dst []byte, s string) []byte {
-	w := newWriter(dst)
-	_ = w.value(s) // every string can be encoded
-	return w.Bytes()
+	dst, ok := appendPlainString(dst, s)
+	if !ok {
+		dst, _ = appendJSON(dst, s) // every string can be encoded
+	}
+	return dst
 }
 
-type writer struct {
-	*bytes.Buffer
-	encoder *json.Encoder
-}
-
-func newWriter(dst []byte) writer {
-	w := writer{Buffer: bytes.NewBuffer(dst)}
-	w.encoder = json.NewEncoder(w.Buffer)
-	// Escaping would rewrite the bytes of a json.RawMessage.
-	w.encoder.SetEscapeHTML(false)
-	return w
-}
-
-func (w writer) member(name string, v reflect.Value) error {
+func appendValue(dst []byte, v reflect.Value) ([]byte, error) {
+	if out, ok := appendPlain(dst, v); ok {
+		return out, nil
+	}
 	if err := checkType(v.Type()); err != nil {
-		return err
+		return nil, err
 	}
-	if err := w.value(name); err != nil {
-		return err
-	}
-	w.WriteByte(':')
 	// By address, for types whose MarshalJSON has a pointer receiver.
-	if err := w.value(v.Addr().Interface()); err != nil {
-		if IsUnset(v) {
-			return w.value(nil)
-		}
-		return err
+	out, err := appendJSON(dst, v.Addr().Interface())
+	switch {
+	case err == nil: // only now, since encoding has refused a value with a cycle
+		return out, checkValue(v)
+	case IsUnset(v):
+		return append(dst, null...), nil
+	default:
+		return nil, err
 	}
-	// After encoding, which has refused a value with a cycle.
-	return checkValue(v)
 }
 
-func (w writer) value(v any) error {
-	if err := w.encoder.Encode(v); err != nil {
-		return err
+func appendJSON(dst []byte, v any) ([]byte, error) {
+	out := bytes.NewBuffer(dst)
+	encoder := json.NewEncoder(out)
+	// Escaping would rewrite the bytes of a json.RawMessage.
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(v); err != nil {
+		return nil, err
 	}
-	w.Truncate(w.Len() - len("\n"))
-	return nil
+	return out.Bytes()[:out.Len()-len("\n")], nil
 }

@@ -9,8 +9,8 @@ import (
 // pairs yields the keys and raw values of an object, which must be valid JSON
 // that starts with its brace. A map would hide a repeated key, and a
 // json.Decoder's tokens cost a SQL store a fifth of its throughput.
-func pairs(object []byte) iter.Seq2[string, []byte] {
-	return func(yield func(string, []byte) bool) {
+func pairs(object []byte) iter.Seq2[[]byte, []byte] {
+	return func(yield func([]byte, []byte) bool) {
 		for rest := object[1:]; len(rest) > 0; {
 			var key, value []byte
 			if key, rest = cut(rest); len(key) == 0 {
@@ -44,11 +44,11 @@ func cut(src []byte) (value, rest []byte) {
 	}
 }
 
-func unquote(quoted []byte) string {
+func unquote(quoted []byte) []byte {
 	if bytes.IndexByte(quoted, '\\') < 0 {
-		return string(quoted[1 : len(quoted)-1])
+		return quoted[1 : len(quoted)-1]
 	}
 	var text string
 	_ = json.Unmarshal(quoted, &text) // it is a valid string
-	return text
+	return []byte(text)
 }

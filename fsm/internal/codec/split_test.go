@@ -19,7 +19,10 @@ func FuzzPairsAgreeWithEncodingJSON(f *testing.F) {
 		if json.Unmarshal(src, &want) != nil || want == nil || !utf8.Valid(src) {
 			return
 		}
-		got := maps.Collect(pairs(bytes.TrimSpace(src)))
+		got := map[string][]byte{}
+		for key, value := range pairs(bytes.TrimSpace(src)) {
+			got[string(key)] = value
+		}
 		if !maps.EqualFunc(got, want, func(a []byte, b json.RawMessage) bool { return bytes.Equal(a, b) }) {
 			t.Errorf("got %q, want %q", got, want)
 		}

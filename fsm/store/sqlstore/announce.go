@@ -81,7 +81,10 @@ func (a *announcement[M, S, E]) afterCommit(committed bool) {
 		close(a.outcome.known)
 	}
 	if committed { // again, for a waiter that arrived during the commit
-		a.publish(func() *outcome { return nil })
+		a.publish(func() *outcome {
+			a.store.told.note(a.seq, int64(a.entry.Machine.Version()))
+			return nil
+		})
 	}
 }
 

@@ -73,6 +73,7 @@ type Store[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
 	hooks *engine.Hooks[store.Key, M, S, E]
 	// waiters is by seq, which unlike a key is never used again.
 	waiters watch.Set[int64, notice[M, S]]
+	told    toldVersions
 	alarm   *alarm
 
 	// life ends when the store is closed.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
@@ -84,8 +85,6 @@ func (s *Store[M, S, E]) pollLoop() {
 	ticker := time.NewTicker(s.poll)
 	defer ticker.Stop()
 	failures := s.newFailureLog("polling for waiters")
-	// told holds the last version that each entry's waiters were sent.
-	var told map[int64]int64
 	for {
 		select {
 		case <-ticker.C:
@@ -93,28 +92,26 @@ func (s *Store[M, S, E]) pollLoop() {
 			return
 		}
 		var err error
-		next := map[int64]int64{}
-		for batch := range slices.Chunk(s.waiters.Keys(), pollBatch) {
-			err = errors.Join(err, s.pollEntries(batch, told, next))
+		seqs := s.waiters.Keys()
+		s.told.keepOnly(seqs)
+		for batch := range slices.Chunk(seqs, pollBatch) {
+			err = errors.Join(err, s.pollEntries(batch))
 		}
-		told = next
 		failures.note(err)
 	}
 }
 
 // pollEntries reads only versions, and then the entries whose versions are new.
-func (s *Store[M, S, E]) pollEntries(seqs []int64, told, next map[int64]int64) error {
+func (s *Store[M, S, E]) pollEntries(seqs []int64) error {
+	// settled holds the entries that are still there and need no more reading.
+	settled := make(map[int64]bool, len(seqs))
 	err := s.db.query(s.life, readVersions, func(scan scanner) error {
 		var seq, version int64
-		if err := scan(&seq, &version); err != nil {
-			return err
-		}
-		if last, ok := told[seq]; ok && last == version {
-			next[seq] = version
-		}
-		return nil
+		err := scan(&seq, &version)
+		settled[seq] = s.told.has(seq, version)
+		return err
 	}, jsonText(seqs))
-	changed := slices.DeleteFunc(seqs, func(seq int64) bool { _, same := next[seq]; return same })
+	changed := slices.DeleteFunc(seqs, func(seq int64) bool { return settled[seq] })
 	if err != nil || len(changed) == 0 {
 		return err
 	}
@@ -130,12 +127,48 @@ func (s *Store[M, S, E]) pollEntries(seqs []int64, told, next map[int64]int64) e
 			n.entry = l.entry()
 		}
 		s.waiters.Publish(r.seq, func() notice[M, S] { return n })
-		next[r.seq] = r.version
+		s.told.note(r.seq, r.version)
+		settled[r.seq] = true
 	}
 	for _, seq := range changed {
-		if _, found := next[seq]; !found {
+		if !settled[seq] {
 			s.publishRemoval(seq)
 		}
 	}
 	return nil
+}
+
+// toldVersions holds the latest version that each entry's waiters have been sent, so that
+// the poller reads no entry twice, and none that this process has committed.
+type toldVersions struct {
+	mu       sync.Mutex
+	versions map[int64]int64
+}
+
+func (t *toldVersions) note(seq, version int64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.versions == nil {
+		t.versions = map[int64]int64{}
+	}
+	t.versions[seq] = max(t.versions[seq], version)
+}
+
+func (t *toldVersions) has(seq, version int64) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	told, ok := t.versions[seq]
+	return ok && told >= version
+}
+
+func (t *toldVersions) keepOnly(seqs []int64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	kept := make(map[int64]int64, len(seqs))
+	for _, seq := range seqs {
+		if version, ok := t.versions[seq]; ok {
+			kept[seq] = version
+		}
+	}
+	t.versions = kept
 }
