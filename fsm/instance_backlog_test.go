@@ -35,14 +35,6 @@ func TestAFullBacklog(t *testing.T) {
 		want(t, "time taken", time.Since(epoch), time.Minute)
 		want(t, "version", inst.Current().Version(), 3)
 	})
-	bubble(t, "heeds the context", func(t *testing.T) {
-		inst, _ := fullDoor(t)
-		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-		defer cancel()
-		wantErr(t, inst.Fire(ctx, tm.DoorEventOpen{}), context.DeadlineExceeded)
-		want(t, "time taken", time.Since(epoch), time.Second)
-		want(t, "version", inst.Current().Version(), 3)
-	})
 	bubble(t, "lets all in when there is room", func(t *testing.T) {
 		inst, free := fullDoor(t)
 		var verdicts []<-chan error

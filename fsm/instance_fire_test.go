@@ -57,7 +57,7 @@ func TestFireWithACancelledContextThenALiveOne(t *testing.T) {
 }
 
 func TestFireAllocatesNothing(t *testing.T) {
-	inst, ctx := liveDoor(t), context.Background() // a context that can end costs a hook one allocation
+	inst, ctx := liveDoor(t), context.Background() // any other context costs a hook one allocation
 	cycle := func() {
 		_ = inst.Fire(ctx, tm.DoorEventOpen{})
 		_ = inst.Fire(ctx, tm.DoorEventOpen{})

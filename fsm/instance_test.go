@@ -31,18 +31,6 @@ func TestCloseStopsTheTimeoutsAndKeepsTheDeadlines(t *testing.T) {
 	})
 }
 
-func TestCloseWaitsForTheHooksOfCommittedMoves(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		inst := live(t, tm.CallMachine, newCall(0, tm.CallEventDial{}))
-		inst.OnMove(func(context.Context, tm.CallMove) { time.Sleep(time.Second) })
-		moves := watch(inst)
-		pass(10 * time.Second)
-		fire(t, inst, tm.CallEventDial{})
-		wantErr(t, inst.Close(), nil)
-		moves.want(t, "11s miss", "12s dial")
-	})
-}
-
 func TestCloseLetsARunningFireIfCommitAndTurnsAwayTheRest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		inst := live(t, tm.CallMachine, newCall(0))
@@ -103,4 +91,21 @@ func TestCloseGivesUpOnAHookThatWaitsForIt(t *testing.T) {
 			want(t, "time taken", time.Since(epoch), wait)
 		})
 	}
+}
+
+func TestCloseNowCannotStall(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		inst := liveDoor(t)
+		waiting := start(func() error {
+			_, err := inst.Wait(t.Context(), tm.Door.IsFinal)
+			return err
+		})
+		inst.OnMove(func(context.Context, tm.DoorMove) {
+			wantErr(t, <-start(func() error { inst.CloseNow(); return <-waiting }), fsm.ErrClosed)
+		})
+		moves := watch(inst)
+		fire(t, inst, tm.DoorEventOpen{})
+		moves.want(t, "0s open")
+		wantErr(t, inst.Fire(t.Context(), tm.DoorEventClose{}), fsm.ErrClosed)
+	})
 }

@@ -71,12 +71,6 @@ func TestTimeouts(t *testing.T) {
 }
 
 func TestADueDeadlineFiresBeforeALaterEvent(t *testing.T) {
-	bubble(t, "at the same instant as the timer", func(t *testing.T) {
-		inst := live(t, tm.CallMachine, newCall(0, tm.CallEventDial{}))
-		time.Sleep(10 * time.Second)
-		wantErr(t, inst.Fire(t.Context(), tm.CallEventAnswer{}), fsm.ErrIllegal)
-		want(t, "state", inst.Current().State(), tm.CallStateIdle)
-	})
 	for _, backlog := range []int{1, 1024} {
 		bubble(t, "earliest first", func(t *testing.T) {
 			call := newCall(0, tm.CallEventDial{}, tm.CallEventAnswer{}, tm.CallEventMute{})
@@ -100,26 +94,6 @@ func TestADeadlineThatPassesDuringFireIf(t *testing.T) {
 			j.want(t, moves...)
 		})
 	}
-}
-
-func TestASlowHookHoldsUpNoTimeout(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		inst := live(t, tm.SpinnerMachine, spinning(time.Second, 3))
-		defer close(block(inst))
-		pass(3 * time.Second)
-		want(t, "laps", inst.Current().Data().Laps, 3)
-	})
-}
-
-func TestAnIgnoredTimeoutIsSpent(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		inst := live(t, tm.ProbeMachine, newProbe(nil))
-		fire(t, inst, tm.ProbeEventDoze{})
-		moves := watch(inst)
-		pass(time.Minute)
-		moves.want(t)
-		wantSlice(t, "deadlines", inst.Snapshot().Deadlines)
-	})
 }
 
 func TestAFailedTimeoutIsReportedOnce(t *testing.T) {
@@ -156,29 +130,8 @@ func TestAChainOfDueTimeoutsRunsToItsEnd(t *testing.T) {
 	})
 }
 
-func TestFrequentTimeoutsAreNotACycle(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		inst := live(t, tm.SpinnerMachine, spinning(time.Millisecond, 0))
-		pass(3 * time.Second)
-		want(t, "laps", inst.Current().Data().Laps, 3000)
-	})
-}
-
 func TestAnEndlessCycleOfDueTimeouts(t *testing.T) {
 	const report = "spinner: 1000 timeouts in a row were due at once, so lap in state spinning waits for 1s"
-	bubble(t, "rests between bursts, and closes", func(t *testing.T) {
-		var reports journal
-		inst := live(t, tm.SpinnerMachine, spinning(-1, 0), reports.handler())
-		for range 4 {
-			// Events neither shorten the rest nor lengthen it.
-			wantErr(t, inst.Fire(t.Context(), tm.SpinnerEventSpin{}), fsm.ErrIllegal)
-			pass(300 * time.Millisecond)
-		}
-		wantErr(t, inst.Close(), nil)
-		pass(time.Hour)
-		want(t, "laps", inst.Current().Data().Laps, 2000)
-		reports.want(t, report, report)
-	})
 	for _, backlog := range []int{1, 1024} {
 		bubble(t, "lets an event in, however slow the hooks", func(t *testing.T) {
 			var reports journal

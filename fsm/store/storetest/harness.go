@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 	"sync"
 	"testing/synctest"
 	"time"
@@ -52,6 +53,7 @@ type harness struct {
 	backend Backend
 	open    Opener
 	policy  store.Policy
+	rules   rules
 	// reported holds what went to the error handler. A test that expects
 	// something there takes it.
 	reported *recorder[error]
@@ -59,7 +61,7 @@ type harness struct {
 
 func newHarness(t tester, backend Backend, open Opener, policy store.Policy) *harness {
 	t.Helper()
-	h := &harness{tester: t, ctx: context.Background(), backend: backend, open: open, policy: policy, reported: &recorder[error]{}}
+	h := &harness{tester: t, ctx: context.Background(), backend: backend, open: open, policy: policy, rules: storeRules, reported: &recorder[error]{}}
 	var err error
 	h.Store, err = open(h.ctx, job.JobMachine, Options{Policy: policy, OnError: func(_ context.Context, err error) { h.reported.add(err) }})
 	h.ok(err)
@@ -85,6 +87,15 @@ func (h *harness) is(err, want error) {
 	h.Helper()
 	if !errors.Is(err, want) {
 		h.Fatalf("got the error %v, want %v", err, want)
+	}
+}
+
+func (h *harness) mentions(err error, parts ...string) {
+	h.Helper()
+	for _, part := range parts {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			h.Fatalf("the error %v does not mention %q", err, part)
+		}
 	}
 }
 

@@ -63,7 +63,7 @@ type testCase struct {
 func Run(t *testing.T, backend Backend) {
 	t.Helper()
 	all := slices.Concat(basicCases, fireCases, historyCases, waitCases, listCases,
-		hookCases, timeoutCases, retentionCases, capacityCases, replicaCases)
+		liveCases, storedTimeoutCases, retentionCases, capacityCases, replicaCases)
 	for _, c := range all {
 		if c.shared && !backend.Shared || c.history && backend.NoHistory {
 			continue

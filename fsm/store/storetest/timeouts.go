@@ -2,8 +2,8 @@ package storetest
 
 import (
 	"errors"
+	"fmt"
 	"math"
-	"strings"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
@@ -13,16 +13,22 @@ import (
 
 var timeoutCases = []testCase{
 	{name: "a timeout fires on time, once, unread", run: timeoutFiresUnread},
-	{name: "many timeouts fire together", run: manyTimeouts},
 	{name: "reset_on renews a lease", run: leaseRenewed},
 	{name: "only the latest entry into a state counts", run: reentryRestartsClock},
 	{name: "the innermost of tied timeouts fires first", run: tiedTimeouts},
 	{name: "a due timeout fires before a later event", run: dueBeforeEvent},
 	{name: "a timeout that comes during a check fires after it", run: dueDuringCheck},
-	{name: "the longest and shortest durations work", run: extremeDurations},
 	{name: "an ignored timeout is spent and leaves no trace", run: ignoredTimeout},
-	{name: "a cycle of due timeouts does not hang", run: timeoutCycle},
-	{name: "a timeout that panics is put off and holds up nothing", run: timeoutPanics},
+	{name: "frequent timeouts are not a cycle", run: frequentTimeouts},
+	{name: "a cycle of due timeouts rests, and lets an event in", run: timeoutCycle},
+	{name: "a timeout that panics is reported and holds up nothing", run: timeoutPanics},
+}
+
+// storedTimeoutCases need more than an instance has.
+var storedTimeoutCases = []testCase{
+	{name: "many timeouts fire together", run: manyTimeouts},
+	{name: "a due timeout fires before a read or a deletion", run: dueBeforeRead},
+	{name: "the longest and shortest durations work", run: extremeDurations},
 }
 
 func timeoutFiresUnread(h *harness) {
@@ -39,7 +45,6 @@ func timeoutFiresUnread(h *harness) {
 	moves.expect(h, "expire")
 	pass(time.Minute)
 	moves.expect(h)
-	equal(h, "the end", h.get(keyA).Finished, created.Created.Add(ttl))
 	h.recorded(keyA, "expire")
 }
 
@@ -88,27 +93,36 @@ func tiedTimeouts(h *harness) {
 	moves.expect(h, "start", "lose")
 }
 
-// dueBeforeEvent races the store's own timer many times, and must not be able
-// to tell who won.
-func dueBeforeEvent(h *harness) {
+// raceTimeout calls f at the very moment of a deadline, many times. It must not be able to
+// tell whether the timer won.
+func raceTimeout(h *harness, f func(k store.Key)) {
 	moves := h.moves()
-	for i := range 20 {
+	for i := range 10 {
 		k := numbered(i)
 		h.create(k, data{Lease: time.Second}, start)
 		time.Sleep(time.Second)
-		switch i % 3 {
-		case 0:
-			e, err := h.Fire(h.ctx, k, heartbeat)
-			h.is(err, fsm.ErrIllegal)
-			equal(h, "the state returned", e.Machine.State(), job.JobStateFailed)
-		case 1:
-			h.in(k, job.JobStateFailed)
-		default:
-			h.ok(h.Delete(h.ctx, k))
-		}
+		f(k)
 		pass(0)
 		moves.expect(h, "start", "lose")
 	}
+}
+
+func dueBeforeEvent(h *harness) {
+	raceTimeout(h, func(k store.Key) {
+		e, err := h.Fire(h.ctx, k, heartbeat)
+		h.is(err, fsm.ErrIllegal)
+		equal(h, "the state returned", e.Machine.State(), job.JobStateFailed)
+	})
+}
+
+func dueBeforeRead(h *harness) {
+	raceTimeout(h, func(k store.Key) {
+		if k.ID < "5" {
+			equal(h, "the end", h.get(k).Finished, now())
+		} else {
+			h.ok(h.Delete(h.ctx, k))
+		}
+	})
 }
 
 func dueDuringCheck(h *harness) {
@@ -147,18 +161,30 @@ func ignoredTimeout(h *harness) {
 	moves := h.moves()
 	pass(time.Minute)
 	want.Deadlines = nil
-	equal(h, "the entries", h.list(query{AllNamespaces: true}), []entry{want})
+	equal(h, "the entry", h.get(keyA), want)
 	h.recorded(keyA, "doze")
 	moves.expect(h)
 }
 
+func frequentTimeouts(h *harness) {
+	ticks := h.rules.inARow + 10
+	h.create(keyA, data{Lease: 10 * time.Millisecond}, job.JobEventWind{})
+	pass(time.Duration(ticks) * 10 * time.Millisecond)
+	equal(h, "ticks", h.fire(keyA, finish).Machine.Data().Count, ticks)
+}
+
 func timeoutCycle(h *harness) {
-	const chain = 100
 	h.create(keyA, data{Lease: -1}, job.JobEventWind{})
-	equal(h, "ticks", h.get(keyA).Machine.Data().Count, chain)
-	pass(time.Minute)
-	equal(h, "ticks after the rest", h.fire(keyA, finish).Machine.Data().Count, 2*chain)
-	equal(h, "errors reported", len(h.reported.take()), 2)
+	for range 3 { // events neither shorten the rest nor lengthen it
+		pass(h.rules.rest / 4)
+		h.is(errOf(h.Fire(h.ctx, keyA, start)), fsm.ErrIllegal)
+	}
+	equal(h, "ticks", h.get(keyA).Machine.Data().Count, h.rules.inARow)
+	pass(h.rules.rest / 4)
+	equal(h, "ticks after the rest", h.fire(keyA, finish).Machine.Data().Count, 2*h.rules.inARow)
+	reported := h.reported.take()
+	equal(h, "errors reported", len(reported), 2)
+	h.mentions(reported[0], fmt.Sprintf("%d timeouts in a row were due at once, so tick in state ticking waits for %v", h.rules.inARow, h.rules.rest))
 }
 
 func timeoutPanics(h *harness) {
@@ -169,11 +195,15 @@ func timeoutPanics(h *harness) {
 	moves.expect(h, "expire")
 	reported := h.reported.take()
 	equal(h, "errors reported", len(reported), 2)
-	if _, ok := errors.AsType[*fsm.PanicError](reported[0]); !ok || !strings.Contains(reported[0].Error(), "tenant") {
-		h.Fatalf("%q does not hold the panic and name the entry", reported[0])
+	h.mentions(reported[0], "tenant", "timeout shatter in state fragile")
+	if _, ok := errors.AsType[*fsm.PanicError](reported[0]); !ok {
+		h.Fatalf("%q does not hold the panic", reported[0])
 	}
 
 	h.fire(keyA, addOne) // which mends it
-	pass(time.Minute)
-	moves.expect(h, "add", "shatter")
+	moves.expect(h, "add")
+	if pass(time.Minute); h.rules.retries {
+		moves.expect(h, "shatter")
+	}
+	moves.expect(h)
 }

@@ -3,6 +3,7 @@ package hooks
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/fsmkit/fsmkit/internal/runtime/operation"
 )
@@ -17,6 +18,9 @@ const chainLength = 64
 type hookContext struct {
 	context.Context
 	caller Caller
+	// over is set once the move's hooks have returned. A goroutine that they left
+	// behind with this context then fires events as any other caller does.
+	over atomic.Bool
 
 	// first is the context that the chain of hooks began under, and depth how many
 	// came before this one. milestone is the latest of them, or this one, whose
@@ -37,19 +41,23 @@ func hookOf(ctx context.Context) *hookContext {
 	return hook
 }
 
+// runningHookOf is hookOf for a hook that has not returned.
+func runningHookOf(ctx context.Context) *hookContext {
+	if hook := hookOf(ctx); hook != nil && !hook.over.Load() {
+		return hook
+	}
+	return nil
+}
+
 // contextFor returns the context for the hooks of a move made under ctx.
 func (d *Dispatcher[K, V, S]) contextFor(ctx context.Context, caller Caller) context.Context {
 	life := d.Life
 	if life == nil {
-		if ctx.Done() == nil {
+		if life = context.Background(); ctx == life {
 			return ctx
 		}
-		life = context.Background()
 	}
 	parent := hookOf(ctx)
-	if parent == ctx && parent.Context == life && parent.caller == caller {
-		return ctx
-	}
 	c := &hookContext{Context: life, caller: caller, first: ctx, values: ctx}
 	c.milestone = c
 	if parent == nil {

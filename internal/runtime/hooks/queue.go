@@ -125,7 +125,7 @@ func (d *Dispatcher[K, V, S]) RoomForTimeout(q *Queue[K, V, S]) bool {
 // fire have a second share. Without it, other goroutines could fill the backlog
 // under such a hook, which would wait in vain, since only its return makes room.
 func (d *Dispatcher[K, V, S]) RoomForEvent(ctx context.Context, q *Queue[K, V, S]) bool {
-	return q.len < d.Backlog || q.len-d.Backlog < d.Backlog && (hookOf(ctx) != nil || lock.Reentered())
+	return q.len < d.Backlog || q.len-d.Backlog < d.Backlog && (runningHookOf(ctx) != nil || lock.Reentered())
 }
 
 // AwaitRoom waits until q may have room. It returns false if the event has waited

@@ -26,12 +26,11 @@ type Caller struct {
 // Caller names the operation that is about to move q's machine under ctx. It must
 // be called on that operation's goroutine.
 func (d *Dispatcher[K, V, S]) Caller(ctx context.Context, q *Queue[K, V, S]) Caller {
-	hook := hookOf(ctx)
-	if hook != nil && hook.caller != (Caller{}) {
+	if hook := runningHookOf(ctx); hook != nil && hook.caller != (Caller{}) {
 		return hook.caller
 	}
 	// A hook may fire under any context, and then only the stack shows it.
-	if hook == nil && q.current != nil && q.isOwn(q.current) && lock.Reentered() {
+	if q.current != nil && q.isOwn(q.current) && lock.Reentered() {
 		return q.runner
 	}
 	d.callers++
@@ -121,6 +120,9 @@ func (d *Dispatcher[K, V, S]) runOne(q *Queue[K, V, S]) {
 		d.pop(q)
 	}
 	d.deliver(q.Key, q.current)
+	if ctx, ok := q.current.ctx.(*hookContext); ok {
+		ctx.over.Store(true)
+	}
 	d.Discard(q.current)
 	q.current = nil
 }
