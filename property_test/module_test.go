@@ -9,7 +9,6 @@ import (
 
 const (
 	modulePath = "github.com/fsmkit/fsmkit"
-	driverPath = modulePath + "/property_test/testdata/driver"
 )
 
 // newModule returns the directory of a module, "scratch", that uses this checkout.

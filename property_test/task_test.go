@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -167,7 +168,7 @@ func TestTaskJSONRoundTrips(t *testing.T) {
 func TestTaskReplayGivesTheSameValue(t *testing.T) {
 	checkHistories(t, func(t *rapid.T, steps []step) {
 		var history []generated.TaskEvent
-		for _, s := range filter(steps, func(s step) bool { return s.err == nil }) {
+		for _, s := range slices.DeleteFunc(slices.Clone(steps), func(s step) bool { return s.err != nil }) {
 			name, args, err := generated.TaskMachine.MarshalEvent(s.event)
 			must(t, err)
 			stored, err := generated.TaskMachine.ParseEvent(name, args)

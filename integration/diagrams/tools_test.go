@@ -6,32 +6,20 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
-	"os"
 	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/fsmkit/fsmkit/integration/internal/tools"
 )
 
 // A rendering is the text that a picture shows, or why there is no picture.
 type rendering struct{ Shown, Error string }
 
-// need skips the test if a tool is absent, unless the tools are required.
-func need(t *testing.T, absent error, remedy string) {
-	t.Helper()
-	if absent == nil {
-		return
-	}
-	if os.Getenv("FSMKIT_REQUIRE_TOOLS") == "1" {
-		t.Fatalf("%v; %s", absent, remedy)
-	}
-	t.Skipf("%v; %s", absent, remedy)
-}
-
 // graphviz counts a warning as an error.
 func graphviz(t *testing.T, sources []string) []rendering {
 	t.Helper()
-	_, err := exec.LookPath("dot")
-	need(t, err, "install Graphviz")
+	tools.Need(t, "dot", "install Graphviz")
 	results := make([]rendering, len(sources))
 	for i, source := range sources {
 		var warnings strings.Builder
@@ -70,11 +58,7 @@ func svgText(t *testing.T, svg []byte) string {
 func node(renderer string) func(*testing.T, []string) []rendering {
 	return func(t *testing.T, sources []string) (results []rendering) {
 		t.Helper()
-		_, err := exec.LookPath("node")
-		need(t, err, "install Node.js")
-		_, err = os.Stat("node_modules")
-		need(t, err, "run npm ci in integration/diagrams")
-
+		tools.NeedNode(t)
 		input, err := json.Marshal(sources)
 		if err != nil {
 			t.Fatal(err)

@@ -1,16 +1,17 @@
-package property_test
+package randomspec
 
 import (
 	"fmt"
 	"slices"
 	"strconv"
 
-	"github.com/fsmkit/fsmkit/property_test/testdata/driver"
+	"github.com/fsmkit/fsmkit/internal/testkit/driver"
 )
 
 // A scope draws expressions over the fields that they may read.
 type scope struct {
 	*dice
+	suffix     string // of the spec's types
 	data, args []field
 	goNames    bool // whether to write fields by their Go names
 }
@@ -48,6 +49,27 @@ func (s scope) variables(k kind) (found []expr) {
 	return append(found, mapped(filter(s.data, isKind), s.read)...)
 }
 
+func (k kind) goType(suffix string) string {
+	if k == kindEnum || k == kindStruct {
+		return string(k) + suffix
+	}
+	return string(k)
+}
+
+func instant(seconds expr) expr {
+	return unary("driver.Instant(%s)", seconds, func(n driver.Value) driver.Value { return n })
+}
+
+func plusOne(n expr) expr {
+	return unary("%s+1", n, func(n driver.Value) driver.Value { return driver.Value{Int: n.Int + 1} })
+}
+
+func (s scope) label(count, size expr) expr {
+	return binary(kindStruct.goType(s.suffix)+"{Count: %s, Size: %s}", count, size, func(count, size driver.Value) driver.Value {
+		return driver.Value{Int: count.Int, Text: size.Text}
+	})
+}
+
 func (s scope) literal(k kind) expr {
 	switch n, text := s.IntN(4), pick(s.dice, texts); k {
 	case kindInt:
@@ -56,6 +78,13 @@ func (s scope) literal(k kind) expr {
 		return constant(strconv.Quote(text), driver.Value{Text: text})
 	case kindBool:
 		return constant(strconv.FormatBool(n < 2), driver.Value{Bool: n < 2})
+	case kindTime:
+		return instant(constant(strconv.Itoa(3*n), driver.Value{Int: 3 * n}))
+	case kindEnum:
+		size := pick(s.dice, sizes)
+		return constant(k.goType(s.suffix)+size.goName, driver.Value{Text: size.text})
+	case kindStruct:
+		return s.label(s.literal(kindInt), s.literal(kindEnum))
 	default:
 		if n == 0 {
 			return constant("nil", driver.Value{})
@@ -79,6 +108,9 @@ func (s scope) numbers() []expr {
 			return driver.Value{Int: len(v.List) + len(v.Text)}
 		}))
 	}
+	for _, v := range s.variables(kindStruct) {
+		found = append(found, unary("%s.Count", v, func(v driver.Value) driver.Value { return driver.Value{Int: v.Int} }))
+	}
 	return found
 }
 
@@ -91,7 +123,12 @@ func (s scope) quotient(divisor expr) expr {
 // value draws the right side of an assignment.
 func (s scope) value(k kind) expr {
 	found := s.variables(k)
-	if len(found) == 0 || s.chance(25) {
+	switch {
+	case k == kindTime && (len(found) == 0 || s.chance(30)):
+		return instant(s.operand(kindInt))
+	case k == kindStruct && s.chance(50):
+		return s.label(s.operand(kindInt), s.operand(kindEnum))
+	case k == kindTime || k == kindEnum || k == kindStruct || len(found) == 0 || s.chance(25):
 		return s.operand(k)
 	}
 	v := pick(s.dice, found)
@@ -131,10 +168,15 @@ func (s scope) simpleCondition() expr {
 	for _, b := range s.variables(kindBool) {
 		choices = append(choices, b, unary("!%s", b, func(b driver.Value) driver.Value { return driver.Value{Bool: !b.Bool} }))
 	}
-	for _, text := range s.variables(kindString) {
-		choices = append(choices, binary("%s != %s", text, s.literal(kindString), func(a, b driver.Value) driver.Value {
-			return driver.Value{Bool: a.Text != b.Text}
-		}))
+	for _, k := range []kind{kindString, kindEnum} {
+		for _, text := range s.variables(k) {
+			choices = append(choices, binary("%s != %s", text, s.literal(k), func(a, b driver.Value) driver.Value {
+				return driver.Value{Bool: a.Text != b.Text}
+			}))
+		}
+	}
+	for _, t := range s.variables(kindTime) {
+		choices = append(choices, unary("%s.IsZero()", t, func(t driver.Value) driver.Value { return driver.Value{Bool: t.Int == 0} }))
 	}
 	return pick(s.dice, choices)
 }
@@ -146,9 +188,7 @@ func (s scope) condition() expr {
 		return s.simpleCondition()
 	}
 	// A sum, so that the two sides differ: go vet reports "a || a".
-	left := s.comparison(unary("%s+1", pick(s.dice, numbers), func(n driver.Value) driver.Value {
-		return driver.Value{Int: n.Int + 1}
-	}), s.operand(kindInt))
+	left := s.comparison(plusOne(pick(s.dice, numbers)), s.operand(kindInt))
 	if s.chance(50) {
 		return binary("%s || %s", left, s.simpleCondition(), func(a, b driver.Value) driver.Value { return driver.Value{Bool: a.Bool || b.Bool} })
 	}
@@ -166,9 +206,21 @@ func (s scope) guard() guard {
 		g.text = fmt.Sprintf("driver.Note(%d, %s)", id, inner.text)
 		g.eval = func(e *env) driver.Value {
 			v := inner.eval(e)
-			e.noted = append(e.noted, id)
+			*e.noted = append(*e.noted, id)
 			return v
 		}
+	}
+	if s.chance(50) {
+		g.reason = pick(s.dice, reasons)
+	}
+	return g
+}
+
+func (s scope) stateGuard(key string, about *state) guard {
+	g := guard{key: key, state: about}
+	g.text = g.key + " " + about.text
+	g.eval = func(e *env) driver.Value {
+		return driver.Value{Bool: slices.Contains(e.active, about) == (g.key == "in")}
 	}
 	if s.chance(50) {
 		g.reason = pick(s.dice, reasons)
@@ -186,7 +238,10 @@ func (s scope) bound(numbers []expr) expr {
 }
 
 // duration draws a timeout's "after". A computed one is often zero or negative.
-func (s scope) duration() expr {
+func (s scope) duration(inDays bool) expr {
+	if inDays {
+		return constant("30d", driver.Value{Int: 30 * 24 * 60 * 60})
+	}
 	if numbers := s.numbers(); len(numbers) > 0 && s.chance(50) {
 		return unary("time.Duration(%s-1) * time.Second", pick(s.dice, numbers), func(n driver.Value) driver.Value {
 			return driver.Value{Int: n.Int - 1}

@@ -4,12 +4,14 @@
 package driver
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"time"
 )
 
-// A Value is an int, a string, a bool or a list; the other members are zero.
+// A Value is an int, a string, a bool or a list; the other members are zero. An enum and
+// a state are their names, a time is as for [Instant], and a struct has Int and Text.
 type Value struct {
 	Int  int
 	Text string
@@ -25,6 +27,8 @@ func (v Value) IsZero() bool {
 // String prints the member that is in use. Every zero value is "0".
 func (v Value) String() string {
 	switch {
+	case v.Text != "" && v.Int != 0:
+		return fmt.Sprintf("{%d %q}", v.Int, v.Text)
 	case v.Text != "":
 		return strconv.Quote(v.Text)
 	case v.Bool:
@@ -39,20 +43,25 @@ func (v Value) String() string {
 // Fields holds values by their Go names.
 type Fields map[string]Value
 
-// A Script makes one machine and fires events at it, one a second.
+// A Script makes one machine and makes calls on it, one a second.
 type Script struct {
 	Machine string
 	// State is the Go name of the state to restore, or empty for a new machine.
 	State   string
 	Version uint64
-	Data    Fields
-	Events  []Event
+	// Data has the Go name of a state for each region.
+	Data  Fields
+	Calls []Call
 }
 
-// An Event is an event's Go name and its arguments.
-type Event struct {
-	Name string
-	Args Fields
+// A Call is an event's Go name and its arguments, unless one of its flags is set.
+type Call struct {
+	Event string
+	Args  Fields
+	// Timeout fires the first deadline that is due.
+	Timeout bool
+	// Reload goes on with the machine that is read back from its JSON.
+	Reload bool
 }
 
 // The kinds of Verdict.
@@ -61,6 +70,8 @@ const (
 	Illegal   = "illegal"
 	Guard     = "guard"
 	Invariant = "invariant"
+	Full      = "too many held events"
+	Unsettled = "too many steps"
 	Panicked  = "panicked"
 )
 
@@ -71,28 +82,14 @@ type Verdict struct {
 	Allowed                       []string
 }
 
-// A Snapshot is what a machine's accessors return.
+// A Snapshot is what a machine's accessors return, without its histories and held events.
 type Snapshot struct {
-	State   string
-	Version uint64
-	Final   bool
+	State  string
+	Final  bool
+	Active []string
 	// In is sorted, and Data leaves out zero values.
 	In   []string
 	Data Fields
-}
-
-// Saved is a machine's JSON, with each field's value as fmt prints it.
-type Saved struct {
-	State   string
-	Version uint64
-	Data    map[string]string
-}
-
-// A View lists the methods of a leaf's view.
-type View struct {
-	Getters Fields
-	// Moves gives the type of the next view, or "" for a move that has none.
-	Moves map[string]string
 }
 
 // An Action is an fsm.Action.
@@ -104,31 +101,53 @@ type Action struct {
 
 // A Clock is a timeout that starts, or a deadline. The machine's own has no Owner.
 type Clock struct {
-	Owner string
-	Time  time.Duration
+	Owner, Name string
+	Time        time.Duration
+	Event       string
+}
+
+// ByOwner orders clocks by owner and name.
+func ByOwner(a, b Clock) int {
+	return cmp.Or(cmp.Compare(a.Owner, b.Owner), cmp.Compare(a.Name, b.Name))
+}
+
+// An Effect is what an fsm.Move tells of a move, or of one of its steps.
+type Effect struct {
+	Row               int
+	Ignored, Deferred bool
+	Exited, Entered   []string
+}
+
+// A Step is one of a move's several.
+type Step struct {
 	Event string
+	Effect
+	After Snapshot
 }
 
 // An Observation is all that can be seen after a machine was made, or after
-// one event.
+// one call.
 type Observation struct {
 	Verdict Verdict
 	// Noted lists the calls of Note during Fire.
 	Noted []int
 
-	Row             int
-	Ignored         bool
-	Exited, Entered []string
+	Effect
+	Steps []Step
 	// Started and Stopped are sorted by owner.
 	Started []Clock
 	Stopped []string
 
 	Machine   Snapshot
+	Version   uint64
 	Deadlines []Clock
 	Available []Action
-	View      View
-	Saved     Saved
-	Reloaded  Snapshot
+	// ViewMoves gives the type of the next view for each move of the leaf's view, or ""
+	// for a move that has none.
+	ViewMoves map[string]string
+	// Saved is the machine's JSON, as an [Object] prints it.
+	Saved    string
+	Reloaded Snapshot
 
 	// Faults says where two ways of doing one thing disagreed.
 	Faults []string

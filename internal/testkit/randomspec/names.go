@@ -1,4 +1,4 @@
-package property_test
+package randomspec
 
 // A name is as written in a spec, with the Go name that it should get.
 type name struct {
@@ -62,7 +62,16 @@ var fieldPool = []field{
 	{name: derived("append", "Append"), kind: kindList},
 	{name: derived("slices", "Slices"), kind: kindList},
 	{name: derived("seenItems", "SeenItems"), kind: kindList},
+	{name: derived("due", "Due"), kind: kindTime},
+	{name: derived("pay_by", "PayBy"), kind: kindTime},
+	{name: derived("fit", "Fit"), kind: kindEnum},
+	{name: derived("case", "Case"), kind: kindEnum},
+	{name: derived("label", "Label"), kind: kindStruct},
+	{name: derived("step", "Step"), kind: kindStruct},
 }
+
+// sizes are the values of the enum.
+var sizes = []name{derived("small", "Small"), derived("no fit", "NoFit"), renamed("xl", "ExtraLarge")}
 
 var (
 	texts   = []string{"", "a", "b", `"q" \ é`, "data.n"}

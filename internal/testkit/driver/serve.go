@@ -16,10 +16,16 @@ type Machine struct {
 	Definition, New, Restore any
 	// States and Events hold constants and zero events by their Go names.
 	States, Events map[string]any
+	// Histories gives the spec's names of the histories by their Go names.
+	Histories map[string]string
+	// Renamed lists the names that have a [Former] one.
+	Renamed []string
+	// ListViewMoves asks for an observation's ViewMoves.
+	ListViewMoves bool
 }
 
 // Serve answers each Script on standard input with its observations: one for
-// the making of the machine and, if that succeeds, one for each event.
+// the making of the machine and, if that succeeds, one for each call.
 func Serve(machines map[string]Machine) {
 	in, out := gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout)
 	for {
@@ -45,6 +51,14 @@ func Note(id int, holds bool) bool {
 
 var epoch = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
+// Instant returns the time so many seconds into a script, or for 0 the zero time.
+func Instant(seconds int) time.Time {
+	if seconds == 0 {
+		return time.Time{}
+	}
+	return epoch.Add(time.Duration(seconds) * time.Second)
+}
+
 // A run is a machine part of the way through a script.
 type run struct {
 	Machine
@@ -55,31 +69,47 @@ type run struct {
 }
 
 func (m Machine) play(script Script) []Observation {
-	made := m.create(script)
-	if len(made) == 2 && !made[1].IsNil() {
-		return []Observation{{Verdict: Verdict{Kind: verdictOf(made[1]).Kind}}}
+	seen := make([]Observation, 1+len(script.Calls))
+	made, verdict := m.create(script)
+	if seen[0].Verdict.Kind = verdict.Kind; verdict.Kind != Accepted {
+		return seen
 	}
-	r := &run{Machine: m, def: reflect.ValueOf(m.Definition), current: pointerTo(made[0]), now: epoch}
-	r.deadlines = call(r.def, "Deadlines", made[0], reflect.ValueOf(r.now))[0]
-	seen := make([]Observation, 1+len(script.Events))
-	seen[0].Verdict.Kind = Accepted
+	r := &run{Machine: m, def: reflect.ValueOf(m.Definition), current: pointerTo(made), now: epoch}
+	r.deadlines = call(r.def, "Deadlines", made, reflect.ValueOf(r.now))[0]
 	r.inspect(&seen[0])
-	for i, event := range script.Events {
+	for i, c := range script.Calls {
+		o := &seen[i+1]
 		r.now = r.now.Add(time.Second)
-		r.fire(event, &seen[i+1])
-		r.inspect(&seen[i+1])
+		switch {
+		case c.Reload:
+			r.reload(o)
+		case c.Timeout:
+			r.fireTimeout(o)
+		default:
+			r.fire(o, m.build(reflect.TypeOf(r.Events[c.Event]), c.Args))
+		}
+		r.inspect(o)
 	}
 	return seen
 }
 
-func (m Machine) create(script Script) []reflect.Value {
+func (m Machine) create(script Script) (reflect.Value, Verdict) {
 	constructor, args := reflect.ValueOf(m.New), []reflect.Value(nil)
 	if script.State != "" {
 		constructor = reflect.ValueOf(m.Restore)
 		args = append(args, reflect.ValueOf(m.States[script.State]), reflect.ValueOf(script.Version))
 	}
 	if constructor.Type().NumIn() > len(args) {
-		args = append(args, build(constructor.Type().In(len(args)), script.Data))
+		args = append(args, m.build(constructor.Type().In(len(args)), script.Data))
 	}
-	return constructor.Call(args)
+	return construct(constructor, args...)
+}
+
+// construct calls New or Restore, passing over the data if the spec has none.
+func construct(constructor reflect.Value, args ...reflect.Value) (made reflect.Value, v Verdict) {
+	results, v := attempt(constructor, "", args[:constructor.Type().NumIn()]...)
+	if v.Kind != Accepted {
+		return reflect.Value{}, v
+	}
+	return results[0], v
 }

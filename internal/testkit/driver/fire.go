@@ -1,11 +1,13 @@
 package driver
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -35,50 +37,60 @@ func verdictOf(result reflect.Value) Verdict {
 	return v
 }
 
-// attempt calls a method whose last result is an error or, for Can, a bool.
+// attempt is call, and gives the verdict of its last result if that is an error.
 func attempt(receiver reflect.Value, method string, args ...reflect.Value) (results []reflect.Value, v Verdict) {
 	defer func() {
 		if p := recover(); p != nil {
-			if err, ok := p.(runtime.Error); !ok || !strings.Contains(err.Error(), "divide by zero") {
-				panic(p)
+			v = Verdict{Kind: fmt.Sprintf("%v\n%s", p, debug.Stack())}
+			if err, ok := p.(runtime.Error); ok && strings.Contains(err.Error(), "divide by zero") {
+				v.Kind = Panicked
 			}
-			v = Verdict{Kind: Panicked}
 		}
 	}()
 	results = call(receiver, method, args...)
-	if last := results[len(results)-1]; last.Kind() != reflect.Bool {
-		v = verdictOf(last)
+	if last := results[len(results)-1]; last.Type() == reflect.TypeFor[error]() {
+		return results, verdictOf(last)
 	}
-	return results, v
+	return results, Verdict{Kind: Accepted}
+}
+
+func (r *run) fireTimeout(o *Observation) {
+	due := call(r.def, "Due", r.current.Elem(), r.deadlines, reflect.ValueOf(r.now))
+	if r.deadlines = due[1]; due[2].Bool() {
+		r.fire(o, due[0].Elem())
+	}
 }
 
 // fire makes the move with Fire, and in every other way on copies.
-func (r *run) fire(event Event, o *Observation) {
-	e := build(reflect.TypeOf(r.Events[event.Name]), event.Args)
+func (r *run) fire(o *Observation, e reflect.Value) {
 	before := pointerTo(r.current.Elem()).Elem()
-	shared := arrays(dataOf(before), e)
+	shared := memory(memory(nil, before), e)
 
 	noted = nil
 	_, o.Verdict = attempt(r.current, "Fire", e)
 	o.Noted, noted = noted, nil
+	if o.Verdict.Kind != Accepted && !reflect.DeepEqual(before.Interface(), r.current.Elem().Interface()) {
+		o.fault("the refused move changed the machine")
+	}
 
 	var args []reflect.Value
 	for _, arg := range e.Fields() {
 		args = append(args, arg)
 	}
+	method := strings.TrimPrefix(e.Type().Name(), before.Type().Name()+"Event")
 	byPointer, byMethod := pointerTo(before), pointerTo(before)
 	_, v := attempt(byPointer, "Fire", pointerTo(e))
 	r.agree(o, "a pointer to the event", v, byPointer.Elem())
-	_, v = attempt(byMethod, event.Name, args...)
+	_, v = attempt(byMethod, method, args...)
 	r.agree(o, "the method", v, byMethod.Elem())
-	r.fireOnView(o, before, event.Name, args)
+	r.fireOnViews(o, before, method, args)
 	r.apply(o, before, e)
-	if can, v := attempt(before, "Can", e); v.Kind != Panicked && can[0].Bool() != (o.Verdict.Kind == Accepted) {
+	if can, v := attempt(before, "Can", e); v.Kind == Accepted && can[0].Bool() != (o.Verdict.Kind == Accepted) {
 		o.fault("Can returns %v", can[0])
 	}
 	r.reparse(o, e)
-	if !slices.Equal(shared, arrays(dataOf(before), e)) {
-		o.fault("the move wrote into an array that the event or a copy of the machine shares")
+	if !bytes.Equal(shared, memory(memory(nil, before), e)) {
+		o.fault("the move wrote into memory that the event or a copy of the machine shares")
 	}
 }
 
@@ -86,27 +98,6 @@ func (r *run) fire(event Event, o *Observation) {
 func (r *run) agree(o *Observation, way string, v Verdict, after reflect.Value) {
 	if !reflect.DeepEqual(v, o.Verdict) || !reflect.DeepEqual(after.Interface(), r.current.Elem().Interface()) {
 		o.fault("%s gives %+v and %+v", way, v, r.snapshot(after))
-	}
-}
-
-func (r *run) fireOnView(o *Observation, before reflect.Value, method string, args []reflect.Value) {
-	m := pointerTo(before)
-	view, ok := r.viewOf(m)
-	if !ok || !view.MethodByName(method).IsValid() {
-		return
-	}
-	results, v := attempt(view, method, args...)
-	r.agree(o, "the view", v, m.Elem())
-	if v.Kind == Accepted && len(results) == 2 {
-		if next, _ := r.viewOf(m); !reflect.DeepEqual(results[0].Interface(), next.Interface()) {
-			o.fault("the view's move returns %+v, not %+v", results[0], next)
-		}
-	}
-	if version(m) != version(before) {
-		if _, again := attempt(view, method, args...); again.Kind != fsm.ErrStale.Error() {
-			o.fault("a stale view gives %+v", again)
-		}
-		r.agree(o, "a stale view", v, m.Elem())
 	}
 }
 
@@ -123,20 +114,45 @@ func (r *run) apply(o *Observation, before, e reflect.Value) {
 		!reflect.DeepEqual(move.FieldByName("Event").Interface(), e.Interface()) {
 		o.fault("the move has the wrong Before or Event: %+v", move)
 	}
-	o.Row, o.Ignored = int(move.FieldByName("Row").Int()), move.FieldByName("Ignored").Bool()
-	o.Exited, o.Entered = namesOf(move.FieldByName("Exited")), namesOf(move.FieldByName("Entered"))
+	o.Effect = effectOf(move)
+	r.followSteps(o, move)
 
 	clocks := call(r.def, "Timeouts", move)
 	for _, t := range clocks[0].Seq2() {
 		o.Started = append(o.Started, Clock{
 			Owner: nameOf(t.FieldByName("State")),
+			Name:  t.FieldByName("Name").String(),
 			Time:  time.Duration(t.FieldByName("After").Int()),
 			Event: t.FieldByName("Event").Interface().(fsm.Event).EventName(),
 		})
 	}
-	slices.SortFunc(o.Started, func(a, b Clock) int { return cmp.Compare(a.Owner, b.Owner) })
-	o.Stopped = slices.Sorted(slices.Values(namesOf(clocks[1])))
+	slices.SortFunc(o.Started, ByOwner)
+	o.Stopped = slices.Compact(slices.Sorted(slices.Values(namesOf(clocks[1]))))
 	r.deadlines = call(r.def, "Reschedule", r.deadlines, move, reflect.ValueOf(r.now))[0]
+}
+
+func effectOf(move reflect.Value) Effect {
+	deferred := move.FieldByName("Deferred")
+	return Effect{
+		Row:     int(move.FieldByName("Row").Int()),
+		Ignored: move.FieldByName("Ignored").Bool(), Deferred: deferred.IsValid() && deferred.Bool(),
+		Exited: namesOf(move.FieldByName("Exited")), Entered: namesOf(move.FieldByName("Entered")),
+	}
+}
+
+// followSteps records the steps, which must lead from the move's Before to its After.
+func (r *run) followSteps(o *Observation, move reflect.Value) {
+	reached := move.FieldByName("Before")
+	for i, step := range move.FieldByName("Steps").Seq2() {
+		if !reflect.DeepEqual(step.FieldByName("Before").Interface(), reached.Interface()) {
+			o.fault("step %v does not begin where the one before ended", i)
+		}
+		reached = step.FieldByName("After")
+		o.Steps = append(o.Steps, Step{step.FieldByName("Event").Interface().(fsm.Event).EventName(), effectOf(step), r.snapshot(reached)})
+	}
+	if len(o.Steps) > 0 && !reflect.DeepEqual(move.FieldByName("After").Interface(), reached.Interface()) {
+		o.fault("the last step does not end where the move does")
+	}
 }
 
 func (r *run) reparse(o *Observation, e reflect.Value) {

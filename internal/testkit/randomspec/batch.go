@@ -1,0 +1,129 @@
+package randomspec
+
+import (
+	"bytes"
+	"encoding/gob"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/fsmkit/fsmkit/gen"
+	"github.com/fsmkit/fsmkit/internal/testkit/driver"
+	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
+	"github.com/fsmkit/fsmkit/spec"
+)
+
+const (
+	driverPath = "github.com/fsmkit/fsmkit/internal/testkit/driver"
+	// batchPath is a module path from which the driver may be imported.
+	batchPath = "github.com/fsmkit/fsmkit/batch"
+)
+
+// A Batch is a running program that holds the generated code of many specs.
+type Batch struct {
+	scripts      *gob.Encoder
+	observations *gob.Decoder
+}
+
+// StartBatch generates, vets, compiles and starts the machines, until the test ends.
+func StartBatch(t *testing.T, machines []*Machine) *Batch {
+	t.Setenv("GOWORK", "off")
+	dir := scratch.Module(t)
+	scratch.Go(t, dir, "mod", "edit", "-module", batchPath)
+	generate(t, filepath.Join(dir, "machines"), machines)
+	scratch.Write(t, filepath.Join(dir, "main.go"), mainFile(machines))
+	scratch.Go(t, dir, "vet", "./machines")
+	// Optimising would take most of the test's time, and tests only the Go compiler.
+	scratch.Go(t, dir, "build", "-gcflags="+batchPath+"/...=-N -l -dwarf=false", "-ldflags=-s", "-o", "driver.exe")
+
+	cmd := exec.Command(filepath.Join(dir, "driver.exe"))
+	cmd.Stderr = os.Stderr
+	stdin, err := cmd.StdinPipe()
+	must(t, err)
+	stdout, err := cmd.StdoutPipe()
+	must(t, err)
+	must(t, cmd.Start())
+	t.Cleanup(func() {
+		must(t, stdin.Close())
+		must(t, cmd.Wait())
+	})
+	return &Batch{gob.NewEncoder(stdin), gob.NewDecoder(stdout)}
+}
+
+// Play returns what the generated code makes of a script.
+func (b *Batch) Play(t rapid.TB, script driver.Script) (seen []driver.Observation) {
+	must(t, b.scripts.Encode(script))
+	must(t, b.observations.Decode(&seen))
+	return seen
+}
+
+func must(t rapid.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Parse takes out of m the claims that the compiler finds false, and returns the spec
+// that is left. Any other error fails the test.
+func (m *Machine) Parse(t *testing.T) *spec.Machine {
+	file, src := fmt.Sprintf("spec%d.yaml", m.Number), m.YAML()
+	_, findings := spec.Parse(file, src)
+	firstClaim := bytes.Count(src, []byte("\n")) - len(m.claims) + 1
+	for _, f := range slices.Backward(findings) {
+		if i := f.Line - firstClaim; f.Rule == "false-claim" {
+			m.claims = slices.Delete(m.claims, i, i+1)
+		}
+	}
+	parsed, findings := spec.Parse(file, m.YAML())
+	if errs := errorsAmong(findings); len(errs) > 0 {
+		t.Fatalf("a valid spec was refused: %v\n%s", errs, m.YAML())
+	}
+	return parsed
+}
+
+// generate writes all the machines into one package.
+func generate(t *testing.T, dir string, machines []*Machine) {
+	files, findings, err := gen.Generate(gen.Options{Dir: dir}, mapped(machines, func(m *Machine) *spec.Machine { return m.Parse(t) })...)
+	must(t, err)
+	if errs := errorsAmong(findings); len(errs) > 0 {
+		t.Fatalf("valid specs were refused: %v", errs)
+	}
+	for _, file := range files {
+		scratch.Write(t, file.Path, file.Content)
+	}
+}
+
+// errorsAmong leaves out the warnings: random specs have unreachable states.
+func errorsAmong(findings []spec.Finding) []spec.Finding {
+	return filter(findings, func(f spec.Finding) bool { return !f.Warning })
+}
+
+// mainFile compiles only if the generator chose the Go names that were expected.
+func mainFile(machines []*Machine) []byte {
+	var b bytes.Buffer
+	fmt.Fprintf(&b, "package main\nimport (. %q; %q)\n", batchPath+"/machines", driverPath)
+	b.WriteString("func main() { driver.Serve(map[string]driver.Machine{\n")
+	for _, m := range machines {
+		fmt.Fprintf(&b, "%[1]q: {Definition: %[1]sMachine, New: New%[1]s, Restore: Restore%[1]s, States: map[string]any{\n", m.goName)
+		for _, s := range m.states() {
+			fmt.Fprintf(&b, "%[2]q: %[1]sState%[2]s,\n", m.goName, s.goName)
+		}
+		b.WriteString("}, Events: map[string]any{\n")
+		for _, e := range m.events {
+			fmt.Fprintf(&b, "%[2]q: %[1]sEvent%[2]s{},\n", m.goName, e.goName)
+		}
+		b.WriteString("}, Histories: map[string]string{\n")
+		for _, h := range m.histories() {
+			fmt.Fprintf(&b, "%q: %q,\n", h.goName, h.text)
+		}
+		fmt.Fprintf(&b, "}, Renamed: %#v, ListViewMoves: %t},\n", m.renamed, m.keys == Nested)
+	}
+	b.WriteString("})}\n")
+	return b.Bytes()
+}
