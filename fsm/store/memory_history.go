@@ -53,11 +53,11 @@ func (s *Memory[M, S, E]) repeated(e *slot[M, S], r *engine.Request[E]) (bool, e
 }
 
 // past returns an entry's history and the value that it led to.
-func (s *Memory[M, S, E]) past(ctx context.Context, key Key) (past engine.Past, stored M, err error) {
+func (s *Memory[M, S, E]) past(ctx context.Context, key Key) (past []engine.Row, stored M, err error) {
 	if !s.engine.Encoded {
 		return past, stored, ErrNoHistory
 	}
-	err = s.read(ctx, key, func(e *slot[M, S]) { past.Rows, stored = e.history.rows, e.Machine })
+	err = s.read(ctx, key, func(e *slot[M, S]) { past, stored = e.history.rows, e.Machine })
 	return past, stored, err
 }
 
@@ -84,13 +84,13 @@ func (s *Memory[M, S, E]) Records(ctx context.Context, key Key, query RecordQuer
 	}
 	// Versions have no gaps. One row more shows whether there is a next page, and
 	// the first row of all is no record.
-	first, size, take := int64(past.Rows[0].Version), int64(len(past.Rows)), int64(wanted.Limit+2)
+	first, size, take := int64(past[0].Version), int64(len(past)), int64(wanted.Limit+2)
 	low, high := min(max(wanted.Low-first, 0), size), min(max(wanted.High-first, -1), size-1)+1
 	if query.Newest {
-		past.Rows = slices.Clone(past.Rows[max(high-take, 0):high])
-		slices.Reverse(past.Rows)
+		past = slices.Clone(past[max(high-take, 0):high])
+		slices.Reverse(past)
 	} else {
-		past.Rows = past.Rows[low:min(low+take, size)]
+		past = past[low:min(low+take, size)]
 	}
 	if err := s.engine.Records(past, func(r engine.Record[E]) { page.Records = append(page.Records, Record[E](r)) }); err != nil {
 		return RecordPage[E]{}, corrupt(key, err)
@@ -105,7 +105,7 @@ func (s *Memory[M, S, E]) Verify(ctx context.Context, key Key) error {
 	if err != nil {
 		return err
 	}
-	if err := s.engine.Verify(past, stored); err != nil {
+	if err := s.engine.Verify(past, stored, true); err != nil {
 		return corrupt(key, err)
 	}
 	return nil

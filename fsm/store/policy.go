@@ -30,6 +30,6 @@ type Policy struct {
 	// such entries refuses new ones.
 	NoEvict bool
 	// MaxHistory is how many of its latest moves an entry's history has to keep.
-	// Older ones are dropped, so that it never holds twice as many.
+	// Older ones are dropped, so that it holds at most twice as many.
 	MaxHistory int `json:",omitzero"`
 }

@@ -24,8 +24,6 @@ const (
 	// not depend on one another.
 
 	insertRecord
-	dropOldRecords
-	startHistory
 	insertRequest
 	deleteIndexRow
 	insertIndexRow
@@ -35,8 +33,12 @@ const (
 	// updateEntry is followed by one variant for each set of column groups.
 	updateEntry
 
-	bulkCount  = updateEntry + allGroups + 1
-	firstWrite = insertRecord
+	// These two come last, because they have to see the records that have just been added.
+
+	dropOldRecords = updateEntry + allGroups + 1
+	startHistory   = dropOldRecords + 1
+
+	bulkCount = startHistory + 1
 )
 
 // SQLite rewrites the indexes on every column that an update names, changed or not. So
@@ -79,8 +81,8 @@ var bulkStatements = map[bulkStatement]string{
 
 // text returns st's SQL. An update's values are those of row.values, and then the seq.
 func (st bulkStatement) text() string {
-	if st < updateEntry {
-		return bulkStatements[st]
+	if text, ok := bulkStatements[st]; ok {
+		return text
 	}
 	text, groups := `UPDATE {} AS t SET version = :version, value = :value, updated_at = :updated_at, spec_version = :spec_version`, st-updateEntry
 	if groups&stateGroup != 0 {
@@ -238,20 +240,24 @@ func (c *session) write(st bulkStatement, values ...any) {
 	c.pending[st] = append(c.pending[st], values)
 }
 
-// flush runs the writes that are waiting. On PostgreSQL that takes one round trip.
+// flush runs the writes that are waiting. On PostgreSQL that mostly takes one round trip.
 func (c *session) flush(ctx context.Context) error {
-	sh, args := shape{kind: c.kind}, []any(nil)
-	for st, rows := range c.pending {
-		if st := bulkStatement(st); st < firstWrite || c.db.embedded {
-			if err := c.forRows(ctx, st, rows, nil); err != nil {
+	defer clear(c.pending[:])
+	for _, together := range [][2]bulkStatement{{clearIndex, insertRecord}, {insertRecord, dropOldRecords}, {dropOldRecords, bulkCount}} {
+		sh, args := shape{kind: c.kind}, []any(nil)
+		for st := together[0]; st < together[1]; st++ {
+			if rows := c.pending[st]; len(rows) > 0 && !c.db.embedded {
+				sh, args = sh.with(st, rows, args)
+			} else if err := c.forRows(ctx, st, rows, nil); err != nil {
 				return err
 			}
-		} else if len(rows) > 0 {
-			sh, args = sh.with(st, rows, args)
+		}
+		if sh.used == 0 {
+			continue
+		}
+		if err := c.send(ctx, nil, c.db.shapeSQL(sh), nil, args); err != nil {
+			return err
 		}
 	}
-	if clear(c.pending[:]); sh.used == 0 {
-		return nil
-	}
-	return c.send(ctx, nil, c.db.shapeSQL(sh), nil, args)
+	return nil
 }

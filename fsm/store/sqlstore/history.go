@@ -55,7 +55,11 @@ func (s *Store[M, S, E]) Verify(ctx context.Context, key store.Key) error {
 	if err != nil {
 		return err
 	}
-	if err := s.engine.Verify(past, stored); err != nil {
+	specs, err := s.knownSpecs(ctx, false)
+	if err != nil {
+		return cmp.Or(s.usable(ctx), err)
+	}
+	if err := s.engine.Verify(past, stored, len(specs) == 1 && specs[0].spec == s.engine.Spec); err != nil {
 		return corruptHistory(key, err)
 	}
 	return nil
@@ -67,11 +71,11 @@ func corruptHistory(key store.Key, err error) error {
 
 // wholePast returns an entry's history and the value that it led to. It needs no
 // transaction, because the history up to a version changes only by losing its start.
-func (s *Store[M, S, E]) wholePast(ctx context.Context, key store.Key) (past engine.Past, stored M, err error) {
+func (s *Store[M, S, E]) wholePast(ctx context.Context, key store.Key) (past []engine.Row, stored M, err error) {
 	l, err := s.load(ctx, key)
 	for err == nil {
 		past, err = s.readPast(ctx, readHistory, l.seq, l.version)
-		if err != nil || len(past.Rows) > 0 && past.Rows[0].Name == "" {
+		if err != nil || len(past) > 0 && past[0].Name == "" {
 			return past, l.Machine, err
 		}
 		// The entry may have gone meanwhile, or moved on so far that all this was trimmed.
@@ -83,18 +87,13 @@ func (s *Store[M, S, E]) wholePast(ctx context.Context, key store.Key) (past eng
 	return past, stored, err
 }
 
-func (s *Store[M, S, E]) readPast(ctx context.Context, st statement, args ...any) (past engine.Past, err error) {
+func (s *Store[M, S, E]) readPast(ctx context.Context, st statement, args ...any) (past []engine.Row, err error) {
 	err = s.db.query(ctx, st, func(scan scanner) error {
 		var r engine.Row
 		err := scan(&r.Version, &r.At, &r.Name, &r.Args, &r.Note, &r.Value)
-		past.Rows = append(past.Rows, r)
+		past = append(past, r)
 		return err
 	}, args...)
-	if err == nil && len(past.Rows) > 0 && past.Rows[0].Note == "" {
-		var specs []knownSpec
-		specs, err = s.knownSpecs(ctx, false)
-		past.OnlySpec = len(specs) == 1 && specs[0].spec == s.engine.Spec
-	}
 	if err != nil {
 		return past, cmp.Or(s.usable(ctx), err)
 	}

@@ -27,13 +27,17 @@ type operation[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
 
 // perform makes a call: in tx if that is set, and otherwise in a batch of b's if that is,
 // or else alone. lock stands for the one that it may have to wait for.
-func perform[J job](db *database, tx *Tx, b *batcher[J], lock store.Key, j J, do func(context.Context, *session, []J) error) (err error) {
-	call, retry := j.base(), true
+func perform[J job](db *database, tx *Tx, b *batcher[J], lock store.Key, j J, do func(context.Context, *session, []J) error) error {
+	call := j.base()
 	if tx == nil && b != nil {
-		retry, err = b.do(j)
-	}
-	if !retry {
-		return err
+		switch retry, err := b.do(j); {
+		case !retry:
+			return err
+		case b.life.Err() != nil:
+			return store.ErrClosed
+		case call.ctx.Err() != nil:
+			return call.ctx.Err()
+		}
 	}
 	return db.transactAlone(call.ctx, tx, lock, func(ctx context.Context, c *session) error {
 		call.verdict = nil
@@ -141,6 +145,7 @@ func (s *Store[M, S, E]) openEdits(c *session, ops []*operation[M, S, E], rows m
 	found = make([]*edit[M, S, E], len(ops))
 	opened := make(map[*row]*edit[M, S, E], len(ops))
 	for i, op := range ops {
+		op.entry = store.Entry[M, S]{} // a batch that failed may have set it
 		switch r := rows[op.key]; {
 		case r == nil && c.kind == batch && !c.db.embedded:
 			op.retry = true // it may only be locked

@@ -47,7 +47,7 @@ type overdue struct {
 	// recent is the earliest deadline that counts as recent, and recentCorrupt holds the
 	// corrupt entries from there on.
 	recent        engine.Micros
-	recentCorrupt map[int64]engine.Micros
+	recentCorrupt map[dueEntry]bool
 
 	// The pass over the older ones is at passAt if passing, and else waits for nextPass.
 	passing  bool
@@ -59,7 +59,7 @@ type overdue struct {
 }
 
 func newOverdue(db *database, clocks string, try func([]int64) attempt, report func(error)) *overdue {
-	return &overdue{db: db, clocks: clocks, try: try, report: report, recent: engine.Now() - recentSpan, recentCorrupt: map[int64]engine.Micros{}}
+	return &overdue{db: db, clocks: clocks, try: try, report: report, recent: engine.Now() - recentSpan, recentCorrupt: map[dueEntry]bool{}}
 }
 
 // fire does one round, in which the first deadline of all is earliest. It reports whether
@@ -87,11 +87,11 @@ func (o *overdue) fireRecent(ctx context.Context, now engine.Micros) (failure er
 		if more = len(entries) == o.size(); more {
 			after = entries[len(entries)-1]
 		}
-		entries = slices.DeleteFunc(entries, func(e dueEntry) bool { _, corrupt := o.recentCorrupt[e.seq]; return corrupt })
+		entries = slices.DeleteFunc(entries, func(e dueEntry) bool { return o.recentCorrupt[e] })
 		tried := o.try(seqsOf(entries))
 		for _, e := range entries {
 			if tried.corrupt[e.seq] != nil {
-				o.recentCorrupt[e.seq] = e.at
+				o.recentCorrupt[e] = true
 			} else if !tried.done[e.seq] {
 				recent = min(recent, e.at)
 			}
@@ -99,7 +99,7 @@ func (o *overdue) fireRecent(ctx context.Context, now engine.Micros) (failure er
 		failure = cmp.Or(tried.err, failure)
 	}
 	o.recent = max(o.recent, recent)
-	maps.DeleteFunc(o.recentCorrupt, func(_ int64, at engine.Micros) bool { return at < o.recent })
+	maps.DeleteFunc(o.recentCorrupt, func(e dueEntry, _ bool) bool { return e.at < o.recent })
 	return failure
 }
 

@@ -50,9 +50,9 @@ func (limits capacity) full(sc scope) error {
 }
 
 // overflow returns the first of scopes that holds more than its capacity, and by how many.
-func overflow(ctx context.Context, c *session, scopes []string, limits capacity) (sc scope, count int, err error) {
+func overflow(ctx context.Context, from reader, scopes []string, limits capacity) (sc scope, count int, err error) {
 	counts := map[string]int{}
-	err = c.query(ctx, readCounts, func(scan scanner) error {
+	err = from.query(ctx, readCounts, func(scan scanner) error {
 		var name string
 		var n int
 		err := scan(&name, &n)
@@ -80,7 +80,7 @@ func (s *Store[M, S, E]) makeRoom(ctx context.Context, c *session, added []*row,
 		}
 	}
 	for scopes = append(scopes, string(wholeStore)); ; {
-		found, err := findExcess(ctx, c, scopes, limits, len(added), finished, now)
+		found, err := s.db.findExcess(ctx, c, scopes, limits, len(added), finished, now)
 		switch {
 		case err != nil || found.count == 0:
 			return err
@@ -99,7 +99,7 @@ func (s *Store[M, S, E]) makeRoom(ctx context.Context, c *session, added []*row,
 // shrink brings the store and a namespace down to their capacities, a batch in each
 // transaction, so that other writers get their turns and an interrupted call has not
 // worked in vain. It removes nothing unless that would leave room for one more entry.
-func (s *Store[M, S, E]) shrink(ctx context.Context, tx *Tx, namespace string, limits capacity) error {
+func (s *Store[M, S, E]) shrink(ctx context.Context, tx *Tx, namespace string, limits capacity) (err error) {
 	scopes := []string{string(scopeOf(namespace)), string(wholeStore)}
 	transact := func(do work) error {
 		if tx == nil && s.db.embedded {
@@ -107,15 +107,21 @@ func (s *Store[M, S, E]) shrink(ctx context.Context, tx *Tx, namespace string, l
 		}
 		return s.db.transactAlone(ctx, tx, capacityLock, do)
 	}
-	err := transact(func(ctx context.Context, c *session) error {
+	// This may read many rows, so it holds no lock of its own.
+	worthwhile := func(ctx context.Context, from reader) error {
 		for i := range scopes {
-			found, err := findExcess(ctx, c, scopes[i:i+1], capacity{limits.store - 1, limits.namespace - 1}, store.Unlimited, nil, engine.Now())
+			found, err := s.db.findExcess(ctx, from, scopes[i:i+1], capacity{limits.store - 1, limits.namespace - 1}, store.Unlimited, nil, engine.Now())
 			if err != nil || len(found.victims) < found.count {
 				return cmp.Or(err, limits.full(scope(scopes[i])))
 			}
 		}
 		return nil
-	})
+	}
+	if tx == nil {
+		err = worthwhile(ctx, s.db)
+	} else {
+		err = transact(func(ctx context.Context, c *session) error { return worthwhile(ctx, c) })
+	}
 	for more := true; more && err == nil; {
 		if err = s.usable(ctx); err != nil {
 			break
@@ -124,7 +130,7 @@ func (s *Store[M, S, E]) shrink(ctx context.Context, tx *Tx, namespace string, l
 			if err := c.exec(ctx, lockCapacity); err != nil {
 				return err
 			}
-			found, err := findExcess(ctx, c, scopes, limits, maxBatch, nil, engine.Now())
+			found, err := s.db.findExcess(ctx, c, scopes, limits, maxBatch, nil, engine.Now())
 			if more = found.count > 0; err != nil || !more {
 				return err
 			}
@@ -150,11 +156,11 @@ type excess struct {
 
 // findExcess returns the excess of the first of scopes that has one, with up to most victims
 // that are not among spared.
-func findExcess(ctx context.Context, c *session, scopes []string, limits capacity, most int, spared []int64, now engine.Micros) (found excess, err error) {
+func (d *database) findExcess(ctx context.Context, from reader, scopes []string, limits capacity, most int, spared []int64, now engine.Micros) (found excess, err error) {
 	for {
-		// On PostgreSQL the sweeper or a Delete may make room meanwhile, so the excess is counted
-		// again once the victims have been read.
-		sc, count, err := overflow(ctx, c, scopes, limits)
+		// Except in a transaction of SQLite's, the sweeper or a Delete may make room meanwhile. So
+		// the excess is counted again once the victims have been read.
+		sc, count, err := overflow(ctx, from, scopes, limits)
 		if err != nil || count == 0 {
 			return excess{}, err
 		}
@@ -164,9 +170,9 @@ func findExcess(ctx context.Context, c *session, scopes []string, limits capacit
 			return found, nil
 		}
 		wanted := min(count, most)
-		victims, err := removable(ctx, c, sc, wanted+len(spared), now)
+		victims, err := removable(ctx, from, sc, wanted+len(spared), now)
 		victims = slices.DeleteFunc(victims, func(seq int64) bool { return slices.Contains(spared, seq) })
-		if found = (excess{sc, count, victims[:min(len(victims), wanted)]}); err != nil || c.db.embedded {
+		if found = (excess{sc, count, victims[:min(len(victims), wanted)]}); err != nil || d.embedded && from != reader(d) {
 			return found, err
 		}
 	}

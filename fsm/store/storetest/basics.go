@@ -3,6 +3,7 @@ package storetest
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -16,6 +17,7 @@ var basicCases = []testCase{
 	{name: "an entry has its times and can be read again", run: entryTimes},
 	{name: "a duplicate key is refused", run: duplicateKey},
 	{name: "of racing creations one wins", run: racingCreations},
+	{name: "OnCreate is told of each creation, ahead of its moves", run: creationHook, policy: store.Policy{Capacity: 2}},
 	{name: "bad arguments are refused and store nothing", run: badArguments},
 	{name: "keys are text and compared byte for byte", run: keysAreText},
 	{name: "a missing key is not found", run: missingKey},
@@ -65,6 +67,24 @@ func racingCreations(h *harness) {
 	equal(h, "winners", won.Load(), 1)
 }
 
+func creationHook(h *harness) {
+	calls := h.moves()
+	remove := h.OnCreate(func(ctx context.Context, k store.Key, m job.Job) {
+		h.fireUnder(ctx, k, start)
+		calls.add(fmt.Sprint(k.ID, " ", m.Data().Count, " ", ctx.Value(traceKey{})))
+		panic(errVeto)
+	})
+	h.ok(errOf(h.Create(context.WithValue(h.ctx, traceKey{}, "traced"), keyA, h.job(data{Count: 7}))))
+	calls.expect(h, "a 7 traced", "start")
+	h.mentions(errors.Join(h.reported.take()...), "OnCreate hook", errVeto.Error())
+
+	h.is(errOf(h.Create(h.ctx, keyA, h.job(data{}))), store.ErrDuplicate)
+	h.refuses(keyB, store.Policy{Capacity: 1})
+	remove()
+	h.create(keyB, data{})
+	calls.expect(h)
+}
+
 // onKey calls every operation that needs an entry, and returns the errors.
 func (h *harness) onKey(ctx context.Context, k store.Key) []error {
 	errs := []error{
@@ -72,10 +92,13 @@ func (h *harness) onKey(ctx context.Context, k store.Key) []error {
 		errOf(h.Fire(ctx, k, addOne)),
 		errOf(h.FireIf(ctx, k, addOne, func(move) error { return nil })),
 		errOf(h.Wait(ctx, k, func(job.Job) bool { return true })),
+		errOf(h.FireWith(ctx, k, addOne, byOps)),
+		errOf(h.Override(ctx, k, h.job(data{}), byOps)),
 		h.Delete(ctx, k),
+		h.Purge(ctx, k),
 	}
 	if !h.backend.NoHistory {
-		errs = append(errs, errOf(h.History(ctx, k)), h.Verify(ctx, k))
+		errs = append(errs, errOf(h.History(ctx, k)), errOf(h.Records(ctx, k, store.RecordQuery{})), h.Verify(ctx, k))
 	}
 	return errs
 }
@@ -94,7 +117,7 @@ func badArguments(h *harness) {
 	for _, k := range []store.Key{{}, {ID: long}, {ID: "a\x00"}, {ID: "\xff"}, {Namespace: long, ID: "a"}, {Namespace: "\x00", ID: "a"}} {
 		h.allAre(fsm.ErrInvalid, append(h.onKey(h.ctx, k), errOf(h.Create(h.ctx, k, h.job(data{}))))...)
 	}
-	for _, policy := range []store.Policy{{Retention: -1}, {Capacity: -1}, {NamespaceCapacity: -1}} {
+	for _, policy := range []store.Policy{{Retention: -1}, {Capacity: -1}, {NamespaceCapacity: -1}, {MaxHistory: -1}} {
 		h.is(errOf(h.CreateWith(h.ctx, keyA, h.job(data{}), policy)), fsm.ErrInvalid)
 	}
 	ancient, err := job.RestoreJob(job.JobStateQueued, 1<<63, data{})
@@ -147,7 +170,7 @@ func deleteFinished(h *harness) {
 
 // everything is onKey with the operations that need no entry.
 func (h *harness) everything(ctx context.Context) []error {
-	return append(h.onKey(ctx, keyA), errOf(h.Create(ctx, keyB, h.job(data{}))), errOf(h.List(ctx, query{})))
+	return append(h.onKey(ctx, keyA), errOf(h.Create(ctx, keyB, h.job(data{}))), errOf(h.List(ctx, query{})), errOf(h.Count(ctx, query{})))
 }
 
 func endedContext(h *harness) {

@@ -15,10 +15,12 @@ import (
 )
 
 type (
-	entry = store.Entry[job.Job, job.JobState]
-	query = store.Query[job.JobState]
-	move  = job.JobMove
-	data  = job.JobData
+	entry   = store.Entry[job.Job, job.JobState]
+	query   = store.Query[job.JobState]
+	move    = job.JobMove
+	data    = job.JobData
+	options = store.FireOptions
+	record  = store.Record[job.JobEvent]
 )
 
 var (
@@ -174,14 +176,37 @@ func (h *harness) list(q query) []entry {
 	}
 }
 
-// lists checks the ids that q selects.
+// lists checks the ids that q selects, in both orders, and their counts.
 func (h *harness) lists(q query, want ...string) {
 	h.Helper()
 	var ids []string
-	for _, e := range h.list(q) {
+	entries := h.list(q)
+	for _, e := range entries {
 		ids = append(ids, e.Key.ID)
 	}
 	equal(h, fmt.Sprintf("the ids of %+v", q), ids, want)
+	if q.Cursor != "" {
+		return
+	}
+	h.counts(q, entries)
+	q.Newest = !q.Newest
+	equal(h, fmt.Sprintf("the entries of %+v", q), h.list(q), reversed(entries))
+}
+
+// counts checks that Count agrees with the entries that q lists.
+func (h *harness) counts(q query, entries []entry) {
+	h.Helper()
+	want := map[job.JobState]int{}
+	for _, e := range entries {
+		for _, state := range job.JobStates() {
+			if e.Machine.In(state) {
+				want[state]++
+			}
+		}
+	}
+	got, err := h.Count(h.ctx, q)
+	h.ok(err)
+	equal(h, fmt.Sprintf("the counts of %+v", q), got, want)
 }
 
 // holds checks the ids in the whole store.

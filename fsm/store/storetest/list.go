@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/store"
@@ -12,6 +13,7 @@ import (
 
 var listCases = []testCase{
 	{name: "List selects by namespace and state, in creation order", run: listSelects},
+	{name: "UpdatedBefore finds the entries that are stuck", run: listStuck},
 	{name: "List has a default limit", run: listDefaultLimit},
 	{name: "List is stable while entries come, move and go", run: listIsStable},
 	{name: "List refuses a bad query", run: listBadQuery},
@@ -38,6 +40,27 @@ func listSelects(h *harness) {
 		h.lists(query{Limit: limit})
 	}
 	equal(h, "a listed entry", h.list(query{Namespace: "other"}), []entry{h.get(other)})
+}
+
+func listStuck(h *harness) {
+	for _, k := range []store.Key{keyA, keyB, keyC} {
+		h.create(k, data{})
+	}
+	h.create(store.Key{ID: "x"}, data{}, start)
+	created := now()
+	pass(time.Second)
+	h.fire(keyB, addOne)
+
+	for limit := range 3 {
+		before := func(t time.Time, states ...job.JobState) query {
+			return query{AllNamespaces: true, States: states, UpdatedBefore: t, Limit: limit}
+		}
+		h.lists(before(created))
+		h.lists(before(created.Add(1)), "a", "c", "x")
+		h.lists(before(now().In(time.FixedZone("east", 3600)), job.JobStateQueued), "a", "c")
+		h.lists(before(now().AddDate(7000, 0, 0)), "a", "b", "c", "x")
+		h.lists(query{Namespace: "tenant", UpdatedBefore: now(), Limit: limit}, "a", "c")
+	}
 }
 
 // The sizes of a page that [store.Query] promises.
@@ -88,7 +111,12 @@ func listIsStable(h *harness) {
 
 func listBadQuery(h *harness) {
 	h.create(keyA, data{})
+	h.create(keyB, data{})
+	page, err := h.List(h.ctx, query{AllNamespaces: true, Limit: 1})
+	h.ok(err)
 	for _, q := range []query{
+		{Cursor: page.Next, Newest: true},
+		{Where: []fsm.Match{{}}},
 		{Limit: -1},
 		{Limit: maxLimit + 1},
 		{Namespace: "tenant", AllNamespaces: true},
@@ -99,5 +127,11 @@ func listBadQuery(h *harness) {
 		{Cursor: strconv.Itoa(1)},
 	} {
 		h.is(errOf(h.List(h.ctx, q)), fsm.ErrInvalid)
+		// Count takes no notice of a page.
+		if _, err := h.Count(h.ctx, q); q.Limit != 0 || q.Cursor != "" {
+			h.ok(err)
+		} else {
+			h.is(err, fsm.ErrInvalid)
+		}
 	}
 }

@@ -2,6 +2,8 @@ package storetest
 
 import (
 	"cmp"
+	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
@@ -15,14 +17,22 @@ import (
 type model struct {
 	policy  store.Policy
 	entries []*modelEntry
-	// hooked holds a line for each move, as the hooks should see them.
+	// hooked holds a line for each move and creation, as the hooks should see them.
 	hooked []string
 }
 
 type modelEntry struct {
 	entry
 	noEvict bool
-	events  []string
+	// maxHistory is that of its policy.
+	maxHistory int
+	// past has a line for each record, and requests what each ID was used for.
+	past     []string
+	requests map[string]any
+}
+
+func recordLine(version uint64, at time.Time, event string, o options, timeout bool) string {
+	return fmt.Sprintf("%d at %v: %s %q by %q, timeout %t", version, at, event, o.ID, o.Actor, timeout)
 }
 
 func hookLine(k store.Key, m move) string {
@@ -50,12 +60,15 @@ func (m *model) create(k store.Key, machine job.Job, policy store.Policy) error 
 	if !fitsNamespace || !fitsStore {
 		return store.ErrFull
 	}
-	kept = append(kept, &modelEntry{noEvict: policy.NoEvict || m.policy.NoEvict, entry: entry{
-		Key: k, Machine: machine, Created: now(), Updated: now(),
-		Retention: cmp.Or(policy.Retention, m.policy.Retention, store.Forever),
-		Deadlines: job.JobMachine.Deadlines(machine, now()),
-	}})
-	m.entries = kept
+	e := &modelEntry{
+		entry:      entry{Key: k, Created: now(), Retention: cmp.Or(policy.Retention, m.policy.Retention, store.Forever)},
+		noEvict:    policy.NoEvict || m.policy.NoEvict,
+		maxHistory: cmp.Or(policy.MaxHistory, m.policy.MaxHistory),
+		requests:   map[string]any{},
+	}
+	e.set(machine, job.JobMachine.Deadlines(machine, now()), now())
+	kept = append(kept, e)
+	m.entries, m.hooked = kept, append(m.hooked, k.String())
 	return nil
 }
 
@@ -79,31 +92,64 @@ func makeRoom(entries []*modelEntry, capacity int, counts func(*modelEntry) bool
 	}
 }
 
-func (m *model) fire(e *modelEntry, event job.JobEvent, at time.Time) error {
-	if e == nil {
-		return store.ErrNotFound
-	}
-	moved, err := job.JobMachine.Apply(e.Machine, event)
-	if err != nil || moved.Ignored {
-		return err
-	}
-	e.Machine, e.Updated = moved.After, at
-	e.Deadlines = job.JobMachine.Reschedule(e.Deadlines, moved, at)
-	if e.Machine.IsFinal() {
+func (e *modelEntry) set(machine job.Job, deadlines []fsm.Deadline[job.JobState], at time.Time) {
+	e.Machine, e.Deadlines, e.Updated, e.Finished, e.Expires = machine, deadlines, at, time.Time{}, time.Time{}
+	if machine.IsFinal() {
 		if e.Finished = at; e.Retention != store.Forever {
 			e.Expires = at.Add(e.Retention)
 		}
 	}
-	e.events = append(e.events, event.EventName())
+}
+
+// request calls do, unless the options settle the matter. what is the event or the machine.
+func (e *modelEntry) request(o options, what any, do func() error) error {
+	if e == nil {
+		return store.ErrNotFound
+	}
+	switch earlier, used := e.requests[o.ID]; {
+	case used && reflect.DeepEqual(earlier, what):
+		return nil
+	case used:
+		return fsm.ErrInvalid
+	case o.Version != nil && *o.Version != e.Machine.Version():
+		return fsm.ErrStale
+	}
+	err := do()
+	if err == nil && o.ID != "" {
+		e.requests[o.ID] = what
+	}
+	return err
+}
+
+func (m *model) fire(e *modelEntry, event job.JobEvent, o options) error {
+	return e.request(o, event, func() error { return m.move(e, event, o, now(), false) })
+}
+
+func (m *model) move(e *modelEntry, event job.JobEvent, o options, at time.Time, timeout bool) error {
+	moved, err := job.JobMachine.Apply(e.Machine, event)
+	if err != nil || moved.Ignored {
+		return err
+	}
+	e.set(moved.After, job.JobMachine.Reschedule(e.Deadlines, moved, at), at)
+	e.past = append(e.past, recordLine(e.Machine.Version(), at, event.EventName(), o, timeout))
 	m.hooked = append(m.hooked, hookLine(e.Key, moved))
 	return nil
 }
 
-func (m *model) delete(k store.Key) error {
+func (e *modelEntry) override(with job.Job, o options) error {
+	return e.request(o, with, func() error {
+		machine, err := job.RestoreJob(with.State(), e.Machine.Version()+1, with.Data())
+		e.set(machine, job.JobMachine.Deadlines(machine, now()), now())
+		e.past = append(e.past, recordLine(machine.Version(), now(), "", o, false))
+		return err
+	})
+}
+
+func (m *model) delete(k store.Key, evenLive bool) error {
 	switch e := m.find(k); {
 	case e == nil:
 		return store.ErrNotFound
-	case !e.Machine.IsFinal():
+	case !e.Machine.IsFinal() && !evenLive:
 		return store.ErrNotFinal
 	default:
 		m.entries = without(m.entries, e)
@@ -118,7 +164,7 @@ func (m *model) catchUp() error {
 			at := e.Deadlines[0].At
 			event, rest, _ := job.JobMachine.Due(e.Machine, e.Deadlines, at)
 			e.Deadlines = append([]fsm.Deadline[job.JobState](nil), rest...)
-			if err := m.fire(e, event, at); err != nil {
+			if err := m.move(e, event, options{}, at, true); err != nil {
 				return err
 			}
 		}
@@ -130,9 +176,16 @@ func (m *model) catchUp() error {
 func (m *model) list(q query) []entry {
 	var entries []entry
 	for _, e := range m.entries {
-		if (q.AllNamespaces || q.Namespace == e.Key.Namespace) && (len(q.States) == 0 || slices.ContainsFunc(q.States, e.Machine.In)) {
+		switch {
+		case !q.AllNamespaces && q.Namespace != e.Key.Namespace:
+		case len(q.States) > 0 && !slices.ContainsFunc(q.States, e.Machine.In):
+		case !q.UpdatedBefore.IsZero() && !e.Updated.Before(q.UpdatedBefore):
+		default:
 			entries = append(entries, e.entry)
 		}
+	}
+	if q.Newest {
+		slices.Reverse(entries)
 	}
 	return entries
 }

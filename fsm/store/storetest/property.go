@@ -1,6 +1,7 @@
 package storetest
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"testing"
@@ -23,9 +24,14 @@ var (
 			Retention:         seconds.Draw(t, "retention"),
 			Capacity:          rapid.SampledFrom([]int{0, 0, 2, 4}).Draw(t, "capacity"),
 			NamespaceCapacity: rapid.SampledFrom([]int{0, 0, 1, 3}).Draw(t, "namespace capacity"),
+			MaxHistory:        rapid.SampledFrom([]int{0, 0, 1, 2}).Draw(t, "max history"),
 			NoEvict:           rapid.IntRange(0, 4).Draw(t, "no evict") == 3,
 		}
 	})
+	values = rapid.Custom(func(t *rapid.T) data {
+		return data{TTL: seconds.Draw(t, "ttl"), Lease: seconds.Draw(t, "lease")}
+	})
+	leaves = rapid.SampledFrom([]job.JobState{job.JobStateQueued, job.JobStatePaused, job.JobStateTicking, job.JobStateDone})
 	events = rapid.SampledFrom([]job.JobEvent{
 		finish, start, finish, heartbeat, addOne, job.JobEventAdd{}, job.JobEventPause{}, job.JobEventResume{},
 		job.JobEventRelease{}, job.JobEventWind{}, job.JobEventDoze{},
@@ -42,20 +48,23 @@ func testModel(t *testing.T, backend Backend) {
 			c := &comparison{harness: newHarness(rt, backend, open, policy), model: model{policy: policy}}
 			c.listen()
 			actions := map[string]func(*rapid.T){
-				"":        c.compare,
-				"create":  c.create,
-				"fire":    c.fire,
-				"fire if": c.fireIf,
-				"delete":  c.delete,
-				"list":    c.list,
-				"sleep":   func(rt *rapid.T) { pass(seconds.Draw(rt, "time")) },
+				"":         c.compare,
+				"create":   c.create,
+				"fire":     c.fire,
+				"fire if":  c.fireIf,
+				"request":  c.request,
+				"override": c.override,
+				"history":  func(rt *rapid.T) { c.compareHistory(c.model.find(c.key(rt))) },
+				"delete":   c.delete,
+				"list":     c.list,
+				"sleep":    func(rt *rapid.T) { pass(seconds.Draw(rt, "time")) },
 			}
 			if backend.Shared {
 				actions["restart"] = c.restart
 			}
 			rt.Repeat(actions)
 			for _, e := range c.model.entries {
-				c.recorded(e.Key, e.events...)
+				c.compareHistory(e)
 			}
 		})
 	})
@@ -69,6 +78,7 @@ type comparison struct {
 }
 
 func (c *comparison) listen() {
+	c.OnCreate(func(_ context.Context, k store.Key, _ job.Job) { c.hooked.add(k.String()) })
 	c.OnMove(func(_ context.Context, k store.Key, m move) { c.hooked.add(hookLine(k, m)) })
 }
 
@@ -91,7 +101,7 @@ func (c *comparison) key(rt *rapid.T) store.Key {
 }
 
 func (c *comparison) create(rt *rapid.T) {
-	k, m := keys.Draw(rt, "key"), c.job(data{TTL: seconds.Draw(rt, "ttl"), Lease: seconds.Draw(rt, "lease")})
+	k, m := keys.Draw(rt, "key"), c.job(values.Draw(rt, "data"))
 	var policy store.Policy
 	if rapid.Bool().Draw(rt, "own policy") {
 		policy = policies.Draw(rt, "policy")
@@ -102,12 +112,54 @@ func (c *comparison) create(rt *rapid.T) {
 func (c *comparison) fire(rt *rapid.T) {
 	k, event := c.key(rt), events.Draw(rt, "event")
 	got, err := c.Fire(c.ctx, k, event)
-	want := c.model.find(k)
-	c.is(err, c.model.fire(want, event, now()))
-	if want != nil {
-		equal(c, "the entry returned", got, want.entry)
+	c.is(err, c.model.fire(c.model.find(k), event, options{}))
+	c.compareEntry(k, got)
+}
+
+func (c *comparison) compareEntry(k store.Key, returned entry) {
+	if want := c.model.find(k); want != nil {
+		equal(c, "the entry returned", returned, want.entry)
 		equal(c, "the entry", c.get(k), want.entry)
 	}
+}
+
+func (c *comparison) options(rt *rapid.T) options {
+	o := byOps
+	if !c.backend.NoHistory {
+		o.ID = rapid.SampledFrom([]string{"r", "s", ""}).Draw(rt, "id")
+	}
+	if version := rapid.Uint64Range(0, 8).Draw(rt, "version"); version > 0 && version < 4 {
+		o.Version = new(version - 1)
+	}
+	return o
+}
+
+func (c *comparison) request(rt *rapid.T) {
+	k, event, o := c.key(rt), events.Draw(rt, "event"), c.options(rt)
+	for range rapid.IntRange(1, 2).Draw(rt, "times") {
+		got, err := c.FireWith(c.ctx, k, event, o)
+		c.is(err, c.model.fire(c.model.find(k), event, o))
+		c.compareEntry(k, got)
+	}
+}
+
+func (c *comparison) override(rt *rapid.T) {
+	k, m, o := c.key(rt), c.restored(leaves.Draw(rt, "state"), values.Draw(rt, "data")), c.options(rt)
+	got, err := c.Override(c.ctx, k, m, o)
+	c.is(err, c.model.find(k).override(m, o))
+	c.compareEntry(k, got)
+}
+
+func (c *comparison) compareHistory(e *modelEntry) {
+	if e == nil || c.backend.NoHistory {
+		return
+	}
+	var lines []string
+	for _, r := range c.records(e.Key, store.RecordQuery{Limit: 3}) {
+		lines = append(lines, recordLine(r.Version, r.At, r.EventName, options{ID: r.ID, Actor: r.Actor}, r.Timeout))
+	}
+	c.keeps(e.Key, cmp.Or(e.maxHistory, len(e.past)+1))
+	equal(c, "the latest records", lines, e.past[max(len(e.past)-len(lines), 0):])
 }
 
 func (c *comparison) fireIf(rt *rapid.T) {
@@ -122,8 +174,11 @@ func (c *comparison) fireIf(rt *rapid.T) {
 }
 
 func (c *comparison) delete(rt *rapid.T) {
-	k := c.key(rt)
-	c.is(c.Delete(c.ctx, k), c.model.delete(k))
+	if k := c.key(rt); rapid.IntRange(0, 3).Draw(rt, "purge") == 2 {
+		c.is(c.Purge(c.ctx, k), c.model.delete(k, true))
+	} else {
+		c.is(c.Delete(c.ctx, k), c.model.delete(k, false))
+	}
 }
 
 func (c *comparison) list(rt *rapid.T) {
@@ -131,11 +186,16 @@ func (c *comparison) list(rt *rapid.T) {
 		AllNamespaces: rapid.Bool().Draw(rt, "all"),
 		States:        rapid.SliceOfN(rapid.SampledFrom(job.JobStates()), 0, 3).Draw(rt, "states"),
 		Limit:         rapid.IntRange(0, 3).Draw(rt, "limit"),
+		Newest:        rapid.Bool().Draw(rt, "newest"),
+	}
+	if idle := seconds.Draw(rt, "idle"); idle > 0 {
+		q.UpdatedBefore = now().Add(time.Second - idle)
 	}
 	if !q.AllNamespaces {
 		q.Namespace = namespaces.Draw(rt, "namespace")
 	}
 	equal(c, "the listing", c.harness.list(q), c.model.list(q))
+	c.counts(q, c.model.list(q))
 }
 
 func (c *comparison) restart(*rapid.T) {

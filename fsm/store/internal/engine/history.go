@@ -117,75 +117,49 @@ type Record[E fsm.Event] struct {
 	Path
 }
 
-// A Past is some of the rows of one entry's history, in order.
-type Past struct {
-	Rows []Row
-	// OnlySpec means that the store has known no other spec. Rows without a note
-	// are then taken for this spec's, unless the first value shows otherwise.
-	OnlySpec bool
+func (r *Row) note() (n note, err error) {
+	if r.Note == "" {
+		return n, nil
+	}
+	if err := json.Unmarshal([]byte(r.Note), &n); err != nil {
+		return n, fmt.Errorf("the note of version %d: %w", r.Version, err)
+	}
+	return n, nil
 }
 
-// A pastRow is a row with its note read.
-type pastRow struct {
-	*Row
-	note note
-	// ours means that it was written under this spec, so it has to load and replay.
-	ours bool
+// sinceStart returns the rows from the latest value that was stored outright. They have to
+// run to version last.
+func sinceStart(rows []Row, last uint64) ([]Row, error) {
+	for i, r := range slices.Backward(rows) {
+		if r.Version != last-uint64(len(rows)-1-i) {
+			break
+		}
+		if r.Name == "" {
+			return rows[i:], nil
+		}
+	}
+	return nil, fmt.Errorf("some of the records up to version %d are missing", last)
 }
 
-func (g *Engine[M, S, E]) read(past Past) ([]pastRow, error) {
-	unnotedOurs := past.OnlySpec && len(past.Rows) > 0 && past.Rows[0].Note == "" && g.encodesAlike(past.Rows[0].start())
-	rows := make([]pastRow, len(past.Rows))
-	for i := range rows {
-		r := &rows[i]
-		if r.Row, r.ours = &past.Rows[i], unnotedOurs; r.Note == "" {
+// Records passes the records in rows to add. An event has to load only if it was recorded
+// under this spec.
+func (g *Engine[M, S, E]) Records(rows []Row, add func(Record[E])) error {
+	for _, r := range rows {
+		n, err := r.note()
+		if err != nil {
+			return err
+		}
+		if r.Name == "" && !n.Override {
 			continue
 		}
-		if err := json.Unmarshal([]byte(r.Note), &r.note); err != nil {
-			return nil, fmt.Errorf("the note of version %d: %w", r.Version, err)
-		}
-		r.ours = r.note.Spec == g.Spec
-	}
-	return rows, nil
-}
-
-func (g *Engine[M, S, E]) encodesAlike(value string) bool {
-	m, err := g.Decode([]byte(value))
-	encoded, _ := g.Encode(m) // nil after any error
-	return err == nil && string(encoded) == value
-}
-
-// readWhole is read for a history that has to run from its start to version last.
-func (g *Engine[M, S, E]) readWhole(past Past, last uint64) ([]pastRow, error) {
-	if rows := past.Rows; len(rows) == 0 || rows[0].Name != "" || last-rows[0].Version != uint64(len(rows)-1) {
-		return nil, fmt.Errorf("some of the records up to version %d are missing", last)
-	}
-	return g.read(past)
-}
-
-// Records passes the records in past to add.
-func (g *Engine[M, S, E]) Records(past Past, add func(Record[E])) error {
-	rows, err := g.read(past)
-	if err != nil {
-		return err
-	}
-	return g.records(rows, add)
-}
-
-func (g *Engine[M, S, E]) records(rows []pastRow, add func(Record[E])) error {
-	for _, r := range rows {
-		n := &r.note
 		record := Record[E]{
 			Version: r.Version, At: r.At.Time(), EventName: r.Name,
 			ID: n.ID, Actor: n.Actor, Reason: n.Reason, Timeout: n.Timeout, Override: n.Override,
 			Path: Path{strings.Join(n.Exited, nameEnd), strings.Join(n.Entered, nameEnd)},
 		}
-		if r.Name == "" && !n.Override {
-			continue
-		}
 		if event, err := g.LoadEvent(r.Name, r.Args); err == nil {
 			record.Event, record.EventName = event, event.EventName()
-		} else if r.ours && r.Name != "" {
+		} else if n.Spec == g.Spec && r.Name != "" {
 			return fmt.Errorf("version %d: %w", r.Version, err)
 		}
 		add(record)
@@ -195,37 +169,46 @@ func (g *Engine[M, S, E]) records(rows []pastRow, add func(Record[E])) error {
 
 // History passes the records of a whole history to add, and returns the latest value
 // that was stored outright, with its time.
-func (g *Engine[M, S, E]) History(past Past, last uint64, add func(Record[E])) (initial M, at time.Time, err error) {
-	rows, err := g.readWhole(past, last)
+func (g *Engine[M, S, E]) History(rows []Row, last uint64, add func(Record[E])) (initial M, at time.Time, err error) {
+	latest, err := sinceStart(rows, last)
 	if err != nil {
 		return initial, at, err
 	}
-	start := rows[0]
-	for _, r := range rows {
-		if r.Name == "" {
-			start = r
-		}
-	}
-	if initial, err = g.Decode([]byte(start.Args)); err != nil && start.ours {
+	start := latest[0]
+	n, _ := start.note() // Records reports its error
+	if initial, err = g.Decode([]byte(start.Args)); err != nil && n.Spec == g.Spec {
 		return initial, at, fmt.Errorf("the initial value: %w", err)
 	}
-	return initial, start.At.Time(), g.records(rows, add)
+	return initial, start.At.Time(), g.Records(rows, add)
 }
 
 // Verify says why a whole history does not replay to stored, if it does not. It
 // replays only the latest stretch that was written under this spec. Like a store, it
 // takes the value through JSON after every move.
-func (g *Engine[M, S, E]) Verify(past Past, stored M) (err error) {
+//
+// The first release did not note the spec. If the store has known no other, as onlySpec
+// says, its rows are taken for this one's unless their first value shows otherwise.
+func (g *Engine[M, S, E]) Verify(rows []Row, stored M, onlySpec bool) (err error) {
 	defer Rescue(&err)
-	rows, err := g.readWhole(past, stored.Version())
+	if rows, err = sinceStart(rows, stored.Version()); err != nil {
+		return err
+	}
+	unnotedOurs := onlySpec && rows[0].Note == "" && g.encodesAlike(rows[0].Args)
 	start := -1
-	for i := len(rows) - 1; i >= 0 && rows[i].ours && (start < 0 || rows[start].Name != ""); i-- {
-		if rows[i].start() != "" {
+	for i, r := range slices.Backward(rows) {
+		n, err := r.note()
+		if err != nil {
+			return err
+		}
+		if n.Spec != g.Spec && (r.Note != "" || !unnotedOurs) {
+			break
+		}
+		if r.start() != "" {
 			start = i
 		}
 	}
 	if start < 0 {
-		return err
+		return nil
 	}
 	m, err := g.Decode([]byte(rows[start].start()))
 	if err != nil {
@@ -241,6 +224,12 @@ func (g *Engine[M, S, E]) Verify(past Past, stored M) (err error) {
 		return fmt.Errorf("it replays to %.500s, but the stored value is %.500s", got, want)
 	}
 	return err
+}
+
+func (g *Engine[M, S, E]) encodesAlike(value string) bool {
+	m, err := g.Decode([]byte(value))
+	encoded, _ := g.Encode(m) // nil after any error
+	return err == nil && string(encoded) == value
 }
 
 func (g *Engine[M, S, E]) replay(m *M, in Input) error {
