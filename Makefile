@@ -1,4 +1,4 @@
-MODULES := . supervisor/mcptasks examples integration
+MODULES := . fsm/store/riverwork fsm/store/otelstore supervisor/mcptasks examples integration
 GOLANGCI_LINT ?= golangci-lint
 
 # Property tests start from this seed. RAPID_SEED=0 picks a random one.
@@ -36,6 +36,7 @@ lint:
 # Against FSMKIT_POSTGRES_DSN, or else a throwaway local cluster.
 test-postgres:
 	cd integration && ../scripts/with-postgres go test -count=1 -v -run Postgres ./...
+	cd fsm/store/riverwork && ../../../scripts/with-postgres go test -count=1 .
 	cd examples && ../scripts/with-postgres go test -count=1 -v -run Postgres ./taskserver
 
 # The long run: 100 writers killed on each database, and PostgreSQL crashed under load.

@@ -18,17 +18,19 @@ import (
 const (
 	fsmkit   = "github.com/fsmkit/fsmkit"
 	promises = "testdata/api.txt"
+	// forModules is internal, but other modules are built against it.
+	forModules = fsmkit + "/fsm/store/internal/addon"
 )
 
 func TestExportedAPI(t *testing.T) {
 	var features []string
-	for _, dir := range []string{"../..", "../../supervisor/mcptasks"} {
+	for _, dir := range []string{"../..", "../../fsm/store/riverwork", "../../fsm/store/otelstore", "../../supervisor/mcptasks"} {
 		loaded, err := packages.Load(&packages.Config{Dir: dir, Mode: packages.NeedName | packages.NeedTypes}, "./...")
 		if err != nil || packages.PrintErrors(loaded) > 0 {
 			t.Fatal("loading the packages:", err)
 		}
 		for _, pkg := range loaded {
-			if pkg.Name != "main" && !strings.Contains(pkg.PkgPath+"/", "/internal/") {
+			if pkg.Name != "main" && !strings.Contains(pkg.PkgPath+"/", "/internal/") || pkg.PkgPath == forModules {
 				features = append(features, packageFeatures(pkg.Types)...)
 			}
 		}

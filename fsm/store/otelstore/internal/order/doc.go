@@ -1,0 +1,6 @@
+// Package order is the machine of otelstore's tests and examples. It imports only
+// the standard library and fsm.
+package order
+
+// fsmgen runs in the root module, which keeps what it needs out of this go.mod.
+//go:generate go -C ../../../../.. run ./cmd/fsmgen generate -o fsm/store/otelstore/internal/order fsm/store/otelstore/internal/order/order.yaml
