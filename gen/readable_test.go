@@ -24,8 +24,10 @@ func TestAddingARowRewritesNoOtherLine(t *testing.T) {
 	before := generateText(t, []byte(tasks))
 	after := generateText(t, []byte(head+"\ntransitions:\n"+first+"\n"+row+"  - "+rest))
 
-	// Send changes, as it must. Everything after it only gains lines.
-	tail := func(src []byte) []byte { return src[strings.Index(string(src), "// AwaitReply fires"):] }
+	// Send and the fingerprint change, as they must. Everything else after Send only gains lines.
+	tail := func(src []byte) []byte {
+		return regexp.MustCompile(`Fingerprint: .*`).ReplaceAll(src[strings.Index(string(src), "// AwaitReply fires"):], nil)
+	}
 	views := regexp.MustCompile(`(?s)// taskView is.*// TaskMove is`)
 	changes := string(diff.Diff("before", views.ReplaceAll(tail(before), nil), "after", views.ReplaceAll(tail(after), nil)))
 	if regexp.MustCompile(`\n-[^-]`).MatchString(changes) || !strings.Contains(changes, "\n+\ttaskRowSendFromInSendToInSend\n") {

@@ -594,6 +594,11 @@ type TaskData struct {
 	Fault Fault `json:"fault"`
 }
 
+// TaskByAction matches the stored machines whose field action has that value.
+func TaskByAction(value string) fsm.Match {
+	return fsmimpl.NewMatch("task", "action", value)
+}
+
 // TaskEvent is one of the events of [Task], with its arguments.
 type TaskEvent interface {
 	// EventName returns the event's name in the spec.
@@ -1609,6 +1614,8 @@ var taskTable = &fsmimpl.Table[TaskState, TaskEvent]{
 		{Number: taskRowExpireFromAnyToFaulted, Any: true, Events: []string{"expire"}, To: TaskStateFaulted},
 		{Number: taskRowLoseFromInSendToFaulted, From: []TaskState{TaskStateInSend, TaskStateInReply}, Events: []string{"lose"}, To: TaskStateFaulted},
 	},
+	Indexes:     []fsmimpl.Index{{Name: "action"}},
+	Fingerprint: "6d1defb558b3c63f",
 }
 
 // taskRefusals returns the errors that have one cause, indexed by state. They
@@ -1702,5 +1709,12 @@ func (taskCode) After(t Task, owner TaskState) time.Duration {
 		return t.data.Grace
 	default:
 		return 0
+	}
+}
+
+// Matches returns the match that a machine meets for each index.
+func (taskCode) Matches(t Task) []fsm.Match {
+	return []fsm.Match{
+		TaskByAction(t.data.Action),
 	}
 }

@@ -442,6 +442,7 @@ var circuitTable = &fsmimpl.Table[CircuitState, CircuitEvent]{
 		{Number: circuitRowGiveUpFromProbingToOpen, From: []CircuitState{CircuitStateProbing}, Events: []string{"give_up"}, To: CircuitStateOpen},
 		{Number: circuitRowSucceedFromAnyIgnored, Any: true, Events: []string{"succeed", "fail"}, Ignore: true},
 	},
+	Fingerprint: "b0bd341bd71b028d",
 }
 
 // circuitRefusals returns the errors that have one cause, indexed by state.

@@ -308,6 +308,7 @@ var linkTable = &fsmimpl.Table[LinkState, LinkEvent]{
 		{Number: linkRowDropFromUpToDown, From: []LinkState{LinkStateUp}, Events: []string{"drop"}, To: LinkStateDown},
 		{Number: linkRowDropFromDownIgnored, From: []LinkState{LinkStateDown}, Events: []string{"drop"}, Ignore: true},
 	},
+	Fingerprint: "c9c7f0ca0750783e",
 }
 
 // linkRefusals returns the errors that have one cause, indexed by state. They

@@ -556,6 +556,7 @@ var jobTable = &fsmimpl.Table[JobState, JobEvent]{
 		}},
 		{Number: jobRowAbandonFromCancellingToCancelled, From: []JobState{JobStateCancelling}, Events: []string{"abandon"}, To: JobStateCancelled},
 	},
+	Fingerprint: "0e4387abb01d2640",
 }
 
 // jobRefusals returns the errors that have one cause, indexed by state. They

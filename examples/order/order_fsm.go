@@ -356,6 +356,7 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Number: orderRowCancelFromPaidToCancelled, From: []OrderState{OrderStatePaid}, Events: []string{"cancel"}, To: OrderStateCancelled},
 		{Number: orderRowCancelFromCancelledIgnored, From: []OrderState{OrderStateCancelled}, Events: []string{"cancel"}, Ignore: true},
 	},
+	Fingerprint: "b73d176823c6ab38",
 }
 
 // orderRefusals returns the errors that have one cause, indexed by state. They

@@ -338,6 +338,7 @@ var nestedTable = &fsmimpl.Table[NestedState, NestedEvent]{
 		{Number: nestedRowJamFromWorkingToJammed, From: []NestedState{NestedStateWorking}, Events: []string{"jam"}, To: NestedStateJammed},
 		{Number: nestedRowRepairFromJammedToWorking, From: []NestedState{NestedStateJammed}, Events: []string{"repair"}, To: NestedStateWorking},
 	},
+	Fingerprint: "487500c2fbca9f77",
 }
 
 // nestedRefusals returns the errors that have one cause, indexed by state. They

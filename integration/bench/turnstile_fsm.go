@@ -323,6 +323,7 @@ var turnstileTable = &fsmimpl.Table[TurnstileState, TurnstileEvent]{
 		{Number: turnstileRowJamFromLockedToJammed, From: []TurnstileState{TurnstileStateLocked, TurnstileStateUnlocked}, Events: []string{"jam"}, To: TurnstileStateJammed},
 		{Number: turnstileRowRepairFromJammedToLocked, From: []TurnstileState{TurnstileStateJammed}, Events: []string{"repair"}, To: TurnstileStateLocked},
 	},
+	Fingerprint: "e16560c6940e6578",
 }
 
 // turnstileRefusals returns the errors that have one cause, indexed by state.

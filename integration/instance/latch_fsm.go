@@ -305,6 +305,7 @@ var latchTable = &fsmimpl.Table[LatchState, LatchEvent]{
 		}},
 		{Number: latchRowReleaseFromFreeIgnored, From: []LatchState{LatchStateFree}, Events: []string{"release"}, Ignore: true},
 	},
+	Fingerprint: "7571c41c91b06cac",
 }
 
 // latchRefusals returns the errors that have one cause, indexed by state. They

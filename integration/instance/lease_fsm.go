@@ -335,6 +335,7 @@ var leaseTable = &fsmimpl.Table[LeaseState, LeaseEvent]{
 		{Number: leaseRowReleaseFromFreeIgnored, From: []LeaseState{LeaseStateFree}, Events: []string{"release"}, Ignore: true},
 		{Number: leaseRowExpireFromHeldToFree, From: []LeaseState{LeaseStateHeld}, Events: []string{"expire"}, To: LeaseStateFree},
 	},
+	Fingerprint: "2184a67466c1afae",
 }
 
 // leaseRefusals returns the errors that have one cause, indexed by state. They

@@ -445,6 +445,7 @@ var taskTable = &fsmimpl.Table[TaskState, TaskEvent]{
 		{Number: taskRowAnswerFromWorkingIgnored, From: []TaskState{TaskStateWorking, TaskStateInputRequired}, Events: []string{"answer"}, Ignore: true},
 		{Number: taskRowAnswerFromCompletedIgnored, From: []TaskState{TaskStateCompleted, TaskStateFailed, TaskStateCancelled}, Events: []string{"answer", "cancel"}, Ignore: true},
 	},
+	Fingerprint: "d0e9aeb93b193d68",
 }
 
 // taskRefusals returns the errors that have one cause, indexed by state. They

@@ -441,6 +441,7 @@ var operationTable = &fsmimpl.Table[OperationState, OperationEvent]{
 		{Number: operationRowCancelFromCancellingIgnored, From: []OperationState{OperationStateCancelling, OperationStateComplete, OperationStateFailed,
 			OperationStateCancelled}, Events: []string{"cancel"}, Ignore: true},
 	},
+	Fingerprint: "cd7ed9fa46d60a95",
 }
 
 // operationRefusals returns the errors that have one cause, indexed by state.

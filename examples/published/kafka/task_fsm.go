@@ -340,6 +340,7 @@ var taskTable = &fsmimpl.Table[TaskState, TaskEvent]{
 		{Number: taskRowToClosedFromSuspendedToClosed, From: []TaskState{TaskStateSuspended}, Events: []string{"to_closed"}, To: TaskStateClosed},
 		{Number: taskRowToCreatedFromClosedToCreated, From: []TaskState{TaskStateClosed}, Events: []string{"to_created"}, To: TaskStateCreated},
 	},
+	Fingerprint: "bacfb7a0476f7eeb",
 }
 
 // taskRefusals returns the errors that have one cause, indexed by state. They

@@ -573,6 +573,7 @@ var connectionTable = &fsmimpl.Table[ConnectionState, ConnectionEvent]{
 		{Number: connectionRowCloseFromCloseWaitToLastAck, From: []ConnectionState{ConnectionStateCloseWait}, Events: []string{"close"}, To: ConnectionStateLastAck},
 		{Number: connectionRowRcvAckOfFinFromLastAckToClosed, From: []ConnectionState{ConnectionStateLastAck}, Events: []string{"rcv_ack_of_fin"}, To: ConnectionStateClosed},
 	},
+	Fingerprint: "0a02764b8a7b87b7",
 }
 
 // connectionRefusals returns the errors that have one cause, indexed by state.

@@ -765,6 +765,7 @@ var activityTable = &fsmimpl.Table[ActivityState, ActivityEvent]{
 		{Number: activityRowResetAttemptFailedToPausedFromResetRequestedToPaused, From: []ActivityState{ActivityStateResetRequested}, Events: []string{"reset_attempt_failed_to_paused"}, To: ActivityStatePaused},
 		{Number: activityRowResetAttemptFailedToScheduledFromResetRequestedToScheduled, From: []ActivityState{ActivityStateResetRequested}, Events: []string{"reset_attempt_failed_to_scheduled"}, To: ActivityStateScheduled},
 	},
+	Fingerprint: "4d00964d69bbfbc7",
 }
 
 // activityRefusals returns the errors that have one cause, indexed by state.

@@ -620,6 +620,7 @@ var containerTable = &fsmimpl.Table[ContainerState, ContainerEvent]{
 		{Number: containerRowFinishedFromReleasedIgnored, From: []ContainerState{ContainerStateReleased}, Events: []string{"finished", "expire", "released", "kill"}, Ignore: true},
 		{Number: containerRowAcquiredFromKilledIgnored, From: []ContainerState{ContainerStateKilled}, Events: []string{"acquired", "finished", "expire", "released", "kill"}, Ignore: true},
 	},
+	Fingerprint: "246fde2fc9796eaf",
 }
 
 // containerRefusals returns the errors that have one cause, indexed by state.

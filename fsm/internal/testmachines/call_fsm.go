@@ -555,6 +555,7 @@ var callTable = &fsmimpl.Table[CallState, CallEvent]{
 		{Number: callRowDropFromConnectedToIdle, From: []CallState{CallStateConnected}, Events: []string{"drop"}, To: CallStateIdle},
 		{Number: callRowHangUpFromAnyToEnded, Any: true, Events: []string{"hang_up", "cut_off"}, To: CallStateEnded},
 	},
+	Fingerprint: "61c1f6526a704125",
 }
 
 // callRefusals returns the errors that have one cause, indexed by state. They

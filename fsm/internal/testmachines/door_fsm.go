@@ -334,6 +334,7 @@ var doorTable = &fsmimpl.Table[DoorState, DoorEvent]{
 		{Number: doorRowKnockFromClosedToClosed, From: []DoorState{DoorStateClosed}, Events: []string{"knock"}, To: DoorStateClosed},
 		{Number: doorRowLockFromLockedIgnored, From: []DoorState{DoorStateLocked}, Events: []string{"lock"}, Ignore: true},
 	},
+	Fingerprint: "8d7be17263ab4bf6",
 }
 
 // doorRefusals returns the errors that have one cause, indexed by state. They

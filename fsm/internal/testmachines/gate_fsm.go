@@ -216,6 +216,7 @@ var gateTable = &fsmimpl.Table[GateState, GateEvent]{
 			{If: "event.spy.holds(\"pass\")"},
 		}},
 	},
+	Fingerprint: "6911c990b172df5b",
 }
 
 // gateRefusals returns the errors that have one cause, indexed by state. They

@@ -478,6 +478,7 @@ var probeTable = &fsmimpl.Table[ProbeState, ProbeEvent]{
 		{Number: probeRowStirFromDozingIgnored, From: []ProbeState{ProbeStateDozing}, Events: []string{"stir"}, Ignore: true},
 		{Number: probeRowResetFromLeftToIdle, From: []ProbeState{ProbeStateLeft, ProbeStateRight, ProbeStateDozing}, Events: []string{"reset"}, To: ProbeStateIdle},
 	},
+	Fingerprint: "186b783ebc7b4ee6",
 }
 
 // probeRefusals returns the errors that have one cause, indexed by state. They

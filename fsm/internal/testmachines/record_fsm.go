@@ -485,6 +485,7 @@ var recordTable = &fsmimpl.Table[RecordState, RecordEvent]{
 		{Number: recordRowLinkFromDraftToLinked, From: []RecordState{RecordStateDraft}, Events: []string{"link"}, To: RecordStateLinked},
 		{Number: recordRowCrashFromAnyToBroken, Any: true, Events: []string{"crash"}, To: RecordStateBroken},
 	},
+	Fingerprint: "c5cbd53284d8a42f",
 }
 
 // recordRefusals returns the errors that have one cause, indexed by state. They

@@ -306,6 +306,7 @@ var spinnerTable = &fsmimpl.Table[SpinnerState, SpinnerEvent]{
 		{Number: spinnerRowLapFromSpinningToSpinning, From: []SpinnerState{SpinnerStateSpinning}, Events: []string{"lap"}, To: SpinnerStateSpinning},
 		{Number: spinnerRowStopFromSpinningToStill, From: []SpinnerState{SpinnerStateSpinning}, Events: []string{"stop"}, To: SpinnerStateStill},
 	},
+	Fingerprint: "cc260b5bcb9912c7",
 }
 
 // spinnerRefusals returns the errors that have one cause, indexed by state.

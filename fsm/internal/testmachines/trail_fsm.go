@@ -245,6 +245,7 @@ var trailTable = &fsmimpl.Table[TrailState, TrailEvent]{
 	Transitions: []fsmimpl.Transition[TrailState]{
 		{Number: trailRowNoteFromIdle, From: []TrailState{TrailStateIdle}, Events: []string{"note"}},
 	},
+	Fingerprint: "461d920834051e92",
 }
 
 // trailRefusals returns the errors that have one cause, indexed by state. They

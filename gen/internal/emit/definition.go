@@ -29,6 +29,7 @@ func (e *emitter) definition() {
 	e.codeApply()
 	e.codeHolds()
 	e.codeAfter()
+	e.codeMatches()
 }
 
 func (e *emitter) codeMethod(name string) *jen.Statement {

@@ -114,6 +114,7 @@ func (e *emitter) declarations() {
 	e.machineEncoding()
 	e.stateType()
 	e.dataType()
+	e.matches()
 	e.eventTypes()
 	e.specTypes()
 	if e.m.Views {

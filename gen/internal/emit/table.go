@@ -6,6 +6,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/fsmkit/fsmkit/gen/internal/fingerprint"
 	"github.com/fsmkit/fsmkit/gen/internal/names"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
@@ -26,6 +27,10 @@ func (e *emitter) runtimeTable() {
 			keyed("Events", list("Event", e.n.Event, each(e.m.Events, e.eventEntry))),
 			keyed("Transitions", list("Transition", e.n.State, e.transitionEntries())),
 		)
+		if indexed := e.indexedFields(); len(indexed) > 0 {
+			entries = append(entries, keyed("Indexes", jen.Index().Qual(names.Impl, "Index").Values(each(indexed, e.indexEntry)...)))
+		}
+		entries = append(entries, keyed("Fingerprint", jen.Lit(fingerprint.Of(e.m))))
 	}
 	e.declare(fmt.Sprintf("%s describes the spec to the runtime.", e.n.Table),
 		jen.Var().Id(e.n.Table).Op("=").Op("&").Qual(names.Impl, "Table").Types(jen.Id(e.n.State), jen.Id(e.n.Event)).Custom(lines, entries...))
@@ -63,6 +68,9 @@ func (e *emitter) eventEntry(event *model.Event) jen.Code {
 	entry := append(named(event.Name), keyed("Zero", jen.Id(e.n.EventType(event)).Values()))
 	if len(event.Args) > 0 {
 		entry = append(entry, keyed("Args", fieldTable(event.Args)))
+	}
+	if event.Internal {
+		entry = append(entry, keyed("Internal", jen.True()))
 	}
 	return jen.Values(entry...)
 }

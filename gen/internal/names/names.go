@@ -59,6 +59,9 @@ func (n *Machine) StateValue(s *model.State) string { return n.State + s.Go }
 // EventType returns the name of an event's struct.
 func (n *Machine) EventType(e *model.Event) string { return n.Event + e.Go }
 
+// Match returns the name of the function that matches an indexed field.
+func (n *Machine) Match(f *model.Field) string { return n.Type + "By" + f.Go }
+
 // ViewType returns the name of a state's view.
 func (n *Machine) ViewType(s *model.State) string { return n.Type + s.Go + "View" }
 

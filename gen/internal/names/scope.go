@@ -59,6 +59,11 @@ func (s *Scope) Claim(m *model.Machine) *Machine {
 		s.claimType(t)
 	}
 	s.takeFields("field", n.Data, m.Fields)
+	for _, field := range m.Fields {
+		if field.Indexed {
+			s.take(owner{noun: "field", name: field.Name}, n.Match(field))
+		}
+	}
 	for _, event := range m.Events {
 		s.claimEvent(n, event)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/fsmkit/fsmkit/gen/internal/gopkg"
 	"github.com/fsmkit/fsmkit/gen/internal/typecheck"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
 	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
@@ -20,6 +21,7 @@ func Specs(pkg *gopkg.Package, specs []*typecheck.Spec, report *source.Report) {
 		for field := range s.Machine.Declarations() {
 			if t := s.Types[field]; t != nil {
 				checkCopyable(field, t, report)
+				checkIndexable(field, t, report)
 			}
 		}
 		for _, expr := range s.Exprs {
@@ -33,6 +35,14 @@ func Specs(pkg *gopkg.Package, specs []*typecheck.Spec, report *source.Report) {
 		}
 		warnUnsavable(s.Machine, s.Types, report)
 		warnNestedTimeouts(s, timed, report)
+	}
+}
+
+// checkIndexable refuses an index on a field whose values stores cannot match.
+func checkIndexable(field *model.Field, t types.Type, report *source.Report) {
+	isPlain := typecheck.BasicInfo(t)&(types.IsString|types.IsInteger|types.IsBoolean) != 0
+	if field.Indexed && !isPlain && types.TypeString(types.Unalias(t), nil) != "time.Time" && t.Underlying() != types.Typ[types.Invalid] {
+		report.Errorf(field.Type.Pos, source.TypeError, "a field with an index is a string, an integer, a bool, an enum or a time.Time, and not %s; index a field that set derives from it", field.Type.Text)
 	}
 }
 

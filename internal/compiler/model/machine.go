@@ -97,6 +97,8 @@ type Field struct {
 	Name
 	Type                *Expr
 	Optional, Transient bool
+	// Indexed means that stores can find machines by it.
+	Indexed bool
 }
 
 // FindField returns the field that an expression calls name: by its name in the
@@ -139,7 +141,9 @@ type Event struct {
 	// Index is its place in Machine.Events.
 	Index int
 	Args  []*Field
-	Allow []source.Rule
+	// Internal means that it is not for a person to fire.
+	Internal bool
+	Allow    []source.Rule
 	// Cells has the leaves with a row for the event, in state order.
 	Cells []*Cell
 }

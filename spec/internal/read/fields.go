@@ -72,8 +72,18 @@ func (r *reader) fieldEntries(n *node, noun string) []member {
 	return members
 }
 
-func (r *reader) field(name model.Name, rec record) *model.Field {
+// field reads a field of owner, which is nil for an argument or a struct's member.
+func (r *reader) field(owner *model.State, name model.Name, rec record) *model.Field {
 	field := &model.Field{Name: name, Optional: r.flag(rec, "optional"), Transient: r.flag(rec, "transient")}
+	switch {
+	case !r.flag(rec, "index"):
+	case owner == nil || !owner.IsRoot():
+		r.Errorf(rec.get("index").Pos, source.BadValue, "only the machine's own fields can have an index; declare %q in the top-level data", name.Text)
+	case field.Transient:
+		r.Errorf(rec.get("index").Pos, source.BadValue, "field %q is transient, so no store has it to index; remove one of the two keys", name.Text)
+	default:
+		field.Indexed = true
+	}
 	if n := r.require(rec, "type"); n != nil {
 		field.Type = r.goSource(n, "type")
 	} else {
@@ -88,7 +98,7 @@ func (r *reader) fieldList(n *node, noun string) []*model.Field {
 	var fields []*model.Field
 	for _, m := range r.fieldEntries(n, noun) {
 		if name, ok := declare(r, ns, m.name, m.rec, standalone); ok {
-			fields = append(fields, r.field(name, m.rec))
+			fields = append(fields, r.field(nil, name, m.rec))
 		}
 	}
 	return fields
@@ -103,7 +113,7 @@ func (r *reader) dataFields(s *model.State, n *node) {
 		} else if len(r.m.Fields) == maxFields {
 			r.Errorf(m.name.Pos, source.Limit, "more than %d fields", maxFields)
 		} else if name, ok := declare(r, r.fields, m.name, m.rec, standalone); ok {
-			field := r.field(name, m.rec)
+			field := r.field(s, name, m.rec)
 			r.fields.add(name.Text, field)
 			r.m.AddField(field)
 			s.AddField(field)
@@ -113,7 +123,7 @@ func (r *reader) dataFields(s *model.State, n *node) {
 
 func (r *reader) sharedField(s *model.State, first *model.Field, m member) {
 	name := model.Name{Text: first.Text, Go: first.Go, Doc: r.text(m.rec.get("doc"), "doc"), Pos: m.name.Pos}
-	field := r.field(name, m.rec)
+	field := r.field(s, name, m.rec)
 	addFormerNames(r, r.fields, &first.Name, m.rec)
 	switch override := m.rec.get("go"); {
 	case s.HasField(field.Text):

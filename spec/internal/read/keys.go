@@ -14,8 +14,8 @@ var (
 		"transitions", "timeout", "invariants", "claims", "views",
 	}}
 	stateShape   = shape{"a state", []string{"doc", "go", "final", "data", "states", "initial", "timeout", "was", "allow"}}
-	eventShape   = shape{"an event", []string{"doc", "go", "args", "was", "allow"}}
-	fieldShape   = shape{"a field", []string{"type", "doc", "go", "optional", "transient", "was"}}
+	eventShape   = shape{"an event", []string{"doc", "go", "args", "internal", "was", "allow"}}
+	fieldShape   = shape{"a field", []string{"type", "doc", "go", "optional", "transient", "index", "was"}}
 	valueShape   = shape{"an enum value", []string{"name", "go", "was"}}
 	rowShape     = shape{"a row", []string{"from", "event", "to", "guard", "set", "ignore", "doc"}}
 	guardShape   = shape{"a guard", []string{"if", "else"}}

@@ -89,10 +89,11 @@ func (r *reader) event(n *node, rec record) (*model.Event, bool) {
 		return nil, false
 	}
 	event := &model.Event{
-		Name:  name,
-		Index: len(r.m.Events),
-		Args:  r.fieldList(rec.get("args"), "argument"),
-		Allow: r.allow(rec, source.EventWarnings),
+		Name:     name,
+		Index:    len(r.m.Events),
+		Args:     r.fieldList(rec.get("args"), "argument"),
+		Internal: r.flag(rec, "internal"),
+		Allow:    r.allow(rec, source.EventWarnings),
 	}
 	r.events.add(name.Text, event)
 	r.m.Events = append(r.m.Events, event)

@@ -371,6 +371,7 @@ var walletTable = &fsmimpl.Table[WalletState, WalletEvent]{
 		}},
 		{Number: walletRowCloseFromAnyToClosed, Any: true, Events: []string{"close"}, To: WalletStateClosed},
 	},
+	Fingerprint: "6d9a34b4d7185fb7",
 }
 
 // walletRefusals returns the errors that have one cause, indexed by state. They

@@ -392,6 +392,7 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Number: orderRowPayFromAnyToPaid, Any: true, Events: []string{"pay"}, To: OrderStatePaid},
 		{Number: orderRowAbandonFromAnyToAbandoned, Any: true, Events: []string{"abandon"}, To: OrderStateAbandoned},
 	},
+	Fingerprint: "22db5d93160e8ce4",
 }
 
 // orderRefusals returns the errors that have one cause, indexed by state. They

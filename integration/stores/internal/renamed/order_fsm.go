@@ -369,6 +369,7 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Number: orderRowPayFromAnyToPaid, Any: true, Events: []string{"pay"}, To: OrderStatePaid},
 		{Number: orderRowAbandonFromAnyToAbandoned, Any: true, Events: []string{"abandon"}, To: OrderStateAbandoned},
 	},
+	Fingerprint: "31f96703ad1a4059",
 }
 
 // orderRefusals returns the errors that have one cause, indexed by state. They

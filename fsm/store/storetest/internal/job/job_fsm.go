@@ -773,6 +773,7 @@ var jobTable = &fsmimpl.Table[JobState, JobEvent]{
 		{Number: jobRowShatterFromFragileToQueued, From: []JobState{JobStateFragile}, Events: []string{"shatter"}, To: JobStateQueued},
 		{Number: jobRowNudgeFromDozingIgnored, From: []JobState{JobStateDozing}, Events: []string{"nudge"}, Ignore: true},
 	},
+	Fingerprint: "56e4c594c35d5edc",
 }
 
 // jobRefusals returns the errors that have one cause, indexed by state. They

@@ -1,0 +1,89 @@
+package fingerprint_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/fsmkit/fsmkit/gen/internal/fingerprint"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/spec"
+)
+
+const cart = `machine: cart
+imports: [time]
+types: {Size: [small, large]}
+data: {total: int, size: Size, wait: time.Duration}
+initial: open
+states:
+  open: {timeout: {after: 1h, event: close}}
+  shut: {final: true}
+events: {add: {args: {n: int}}, close: }
+transitions:
+  - {from: open, event: add, guard: event.n > 0, set: {total: data.total + event.n, size: SizeLarge}}
+  - {from: open, event: close, to: shut}
+invariants: {positive: data.total >= 0}
+`
+
+func of(t *testing.T, edit [2]string) string {
+	t.Helper()
+	if !strings.Contains(cart, edit[0]) {
+		t.Fatalf("the spec lacks %q", edit[0])
+	}
+	handle, findings := spec.Parse("cart.yaml", []byte(strings.Replace(cart, edit[0], edit[1], 1)))
+	m := (*model.Handle)(handle).Machine()
+	if m.Broken {
+		t.Fatal(findings)
+	}
+	return fingerprint.Of(m)
+}
+
+// Stores keep fingerprints, so that of a spec must not change with a release.
+const cartPrint = "56562be11088363a"
+
+func TestEditsThatChangeNothingKeepTheFingerprint(t *testing.T) {
+	for _, edit := range [][2]string{
+		{"", ""},
+		{"machine: cart", "# A cart.\nmachine: cart\ndoc: A cart.\nviews: true\nclaims: [{from: shut, never: open}]"},
+		{"event.n > 0", "{if: '(event.N>0) /* any */', else: too few}"},
+		{"{total: data.total + event.n, size: SizeLarge}", "{size: SizeLarge, total: data.total+event.n}"},
+		{"after: 1h", "after: 60m"},
+		{"close: }", "close: {internal: true, go: Shut}}"},
+		{"total: int", "total: {type: int, doc: In cents.}"},
+	} {
+		if got := of(t, edit); got != cartPrint {
+			t.Errorf("%q: got %s, want %s", edit, got, cartPrint)
+		}
+	}
+}
+
+func TestEveryOtherEditChangesIt(t *testing.T) {
+	seen := map[string][2]string{cartPrint: {}}
+	for _, edit := range [][2]string{
+		{"small, large", "small, large, huge"},
+		{"small,", "{name: small, was: [tiny]},"},
+		{"total: int", "total: int64"},
+		{"total: int", "total: {type: int, index: true}"},
+		{"total: int", "total: {type: int, was: [sum]}"},
+		{"wait: time.Duration", "wait: {type: time.Duration, transient: true}"},
+		{"initial: open", "initial: shut"},
+		{"after: 1h", "after: 2h"},
+		{"after: 1h", "after: data.wait"},
+		{"event: close}}", "event: close, reset_on: [add]}}"},
+		{"{final: true}", ""},
+		{"{final: true}", "{final: true, was: [closed]}"},
+		{"n: int", "n: {type: int, optional: true}"},
+		{"event.n > 0", "event.n >= 0"},
+		{"data.total + event.n", "event.n"},
+		{"from: open, event: close", "from: any, event: close"},
+		{"to: shut", "to: open"},
+		{"to: shut", "set: {}"},
+		{"to: shut", "ignore: true"},
+		{"data.total >= 0", "data.total >= 1"},
+	} {
+		got := of(t, edit)
+		if other, taken := seen[got]; taken {
+			t.Errorf("%q and %q have one fingerprint", edit, other)
+		}
+		seen[got] = edit
+	}
+}
