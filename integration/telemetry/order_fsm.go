@@ -286,6 +286,7 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Number: orderRowLapseFromUnpaidToLapsed, From: []OrderState{OrderStateUnpaid}, Events: []string{"lapse"}, To: OrderStateLapsed},
 		{Number: orderRowChargedFromChargingToPaid, From: []OrderState{OrderStateCharging}, Events: []string{"charged"}, To: OrderStatePaid},
 	},
+	Fingerprint: "37d84e4f2250ef0e",
 }
 
 // orderRefusals returns the errors that have one cause, indexed by state. They

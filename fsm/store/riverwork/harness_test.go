@@ -53,7 +53,7 @@ var (
 	charged  = order.OrderEventCharged{Receipt: "r1"}
 )
 
-// A database is an empty one, which another process can open too.
+// A database is one without entries or jobs, which another process can open too.
 type database struct{ Driver, DSN string }
 
 // onBoth runs test on SQLite and, if FSMKIT_POSTGRES_DSN is set, on PostgreSQL.
@@ -70,7 +70,27 @@ func onBoth(t *testing.T, test func(*testing.T, database)) {
 }
 
 func newSQLite(t *testing.T) database {
-	return database{"sqlite", filepath.Join(t.TempDir(), "shop.db") + "?_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=synchronous(off)"}
+	path := filepath.Join(t.TempDir(), "shop.db")
+	check(os.WriteFile(path, migratedSQLite(), 0o600))
+	return sqliteAt(path)
+}
+
+func sqliteAt(path string) database {
+	return database{"sqlite", path + "?_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=synchronous(off)"}
+}
+
+// migratedSQLite is a file with River's tables, which are slow to make under the race detector.
+var migratedSQLite = sync.OnceValue(func() []byte {
+	path := filepath.Join(must(os.MkdirTemp("", "riverwork")), "shop.db")
+	defer os.RemoveAll(filepath.Dir(path))
+	db := must(sql.Open("sqlite", sqliteAt(path).DSN))
+	migrate(riversqlite.New(db))
+	check(db.Close())
+	return must(os.ReadFile(path))
+})
+
+func migrate(driver riverdriver.Driver[*sql.Tx]) {
+	must(must(rivermigrate.New(driver, &rivermigrate.Config{Logger: quiet})).Migrate(context.Background(), rivermigrate.DirectionUp, nil))
 }
 
 func newPostgres(t *testing.T) database {
@@ -157,7 +177,7 @@ func (p *process[M, S, E]) attach() {
 
 func (p *process[M, S, E]) attachPaused() {
 	driver := p.database.riverDriver(p.db)
-	must(must(rivermigrate.New(driver, &rivermigrate.Config{Logger: quiet})).Migrate(p.t.Context(), rivermigrate.DirectionUp, nil))
+	migrate(driver)
 	check(riverwork.AddWorkers(p.config.Workers, p.Jobs))
 	p.client = must(river.NewClient(driver, p.config))
 	check(p.Attach(p.client))

@@ -33,6 +33,9 @@ func (p *process[M, S, E]) start(config *river.Config, more ...riverwork.AnyJobs
 func TestProcessesStartAndWorkTogether(t *testing.T) {
 	onBoth(t, func(t *testing.T, d database) {
 		const orders = 60
+		if d.dialect() == sqlstore.SQLite {
+			d = sqliteAt(filepath.Join(t.TempDir(), "empty.db"))
+		}
 		ctx, shops := t.Context(), []*shop{newShop(t, d), newShop(t, d), newShop(t, d)}
 		receipts := new(list[notice])
 		var all sync.WaitGroup

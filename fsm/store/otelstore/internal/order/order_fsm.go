@@ -313,6 +313,7 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Number: orderRowLapseFromUnpaidToLapsed, From: []OrderState{OrderStateUnpaid}, Events: []string{"lapse"}, To: OrderStateLapsed, Invariants: []string{"patience"}},
 		{Number: orderRowShipFromPaidToShipped, From: []OrderState{OrderStatePaid}, Events: []string{"ship"}, To: OrderStateShipped},
 	},
+	Fingerprint: "d196b892a42c1de5",
 }
 
 // orderRefusals returns the errors that have one cause, indexed by state. They

@@ -540,6 +540,7 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Number: orderRowReleaseFromOnHoldToCharging, From: []OrderState{OrderStateOnHold}, Events: []string{"release"}, To: OrderStateCharging},
 		{Number: orderRowChargedFromPaidIgnored, From: []OrderState{OrderStatePaid}, Events: []string{"charged"}, Ignore: true},
 	},
+	Fingerprint: "1f7dff71a254f835",
 }
 
 // orderRefusals returns the errors that have one cause, indexed by state. They

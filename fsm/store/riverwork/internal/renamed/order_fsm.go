@@ -539,6 +539,7 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Number: orderRowReleaseFromOnHoldToBilling, From: []OrderState{OrderStateOnHold}, Events: []string{"release"}, To: OrderStateBilling},
 		{Number: orderRowChargedFromPaidIgnored, From: []OrderState{OrderStatePaid}, Events: []string{"charged"}, Ignore: true},
 	},
+	Fingerprint: "fd49a76d82239887",
 }
 
 // orderRefusals returns the errors that have one cause, indexed by state. They
