@@ -35,37 +35,39 @@ func (a Action) Format(f fmt.State, verb rune) {
 }
 
 // Available returns the buttons to show for m: in the order of the spec, each
-// event that has a row in m's state other than an ignore row. Only guards that
-// do not read the event are evaluated, so an enabled event can still be
-// refused for its arguments, or by an invariant.
+// event that has a row other than an ignore row in one of m's active states. Only
+// guards that do not read the event are evaluated, so an enabled event can still be
+// refused for its arguments, by an invariant, or because too many events are held.
 func (d *Definition[M, S, E]) Available(m M) []Action {
 	actions := []Action{}
-	rows := d.steps()[m.State()]
+	index, leaves := d.index(), d.Active(m)
 	for _, event := range d.table.Events {
-		for _, s := range rows[event.Name] {
-			if !s.Ignore {
-				action := d.action(m, rows[event.Name])
-				action.Internal = event.Internal
-				actions = append(actions, action)
-				break
+		if index.offers(leaves, event.Name) {
+			action := Action{Event: event.Name, Enabled: true, Internal: event.Internal}
+			if reason := d.reasonAgainst(m, leaves, event.Name); reason != nil {
+				action.Enabled, action.Reason = false, reasonOf(*reason)
 			}
+			actions = append(actions, action)
 		}
 	}
 	return actions
 }
 
-func (d *Definition[M, S, E]) action(m M, steps []leafRow[S]) Action {
-	var reason *fsmimpl.Guard
-	for _, s := range steps {
-		failed := d.failedGuard(m, s.Guards)
-		if failed == nil {
-			return Action{Event: s.Event, Enabled: true}
-		}
-		if reason == nil || reason.Else == "" && failed.Else != "" {
-			reason = failed
+// reasonAgainst returns the guard that explains why none of the leaves picks a row for
+// an event, or nil if one may.
+func (d *Definition[M, S, E]) reasonAgainst(m M, leaves []S, event string) (reason *fsmimpl.Guard) {
+	for _, leaf := range leaves {
+		for _, row := range d.index().rows(leaf, event) {
+			failed := d.failedGuard(m, row.Guards)
+			if failed == nil {
+				return nil
+			}
+			if reason == nil || reason.Else == "" && failed.Else != "" {
+				reason = failed
+			}
 		}
 	}
-	return Action{Event: steps[0].Event, Reason: reasonOf(*reason)}
+	return reason
 }
 
 func (d *Definition[M, S, E]) failedGuard(m M, guards []fsmimpl.Guard) *fsmimpl.Guard {

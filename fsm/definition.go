@@ -3,6 +3,7 @@ package fsm
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
@@ -34,25 +35,34 @@ type Definition[M Machine[S], S State, E Event] struct {
 	table *fsmimpl.Table[S, E]
 	code  fsmimpl.Code[M, S, E]
 
+	// Each of these is code, if the spec has that part, and else nil.
+	chart    fsmimpl.Chart[M, S, E]
+	regions  fsmimpl.Regions[M, S]
+	settling fsmimpl.Settling[M, S, E]
+	timeouts fsmimpl.Timed[M, S]
+
 	// timed is whether the machine or any state has a timeout.
 	timed bool
-	// steps holds each state's rows by event name, in the order they are
-	// tried. Programs that only call a machine's methods never build it.
-	steps func() []map[string][]leafRow[S]
-}
 
-// A leafRow is a row as it applies to one leaf state.
-type leafRow[S State] struct {
-	*fsmimpl.Row[S]
-	exited, entered []S
+	rows      atomic.Pointer[rowIndex[S]]
+	indexOnce sync.Once
+
+	// traces has the *fsmimpl.Trace[S] that Apply reuses. offering is for held events when
+	// nobody needs their rows.
+	traces   sync.Pool
+	offering fsmimpl.Trace[S]
 }
 
 // Define is for generated code, which calls it to declare its Definition.
 func Define[M Machine[S], S State, E Event](table *fsmimpl.Table[S, E], code fsmimpl.Code[M, S, E]) *Definition[M, S, E] {
 	table.Resolve()
-	d := &Definition[M, S, E]{table: table, code: code}
-	d.timed = slices.ContainsFunc(table.States, func(s fsmimpl.State[S]) bool { return s.Timeout != "" })
-	d.steps = sync.OnceValue(d.indexSteps)
+	d := &Definition[M, S, E]{table: table, code: code, offering: fsmimpl.Trace[S]{Forgets: true, Held: true}}
+	d.chart, _ = code.(fsmimpl.Chart[M, S, E])
+	d.regions, _ = code.(fsmimpl.Regions[M, S])
+	d.settling, _ = code.(fsmimpl.Settling[M, S, E])
+	d.timeouts, _ = code.(fsmimpl.Timed[M, S])
+	d.traces.New = func() any { return new(fsmimpl.Trace[S]) }
+	d.timed = slices.ContainsFunc(table.States, func(s fsmimpl.State[S]) bool { return s.Timeout != "" || len(s.Timeouts) > 0 })
 	return d
 }
 
@@ -61,44 +71,23 @@ func (d *Definition[M, S, E]) Name() string { return d.table.Name }
 
 // Active returns the leaf states that m is in, in the order of the spec.
 func (d *Definition[M, S, E]) Active(m M) []S {
-	if m.State() == 0 {
+	switch state := m.State(); {
+	case state == 0:
 		return nil
+	case !d.table.States[state].Parallel:
+		return []S{state}
 	}
-	return []S{m.State()}
+	return slices.DeleteFunc(d.appendActive(make([]S, 0, usuallyActive), m), func(s S) bool { return !d.table.IsLeaf(s) })
+}
+
+// usuallyActive is room for the active states of most machines.
+const usuallyActive = 32
+
+// appendActive appends all of m's active states, in the order of the spec.
+func (d *Definition[M, S, E]) appendActive(states []S, m M) []S {
+	return d.table.AppendActive(states, 0, m.State(), func(region S) S { return d.regions.StateOf(m, region) })
 }
 
 // Table is for this module's own packages, and is not covered by its promise
 // of compatibility. Other tools use [Definition.Rows].
 func (d *Definition[M, S, E]) Table() *fsmimpl.Table[S, E] { return d.table }
-
-func (d *Definition[M, S, E]) indexSteps() []map[string][]leafRow[S] {
-	steps := make([]map[string][]leafRow[S], len(d.table.States))
-	for i := range d.table.Rows {
-		row := &d.table.Rows[i]
-		var entered []S
-		if row.To != 0 {
-			entered = d.chain(row.To, row.Within)
-			slices.Reverse(entered)
-		}
-		for _, from := range row.From {
-			s := leafRow[S]{Row: row, entered: entered}
-			if row.To != 0 {
-				s.exited = d.chain(from, row.Within)
-			}
-			if steps[from] == nil {
-				steps[from] = map[string][]leafRow[S]{}
-			}
-			steps[from][row.Event] = append(steps[from][row.Event], s)
-		}
-	}
-	return steps
-}
-
-// chain returns s and its ancestors below outer, innermost first.
-func (d *Definition[M, S, E]) chain(s, outer S) []S {
-	var states []S
-	for ; s != outer; s = d.table.States[s].Parent {
-		states = append(states, s)
-	}
-	return slices.Clip(states)
-}

@@ -21,6 +21,10 @@ var (
 	// decoder, would break one of the spec's invariants.
 	ErrInvariant = sentinel.ErrInvariant
 
+	// ErrUnsettled means that automatic rows went on for more than 1,000 steps,
+	// which is a bug in their guards.
+	ErrUnsettled = errors.New("fsm: the move did not settle")
+
 	// ErrInvalid means a nil event, a zero machine or view, or a state or an
 	// event that the spec does not have.
 	ErrInvalid = sentinel.ErrInvalid

@@ -1,12 +1,14 @@
 package fsm
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 	"strings"
 )
 
 // A Rejection is the error of a refused move. It is immutable, and matches
-// one of [ErrIllegal], [ErrGuard], [ErrInvariant] and, on a zero machine,
+// one of [ErrIllegal], [ErrGuard], [ErrInvariant], [ErrUnsettled] and, on a zero machine,
 // [ErrInvalid]. Its names are the spec's.
 type Rejection struct { //nolint:errname // it is the verdict on a move as much as an error
 	// There is a Rejection for every pair of state and event, so it holds only
@@ -19,18 +21,22 @@ type place struct {
 	machine string
 	state   string // empty for the zero machine
 	allowed []string
+	// leaves lists the active ones, if the state is parallel.
+	leaves string
 }
 
 type cause struct {
 	kind   error
 	event  string
 	reason string
+	// explained means that the reason is a guard's else.
+	explained bool
 }
 
 // Machine returns the name of the machine.
 func (r *Rejection) Machine() string { return r.place.machine }
 
-// State returns the innermost state that the machine was in, and still is.
+// State returns the machine's State, which the refusal has not changed.
 func (r *Rejection) State() string { return r.place.state }
 
 // Event returns the name of the refused event.
@@ -40,8 +46,8 @@ func (r *Rejection) Event() string { return r.cause.event }
 // name of the invariant. It is empty for an illegal move.
 func (r *Rejection) Reason() string { return r.cause.reason }
 
-// Allowed returns the events that have a row in the state other than an
-// ignore row, in the order of the spec.
+// Allowed returns the events that have a row other than an ignore row in
+// one of the active states, in the order of the spec.
 func (r *Rejection) Allowed() []string { return slices.Clone(r.place.allowed) }
 
 // Unwrap returns the kind of refusal, for [errors.Is].
@@ -58,9 +64,9 @@ func (r *Rejection) Error() string {
 	if r.place.state == "" {
 		return cannot + ": the machine is a zero value, not one made by its constructor"
 	}
-	cannot += " in state " + r.place.state
+	cannot += " in state " + r.place.state + r.place.leaves
 	switch {
-	case r.cause.kind == ErrGuard: //nolint:errorlint // kind is always a bare sentinel
+	case r.cause.kind == ErrGuard || r.cause.kind == ErrUnsettled: //nolint:errorlint // kind is always a bare sentinel
 		return cannot + ": " + r.cause.reason
 	case r.cause.kind == ErrInvariant: //nolint:errorlint // as above
 		return cannot + ": it would break the invariant " + r.cause.reason
@@ -69,4 +75,39 @@ func (r *Rejection) Error() string {
 	default:
 		return cannot + " (allowed: " + strings.Join(r.place.allowed, ", ") + ")"
 	}
+}
+
+// Explain is for generated code, whose rejections are built ahead of time for each State.
+// If m's is parallel, it returns one that tells of the states in its regions instead.
+func Explain[M Machine[S], S State, E Event](d *Definition[M, S, E], m M, err error) error {
+	if r, ok := errors.AsType[*Rejection](err); ok && d.table.States[m.State()].Parallel {
+		return &Rejection{d.placeOf(m), r.cause}
+	}
+	return err
+}
+
+func (d *Definition[M, S, E]) placeOf(m M) *place {
+	at, leaves := &place{machine: d.Name(), state: m.State().String()}, d.Active(m)
+	for i := range d.table.Events {
+		if name := d.table.Events[i].Name; d.index().offers(leaves, name) {
+			at.allowed = append(at.allowed, name)
+		}
+	}
+	if d.table.States[m.State()].Parallel {
+		names := make([]string, len(leaves))
+		for i, leaf := range leaves {
+			names[i] = leaf.String()
+		}
+		at.leaves = " [" + strings.Join(names, ", ") + "]"
+	}
+	return at
+}
+
+// Blame is for generated code, when no region has picked a row. It returns the first of
+// their rejections that has a guard's else, or else the first that is not nil.
+func Blame(rejections ...*Rejection) *Rejection {
+	if i := slices.IndexFunc(rejections, func(r *Rejection) bool { return r != nil && r.cause.explained }); i >= 0 {
+		return rejections[i]
+	}
+	return cmp.Or(rejections...)
 }

@@ -11,7 +11,7 @@ import (
 // indexed by state. Only the states in which that cause can arise have one.
 func Refusals[S State, E Event](table *fsmimpl.Table[S, E]) func(kind error, event, reason string) []Rejection {
 	table.Resolve()
-	causes, states := causesOf(table)
+	causes, states, explained := causesOf(table)
 	places := placesOf(table)
 	// Most causes arise in few states. So the lists overlap in one array, each
 	// at an offset where the entries that it needs are free.
@@ -29,13 +29,17 @@ func Refusals[S State, E Event](table *fsmimpl.Table[S, E]) func(kind error, eve
 			all[offset+int(s)] = Rejection{&places[s], &causes[i]}
 		}
 		offsets[why], next = offset, offset+lowest+1
+		causes[i].explained = explained[why]
 	}
-	return func(kind error, event, reason string) []Rejection { return all[offsets[cause{kind, event, reason}]:] }
+	return func(kind error, event, reason string) []Rejection {
+		return all[offsets[cause{kind: kind, event: event, reason: reason}]:]
+	}
 }
 
-// causesOf lists the ways in which a move can be refused, and the states of each.
-func causesOf[S State, E Event](table *fsmimpl.Table[S, E]) (causes []cause, states map[cause][]S) {
-	states = map[cause][]S{}
+// causesOf lists the ways in which a move can be refused, the states of each, and
+// those that are a guard's else.
+func causesOf[S State, E Event](table *fsmimpl.Table[S, E]) (causes []cause, states map[cause][]S, explained map[cause]bool) {
+	states, explained = map[cause][]S{}, map[cause]bool{}
 	add := func(why cause, in []S) {
 		if known := states[why]; known != nil {
 			states[why] = append(known, in...)
@@ -47,15 +51,32 @@ func causesOf[S State, E Event](table *fsmimpl.Table[S, E]) (causes []cause, sta
 	for _, event := range table.Events {
 		add(cause{kind: ErrIllegal, event: event.Name}, everywhere)
 	}
+	regions := table.HasRegions()
 	for _, row := range table.Rows {
+		if row.Event == "" {
+			break // the rest are automatic
+		}
+		from := row.From
+		if regions {
+			from = nil
+			for _, leaf := range row.From {
+				from = append(from, table.Outermost(leaf))
+			}
+		}
 		for _, guard := range row.Guards {
-			add(cause{ErrGuard, row.Event, reasonOf(guard)}, row.From)
+			why := cause{kind: ErrGuard, event: row.Event, reason: reasonOf(guard)}
+			if add(why, from); guard.Else != "" {
+				explained[why] = true
+			}
 		}
 		for _, invariant := range row.Invariants {
-			add(cause{ErrInvariant, row.Event, invariant.Name}, row.From)
+			add(cause{kind: ErrInvariant, event: row.Event, reason: invariant.Name}, from)
+		}
+		if table.Transitions[row.Number-1].Defer {
+			add(cause{kind: ErrGuard, event: row.Event, reason: fsmimpl.QueueFull}, from)
 		}
 	}
-	return causes, states
+	return causes, states, explained
 }
 
 func placesOf[S State, E Event](table *fsmimpl.Table[S, E]) []place {
@@ -67,7 +88,7 @@ func placesOf[S State, E Event](table *fsmimpl.Table[S, E]) []place {
 		for _, s := range row.From {
 			// Rows come grouped by event, so a repeat is always the last one.
 			allowed := places[s].allowed
-			if !row.Ignore && (len(allowed) == 0 || allowed[len(allowed)-1] != row.Event) {
+			if !row.Ignore && row.Event != "" && (len(allowed) == 0 || allowed[len(allowed)-1] != row.Event) {
 				places[s].allowed = append(places[s].allowed, row.Event)
 			}
 		}
@@ -101,10 +122,10 @@ func Rejections[S State, E Event](table *fsmimpl.Table[S, E]) [][]Rejection {
 	}
 	for _, row := range table.Rows {
 		for _, guard := range row.Guards {
-			fill(row.From, guard.Slot, &cause{ErrGuard, row.Event, reasonOf(guard)})
+			fill(row.From, guard.Slot, &cause{kind: ErrGuard, event: row.Event, reason: reasonOf(guard)})
 		}
 		for _, invariant := range row.Invariants {
-			fill(row.From, invariant.Slot, &cause{ErrInvariant, row.Event, invariant.Name})
+			fill(row.From, invariant.Slot, &cause{kind: ErrInvariant, event: row.Event, reason: invariant.Name})
 		}
 	}
 	return slots

@@ -56,14 +56,16 @@ func (in *Instance[M, S, E]) Snapshot() Snapshot[M, S] {
 // first. A deadline whose timeout the spec no longer has is dropped.
 //
 // It is an error, matching [ErrInvalid], if the snapshot has a zero machine or
-// two deadlines for one state.
+// two deadlines for one timeout.
 func RestoreInstance[M Machine[S], S State, E Event](def *Definition[M, S, E], snapshot Snapshot[M, S], options ...InstanceOption) (*Instance[M, S, E], error) {
 	if snapshot.Machine.State() == 0 {
 		return nil, def.invalid("the snapshot has no machine")
 	}
 	deadlines := slices.Clone(def.standing(snapshot.Machine, snapshot.Deadlines))
 	for i, deadline := range deadlines {
-		if slices.ContainsFunc(deadlines[:i], func(other Deadline[S]) bool { return other.State == deadline.State && other.Name == deadline.Name }) {
+		if slices.ContainsFunc(deadlines[:i], func(other Deadline[S]) bool {
+			return def.clock(snapshot.Machine, other) == def.clock(snapshot.Machine, deadline)
+		}) {
 			return nil, def.invalid("the snapshot has two deadlines for the timeout %s", def.clock(snapshot.Machine, deadline).Event.EventName())
 		}
 	}

@@ -23,6 +23,8 @@ type Timeout[S State, E Event] struct {
 	// Name tells the clocks of one state apart. It is empty for the first, and
 	// the name of its event for each of the others.
 	Name string `json:",omitzero"`
+	// At is when it runs out, in place of After, for a timeout with "at".
+	At time.Time `json:",omitzero"`
 }
 
 // A Deadline is the moment at which a running clock runs out.
@@ -50,39 +52,69 @@ func (d *Deadline[S]) UnmarshalJSON(src []byte) error {
 
 // Timeouts returns the clocks that a move starts, and the owners of those that
 // it stops, with zero for the machine itself. A clock that restarts is in
-// both, so stop first. A duration of zero starts no clock.
+// both, so stop first. A duration of zero, or the zero time, starts no clock.
+//
+// An owner of several clocks is listed only if they all stop. Otherwise each one that
+// stops is in started and replaces the one of its State and Name, with nothing if its
+// After and At are zero.
 //
 // To keep deadlines rather than clocks, see [Definition.Reschedule].
 func (d *Definition[M, S, E]) Timeouts(move Move[M, S, E]) (started []Timeout[S, E], stopped []S) {
+	var goingOn []S
+	var stopping []*fsmimpl.Clock[S, E]
 	for clock := range d.clocks(move.Before) {
 		if d.stops(&move, clock) {
-			stopped = append(stopped, clock.State)
+			stopped, stopping = append(stopped, clock.State), append(stopping, clock)
+		} else {
+			goingOn = append(goingOn, clock.State)
 		}
 	}
 	for clock := range d.clocks(move.After) {
-		if after := d.starts(&move, clock); after != 0 {
-			started = append(started, Timeout[S, E]{State: clock.State, After: after, Event: clock.Event, Name: clock.Name})
+		if !d.starts(&move, clock) {
+			continue
+		}
+		after, at := d.evaluate(move.After, clock)
+		if after != 0 || !at.IsZero() || slices.Contains(stopping, clock) && slices.Contains(goingOn, clock.State) {
+			started = append(started, Timeout[S, E]{State: clock.State, After: after, At: at, Event: clock.Event, Name: clock.Name})
 		}
 	}
-	return started, stopped
+	return started, slices.Compact(slices.DeleteFunc(stopped, func(owner S) bool { return slices.Contains(goingOn, owner) }))
 }
 
 // stops reports whether a move stops a clock that was running before it.
 func (d *Definition[M, S, E]) stops(move *Move[M, S, E], clock *fsmimpl.Clock[S, E]) bool {
-	return !move.Ignored && (slices.Contains(move.Exited, clock.State) || resets(move, clock) || move.After.IsFinal())
+	return !move.Ignored && (slices.Contains(move.Exited, clock.State) || move.After.IsFinal() || d.resets(move, clock))
 }
 
-// starts returns the duration of a clock that covers the machine after a move, or
-// zero if the move does not start it.
-func (d *Definition[M, S, E]) starts(move *Move[M, S, E], clock *fsmimpl.Clock[S, E]) time.Duration {
-	if move.Ignored || !slices.Contains(move.Entered, clock.State) && !resets(move, clock) {
-		return 0
+// starts reports whether a move starts a clock that covers the machine after it.
+func (d *Definition[M, S, E]) starts(move *Move[M, S, E], clock *fsmimpl.Clock[S, E]) bool {
+	return !move.Ignored && (slices.Contains(move.Entered, clock.State) || d.resets(move, clock))
+}
+
+// resets reports whether a move restarts a clock whose state it does not leave.
+func (d *Definition[M, S, E]) resets(move *Move[M, S, E], clock *fsmimpl.Clock[S, E]) bool {
+	if clock.At {
+		_, before := d.evaluate(move.Before, clock)
+		_, after := d.evaluate(move.After, clock)
+		return !before.Equal(after)
 	}
-	return d.code.After(move.After, clock.State)
+	if len(clock.ResetOn) == 0 {
+		return false
+	}
+	for i := range move.Steps {
+		if step := &move.Steps[i]; !step.Ignored && !step.Automatic && slices.Contains(clock.ResetOn, step.Event.EventName()) {
+			return true
+		}
+	}
+	return slices.Contains(clock.ResetOn, move.Event.EventName())
 }
 
-func resets[M Machine[S], S State, E Event](move *Move[M, S, E], clock *fsmimpl.Clock[S, E]) bool {
-	return len(clock.ResetOn) > 0 && slices.Contains(clock.ResetOn, move.Event.EventName())
+// evaluate returns the duration or the instant of a clock that covers m. Both are zero if it is off.
+func (d *Definition[M, S, E]) evaluate(m M, clock *fsmimpl.Clock[S, E]) (after time.Duration, at time.Time) {
+	if clock.At || clock.Name != "" {
+		return d.timeouts.Timeout(m, clock.State, clock.Event.EventName())
+	}
+	return d.code.After(m, clock.State), at
 }
 
 // Deadlines starts every clock that covers m's state at now, as for a new
@@ -90,12 +122,21 @@ func resets[M Machine[S], S State, E Event](move *Move[M, S, E], clock *fsmimpl.
 func (d *Definition[M, S, E]) Deadlines(m M, now time.Time) []Deadline[S] {
 	var deadlines []Deadline[S]
 	for clock := range d.clocks(m) {
-		if after := d.code.After(m, clock.State); after != 0 {
-			deadlines = append(deadlines, Deadline[S]{State: clock.State, At: now.Add(after), Name: clock.Name})
-		}
+		deadlines = d.start(deadlines, m, clock, func() time.Time { return now })
 	}
-	slices.SortFunc(deadlines, firingOrder)
+	slices.SortFunc(deadlines, d.firingOrder)
 	return deadlines
+}
+
+// start appends the deadline of a clock that starts now, unless it is off.
+func (d *Definition[M, S, E]) start(deadlines []Deadline[S], m M, clock *fsmimpl.Clock[S, E], now func() time.Time) []Deadline[S] {
+	after, at := d.evaluate(m, clock)
+	if after != 0 {
+		at = now().Add(after)
+	} else if at.IsZero() {
+		return deadlines
+	}
+	return append(deadlines, Deadline[S]{State: clock.State, At: at, Name: clock.Name})
 }
 
 // Reschedule returns the deadlines that stand after a move made at now, in
@@ -111,16 +152,19 @@ func (d *Definition[M, S, E]) reschedule(next, deadlines []Deadline[S], move *Mo
 			next = append(next, deadline)
 		}
 	}
-	now, asked := time.Time{}, false
+	var first time.Time
+	now := func() time.Time {
+		if first.IsZero() {
+			first = clockNow()
+		}
+		return first
+	}
 	for clock := range d.clocks(move.After) {
-		if after := d.starts(move, clock); after != 0 {
-			if !asked {
-				now, asked = clockNow(), true
-			}
-			next = append(next, Deadline[S]{State: clock.State, At: now.Add(after), Name: clock.Name})
+		if d.starts(move, clock) {
+			next = d.start(next, move.After, clock, now)
 		}
 	}
-	slices.SortFunc(next, firingOrder)
+	slices.SortFunc(next, d.firingOrder)
 	return next
 }
 
@@ -141,16 +185,31 @@ func (d *Definition[M, S, E]) Due(m M, deadlines []Deadline[S], now time.Time) (
 // order. It copies the slice only to change it.
 func (d *Definition[M, S, E]) standing(m M, deadlines []Deadline[S]) []Deadline[S] {
 	obsolete := func(deadline Deadline[S]) bool { return d.clock(m, deadline) == nil }
-	if slices.ContainsFunc(deadlines, obsolete) || !slices.IsSortedFunc(deadlines, firingOrder) {
+	if slices.ContainsFunc(deadlines, obsolete) || !slices.IsSortedFunc(deadlines, d.firingOrder) {
 		deadlines = slices.DeleteFunc(slices.Clone(deadlines), obsolete)
-		slices.SortFunc(deadlines, firingOrder)
+		slices.SortFunc(deadlines, d.firingOrder)
 	}
 	return deadlines
 }
 
-// firingOrder relies on states being numbered after their parents.
-func firingOrder[S State](a, b Deadline[S]) int {
-	return cmp.Or(a.At.Compare(b.At), cmp.Compare(b.State, a.State), cmp.Compare(a.Name, b.Name))
+// firingOrder breaks a tie by the state that is last in the spec, and so is the innermost,
+// and then by the order of that state's timeouts.
+func (d *Definition[M, S, E]) firingOrder(a, b Deadline[S]) int {
+	if order := cmp.Or(a.At.Compare(b.At), cmp.Compare(b.State, a.State)); order != 0 {
+		return order
+	}
+	return d.placeInList(a) - d.placeInList(b)
+}
+
+// placeInList returns which of its state's timeouts a deadline is for, or -1. The name
+// may be a former one of its event.
+func (d *Definition[M, S, E]) placeInList(deadline Deadline[S]) int {
+	clocks := d.table.Clocks(deadline.State)
+	if deadline.Name == "" {
+		return min(len(clocks)-1, 0)
+	}
+	event, known := d.table.Event(deadline.Name)
+	return slices.IndexFunc(clocks, func(clock fsmimpl.Clock[S, E]) bool { return known && clock.Name == event.Name })
 }
 
 // clocks yields the timeouts that cover m, innermost first.
@@ -159,15 +218,13 @@ func (d *Definition[M, S, E]) clocks(m M) iter.Seq[*fsmimpl.Clock[S, E]] {
 		if !d.timed || m.State() == 0 || m.IsFinal() {
 			return
 		}
-		for s := m.State(); ; s = d.table.States[s].Parent {
+		var room [usuallyActive]S
+		for _, s := range slices.Backward(d.appendActive(room[:1], m)) {
 			clocks := d.table.Clocks(s)
 			for i := range clocks {
 				if !yield(&clocks[i]) {
 					return
 				}
-			}
-			if s == 0 {
-				return
 			}
 		}
 	}
@@ -175,10 +232,11 @@ func (d *Definition[M, S, E]) clocks(m M) iter.Seq[*fsmimpl.Clock[S, E]] {
 
 // clock returns the timeout that a deadline is for, or nil if that does not cover m.
 func (d *Definition[M, S, E]) clock(m M, deadline Deadline[S]) *fsmimpl.Clock[S, E] {
-	for clock := range d.clocks(m) {
-		if clock.State == deadline.State && clock.Name == deadline.Name {
-			return clock
-		}
+	if m.State() == 0 || m.IsFinal() || deadline.State != 0 && !m.In(deadline.State) {
+		return nil
+	}
+	if i := d.placeInList(deadline); i >= 0 {
+		return &d.table.Clocks(deadline.State)[i]
 	}
 	return nil
 }

@@ -410,10 +410,10 @@ var circuitTable = &fsmimpl.Table[CircuitState, CircuitEvent]{
 	States: []fsmimpl.State[CircuitState]{
 		0:                    {Fields: []string{"threshold", "cooldown", "trips"}},
 		CircuitStateClosed:   {Name: "closed", Fields: []string{"failures"}},
-		CircuitStateOpen:     {Name: "open", Timeout: "cool"},
+		CircuitStateOpen:     {Name: "open", Timeouts: []fsmimpl.Timeout{{Event: "cool"}}},
 		CircuitStateHalfOpen: {Name: "half_open", Initial: CircuitStateReady},
 		CircuitStateReady:    {Name: "ready", Parent: CircuitStateHalfOpen},
-		CircuitStateProbing:  {Name: "probing", Parent: CircuitStateHalfOpen, Timeout: "give_up"},
+		CircuitStateProbing:  {Name: "probing", Parent: CircuitStateHalfOpen, Timeouts: []fsmimpl.Timeout{{Event: "give_up"}}},
 	},
 	Events: []fsmimpl.Event[CircuitEvent]{
 		{Name: "admit", Zero: CircuitEventAdmit{}},

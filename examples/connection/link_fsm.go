@@ -293,7 +293,7 @@ var linkTable = &fsmimpl.Table[LinkState, LinkEvent]{
 	States: []fsmimpl.State[LinkState]{
 		0:             {Fields: []string{"idle_limit", "sent"}},
 		LinkStateDown: {Name: "down"},
-		LinkStateUp:   {Name: "up", Fields: []string{"conn"}, Timeout: "drop", ResetOn: []string{"send"}},
+		LinkStateUp:   {Name: "up", Fields: []string{"conn"}, Timeouts: []fsmimpl.Timeout{{Event: "drop", ResetOn: []string{"send"}}}},
 	},
 	Events: []fsmimpl.Event[LinkEvent]{
 		{Name: "connect", Zero: LinkEventConnect{}, Args: []fsmimpl.Field{{Name: "conn", Transient: true}}},

@@ -513,9 +513,9 @@ var jobTable = &fsmimpl.Table[JobState, JobEvent]{
 	States: []fsmimpl.State[JobState]{
 		0:                  {Fields: []string{"limits", "attempt", "problem"}},
 		JobStateQueued:     {Name: "queued"},
-		JobStateRunning:    {Name: "running", Timeout: "stall", ResetOn: []string{"heartbeat"}},
-		JobStateBackingOff: {Name: "backing_off", Timeout: "start"},
-		JobStateCancelling: {Name: "cancelling", Timeout: "abandon"},
+		JobStateRunning:    {Name: "running", Timeouts: []fsmimpl.Timeout{{Event: "stall", ResetOn: []string{"heartbeat"}}}},
+		JobStateBackingOff: {Name: "backing_off", Timeouts: []fsmimpl.Timeout{{Event: "start"}}},
+		JobStateCancelling: {Name: "cancelling", Timeouts: []fsmimpl.Timeout{{Event: "abandon"}}},
 		JobStateSucceeded:  {Name: "succeeded", Final: true},
 		JobStateFailed:     {Name: "failed", Final: true},
 		JobStateCancelled:  {Name: "cancelled", Final: true},

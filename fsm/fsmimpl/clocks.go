@@ -1,5 +1,22 @@
 package fsmimpl
 
+import "time"
+
+// A Timeout describes one of a state's timeouts.
+type Timeout struct {
+	Event   string
+	ResetOn []string
+	// At means that it is due at an instant, and not after a duration.
+	At bool
+}
+
+// Timed is the part of a [Code] for the timeouts that After cannot evaluate: those
+// with an instant, and those that are not the first of their state.
+type Timed[M any, S ~uint16] interface {
+	// Timeout evaluates the duration or the instant of the timeout with that event.
+	Timeout(m M, owner S, event string) (after time.Duration, at time.Time)
+}
+
 // A Clock is one timeout of one state, or of the machine itself.
 type Clock[S ~uint16, E any] struct {
 	State S
@@ -7,6 +24,8 @@ type Clock[S ~uint16, E any] struct {
 	Name    string
 	Event   E
 	ResetOn []string
+	// At is as in [Timeout].
+	At bool
 }
 
 // Clocks returns the timeouts that s declares. State zero is the machine itself.
@@ -19,7 +38,14 @@ func (t *Table[S, E]) indexClocks() {
 	t.clocks = make([][]Clock[S, E], len(t.States))
 	for s, state := range t.States {
 		if state.Timeout != "" {
-			t.clocks[s] = []Clock[S, E]{{State: S(s), Event: t.events[state.Timeout].Zero, ResetOn: state.ResetOn}}
+			state.Timeouts = []Timeout{{Event: state.Timeout, ResetOn: state.ResetOn}}
+		}
+		for i, timeout := range state.Timeouts {
+			clock := Clock[S, E]{State: S(s), Event: t.events[timeout.Event].Zero, ResetOn: timeout.ResetOn, At: timeout.At}
+			if i > 0 {
+				clock.Name = timeout.Event
+			}
+			t.clocks[s] = append(t.clocks[s], clock)
 		}
 	}
 }

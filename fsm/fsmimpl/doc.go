@@ -9,6 +9,7 @@ package fsmimpl
 const (
 	// SupportsVersion1 is for files that fill in Table.Rows themselves.
 	SupportsVersion1 = true
-	// SupportsVersion2 is for files that give Table.Transitions in their place.
+	// SupportsVersion2 is for files that give Table.Transitions in their place, and whose
+	// Code may also be a Chart, Regions, Settling, Timed or Indexed.
 	SupportsVersion2 = true
 )

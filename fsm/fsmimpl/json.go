@@ -19,11 +19,42 @@ func MarshalMachine[S ~uint16, E, D any](t *Table[S, E], state S, version uint64
 	out := append(make([]byte, 0, 256), `{"state":`...)
 	out = codec.AppendString(out, t.States[state].Name)
 	out = strconv.AppendUint(append(out, `,"version":`...), version, 10)
-	out, err := t.saved[state].Append(append(out, `,"data":`...), reflect.ValueOf(&data).Elem())
+	out, err := t.appendData(append(out, `,"data":`...), t.data, state, reflect.ValueOf(&data).Elem())
 	if err != nil {
 		return nil, fmt.Errorf("%s: encoding state %s: %w", t.Name, t.States[state].Name, err)
 	}
 	return append(out, '}'), nil
+}
+
+// appendData appends the fields that exist in a state. l is nil unless the machine is a [Chart].
+func (t *Table[S, E]) appendData(out []byte, l *layout[S], state S, data reflect.Value) ([]byte, error) {
+	if l == nil {
+		return t.saved[state].Append(out, data)
+	}
+	marked, err := t.activeFields(l, state, data)
+	if err != nil {
+		return nil, err
+	}
+	return l.object.Only(marked).Append(out, data)
+}
+
+// decodeData is the reverse of appendData. src may be nil.
+func (t *Table[S, E]) decodeData(src []byte, l *layout[S], state S, data reflect.Value) error {
+	if src == nil {
+		src = []byte("{}")
+	}
+	if l == nil {
+		return t.saved[state].DecodeValid(src, data)
+	}
+	// Which fields there may be depends on those of the regions.
+	if err := l.object.DecodeValid(src, data); err != nil {
+		return err
+	}
+	marked, err := t.activeFields(l, state, data)
+	if err != nil {
+		return err
+	}
+	return l.object.Only(marked).CheckKeys(src)
 }
 
 // envelope is the outer object of a machine's JSON form.
@@ -51,7 +82,7 @@ func UnmarshalMachine[M any, S ~uint16, E, D any](t *Table[S, E], src []byte, m 
 	}
 	var data D
 	if stored.Data != nil {
-		if err := t.saved[state].DecodeValid(stored.Data, reflect.ValueOf(&data).Elem()); err != nil {
+		if err := t.decodeData(stored.Data, t.data, state, reflect.ValueOf(&data).Elem()); err != nil {
 			return fmt.Errorf("%s: decoding the data of state %s: %w", t.Name, stored.State, err)
 		}
 	}
@@ -60,6 +91,48 @@ func UnmarshalMachine[M any, S ~uint16, E, D any](t *Table[S, E], src []byte, m 
 		return err
 	}
 	*m = restored
+	return nil
+}
+
+// A storedRecord is the JSON form of a history's record.
+type storedRecord struct {
+	State string
+	Data  json.RawMessage
+}
+
+var recordObject = codec.Keys([]Field{{Name: "state"}, {Name: "data", Optional: true}})
+
+// MarshalRecord returns the JSON form of the named history's record, which is null if it has none.
+func MarshalRecord[S ~uint16, E, D any](t *Table[S, E], history string, state S, data D) ([]byte, error) {
+	if state == 0 {
+		return []byte("null"), nil
+	}
+	out := codec.AppendString([]byte(`{"state":`), t.StateName(state))
+	out, err := t.appendData(append(out, `,"data":`...), t.record(history), state, reflect.ValueOf(&data).Elem())
+	if err != nil {
+		return nil, err
+	}
+	return append(out, '}'), nil
+}
+
+// UnmarshalRecord sets the parts of a record to those in src, or leaves them alone.
+func UnmarshalRecord[S ~uint16, E, D any](t *Table[S, E], history string, src []byte, state *S, data *D) error {
+	if codec.IsNull(src) {
+		return nil
+	}
+	var stored storedRecord
+	if err := recordObject.Decode(src, reflect.ValueOf(&stored).Elem()); err != nil {
+		return err
+	}
+	recorded, err := t.ParseState(stored.State)
+	if err != nil {
+		return err
+	}
+	var decoded D
+	if err := t.decodeData(stored.Data, t.record(history), recorded, reflect.ValueOf(&decoded).Elem()); err != nil {
+		return err
+	}
+	*state, *data = recorded, decoded
 	return nil
 }
 

@@ -10,13 +10,17 @@ type Transition[S ~uint16] struct {
 	// Number is its place, from 1, in the spec.
 	Number int
 	// From may have parents. It is empty if Any is set.
-	From   []S
-	Any    bool
+	From []S
+	Any  bool
+	// Events is empty for an automatic row.
 	Events []string
-	// To may be a parent, and is zero if the row leaves no state.
-	To     S
-	Ignore bool
-	Guards []Guard
+	// To may be a parent, and is zero if the row leaves no state. AlsoTo has the rest of
+	// a list of targets. For a history they have its parent, and Histories has its name.
+	To                         S
+	AlsoTo                     []S
+	Histories                  []string
+	Local, Done, Ignore, Defer bool
+	Guards                     []Guard
 	// Invariants names those that the row can break.
 	Invariants []string
 }
@@ -27,6 +31,7 @@ type Transition[S ~uint16] struct {
 func (t *Table[S, E]) Resolve() { t.resolved.Do(t.resolve) }
 
 func (t *Table[S, E]) resolve() {
+	t.plantTree()
 	byEvent := map[string][]sourced[S]{}
 	for i := range t.Transitions {
 		row := &t.Transitions[i]
@@ -38,7 +43,11 @@ func (t *Table[S, E]) resolve() {
 		if row.Any {
 			sources = []S{0}
 		}
-		for _, event := range row.Events {
+		events := row.Events
+		if len(events) == 0 {
+			events = []string{""}
+		}
+		for _, event := range events {
 			for _, source := range sources {
 				byEvent[event] = append(byEvent[event], sourced[S]{row, source, invariants})
 			}
@@ -48,6 +57,7 @@ func (t *Table[S, E]) resolve() {
 	for _, event := range t.Events {
 		t.addRows(event.Name, byEvent[event.Name], leaves)
 	}
+	t.addRows("", byEvent[""], leaves)
 }
 
 // A sourced is a transition with one of its From, or with zero for Any.
@@ -72,13 +82,16 @@ func (t *Table[S, E]) addRows(event string, rows []sourced[S], leaves [][]S) {
 			if settled[leaf] || tried[pair] {
 				continue
 			}
-			if settled[leaf] = len(row.Guards) == 0; len(row.From) > 1 {
+			if settled[leaf] = len(row.Guards) == 0 && !row.Done; len(row.From) > 1 {
 				tried[pair] = true
 			}
-			within := t.within(cmp.Or(row.source, leaf), row.To)
+			within := row.source
+			if !row.Local {
+				within = t.within(cmp.Or(row.source, leaf), row.To)
+			}
 			if len(t.Rows) == first || t.Rows[len(t.Rows)-1].Within != within {
 				t.Rows = append(t.Rows, Row[S]{
-					Number: row.Number, Event: event, To: t.initialLeaf(row.To), Within: within,
+					Number: row.Number, Event: event, To: t.Arrival(row.Transition, row.To), Within: within,
 					Ignore: row.Ignore, Guards: row.Guards, Invariants: row.invariants,
 				})
 			}
@@ -93,7 +106,7 @@ func (t *Table[S, E]) addRows(event string, rows []sourced[S], leaves [][]S) {
 func (t *Table[S, E]) leaves() [][]S {
 	leaves := make([][]S, len(t.States))
 	for i, state := range t.States {
-		if i == 0 || state.Initial != 0 {
+		if i == 0 || len(t.tree[i].children) > 0 {
 			continue
 		}
 		for s := S(i); s != 0; s = t.States[s].Parent {
@@ -115,7 +128,12 @@ func (t *Table[S, E]) within(from, to S) S {
 	return outer
 }
 
-func (t *Table[S, E]) initialLeaf(s S) S {
+// Arrival follows one of a row's targets through the initial states, as far as a
+// leaf, a parallel state, or a parent in which a history decides.
+func (t *Table[S, E]) Arrival(row *Transition[S], s S) S {
+	if slices.ContainsFunc(t.Histories, func(h History[S]) bool { return h.Parent == s && slices.Contains(row.Histories, h.Name) }) {
+		return s
+	}
 	for s != 0 && t.States[s].Initial != 0 {
 		s = t.States[s].Initial
 	}

@@ -65,11 +65,16 @@ func (t *Table[S, E]) UnmarshalState(s *S, text []byte) error {
 	return nil
 }
 
-// ScanState sets s to the state that a database column names.
+// ScanState sets s to the state that a database column names. For a machine with
+// regions NULL is zero, which is what the field of an inactive region has.
 func (t *Table[S, E]) ScanState(s *S, src any) error {
 	var column sql.NullString
 	if err := column.Scan(src); err != nil {
 		return fmt.Errorf("%s: reading a state: %w", t.Name, err)
+	}
+	if !column.Valid && t.HasRegions() {
+		*s = 0
+		return nil
 	}
 	if !column.Valid {
 		return sentinel.Explain(sentinel.ErrInvalid, t.Name+": the state is NULL")
@@ -80,9 +85,12 @@ func (t *Table[S, E]) ScanState(s *S, src any) error {
 // BadState returns the error for a value that no machine can rest in.
 func (t *Table[S, E]) BadState(s S) error {
 	kind, why := sentinel.ErrInvalid, " is not one of its states"
-	if s == 0 {
+	switch {
+	case s == 0:
 		kind = sentinel.ErrUnset
-	} else if t.has(s) {
+	case t.has(s) && t.Outermost(s) != s:
+		why = " is inside a parallel state, so the machine's state is " + t.StateName(t.Outermost(s)) + " and its data has the regions"
+	case t.has(s):
 		why = " is a parent state, and a machine is always in one of the states inside it"
 	}
 	return sentinel.Explain(kind, t.Name+": "+t.StateName(s)+why)

@@ -1,6 +1,7 @@
 package fsmimpl
 
 import (
+	"slices"
 	"sync"
 	"time"
 
@@ -15,11 +16,14 @@ type Table[S ~uint16, E any] struct {
 	// States is indexed by state, and parents come before their children.
 	// States[0] is the machine itself, which is every state's ancestor.
 	States []State[S]
-	Events []Event[E]
+	// Histories describes those of the spec, which are not among States.
+	Histories []History[S]
+	Events    []Event[E]
 	// Transitions has the spec's rows as they are written. A file of version 1
 	// has none, and gives Rows instead.
 	Transitions []Transition[S]
-	// Rows is grouped by event in the order of Events. Those for one state and
+	// Rows is grouped by event in the order of Events, and the automatic ones come
+	// last, with no event. Those for one state and
 	// event are in the order that they are tried.
 	Rows []Row[S]
 	// Indexes describes the fields with "index: true".
@@ -34,6 +38,11 @@ type Table[S ~uint16, E any] struct {
 	events   map[string]*Event[E]
 	saved    []codec.Object  // by state
 	clocks   [][]Clock[S, E] // by state
+	// tree is set by Resolve.
+	tree []node[S]
+	// data and records lay out the structs of a [Chart], in place of saved.
+	data    *layout[S]
+	records []*layout[S] // by history
 }
 
 // A Field describes a member of a generated struct.
@@ -44,15 +53,18 @@ type State[S ~uint16] struct {
 	Name   string
 	Was    []string
 	Parent S
-	// Initial is where entering a parent goes on to. Files of version 1 set
-	// neither it nor Final.
+	// Initial is where entering a parent goes on to, unless a history decides, and Final
+	// means that the machine has finished. Files of version 1 set neither.
 	Initial S
 	Final   bool
 	// Parallel means that all of its children are active together.
 	Parallel bool
-	// Fields names the data fields that the state declares.
-	Fields []string
-	// Timeout names the event of the state's timeout, if it has one.
+	// Fields names the data fields that the state declares. A region that is a parent and
+	// not parallel also has one of its own name. The machine has those of the histories
+	// and of the held events.
+	Fields   []string
+	Timeouts []Timeout
+	// Timeout and ResetOn describe, in version 1, the state's one timeout.
 	Timeout string
 	ResetOn []string
 }
@@ -74,8 +86,9 @@ type Row[S ~uint16] struct {
 	Number int
 	Event  string
 	From   []S
-	// To is the leaf entered, or zero. Within is the innermost state that is
-	// neither left nor entered on the way there.
+	// To is the leaf entered, or zero. It is a parent if that is parallel, or if a history
+	// decides what is entered in it. Within is the innermost state that is neither left
+	// nor entered on the way there, and means nothing for a [Chart].
 	To, Within S
 	Ignore     bool
 	Guards     []Guard
@@ -110,7 +123,7 @@ type Code[M any, S ~uint16, E any] interface {
 	Apply(m M, e E) (after M, choice int, err error)
 	// Holds evaluates a guard that does not read the event.
 	Holds(m M, test int) bool
-	// After evaluates the duration of the timeout that owner declares.
+	// After evaluates the duration of owner's first timeout. See [Timed] for the others.
 	After(m M, owner S) time.Duration
 }
 
@@ -128,20 +141,27 @@ func (t *Table[S, E]) index() {
 			t.events[name] = &t.Events[i]
 		}
 	}
+	t.Resolve()
 	t.indexClocks()
+	t.states = map[string]S{}
+	for s, state := range t.States[1:] {
+		for _, name := range append([]string{state.Name}, state.Was...) {
+			t.states[name] = S(s + 1)
+		}
+	}
+	if t.HasRegions() || len(t.Histories) > 0 || slices.ContainsFunc(t.Transitions, func(row Transition[S]) bool { return row.Defer || len(row.Events) == 0 }) {
+		t.indexLayouts()
+		return
+	}
 	members := map[string]int{}
 	for i, field := range t.Fields {
 		members[field.Name] = i
 	}
-	t.states = map[string]S{}
 	t.saved = make([]codec.Object, len(t.States))
 	for s, state := range t.States {
 		object := codec.Struct(nil)
 		if s > 0 {
 			object = t.saved[state.Parent]
-			for _, name := range append([]string{state.Name}, state.Was...) {
-				t.states[name] = S(s)
-			}
 		}
 		for _, name := range state.Fields {
 			object = object.With(members[name], t.Fields[members[name]])

@@ -17,6 +17,7 @@ const (
 	noMutation            = `property "a move changes nothing in place"`
 	refusalChangesNothing = `property "a refused move changes nothing"`
 	finalAbsorbs          = `property "final states absorb"`
+	movesSettle           = `property "automatic rows come to an end"`
 	jsonRoundTrips        = `property "JSON round-trips"`
 	replayRoundTrips      = `property "replay round-trips"`
 )
@@ -121,6 +122,9 @@ func (r *run) fire(m machine, e fsm.Event) (made move, ok bool, v *violation) {
 		if made, err = r.apply(m, e); errors.Is(err, fsm.ErrInvariant) {
 			rejection, _ := errors.AsType[*fsm.Rejection](err)
 			return violated("invariant "+rejection.Reason(), "no guard keeps %s in state %s from breaking it", e.EventName(), r.stateName(m))
+		}
+		if errors.Is(err, fsm.ErrUnsettled) {
+			return violated(movesSettle, "%v", err)
 		}
 		ok = err == nil
 		return nil

@@ -316,7 +316,7 @@ var leaseTable = &fsmimpl.Table[LeaseState, LeaseEvent]{
 	States: []fsmimpl.State[LeaseState]{
 		0:              {Fields: []string{"term"}},
 		LeaseStateFree: {Name: "free"},
-		LeaseStateHeld: {Name: "held", Fields: []string{"owner"}, Timeout: "expire", ResetOn: []string{"renew"}},
+		LeaseStateHeld: {Name: "held", Fields: []string{"owner"}, Timeouts: []fsmimpl.Timeout{{Event: "expire", ResetOn: []string{"renew"}}}},
 	},
 	Events: []fsmimpl.Event[LeaseEvent]{
 		{Name: "acquire", Zero: LeaseEventAcquire{}, Args: []fsmimpl.Field{{Name: "owner"}}},

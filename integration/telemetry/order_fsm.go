@@ -271,7 +271,7 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	Fields: []fsmimpl.Field{{Name: "patience"}},
 	States: []fsmimpl.State[OrderState]{
 		0:                  {Fields: []string{"patience"}},
-		OrderStateUnpaid:   {Name: "unpaid", Timeout: "lapse"},
+		OrderStateUnpaid:   {Name: "unpaid", Timeouts: []fsmimpl.Timeout{{Event: "lapse"}}},
 		OrderStateCharging: {Name: "charging"},
 		OrderStatePaid:     {Name: "paid", Final: true},
 		OrderStateLapsed:   {Name: "lapsed", Final: true},

@@ -35,10 +35,10 @@ func (o Object) DecodeValid(src []byte, v reflect.Value) error {
 	for key, value := range pairs(src) {
 		// The keys mostly come in the order that they were written in.
 		if i++; i == len(o.members) || o.members[i].Name != string(key) {
-			i = slices.IndexFunc(o.members, func(m member) bool { return m.Name == string(key) || slices.Contains(m.Was, string(key)) })
+			i = o.find(key)
 		}
 		if i < 0 {
-			return fmt.Errorf("unknown %s %q", o.noun, sentinel.Shorten(string(key)))
+			return o.unknown(key)
 		}
 		if seen[i] {
 			return fmt.Errorf("%s %q is given twice", o.noun, o.members[i].Name)
@@ -58,6 +58,24 @@ func (o Object) DecodeValid(src []byte, v reflect.Value) error {
 		}
 	}
 	return nil
+}
+
+// CheckKeys refuses a key that o lacks, in an object that has been decoded already.
+func (o Object) CheckKeys(src []byte) error {
+	for key := range pairs(bytes.TrimSpace(src)) {
+		if o.find(key) < 0 {
+			return o.unknown(key)
+		}
+	}
+	return nil
+}
+
+func (o Object) find(key []byte) int {
+	return slices.IndexFunc(o.members, func(m member) bool { return m.Name == string(key) || slices.Contains(m.Was, string(key)) })
+}
+
+func (o Object) unknown(key []byte) error {
+	return fmt.Errorf("unknown %s %q", o.noun, sentinel.Shorten(string(key)))
 }
 
 func (m member) decode(src []byte, v reflect.Value) error {

@@ -15,7 +15,7 @@ func (o Object) Append(dst []byte, v reflect.Value) (_ []byte, err error) {
 	dst = append(dst, '{')
 	first := true
 	for _, m := range o.members {
-		if m.Transient {
+		if m.Transient || m.OmitZero && v.Field(m.index).IsZero() {
 			continue
 		}
 		if !first {

@@ -14,6 +14,8 @@ type Field struct {
 	Optional bool
 	// A Transient field is never written.
 	Transient bool
+	// An OmitZero field is not written while it is zero.
+	OmitZero bool
 }
 
 // An Object maps members of a struct to the keys of a JSON object.
@@ -59,5 +61,11 @@ func membersOf(fields []Field) []member {
 // With returns o with one more field, held by the struct member at index.
 func (o Object) With(index int, field Field) Object {
 	o.members = append(slices.Clip(o.members), member{&field, index})
+	return o
+}
+
+// Only returns o with just the fields whose struct members are marked.
+func (o Object) Only(marked []bool) Object {
+	o.members = slices.DeleteFunc(slices.Clone(o.members), func(m member) bool { return !marked[m.index] })
 	return o
 }

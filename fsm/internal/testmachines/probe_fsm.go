@@ -447,8 +447,8 @@ var probeTable = &fsmimpl.Table[ProbeState, ProbeEvent]{
 		ProbeStateIdle:   {Name: "idle"},
 		ProbeStateLeft:   {Name: "left"},
 		ProbeStateRight:  {Name: "right"},
-		ProbeStateTimed:  {Name: "timed", Timeout: "expire"},
-		ProbeStateDozing: {Name: "dozing", Timeout: "stir"},
+		ProbeStateTimed:  {Name: "timed", Timeouts: []fsmimpl.Timeout{{Event: "expire"}}},
+		ProbeStateDozing: {Name: "dozing", Timeouts: []fsmimpl.Timeout{{Event: "stir"}}},
 	},
 	Events: []fsmimpl.Event[ProbeEvent]{
 		{Name: "add", Zero: ProbeEventAdd{}},

@@ -291,7 +291,7 @@ var spinnerTable = &fsmimpl.Table[SpinnerState, SpinnerEvent]{
 	States: []fsmimpl.State[SpinnerState]{
 		0:                    {Fields: []string{"gap", "laps", "limit"}},
 		SpinnerStateStill:    {Name: "still"},
-		SpinnerStateSpinning: {Name: "spinning", Timeout: "lap"},
+		SpinnerStateSpinning: {Name: "spinning", Timeouts: []fsmimpl.Timeout{{Event: "lap"}}},
 	},
 	Events: []fsmimpl.Event[SpinnerEvent]{
 		{Name: "spin", Zero: SpinnerEventSpin{}},

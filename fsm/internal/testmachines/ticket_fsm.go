@@ -306,7 +306,7 @@ var ticketTable = &fsmimpl.Table[TicketState, TicketEvent]{
 	Fields: []fsmimpl.Field{{Name: "customer_id", Was: []string{"customer"}}, {Name: "priority"}, {Name: "replies"}, {Name: "paying"}, {Name: "opened"}, {Name: "subject"}},
 	States: []fsmimpl.State[TicketState]{
 		0:                 {Fields: []string{"customer_id", "priority", "replies", "paying", "opened", "subject"}},
-		TicketStateOpen:   {Name: "open", Timeout: "go_stale"},
+		TicketStateOpen:   {Name: "open", Timeouts: []fsmimpl.Timeout{{Event: "go_stale"}}},
 		TicketStateClosed: {Name: "closed", Final: true},
 	},
 	Events: []fsmimpl.Event[TicketEvent]{

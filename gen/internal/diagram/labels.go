@@ -25,7 +25,7 @@ func labelParts(event *model.Event, row *model.Row, fallback bool) []string {
 		parts = append(parts, "[else]")
 	}
 	for _, guard := range row.Guards {
-		parts = append(parts, "["+shorten(exprText(guard.If))+"]")
+		parts = append(parts, "["+shorten(guardText(guard))+"]")
 	}
 	if row.To == nil {
 		parts = append(parts, "/ "+effect(row))
@@ -56,30 +56,41 @@ func effect(row *model.Row) string {
 	switch {
 	case row.Ignore:
 		return "ignored"
+	case row.Defer:
+		return "deferred"
 	case len(row.Set) == 0:
 		return "stays"
 	}
 	return "sets " + joinNames(row.Set, func(set model.Assign) string { return set.Field.Text })
 }
 
-// timeoutParts returns the phrases that describe the timeout of s.
-func timeoutParts(s *model.State, cut func(string) string) []string {
-	t := s.Timeout
+// timeoutParts returns the phrases that describe a timeout of s.
+func timeoutParts(s *model.State, t *model.Timeout, cut func(string) string) []string {
 	after := t.Text
-	if t.After != nil {
-		after = cut(exprText(t.After))
+	if t.Expr != nil {
+		after = cut(exprText(t.Expr))
 	}
-	if s.IsRoot() {
-		after += " in all"
+	switch {
+	case t.At:
+		after = "at " + after
+	case s.IsRoot():
+		after = "after " + after + " in all"
+	default:
+		after = "after " + after
 	}
-	parts := []string{"after " + after + ":", t.Event.Text}
+	parts := []string{after + ":", t.Event.Text}
 	if len(t.ResetOn) > 0 {
 		parts = append(parts, "(reset by "+joinNames(t.ResetOn, func(e *model.Event) string { return e.Text })+")")
 	}
 	return parts
 }
 
-func timeoutLines(s *model.State) []string { return wrap(timeoutParts(s, shorten), noteWidth) }
+func guardText(guard model.Guard) string {
+	if guard.If == nil {
+		return guard.Text()
+	}
+	return exprText(guard.If)
+}
 
 func joinNames[T any](items []T, name func(T) string) string {
 	names := make([]string, len(items))

@@ -1,6 +1,7 @@
 package diagram
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -51,7 +52,7 @@ type mermaidWriter struct {
 
 func (w mermaidWriter) contents(parent *box) {
 	if w.frames || parent.state.IsRoot() {
-		w.linef("[*] --> %s", w.entry(parent.state.Initial).id)
+		w.linef("[*] --> %s", w.entry(cmp.Or(parent.state.Initial, parent.state.Children[0])).id)
 	}
 	for _, b := range parent.inside {
 		w.box(b)

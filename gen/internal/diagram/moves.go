@@ -38,13 +38,13 @@ func moves(m *model.Machine) []*move {
 	for _, event := range m.Events {
 		for _, cell := range event.Cells {
 			for i, fallback := range fallbacks.inBoxes(cell) {
-				step := cell.Steps[i]
-				k := key{strings.Join(labelParts(event, step.Row, fallback), " "), step.Row.To, step.Row.Any}
+				route := cell.Routes[i]
+				k := key{strings.Join(labelParts(event, route.Row, fallback), " "), route.Row.To, route.Row.Any}
 				if byKey[k] == nil {
-					byKey[k] = newMove(event, step.Row, fallback)
+					byKey[k] = newMove(event, route.Row, fallback)
 					all = append(all, byKey[k])
 				}
-				byKey[k].addSource(step.Source)
+				byKey[k].addSource(route.Source)
 			}
 		}
 	}

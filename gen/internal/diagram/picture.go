@@ -82,10 +82,8 @@ func draw(m *model.Machine, can arrowKinds) *picture {
 			p.of(s.Parent).inside = append(p.of(s.Parent).inside, b)
 		}
 	}
-	for _, s := range m.RootAndStates() {
-		if s.Timeout != nil {
-			p.throughout(s).note(timeoutLines(s))
-		}
+	for s, t := range m.Timeouts() {
+		p.throughout(s).note(wrap(timeoutParts(s, t, shorten), noteWidth))
 	}
 	for _, mv := range moves(m) {
 		for _, from := range p.origins(m, mv) {

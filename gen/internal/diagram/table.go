@@ -11,7 +11,7 @@ import (
 // each event. A cell lists its rows in the order that they are tried, and
 // unlike a picture it shortens nothing.
 func Table(m *model.Machine) []byte {
-	timed := slices.ContainsFunc(m.RootAndStates(), func(s *model.State) bool { return s.Timeout != nil })
+	timed := slices.ContainsFunc(m.RootAndStates(), func(s *model.State) bool { return len(s.Timeouts) > 0 })
 	header := []string{"State"}
 	for _, event := range m.Events {
 		header = append(header, markdownEscape(event.Text))
@@ -55,20 +55,20 @@ func eventCell(cell *model.Cell, fallbacks *fallbackFinder) string {
 	if cell == nil {
 		return ""
 	}
-	lines := make([]string, len(cell.Steps))
-	for i, fallback := range fallbacks.among(cell.Event, cell.Steps) {
-		step := cell.Steps[i]
+	lines := make([]string, len(cell.Routes))
+	for i, fallback := range fallbacks.among(cell.Event, cell.Routes) {
+		route := cell.Routes[i]
 		var parts []string
 		if fallback {
 			parts = append(parts, "else")
 		}
-		for _, guard := range step.Row.Guards {
-			parts = append(parts, "["+exprText(guard.If)+"]")
+		for _, guard := range route.Row.Guards {
+			parts = append(parts, "["+guardText(guard)+"]")
 		}
-		if step.To != nil {
-			parts = append(parts, "→ "+step.To.Text)
+		if route.To != nil {
+			parts = append(parts, "→ "+route.To.Text)
 		} else {
-			parts = append(parts, effect(step.Row))
+			parts = append(parts, effect(route.Row))
 		}
 		lines[i] = strings.Join(parts, " ")
 	}
@@ -78,14 +78,15 @@ func eventCell(cell *model.Cell, fallbacks *fallbackFinder) string {
 func timeoutCell(leaf *model.State) string {
 	var lines []string
 	for s := range leaf.Lineage() {
-		if s.Timeout == nil || leaf.Final {
-			continue
+		for _, t := range s.Timeouts {
+			line := strings.Join(timeoutParts(s, t, strings.TrimSpace), " ")
+			if s != leaf && !s.IsRoot() {
+				line = "in " + s.Text + ", " + line
+			}
+			if !leaf.Finishes() {
+				lines = append(lines, line)
+			}
 		}
-		line := strings.Join(timeoutParts(s, strings.TrimSpace), " ")
-		if s != leaf && !s.IsRoot() {
-			line = "in " + s.Text + ", " + line
-		}
-		lines = append(lines, line)
 	}
 	return joinEscaped(lines, markdownEscape, "<br>")
 }

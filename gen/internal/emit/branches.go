@@ -11,23 +11,23 @@ import (
 )
 
 // body finds the row that takes the event, or the reason why none does.
-func (m *mover) body(g *jen.Group, method *layout.Method) {
-	illegal := m.rejection(names.Cause{Event: m.event})
-	all := slices.Concat(method.Switches...)
+func (m *mover) body(g *jen.Group, switches [][]*layout.Branch) {
+	illegal := m.illegal()
+	all := slices.Concat(switches...)
 	if len(all) == 1 && len(all[0].Leaves) == 1 && alwaysReturns(all[0]) {
-		g.If(m.state().Op("!=").Add(m.stateValue(all[0].Leaves[0]))).Block(m.refuse(illegal))
+		g.If(m.holder(all[0]).Op("!=").Add(m.stateValue(all[0].Leaves[0]))).Block(m.refuse(illegal))
 		m.branch(g, all[0])
 		return
 	}
 	remembered := m.declareFailures(g, all)
 	// With one switch whose cases all return, the illegal move is its default.
-	hasDefault := len(method.Switches) == 1 && all[0].Inside == nil && !slices.ContainsFunc(all, func(b *layout.Branch) bool { return !alwaysReturns(b) })
-	for _, branches := range method.Switches {
+	hasDefault := len(switches) == 1 && all[0].Inside == nil && !slices.ContainsFunc(all, func(b *layout.Branch) bool { return !alwaysReturns(b) })
+	for _, branches := range switches {
 		if only := branches[0]; !hasDefault && len(branches) == 1 && (only.Inside != nil || len(only.Leaves) == 1) {
 			g.If(m.isIn(only)).BlockFunc(func(g *jen.Group) { m.branch(g, only) })
 			continue
 		}
-		g.Switch(m.state()).BlockFunc(func(g *jen.Group) {
+		g.Switch(m.holder(branches[0])).BlockFunc(func(g *jen.Group) {
 			for _, b := range branches {
 				g.Case(m.stateList(b.Leaves)...).BlockFunc(func(g *jen.Group) { m.branch(g, b) })
 			}
@@ -36,18 +36,35 @@ func (m *mover) body(g *jen.Group, method *layout.Method) {
 			}
 		})
 	}
-	if len(remembered) > 0 {
-		g.Add(m.refuse(jen.Qual(names.Cmp, "Or").Call(append(remembered, illegal)...)))
-	} else if !hasDefault {
-		g.Add(m.refuse(illegal))
+	if !m.picks {
+		remembered = append(remembered, illegal)
 	}
+	switch {
+	case len(remembered) > 1:
+		g.Add(m.refuse(jen.Qual(names.Cmp, "Or").Call(remembered...)))
+	case !hasDefault:
+		g.Add(m.refuse(append(remembered, illegal)[0]))
+	}
+}
+
+// illegal is the error for a state without a row. That is no fault in one region among
+// several, nor for the automatic rows.
+func (m *mover) illegal() jen.Code {
+	if m.picks || m.event == m.m.Auto {
+		return jen.Nil()
+	}
+	return m.rejection(names.Cause{Event: m.event})
+}
+
+func (m *mover) holder(b *layout.Branch) *jen.Statement {
+	return jen.Id(m.holderOf(m.n.Receiver, b.Holder))
 }
 
 // isIn is the test for a branch that has one leaf, or goes by its parents.
 func (m *mover) isIn(b *layout.Branch) jen.Code {
 	switch {
 	case b.Inside == nil:
-		return m.state().Op("==").Add(m.stateValue(b.Leaves[0]))
+		return m.holder(b).Op("==").Add(m.stateValue(b.Leaves[0]))
 	case b.Inside[0].IsRoot():
 		return m.state().Op("!=").Lit(0).Op("&&").Op("!").Add(m.state()).Dot("IsFinal").Call()
 	}
@@ -70,7 +87,7 @@ func remembers(b *layout.Branch) bool {
 
 // alwaysReturns reports whether no path goes on past a branch.
 func alwaysReturns(b *layout.Branch) bool {
-	return len(b.Attempts[len(b.Attempts)-1].Row.Guards) == 0 || b.Refusable && !remembers(b)
+	return !b.Attempts[len(b.Attempts)-1].Row.Guarded() || b.Refusable && !remembers(b)
 }
 
 // declareFailures declares the variables that the branches keep failed guards in,
@@ -109,19 +126,19 @@ func (m *mover) branch(g *jen.Group, b *layout.Branch) {
 		}
 		effect := func(g *jen.Group) { m.effect(g, attempt) }
 		switch guards := attempt.Row.Guards; {
-		case len(guards) == 0:
+		case !attempt.Row.Guarded():
 			effect(g)
 			return
 		case remembering:
-			m.rememberingRow(g, guards, effect)
+			m.rememberingRow(g, attempt.Route, effect)
 		case b.Refusable && len(b.Attempts) == 1:
 			for _, guard := range guards {
-				g.If(m.fails(guard.If, m.inputs).clause()).Block(m.refuse(m.guardRejection(guard)))
+				g.If(m.guardFails(guard, m.inputs).clause()).Block(m.refuse(m.guardRejection(guard)))
 			}
 			effect(g)
 			return
 		default:
-			g.If(m.holds(guards, m.inputs).clause()).BlockFunc(effect)
+			g.If(m.holds(attempt.Route, m.inputs).clause()).BlockFunc(effect)
 		}
 	}
 	if alwaysReturns(b) {
@@ -132,7 +149,8 @@ func (m *mover) branch(g *jen.Group, b *layout.Branch) {
 }
 
 // rememberingRow takes a row if its guards hold, and else keeps the one that failed.
-func (m *mover) rememberingRow(g *jen.Group, guards []model.Guard, effect func(*jen.Group)) {
+func (m *mover) rememberingRow(g *jen.Group, route *model.Route, effect func(*jen.Group)) {
+	guards := route.Row.Guards
 	remember := func(guard model.Guard) jen.Code {
 		variable := m.explained
 		if guard.Else == "" {
@@ -141,13 +159,13 @@ func (m *mover) rememberingRow(g *jen.Group, guards []model.Guard, effect func(*
 		return jen.Id(variable).Op("=").Qual(names.Cmp, "Or").Call(jen.Id(variable), m.guardRejection(guard))
 	}
 	if len(guards) == 1 {
-		g.If(m.holds(guards, m.inputs).clause()).BlockFunc(effect)
+		g.If(m.holds(route, m.inputs).clause()).BlockFunc(effect)
 		g.Add(remember(guards[0]))
 		return
 	}
 	g.Switch().BlockFunc(func(g *jen.Group) {
 		for _, guard := range guards {
-			g.Case(m.fails(guard.If, m.inputs).code()).Block(remember(guard))
+			g.Case(m.guardFails(guard, m.inputs).code()).Block(remember(guard))
 		}
 		g.Default().BlockFunc(effect)
 	})
@@ -164,16 +182,32 @@ func (m *mover) guardRejection(guard model.Guard) jen.Code {
 	return m.rejection(names.GuardCause(m.event, guard))
 }
 
-func (m *mover) refuse(err jen.Code) jen.Code {
-	if m.chooses {
-		return jen.Return(jen.Lit(0), err)
+// broken is the error for a row that would break an invariant. The runtime adds the
+// event to that of an automatic one.
+func (m *mover) broken(invariant *model.Invariant) jen.Code {
+	if m.event == m.m.Auto {
+		return m.table().Dot("Broken").Call(jen.Lit(invariant.Name))
 	}
-	return jen.Return(err)
+	return m.rejection(names.Cause{Event: m.event, Invariant: invariant.Name})
+}
+
+// refuse returns from the function with an error, which may be nil.
+func (m *mover) refuse(err jen.Code) jen.Code {
+	switch {
+	case m.picks:
+		return m.picked(jen.Id(m.n.Pick).Values(), err)
+	case m.chooses:
+		return jen.Return(jen.Lit(0), err)
+	case m.event == m.m.Auto:
+		return jen.Return(jen.Id(m.n.Receiver), err)
+	default:
+		return jen.Return(err)
+	}
 }
 
 func (m *mover) accept(row *model.Row) jen.Code {
 	if m.chooses {
 		return jen.Return(jen.Id(m.n.Rows[row]), jen.Nil())
 	}
-	return jen.Return(jen.Nil())
+	return m.refuse(jen.Nil())
 }

@@ -40,13 +40,23 @@ func rowComment(row *model.Row) jen.Code {
 	if !row.Any {
 		from = yamlList(row.From, func(s *model.State) string { return s.Text })
 	}
-	text := "from: " + from + ", event: " + yamlList(row.Events, func(e *model.Event) string { return e.Text })
+	text := "from: " + from
+	if !row.Auto {
+		text += ", event: " + yamlList(row.Events, func(e *model.Event) string { return e.Text })
+	}
+	flag := func(key string, set bool) {
+		if set {
+			text += ", " + key + ": true"
+		}
+	}
+	flag("auto", row.Auto && !row.Done)
+	flag("done", row.Done)
 	if row.To != nil {
-		text += ", to: " + row.To.Text
+		text += ", to: " + yamlList(row.Targets(), func(s *model.State) string { return s.Text })
 	}
-	if row.Ignore {
-		text += ", ignore: true"
-	}
+	flag("local", row.Local)
+	flag("ignore", row.Ignore)
+	flag("defer", row.Defer)
 	return jen.Comment("// Row {" + plain(text) + "}")
 }
 

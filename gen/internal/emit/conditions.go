@@ -7,6 +7,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/fsmkit/fsmkit/gen/internal/names"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
@@ -33,13 +34,100 @@ func join(a condition, op token.Token, b condition) condition {
 	return condition{slices.Concat(a.operand(p), text(op.String()), b.operand(p)), p}
 }
 
-// holds returns the condition that all the guards hold.
-func (e *emitter) holds(guards []model.Guard, in inputs) condition {
-	all := e.condition(guards[0].If, in)
-	for _, guard := range guards[1:] {
-		all = join(all, token.LAND, e.condition(guard.If, in))
+// joinAll joins the conditions that are not empty. With none, it is empty too.
+func joinAll(op token.Token, conditions ...condition) (all condition) {
+	for _, c := range conditions {
+		switch {
+		case c.snippet == nil:
+		case all.snippet == nil:
+			all = c
+		default:
+			all = join(all, op, c)
+		}
 	}
 	return all
+}
+
+// comparison returns "left op right".
+func comparison(left string, op token.Token, right string) condition {
+	return condition{text(left + " " + op.String() + " " + right), op.Precedence()}
+}
+
+// holds returns the condition that a route's source is done, if the row asks for
+// that, and that all its guards hold.
+func (e *emitter) holds(route *model.Route, in inputs) condition {
+	var all []condition
+	if route.Row.Done {
+		all = append(all, e.isDone(route.Source))
+	}
+	// Two comparisons of one field could make a test that go vet calls suspect.
+	compared := route.Row.Done
+	for _, guard := range route.Row.Guards {
+		if guard.State != nil && compared {
+			all = append(all, e.isWithin(guard.State, !guard.Not))
+		} else {
+			all, compared = append(all, e.guardHolds(guard, in)), compared || guard.State != nil
+		}
+	}
+	return joinAll(token.LAND, all...)
+}
+
+func (e *emitter) guardHolds(guard model.Guard, in inputs) condition {
+	if guard.State != nil {
+		return e.isActive(guard.State, !guard.Not)
+	}
+	return e.condition(guard.If, in)
+}
+
+func (e *emitter) guardFails(guard model.Guard, in inputs) condition {
+	if guard.State != nil {
+		return e.isActive(guard.State, guard.Not)
+	}
+	return e.fails(guard.If, in)
+}
+
+// isActive returns the condition that s is active, or that it is not.
+func (e *emitter) isActive(s *model.State, active bool) condition {
+	anchor := s.Anchor()
+	if !anchor.IsLeaf() && !anchor.Parallel {
+		return e.isWithin(s, active)
+	}
+	op := token.NEQ
+	if active {
+		op = token.EQL
+	}
+	return comparison(e.holderOf(e.n.Receiver, anchor.Region()), op, e.n.StateValue(anchor))
+}
+
+// isWithin is isActive by way of the table, which also serves for a parent.
+func (e *emitter) isWithin(s *model.State, active bool) condition {
+	anchor := s.Anchor()
+	call := e.n.Table + ".In(" + e.holderOf(e.n.Receiver, anchor.Region()) + ", " + e.n.StateValue(anchor) + ")"
+	if !active {
+		call = "!" + call
+	}
+	return condition{text(call), token.UnaryPrec}
+}
+
+// isDone returns the condition that s is active and done.
+func (e *emitter) isDone(s *model.State) condition {
+	var regions, finals []condition
+	for _, child := range s.Children {
+		if s.Parallel {
+			regions = append(regions, e.isDone(child))
+		} else if child.Final {
+			finals = append(finals, e.isActive(child, true))
+		}
+	}
+	return joinAll(token.LAND, append(regions, joinAll(token.LOR, finals...))...)
+}
+
+// holderOf returns the field of a region in a machine, or for the root its state.
+func (e *emitter) holderOf(machine string, region *model.State) string {
+	if region.IsRoot() {
+		return machine + "." + names.StateField
+	}
+	return machine + "." + names.DataField + "." + region.Field.Go
 }
 
 // condition returns expr with the type bool.

@@ -2,10 +2,12 @@ package emit
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/fsmkit/fsmkit/gen/internal/layout"
 	"github.com/fsmkit/fsmkit/gen/internal/names"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
@@ -17,6 +19,7 @@ func (e *emitter) definition() {
 	typeArguments := jen.Types(jen.Id(e.n.Type), jen.Id(e.n.State), jen.Id(e.n.Event))
 	e.declare(fmt.Sprintf("%s is one accepted event and what it did to a [%s].", e.n.Move, e.n.Type),
 		jen.Type().Id(e.n.Move).Op("=").Qual(names.FSM, "Move").Add(typeArguments))
+	e.chartAliases()
 	e.rowNumbers()
 	e.guardNumbers()
 	e.runtimeTable()
@@ -29,7 +32,20 @@ func (e *emitter) definition() {
 	e.codeApply()
 	e.codeHolds()
 	e.codeAfter()
+	e.codeTimeout()
 	e.codeMatches()
+	e.codeChart()
+}
+
+func (e *emitter) chartAliases() {
+	if !e.chart || e.draft {
+		return
+	}
+	e.declare(e.n.Trace+" is told the rows that a step takes, each with the innermost state that it neither leaves nor enters. The machine's own methods pass nil.",
+		jen.Type().Id(e.n.Trace).Op("=").Qual(names.Impl, "Trace").Types(jen.Id(e.n.State)))
+	if slices.ContainsFunc(e.methods, func(method *layout.Method) bool { return method.Together }) {
+		e.declare(e.n.Pick+" is the row that a region has picked, or for Row 0 none.", jen.Type().Id(e.n.Pick).Op("=").Qual(names.Impl, "Pick").Types(jen.Id(e.n.State)))
+	}
 }
 
 func (e *emitter) codeMethod(name string) *jen.Statement {
@@ -111,8 +127,8 @@ func (e *emitter) codeHolds() {
 		parameter: "guard", parameterType: jen.Int(), result: jen.Bool(), fallback: jen.True(),
 	}
 	for row, guard := range e.dataGuards() {
-		v.readsData = v.readsData || readsData(guard)
-		v.cases = append(v.cases, jen.Case(jen.Id(e.n.Guards[guard.Text])).Block(rowComment(row), jen.Return(e.condition(guard, inputs{}).code())))
+		v.readsData = v.readsData || guard.If == nil || readsData(guard.If)
+		v.cases = append(v.cases, jen.Case(jen.Id(e.n.Guards[guard.Text()])).Block(rowComment(row), jen.Return(e.guardHolds(guard, inputs{}).code())))
 	}
 	e.evaluator(v)
 }
@@ -122,17 +138,51 @@ func (e *emitter) codeAfter() {
 		name: "After", doc: "returns the duration of a state's timeout. State 0 is the machine itself.",
 		parameter: "owner", parameterType: jen.Id(e.n.State), result: jen.Qual(names.Time, "Duration"), fallback: jen.Lit(0),
 	}
-	for _, s := range e.m.RootAndStates() {
-		if s.Timeout == nil {
-			continue
+	for s, t := range e.m.Timeouts() {
+		if isPlain(s, t) {
+			v.readsData = v.readsData || t.Expr != nil && readsData(t.Expr)
+			v.cases = append(v.cases, jen.Case(e.stateValue(s)).Block(jen.Return(e.timeoutValue(t))))
 		}
-		after := duration(s.Timeout.Fixed)
-		if expr := s.Timeout.After; expr != nil && !e.draft {
-			after, v.readsData = e.translate(expr, inputs{}).whole().code(), v.readsData || readsData(expr)
-		}
-		v.cases = append(v.cases, jen.Case(e.stateValue(s)).Block(jen.Return(after)))
 	}
 	e.evaluator(v)
+}
+
+// isPlain reports whether After evaluates a timeout: the first of its state, with a duration.
+func isPlain(s *model.State, t *model.Timeout) bool { return t == s.Timeouts[0] && !t.At }
+
+func (e *emitter) timeoutValue(t *model.Timeout) jen.Code {
+	if t.Expr == nil || e.draft {
+		return duration(t.Fixed)
+	}
+	return e.translate(t.Expr, inputs{}).whole().code()
+}
+
+func (e *emitter) codeTimeout() {
+	locals, machine := e.n.Locals(), "_"
+	owner, event := locals.Take("owner"), locals.Take("event")
+	never := jen.Qual(names.Time, "Time").Values()
+	var cases []jen.Code
+	for s, t := range e.m.Timeouts() {
+		if isPlain(s, t) {
+			continue
+		}
+		if t.Expr != nil && readsData(t.Expr) {
+			machine = e.n.Receiver
+		}
+		result := jen.Return(e.timeoutValue(t), never)
+		if t.At {
+			result = jen.Return(jen.Lit(0), e.timeoutValue(t))
+		}
+		cases = append(cases, jen.Case(jen.Id(owner).Op("==").Add(e.stateValue(s)).Op("&&").Id(event).Op("==").Lit(t.Event.Text)).Block(result))
+	}
+	if len(cases) == 0 {
+		return
+	}
+	signature := e.codeMethod("Timeout").Params(jen.Id(machine).Id(e.n.Type), jen.Id(owner).Id(e.n.State), jen.Id(event).String()).
+		Params(jen.Qual(names.Time, "Duration"), jen.Qual(names.Time, "Time"))
+	e.function("Timeout returns the duration or the instant of a timeout that After does not know.", signature, func(g *jen.Group) {
+		g.Switch().Block(append(cases, jen.Default().Block(jen.Return(jen.Lit(0), never)))...)
+	})
 }
 
 // duration writes d in the largest unit that divides it.

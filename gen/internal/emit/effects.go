@@ -33,30 +33,28 @@ const mostCleared = 8
 // effect carries out a row whose guards hold: it evaluates every new value,
 // checks the invariants, and only then assigns.
 func (m *mover) effect(g *jen.Group, attempt layout.Attempt) {
-	if attempt.Row.Ignore {
+	switch {
+	case m.picks:
+		g.Add(m.picked(m.pick(attempt.Route), jen.Nil()))
+		return
+	case m.chart:
+		m.chartEffect(g, attempt)
+		return
+	case attempt.Row.Ignore:
 		g.Add(m.accept(attempt.Row))
 		return
 	}
-	values := m.newValues(attempt.Step)
+	values := m.newValues(attempt.Route)
 	// The shared method clears all the fields of the states left, so it runs first.
 	sharesClearing := !attempt.ClearsAlike || len(attempt.Cleared) > mostCleared
 	if sharesClearing {
-		values = slices.Concat(m.carriedValues(attempt.Step, values), values)
+		values = slices.Concat(m.carriedValues(attempt.Route, values), values)
 	}
-	after := m.evaluate(g, values, attempt.Invariants, sharesClearing)
-	for _, invariant := range attempt.Invariants {
-		g.If(m.fails(invariant.Expr, after).clause()).Block(m.refuse(m.rejection(names.Cause{Event: m.event, Invariant: invariant.Name})))
-	}
+	m.checkInvariants(g, attempt.Invariants, m.evaluate(g, values, attempt.Invariants, sharesClearing))
 	if sharesClearing {
-		g.Add(m.clearInside(layout.Keeper(attempt.Step)))
+		g.Add(m.clearInside(layout.Keeper(attempt.Route)))
 	}
-	for _, v := range values {
-		if target := g.Add(m.data()).Dot(v.field.Go); v.update != nil && !v.variable {
-			target.Add(v.update.code())
-		} else {
-			target.Op("=").Add(v.code())
-		}
-	}
+	m.assign(g, m.n.Receiver, values)
 	if !sharesClearing {
 		for _, field := range attempt.Cleared {
 			g.Add(m.clearField(field))
@@ -69,11 +67,34 @@ func (m *mover) effect(g *jen.Group, attempt layout.Attempt) {
 	g.Add(m.accept(attempt.Row))
 }
 
-// newValues returns what a step assigns, with the values that are not inert first.
-func (m *mover) newValues(step *model.Step) []newValue {
+func (m *mover) checkInvariants(g *jen.Group, invariants []*model.Invariant, after inputs) {
+	for _, invariant := range invariants {
+		g.If(m.fails(invariant.Expr, after).clause()).Block(m.refuse(m.broken(invariant)))
+	}
+}
+
+// assign gives a machine the values, which read the receiver.
+func (m *mover) assign(g *jen.Group, machine string, values []newValue) {
+	for _, v := range values {
+		if target := g.Add(fieldOf(machine, v.field)); v.update != nil && !v.variable && machine == m.n.Receiver {
+			target.Add(v.update.code())
+		} else {
+			target.Op("=").Add(v.code())
+		}
+	}
+}
+
+func fieldOf(machine string, field *model.Field) *jen.Statement {
+	return jen.Id(machine).Dot(names.DataField).Dot(field.Go)
+}
+
+// newValues returns what a route assigns, with the values that are not inert first.
+func (m *mover) newValues(route *model.Route) []newValue {
 	var active, inert []newValue
-	for _, assign := range step.Assigns {
-		if v, changes := m.newValue(assign); changes && v.inert {
+	for _, assign := range route.Assigns {
+		// In a chart, a field that is set to itself may have to win over a record or a zero.
+		v, changes := m.newValue(assign)
+		if changes = changes || m.together || m.chart && route.To != nil; changes && v.inert {
 			inert = append(inert, v)
 		} else if changes {
 			active = append(active, v)
@@ -83,12 +104,12 @@ func (m *mover) newValues(step *model.Step) []newValue {
 }
 
 // carriedValues returns the fields of the states entered that keep their value.
-func (m *mover) carriedValues(step *model.Step, assigned []newValue) []newValue {
+func (m *mover) carriedValues(route *model.Route, assigned []newValue) []newValue {
 	var carried []newValue
-	for _, s := range step.Entered {
+	for _, s := range route.Entered {
 		for _, declared := range s.Fields {
 			field := m.m.Field(declared.Text)
-			isSet := slices.ContainsFunc(step.Assigns, func(a model.Assign) bool { return a.Field == field })
+			isSet := slices.ContainsFunc(route.Assigns, func(a model.Assign) bool { return a.Field == field })
 			if (isSet || !declared.Optional) && !slices.ContainsFunc(assigned, func(v newValue) bool { return v.field == field }) {
 				carried = append(carried, newValue{field: field, snippet: m.dataField(field), exact: true})
 			}

@@ -52,9 +52,12 @@ type emitter struct {
 	typed   *typecheck.Spec
 	methods []*layout.Method
 	draft   bool
+	// chart and regions are the machine's IsChart and HasRegions.
+	chart, regions bool
 	// causes and clearers are what the methods have used so far, and must be declared.
 	causes   usedList[names.Cause]
 	clearers usedList[*model.State]
+	chartHelpers
 }
 
 func newEmitter(u Unit) *emitter {
@@ -68,7 +71,7 @@ func newEmitter(u Unit) *emitter {
 			file.ImportName(path, imported.Name)
 		}
 	}
-	return &emitter{file: file, m: u.Machine, n: u.Names, methods: u.Methods}
+	return &emitter{file: file, m: u.Machine, n: u.Names, methods: u.Methods, chart: u.Machine.IsChart(), regions: u.Machine.HasRegions()}
 }
 
 // header marks a file as generated. It has neither the spec's directory nor a
@@ -109,11 +112,13 @@ func (e *emitter) declarations() {
 	e.constructors()
 	e.moves()
 	e.clearMethods()
+	e.chartMethods()
 	e.fire()
 	e.accessors()
 	e.machineEncoding()
 	e.stateType()
 	e.dataType()
+	e.maintainedTypes()
 	e.matches()
 	e.eventTypes()
 	e.specTypes()

@@ -28,10 +28,9 @@ func (e *emitter) eventTypes() {
 }
 
 // call calls a method of the machine with the arguments held by an event.
-func (e *emitter) call(method, variable string, event *model.Event) *jen.Statement {
-	return jen.Id(e.n.Receiver).Dot(method).Call(each(event.Args, func(arg *model.Field) jen.Code {
-		return jen.Id(variable).Dot(arg.Go)
-	})...)
+func (e *emitter) call(method, variable string, event *model.Event, more ...jen.Code) *jen.Statement {
+	arguments := each(event.Args, func(arg *model.Field) jen.Code { return jen.Id(variable).Dot(arg.Go) })
+	return jen.Id(e.n.Receiver).Dot(method).Call(append(arguments, more...)...)
 }
 
 func (e *emitter) fire() {

@@ -60,6 +60,9 @@ func (e *emitter) translate(expr *model.Expr, in inputs) translation {
 }
 
 func (e *emitter) goType(field *model.Field) *jen.Statement {
+	if field.IsMaintained() {
+		return jen.Id(e.n.FieldType(field))
+	}
 	return e.translate(field.Type, inputs{}).whole().code()
 }
 

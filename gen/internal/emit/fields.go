@@ -37,6 +37,14 @@ func (e *emitter) clearField(field *model.Field) jen.Code {
 }
 
 func (e *emitter) zero(field *model.Field) jen.Code {
+	switch {
+	case field.Of != nil && field.Of.IsHistory():
+		return e.goType(field).Values()
+	case field.Of != nil:
+		return jen.Lit(0)
+	case field.IsMaintained():
+		return jen.Nil()
+	}
 	t := e.typed.Types[field]
 	switch t.Underlying().(type) {
 	case *types.Struct, *types.Array:

@@ -10,7 +10,7 @@ import (
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
-func (e *emitter) hasData() bool { return len(e.m.Fields) > 0 }
+func (e *emitter) hasData() bool { return len(e.m.Fields) > 0 || e.chart }
 
 func (e *emitter) versionGuard() {
 	e.declare("If this does not compile, the fsmkit module is older than the fsmgen that wrote this file.",
@@ -40,13 +40,21 @@ func (e *emitter) constructors() {
 	restoreDoc := fmt.Sprintf("%s returns a machine that was stored as a state and a version.", e.n.Restore)
 	params := []jen.Code{jen.Id(state).Id(e.n.State), jen.Id(version).Uint64()}
 	results := jen.Params(jen.Id(e.n.Type), jen.Error())
-	if e.hasData() {
+	switch {
+	case e.chart:
+		params = append(params, jen.Id(data).Id(e.n.Data))
+		doc = e.n.New + " returns a machine in its initial states, after any automatic rows. It passes over the fields that those states do not have and " +
+			"those that moves maintain, and fails if the rest break an invariant."
+		restoreDoc = e.n.Restore + " returns a machine that was stored as a state, a version and data, without moving it. It passes over the fields " +
+			"that the active states do not have. It fails on a region, a record or a held event that the spec does not allow, and on a broken invariant."
+		e.function(doc, jen.Func().Id(e.n.New).Params(params[2]).Add(results), func(g *jen.Group) { e.chartConstructor(g, data) })
+	case e.hasData():
 		const rule = " It passes over the fields that the state does not have, and fails if the rest break an invariant."
 		restoreDoc = fmt.Sprintf("%s returns a machine that was stored as a state, a version and data.", e.n.Restore) + rule
 		params = append(params, jen.Id(data).Id(e.n.Data))
 		e.function(doc+rule, jen.Func().Id(e.n.New).Params(params[2]).Add(results),
 			returns(jen.Id(e.n.Restore).Call(e.stateValue(initial), jen.Lit(0), jen.Id(data))))
-	} else {
+	default:
 		e.function(doc, jen.Func().Id(e.n.New).Params().Id(e.n.Type),
 			returns(jen.Id(e.n.Type).Values(keyed(names.StateField, e.stateValue(initial)))))
 	}
@@ -57,6 +65,21 @@ func (e *emitter) constructors() {
 
 func (e *emitter) restore(g *jen.Group, state, version, data string) {
 	fail := func(err jen.Code) jen.Code { return jen.Return(jen.Id(e.n.Type).Values(), err) }
+	if e.chart {
+		err := e.n.Locals().Take("err", "failure")
+		g.List(jen.Id(data), jen.Id(err)).Op(":=").Qual(names.Impl, "RestoreData").Call(e.table(), jen.Id(state), jen.Id(data))
+		g.If(jen.Id(err).Op("!=").Nil()).Block(fail(jen.Id(err)))
+		g.Id(e.n.Receiver).Op(":=").Id(e.n.Type).Values(keyed(names.StateField, jen.Id(state)), keyed(names.VersionField, jen.Id(version)), keyed(names.DataField, jen.Id(data)))
+	} else {
+		e.restoreFields(g, state, version, data, fail)
+	}
+	for _, invariant := range e.m.Invariants {
+		g.If(e.fails(invariant.Expr, inputs{}).clause()).Block(fail(e.table().Dot("Broken").Call(jen.Lit(invariant.Name))))
+	}
+	g.Return(jen.Id(e.n.Receiver), jen.Nil())
+}
+
+func (e *emitter) restoreFields(g *jen.Group, state, version, data string, fail func(err jen.Code) jen.Code) {
 	take := func(field *model.Field) jen.Code { return e.data().Dot(field.Go).Op("=").Id(data).Dot(field.Go) }
 	g.Id(e.n.Receiver).Op(":=").Id(e.n.Type).Values(keyed(names.StateField, jen.Id(state)), keyed(names.VersionField, jen.Id(version)))
 	for _, field := range e.m.Root.Fields {
@@ -68,22 +91,35 @@ func (e *emitter) restore(g *jen.Group, state, version, data string) {
 	}
 	notALeaf := jen.Default().Block(fail(e.table().Dot("BadState").Call(jen.Id(state))))
 	g.Switch(e.state()).Block(append(e.fieldCases(levels[0], take), notALeaf)...)
-	for _, invariant := range e.m.Invariants {
-		g.If(e.fails(invariant.Expr, inputs{}).clause()).Block(fail(e.table().Dot("Broken").Call(jen.Lit(invariant.Name))))
-	}
-	g.Return(jen.Id(e.n.Receiver), jen.Nil())
 }
 
-func (e *emitter) accessors() {
-	s := e.n.Locals().Take("s", "state")
+// in writes State and In.
+func (e *emitter) in() {
+	locals := e.n.Locals()
+	s, region, anchor := locals.Take("s", "state"), locals.Take("region"), locals.Take("anchor")
+	signature := e.valueMethod("In").Params(jen.Id(s).Id(e.n.State)).Bool()
+	if e.regions {
+		e.function("State returns the innermost state that contains every active leaf. If that is parallel, the data has the state of each region.",
+			e.valueMethod("State").Params().Id(e.n.State), returns(e.state()))
+		e.function(fmt.Sprintf("In reports whether %s is active.", s), signature, func(g *jen.Group) {
+			g.List(jen.Id(region), jen.Id(anchor)).Op(":=").Add(e.table()).Dot("Locate").Call(jen.Id(s))
+			g.Return(e.table().Dot("In").Call(jen.Id(e.n.Receiver).Dot(e.n.StateOf).Call(jen.Id(region)), jen.Id(anchor)))
+		})
+		if !e.draft {
+			e.stateOf()
+		}
+		return
+	}
 	e.function("State returns the innermost active state.", e.valueMethod("State").Params().Id(e.n.State), returns(e.state()))
-
 	in := jen.Id(s).Op("!=").Lit(0).Op("&&").Add(e.state()).Op("==").Id(s)
 	if slices.ContainsFunc(e.m.States, func(s *model.State) bool { return !s.IsLeaf() }) {
 		in = e.table().Dot("In").Call(e.state(), jen.Id(s))
 	}
-	e.function(fmt.Sprintf("In reports whether %s is the innermost active state or one of its ancestors.", s),
-		e.valueMethod("In").Params(jen.Id(s).Id(e.n.State)).Bool(), returns(in))
+	e.function(fmt.Sprintf("In reports whether %s is the innermost active state or one of its ancestors.", s), signature, returns(in))
+}
+
+func (e *emitter) accessors() {
+	e.in()
 	e.function("IsFinal reports whether the machine has finished.",
 		e.valueMethod("IsFinal").Params().Bool(), returns(e.state().Dot("IsFinal").Call()))
 

@@ -17,6 +17,11 @@ type mover struct {
 	locals *names.Locals
 	// chooses is whether the function also returns which row it took.
 	chooses bool
+	// together is whether several regions may each take a row. While the code is that of
+	// one of them, picks is set: it only returns its row and, if explains, its refusal.
+	together, picks, explains bool
+	// trace names the parameter that a chart's step tells its rows to.
+	trace string
 	// explained and unexplained name the variables for the first guard that has
 	// failed, with an else and without. Each is empty if the method needs none.
 	explained, unexplained string
@@ -42,7 +47,11 @@ func (e *emitter) moves() {
 	for i, event := range e.m.Events {
 		m := e.newMover(event)
 		signature := e.pointerMethod(event.Go).Params(m.parameters()...).Error()
-		body := func(g *jen.Group) { m.body(g, e.methods[i]) }
+		body := func(g *jen.Group) { m.body(g, e.methods[i].Switches()) }
+		if e.chart && !e.draft {
+			m.chartMove(signature, e.methods[i])
+			continue
+		}
 		if m.chooses = !e.draft && e.methods[i].Chooses; !m.chooses {
 			e.function(moveDoc(event), signature, body)
 			continue
@@ -58,11 +67,14 @@ func (e *emitter) moves() {
 }
 
 func moveDoc(event *model.Event) string {
-	var taken, ignored []*model.State
+	var taken, held, ignored []*model.State
 	for _, cell := range event.Cells {
-		if slices.ContainsFunc(cell.Steps, func(s *model.Step) bool { return !s.Row.Ignore }) {
+		switch {
+		case slices.ContainsFunc(cell.Routes, func(r *model.Route) bool { return !r.Row.Ignore && !r.Row.Defer }):
 			taken = append(taken, cell.State)
-		} else {
+		case slices.ContainsFunc(cell.Routes, func(r *model.Route) bool { return r.Row.Defer }):
+			held = append(held, cell.State)
+		default:
 			ignored = append(ignored, cell.State)
 		}
 	}
@@ -71,6 +83,9 @@ func moveDoc(event *model.Event) string {
 		doc += ", which is legal in " + stateNames(taken)
 	}
 	doc += "."
+	if len(held) > 0 {
+		doc += " In " + stateNames(held) + " it is held."
+	}
 	if len(ignored) > 0 {
 		doc += " In " + stateNames(ignored) + " it does nothing."
 	}

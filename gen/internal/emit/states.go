@@ -35,6 +35,8 @@ func (e *emitter) stateDoc(s *model.State) string {
 	switch {
 	case s.Final:
 		doc = append(doc, "final")
+	case s.Parallel:
+		doc = append(doc, "parallel")
 	case !s.IsLeaf():
 		doc = append(doc, "parent")
 	}
@@ -53,7 +55,7 @@ func (e *emitter) stateMethods() {
 	}
 	e.function("String returns the state's name in the spec.", value("String").String(), returns(e.table().Dot("StateName").Call(s)))
 	e.function("IsFinal reports whether a machine in this state has finished.", value("IsFinal").Bool(), func(g *jen.Group) {
-		switch finals := slices.DeleteFunc(slices.Clone(e.m.States), func(s *model.State) bool { return !s.Final }); len(finals) {
+		switch finals := slices.DeleteFunc(slices.Clone(e.m.States), func(s *model.State) bool { return !s.Finishes() }); len(finals) {
 		case 0:
 			g.Return(jen.False())
 		case 1:
@@ -70,6 +72,9 @@ func (e *emitter) stateMethods() {
 	e.function("UnmarshalText accepts a state's name or former name.", pointer("UnmarshalText", jen.Id("text").Index().Byte()),
 		returns(e.table().Dot("UnmarshalState").Call(s, jen.Id("text"))))
 	e.function("Value returns the state's name, for a database column.", value("Value").Params(jen.Qual(names.Driver, "Value"), jen.Error()), func(g *jen.Group) {
+		if e.regions {
+			g.If(jen.Id("s").Op("==").Lit(0)).Block(jen.Comment("// The field of a region that is not active is NULL."), jen.Return(jen.Nil(), jen.Nil()))
+		}
 		g.List(jen.Id("name"), jen.Err()).Op(":=").Id("s").Dot("MarshalText").Call()
 		g.Return(jen.String().Call(jen.Id("name")), jen.Err())
 	})

@@ -3,6 +3,7 @@ package emit
 import (
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/dave/jennifer/jen"
 
@@ -18,8 +19,8 @@ func (e *emitter) runtimeTable() {
 		return jen.Index().Qual(names.Impl, element).Types(jen.Id(typeArgument)).Custom(lines, entries...)
 	}
 	entries := []jen.Code{keyed("Name", jen.Lit(e.m.Text))}
-	if e.hasData() {
-		entries = append(entries, keyed("Fields", fieldTable(e.m.Fields)))
+	if fields := e.m.DataFields(); len(fields) > 0 {
+		entries = append(entries, keyed("Fields", fieldTable(fields)))
 	}
 	if !e.draft {
 		entries = append(entries,
@@ -27,6 +28,9 @@ func (e *emitter) runtimeTable() {
 			keyed("Events", list("Event", e.n.Event, each(e.m.Events, e.eventEntry))),
 			keyed("Transitions", list("Transition", e.n.State, e.transitionEntries())),
 		)
+		if len(e.m.Histories) > 0 {
+			entries = append(entries, keyed("Histories", list("History", e.n.State, each(e.m.Histories, e.historyEntry))))
+		}
 		if indexed := e.indexedFields(); len(indexed) > 0 {
 			entries = append(entries, keyed("Indexes", jen.Index().Qual(names.Impl, "Index").Values(each(indexed, e.indexEntry)...)))
 		}
@@ -43,25 +47,40 @@ func (e *emitter) stateEntry(s *model.State) jen.Code {
 		if !s.Parent.IsRoot() {
 			entry = append(entry, keyed("Parent", e.stateValue(s.Parent)))
 		}
-		if s.Initial != nil {
+		if s.Initial != nil && !s.Initial.IsHistory() {
 			entry = append(entry, keyed("Initial", e.stateValue(s.Initial)))
 		}
-		if s.Final {
-			entry = append(entry, keyed("Final", jen.True()))
-		}
+		entry = slices.Concat(entry, flagEntry("Final", s.Finishes()), flagEntry("Parallel", s.Parallel))
 	}
-	if len(s.Fields) > 0 {
-		entry = append(entry, keyed("Fields", jen.Index().String().Values(
-			each(s.Fields, func(field *model.Field) jen.Code { return jen.Lit(field.Text) })...)))
+	fields := e.ownFields(s)
+	if s.IsRoot() {
+		fields = append(fields, e.machineMaintained()...)
 	}
-	if t := s.Timeout; t != nil {
-		entry = append(entry, keyed("Timeout", jen.Lit(t.Event.Text)))
-		if len(t.ResetOn) > 0 {
-			entry = append(entry, keyed("ResetOn", jen.Index().String().Values(
-				each(t.ResetOn, func(event *model.Event) jen.Code { return jen.Lit(event.Text) })...)))
-		}
+	entry = append(entry, listEntry("Fields", fieldNames(fields))...)
+	if len(s.Timeouts) > 0 {
+		entry = append(entry, keyed("Timeouts", jen.Index().Qual(names.Impl, "Timeout").Values(each(s.Timeouts, timeoutEntry)...)))
 	}
 	return e.stateValue(s).Op(":").Values(entry...)
+}
+
+func timeoutEntry(t *model.Timeout) jen.Code {
+	return jen.Values(slices.Concat([]jen.Code{keyed("Event", jen.Lit(t.Event.Text))}, listEntry("ResetOn", eventNames(t.ResetOn)), flagEntry("At", t.At))...)
+}
+
+func eventNames(events []*model.Event) []string {
+	var texts []string
+	for _, event := range events {
+		texts = append(texts, event.Text)
+	}
+	return texts
+}
+
+// flagEntry returns nothing for a flag that is not set.
+func flagEntry(key string, set bool) []jen.Code {
+	if !set {
+		return nil
+	}
+	return []jen.Code{keyed(key, jen.True())}
 }
 
 func (e *emitter) eventEntry(event *model.Event) jen.Code {
@@ -69,10 +88,7 @@ func (e *emitter) eventEntry(event *model.Event) jen.Code {
 	if len(event.Args) > 0 {
 		entry = append(entry, keyed("Args", fieldTable(event.Args)))
 	}
-	if event.Internal {
-		entry = append(entry, keyed("Internal", jen.True()))
-	}
-	return jen.Values(entry...)
+	return jen.Values(append(entry, flagEntry("Internal", event.Internal)...)...)
 }
 
 func (e *emitter) transitionEntries() []jen.Code {
@@ -90,16 +106,23 @@ func (e *emitter) transitionEntry(row *model.Row, invariants []*model.Invariant)
 	if !row.Any {
 		from = keyed("From", jen.Index().Id(e.n.State).Values(e.stateList(row.From)...))
 	}
-	entry := []jen.Code{
-		keyed("Number", jen.Id(e.n.Rows[row])), from,
-		keyed("Events", jen.Index().String().Values(each(row.Events, func(event *model.Event) jen.Code { return jen.Lit(event.Text) })...)),
+	entry := append([]jen.Code{keyed("Number", jen.Id(e.n.Rows[row])), from}, listEntry("Events", eventNames(row.Events))...)
+	var targets []*model.State
+	var histories []string
+	for _, to := range row.Targets() {
+		if to.IsHistory() {
+			to, histories = to.Parent, append(histories, to.Text)
+		}
+		targets = append(targets, to)
 	}
-	if row.To != nil {
-		entry = append(entry, keyed("To", e.stateValue(row.To)))
+	if len(targets) > 0 {
+		entry = append(entry, keyed("To", e.stateValue(targets[0])))
 	}
-	if row.Ignore {
-		entry = append(entry, keyed("Ignore", jen.True()))
+	if len(targets) > 1 {
+		entry = append(entry, keyed("AlsoTo", jen.Index().Id(e.n.State).Values(e.stateList(targets[1:])...)))
 	}
+	entry = slices.Concat(entry, listEntry("Histories", histories),
+		flagEntry("Local", row.Local), flagEntry("Done", row.Done), flagEntry("Ignore", row.Ignore), flagEntry("Defer", row.Defer))
 	if len(invariants) > 0 {
 		entry = append(entry, keyed("Invariants", jen.Index().String().Values(
 			each(invariants, func(invariant *model.Invariant) jen.Code { return jen.Lit(invariant.Name) })...)))
@@ -111,11 +134,11 @@ func (e *emitter) transitionEntry(row *model.Row, invariants []*model.Invariant)
 }
 
 func (e *emitter) guardEntry(guard model.Guard) jen.Code {
-	entry := []jen.Code{keyed("If", jen.Lit(guard.If.Text))}
+	entry := []jen.Code{keyed("If", jen.Lit(guard.Text()))}
 	if guard.Else != "" {
 		entry = append(entry, keyed("Else", jen.Lit(guard.Else)))
 	}
-	if test, ok := e.n.Guards[guard.If.Text]; ok {
+	if test, ok := e.n.Guards[guard.Text()]; ok {
 		entry = append(entry, keyed("Test", jen.Id(test)))
 	}
 	return jen.Values(entry...)
@@ -133,19 +156,19 @@ func (e *emitter) rowNumbers() {
 func (e *emitter) guardNumbers() {
 	var constants []string
 	for _, guard := range e.dataGuards() {
-		constants = append(constants, e.n.Guards[guard.Text])
+		constants = append(constants, e.n.Guards[guard.Text()])
 	}
 	e.countFromOne("The guards that do not read the event, which Available can evaluate.", constants)
 }
 
 // dataGuards yields the guards that do not read the event, each with its first row.
-func (e *emitter) dataGuards() iter.Seq2[*model.Row, *model.Expr] {
-	return func(yield func(*model.Row, *model.Expr) bool) {
+func (e *emitter) dataGuards() iter.Seq2[*model.Row, model.Guard] {
+	return func(yield func(*model.Row, model.Guard) bool) {
 		done := map[string]bool{}
 		for _, row := range e.m.Rows {
 			for _, guard := range row.Guards {
-				text := guard.If.Text
-				if !e.draft && e.n.Guards[text] != "" && !done[text] && !yield(row, guard.If) {
+				text := guard.Text()
+				if !e.draft && e.n.Guards[text] != "" && !done[text] && !yield(row, guard) {
 					return
 				}
 				done[text] = true
@@ -175,8 +198,10 @@ func (e *emitter) refusals() {
 	e.declare(fmt.Sprintf("%s returns the errors that have one cause, indexed by state. They are built when the program starts, so that a refusal allocates nothing.", e.n.Refusals),
 		jen.Var().Id(e.n.Refusals).Op("=").Qual(names.FSM, "Refusals").Call(e.table()))
 	for _, cause := range e.causes.items {
-		kind := "ErrIllegal"
+		kind, reason := "ErrIllegal", jen.Lit(cause.Guard+cause.Invariant)
 		switch {
+		case cause.Full:
+			kind, reason = "ErrGuard", jen.Qual(names.Impl, "QueueFull")
 		case cause.Guard != "":
 			kind = "ErrGuard"
 		case cause.Invariant != "":
@@ -184,6 +209,6 @@ func (e *emitter) refusals() {
 		default:
 			e.file.Line() // each event's causes start with this one
 		}
-		e.file.Var().Id(e.n.Causes[cause]).Op("=").Id(e.n.Refusals).Call(jen.Qual(names.FSM, kind), jen.Lit(cause.Event.Text), jen.Lit(cause.Guard+cause.Invariant))
+		e.file.Var().Id(e.n.Causes[cause]).Op("=").Id(e.n.Refusals).Call(jen.Qual(names.FSM, kind), jen.Lit(cause.Event.Text), reason)
 	}
 }

@@ -19,13 +19,21 @@ func (e *emitter) dataType() {
 		}
 	}
 	doc := func(field *model.Field) string {
+		switch of := field.Of; {
+		case of != nil && of.IsHistory():
+			return fmt.Sprintf("%s is the record of the history %s.\n%s", field.Go, of.Text, field.Doc)
+		case of != nil:
+			return fmt.Sprintf("%s is the state of the region %s, which exists only in %s.", field.Go, of.Text, of.Anchor().Text)
+		case field.IsMaintained():
+			return field.Go + " has the events that are held."
+		}
 		if states := owners[field.Text]; len(states) > 0 {
 			return fmt.Sprintf("%s exists only in %s.\n%s", field.Go, stateNames(states), field.Doc)
 		}
 		return field.Doc
 	}
 	e.declare(fmt.Sprintf("%s holds the fields of [%s]. Those of inactive states are zero.", e.n.Data, e.n.Type),
-		jen.Type().Id(e.n.Data).Struct(e.members(e.m.Fields, doc)...))
+		jen.Type().Id(e.n.Data).Struct(e.members(e.m.DataFields(), doc)...))
 }
 
 func ownDoc(field *model.Field) string { return field.Doc }
@@ -41,10 +49,17 @@ func (e *emitter) members(fields []*model.Field, doc func(*model.Field) string) 
 		if field.Transient {
 			return member.Tag(map[string]string{"json": "-"})
 		}
+		var tag string
 		if taggable.MatchString(field.Text) {
-			return member.Tag(map[string]string{"json": field.Text})
+			tag = field.Text
 		}
-		return member
+		if field.IsMaintained() {
+			tag += ",omitzero"
+		}
+		if tag == "" {
+			return member
+		}
+		return member.Tag(map[string]string{"json": tag})
 	})
 }
 
@@ -55,11 +70,22 @@ func fieldTable(fields []*model.Field) jen.Code {
 		if field.Optional {
 			entry = append(entry, keyed("Optional", jen.True()))
 		}
+		if field.IsMaintained() {
+			entry = append(entry, keyed("Optional", jen.True()), keyed("OmitZero", jen.True()))
+		}
 		if field.Transient {
 			entry = append(entry, keyed("Transient", jen.True()))
 		}
 		return jen.Values(entry...)
 	})...)
+}
+
+func fieldNames(fields []*model.Field) []string {
+	var texts []string
+	for _, field := range fields {
+		texts = append(texts, field.Text)
+	}
+	return texts
 }
 
 // named starts an entry of the runtime's table.

@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dave/jennifer/jen"
 
@@ -40,7 +41,7 @@ func (e *emitter) view(s *model.State) {
 	e.declare(fmt.Sprintf("%s is a [%s] in the state %s, with only the fields and moves that it has there. Once the machine has moved, the view's moves return fsm.ErrStale.", view, e.n.Type, s.Text),
 		jen.Type().Id(view).Id(e.n.View))
 	elsewhere := e.state().Op("!=").Add(e.stateValue(s))
-	if !s.IsLeaf() {
+	if !s.IsLeaf() || !s.Region().IsRoot() {
 		elsewhere = jen.Op("!").Id(t).Dot("In").Call(e.stateValue(s))
 	}
 	e.function(fmt.Sprintf("%s returns a view of the machine, if it is in the state %s.", names.ViewMethod(s), s.Text),
@@ -48,7 +49,7 @@ func (e *emitter) view(s *model.State) {
 			g.If(elsewhere).Block(jen.Return(jen.Id(view).Values(), jen.False()))
 			g.Return(jen.Id(view).Values(jen.Id(t), jen.Op("*").Id(t)), jen.True())
 		})
-	for _, field := range s.ActiveFields() {
+	for _, field := range names.ViewFields(s) {
 		e.declare(fmt.Sprintf("%s returns the field %s, as it was when the view was taken.", field.Go, field.Text),
 			method(e.n.ViewReceiver, view, field.Go).Params().Add(e.goType(field)).
 				Values(jen.Return(e.viewSeen().Dot(names.DataField).Dot(field.Go))))
@@ -65,7 +66,7 @@ func (e *emitter) viewMove(s *model.State, event *model.Event) {
 		return jen.If(jen.Id(err).Op(":=").Add(call), jen.Id(err).Op("!=").Nil()).Block(jen.Return(append(results, jen.Id(err))...))
 	}
 	doc := fmt.Sprintf("%s calls [%s.%s]", event.Go, e.n.Type, event.Go)
-	target := destination(s, event)
+	target := e.destination(s, event)
 	if target == nil {
 		e.function(doc+", which can lead to more than one state.", signature.Error(), func(g *jen.Group) {
 			g.Add(unless(check))
@@ -83,13 +84,19 @@ func (e *emitter) viewMove(s *model.State, event *model.Event) {
 
 // destination returns the one state that event leads to from s, or nil if there
 // are several. Rows that leave no state lead to s itself.
-func destination(s *model.State, event *model.Event) *model.State {
+func (e *emitter) destination(s *model.State, event *model.Event) *model.State {
+	if e.methods != nil && e.methods[event.Index].Together {
+		return nil
+	}
 	var only *model.State
 	for _, leaf := range s.Leaves() {
-		for _, step := range leaf.Cell(event).Steps {
-			to := step.To
-			if to == nil {
-				to = s
+		if leaf.Cell(event) == nil {
+			continue
+		}
+		for _, route := range leaf.Cell(event).Routes {
+			to := s
+			if route.To != nil {
+				to = route.Row.To.Arrival()
 			}
 			if only != nil && only != to {
 				return nil
@@ -97,5 +104,27 @@ func destination(s *model.State, event *model.Event) *model.State {
 			only = to
 		}
 	}
+	if e.mayBeLeftLater(only) {
+		return nil
+	}
 	return only
+}
+
+// mayBeLeftLater reports whether an automatic row or a held event can leave s.
+func (e *emitter) mayBeLeftLater(s *model.State) bool {
+	if e.laterRoutes == nil && e.m.Settles() {
+		e.laterRoutes = []*model.Route{}
+		for _, event := range e.m.EventsAndAuto() {
+			var routes []*model.Route
+			for _, cell := range event.Cells {
+				routes = append(routes, cell.Routes...)
+			}
+			if slices.ContainsFunc(routes, func(route *model.Route) bool { return route.Row.Auto || route.Row.Defer }) {
+				e.laterRoutes = append(e.laterRoutes, model.MergeRoutes(routes)...)
+			}
+		}
+	}
+	return slices.ContainsFunc(e.laterRoutes, func(route *model.Route) bool {
+		return route.To != nil && s.Inside(route.Within) && model.Together(s, route.Source)
+	})
 }

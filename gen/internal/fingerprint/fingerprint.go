@@ -29,7 +29,7 @@ func Of(m *model.Machine) string {
 			w.put("go", value.Go)
 		}
 	}
-	for _, s := range m.RootAndStates() {
+	for _, s := range slices.Concat(m.RootAndStates(), m.Histories) {
 		w.state(s)
 	}
 	for _, event := range m.Events {
@@ -100,11 +100,15 @@ func (w writer) state(s *model.State) {
 	w.states("parent", s.Parent)
 	w.states("initial", s.Initial)
 	w.flag("final", s.Final)
+	w.flag("parallel", s.Parallel)
+	w.flag("shallow", s.History == model.Shallow)
+	w.flag("deep", s.History == model.Deep)
 	w.fields(s.Fields, false)
-	if t := s.Timeout; t != nil {
+	for _, t := range s.Timeouts {
 		w.put("timeout", t.Event.Text, t.Fixed.String())
-		if t.After != nil {
-			w.code("when", nil, t.After)
+		w.flag("at", t.At)
+		if t.Expr != nil {
+			w.code("when", nil, t.Expr)
 		}
 		for _, event := range t.ResetOn {
 			w.put("reset_on", event.Text)
@@ -120,10 +124,17 @@ func (w writer) row(row *model.Row) {
 		first = row.Events[0]
 		w.put("event", event.Text)
 	}
-	w.states("to", row.To)
+	w.states("to", row.Targets()...)
 	w.flag("ignore", row.Ignore)
+	w.flag("local", row.Local)
+	w.flag("done", row.Done)
+	w.flag("defer", row.Defer)
 	for _, guard := range row.Guards {
-		w.code("if", first, guard.If)
+		if guard.If != nil {
+			w.code("if", first, guard.If)
+		} else {
+			w.put(guard.Text())
+		}
 	}
 	byField := func(a, b model.Assign) int { return strings.Compare(a.Field.Text, b.Field.Text) }
 	for _, set := range slices.SortedFunc(slices.Values(row.Set), byField) {

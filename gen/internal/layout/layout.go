@@ -5,6 +5,7 @@ package layout
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -14,18 +15,36 @@ import (
 // mostListed is the most leaves that a branch lists when it could name their parent.
 const mostListed = 16
 
-// A Method tries its switches in order. A leaf is in at most one branch of each,
-// and goes on to the next only if no row of that branch was taken.
+// A Method is the code for one event, or for the automatic rows.
 type Method struct {
-	Event    *model.Event
-	Switches [][]*Branch
-	// Chooses reports that the state alone does not tell which row is taken.
+	Event *model.Event
+	// Pickers has those of the regions with rows for the event, inner ones first and
+	// otherwise in file order. The states outside any region have the last.
+	Pickers []*Picker
+	// Together reports that several of them can pick a row in one step. If not, the
+	// first row that is picked is the step. Conflicts reports that two of those rows
+	// may leave the same state.
+	Together, Conflicts bool
+	// Chooses reports, for a machine that is no chart, that the state alone does not
+	// tell which row is taken.
 	Chooses bool
+}
+
+// A Picker picks at most one row among those of one region's own states. It tries its
+// switches in order. A leaf is in at most one branch of each, and goes on to the next
+// only if no row of that branch was picked.
+type Picker struct {
+	// Region is the root for the states outside any region.
+	Region   *model.State
+	Switches [][]*Branch
 }
 
 // A Branch is the rows of one state, or of "any", and the leaves in which they
 // have the same effect. States that have the same rows share a branch.
 type Branch struct {
+	// Leaves are values of the field of Holder, which is a region or the root. So here
+	// a parallel state counts as a leaf.
+	Holder *model.State
 	Leaves []*model.State
 	// Inside, if it is set, has the states to test for in place of Leaves: parents,
 	// or the root for "any". Such a branch is alone in its switch.
@@ -44,22 +63,32 @@ type Branch struct {
 
 // An Attempt is one row of a branch.
 type Attempt struct {
-	// Step is the row as it applies in the branch's first leaf.
-	*model.Step
+	// Route is the row as it applies in the branch's first leaf.
+	*model.Route
 	// ClearsAlike reports that Cleared is the same in all the leaves.
 	ClearsAlike bool
+	// Left has the children of Within that it leaves, in one leaf or another.
+	Left []*model.State
 }
 
-// Methods returns the method of each event, for a machine without errors.
+// Methods returns the method of each event and then of the automatic rows, for a
+// machine without errors.
 func Methods(m *model.Machine) []*Method {
-	heights := Heights(m)
-	methods := make([]*Method, len(m.Events))
-	for i, event := range m.Events {
-		methods[i] = &Method{
-			Event:    event,
-			Switches: switches(branches(m, event, heights)),
-			Chooses:  slices.ContainsFunc(event.Cells, func(cell *model.Cell) bool { return len(cell.Steps) > 1 }),
+	heights, chart, regions := Heights(m), m.IsChart(), m.HasRegions()
+	var methods []*Method
+	for _, event := range m.EventsAndAuto() {
+		method := &Method{Event: event}
+		method.Chooses = !chart && slices.ContainsFunc(event.Cells, func(cell *model.Cell) bool { return len(cell.Routes) > 1 })
+		cells := map[*model.State][]*model.Cell{m.Root: event.Cells}
+		if regions {
+			cells = cellsByRegion(event)
 		}
+		for _, region := range slices.SortedFunc(maps.Keys(cells), model.InnerFirst) {
+			method.Pickers = append(method.Pickers, &Picker{region, switches(branches(region, cells[region], heights, chart))})
+		}
+		method.Together = regions && canPickTogether(event)
+		method.Conflicts = method.Together && method.canConflict()
+		methods = append(methods, method)
 	}
 	return methods
 }
@@ -74,35 +103,30 @@ func Heights(m *model.Machine) []int {
 	return heights
 }
 
-// Keeper returns the innermost state that has fields and that a step does not
-// leave, or else the root. The step leaves every active state with fields inside it.
-func Keeper(step *model.Step) *model.State {
-	s := step.Within
+// Keeper returns the innermost state that has fields and that a route does not
+// leave, or else the root. The route leaves every active state with fields inside it.
+func Keeper(route *model.Route) *model.State {
+	s := route.Within
 	for !s.IsRoot() && len(s.Fields) == 0 {
 		s = s.Parent
 	}
 	return s
 }
 
-// branches returns an event's branches, those of inner states first.
-func branches(m *model.Machine, event *model.Event, heights []int) []*Branch {
-	owner := func(step *model.Step) *model.State {
-		if step.Row.Any {
-			return m.Root
-		}
-		return step.Source
-	}
+// branches returns those of a region's cells for one event, those of inner states first.
+func branches(region *model.State, cells []*model.Cell, heights []int, chart bool) []*Branch {
+	owner := (*model.Route).Owner
 	var all []*Branch
 	byEffect := map[string]*Branch{}
-	for _, cell := range event.Cells {
-		for rest := cell.Steps; len(rest) > 0; {
+	for _, cell := range cells {
+		for rest := cell.Routes; len(rest) > 0; {
 			from, n := owner(rest[0]), 1
 			for n < len(rest) && owner(rest[n]) == from {
 				n++
 			}
-			key := effectKey(heights[from.Index], rest[:n])
+			key := effectKey(heights[from.Index], rest[:n], chart)
 			if byEffect[key] == nil {
-				byEffect[key] = newBranch(heights[from.Index], rest[:n])
+				byEffect[key] = newBranch(holder(region), heights[from.Index], rest[:n])
 				all = append(all, byEffect[key])
 			}
 			byEffect[key].add(cell, from, rest[:n])
@@ -111,56 +135,72 @@ func branches(m *model.Machine, event *model.Event, heights []int) []*Branch {
 	}
 	slices.SortStableFunc(all, func(a, b *Branch) int { return cmp.Compare(a.height, b.height) })
 	for _, b := range all {
-		if b.height > 0 && len(b.Leaves) > mostListed && b.coversOwners(event) {
+		if b.height > 0 && len(b.Leaves) > mostListed && b.coversOwners(cells) {
 			b.Inside = b.owners
 		}
 	}
 	return all
 }
 
-// effectKey is equal for steps that run the same code.
-func effectKey(height int, steps []*model.Step) string {
+// effectKey is equal for routes that run the same code.
+func effectKey(height int, routes []*model.Route, chart bool) string {
 	key := strconv.AppendInt(nil, int64(height), 10)
-	for _, step := range steps {
-		key = strconv.AppendInt(append(key, ' '), int64(step.Row.Number), 10)
-		if step.To != nil {
-			key = strconv.AppendInt(append(key, ':'), int64(Keeper(step).Index), 10)
+	for _, route := range routes {
+		key = strconv.AppendInt(append(key, ' '), int64(route.Row.Number), 10)
+		switch {
+		case route.Row.Done:
+			key = strconv.AppendInt(append(key, '@'), int64(route.Source.Index), 10)
+		case route.To != nil && chart:
+			key = strconv.AppendInt(append(key, ':'), int64(route.Within.Index), 10)
+		case route.To != nil:
+			key = strconv.AppendInt(append(key, ':'), int64(Keeper(route).Index), 10)
 		}
 	}
 	return string(key)
 }
 
-func newBranch(height int, steps []*model.Step) *Branch {
-	b := &Branch{height: height, Alone: true}
-	for _, step := range steps {
-		b.Attempts = append(b.Attempts, Attempt{Step: step, ClearsAlike: true})
+func newBranch(holder *model.State, height int, routes []*model.Route) *Branch {
+	b := &Branch{Holder: holder, height: height, Alone: true}
+	for _, route := range routes {
+		b.Attempts = append(b.Attempts, Attempt{Route: route, ClearsAlike: true})
 	}
 	return b
 }
 
-// add takes in a leaf, whose cell has steps through owner.
-func (b *Branch) add(cell *model.Cell, owner *model.State, steps []*model.Step) {
+// add takes in a leaf, whose cell has routes through owner.
+func (b *Branch) add(cell *model.Cell, owner *model.State, routes []*model.Route) {
 	b.Leaves = append(b.Leaves, cell.State)
-	if len(b.owners) == 0 || b.owners[len(b.owners)-1] != owner {
-		b.owners = append(b.owners, owner)
-	}
-	b.Alone = b.Alone && len(steps) == len(cell.Steps)
-	b.Refusable = b.Refusable || cell.Refusable()
-	for i, step := range steps {
+	b.owners = appendNew(b.owners, owner)
+	b.Alone = b.Alone && len(routes) == len(cell.Routes)
+	b.Refusable = b.Refusable || cell.Refusable() && !routes[0].Row.Auto
+	for i, route := range routes {
 		attempt := &b.Attempts[i]
-		attempt.ClearsAlike = attempt.ClearsAlike && slices.Equal(attempt.Cleared, step.Cleared)
+		attempt.ClearsAlike = attempt.ClearsAlike && slices.Equal(attempt.Cleared, route.Cleared)
+		if n := len(route.Exited); n > 0 {
+			attempt.Left = appendNew(attempt.Left, route.Exited[n-1])
+		}
 	}
+}
+
+// appendNew appends s unless it is the last of the states already.
+func appendNew(states []*model.State, s *model.State) []*model.State {
+	if len(states) > 0 && states[len(states)-1] == s {
+		return states
+	}
+	return append(states, s)
 }
 
 // coversOwners reports whether the branch has every leaf of its owners that an
 // inner state's row has not already taken for certain.
-func (b *Branch) coversOwners(event *model.Event) bool {
-	rest := b.Leaves
+func (b *Branch) coversOwners(cells []*model.Cell) bool {
 	for _, owner := range b.owners {
 		for _, leaf := range owner.Leaves() {
-			if len(rest) > 0 && rest[0] == leaf {
-				rest = rest[1:]
-			} else if excluded := owner.IsRoot() && leaf.Final; !excluded && !settledInside(leaf.Cell(event), owner) {
+			value := leaf.ValueIn(b.Holder)
+			if _, has := slices.BinarySearchFunc(b.Leaves, value, model.FileOrder); has || owner.IsRoot() && leaf.Finishes() {
+				continue
+			}
+			i, found := slices.BinarySearchFunc(cells, value, func(cell *model.Cell, s *model.State) int { return model.FileOrder(cell.State, s) })
+			if !found || !settledInside(cells[i], owner) {
 				return false
 			}
 		}
@@ -171,10 +211,10 @@ func (b *Branch) coversOwners(event *model.Event) bool {
 // settledInside reports whether a cell ends in a row without guards, of a state
 // that is inside outer.
 func settledInside(cell *model.Cell, outer *model.State) bool {
-	if cell == nil || cell.Refusable() {
+	if cell.Refusable() {
 		return false
 	}
-	last := cell.Steps[len(cell.Steps)-1]
+	last := cell.Routes[len(cell.Routes)-1]
 	return !last.Row.Any && last.Source != outer && last.Source.In(outer)
 }
 

@@ -12,9 +12,22 @@ import (
 const maxRepeats = 250_000
 
 // Attempts yields every row as often as the method has it.
-func (m *Method) Attempts() iter.Seq[Attempt] {
+func (m *Method) Attempts() iter.Seq[Attempt] { return attempts(m.Switches()) }
+
+// Attempts yields every row as often as the picker has it.
+func (p *Picker) Attempts() iter.Seq[Attempt] { return attempts(p.Switches) }
+
+// Switches returns those of all the pickers.
+func (m *Method) Switches() (all [][]*Branch) {
+	for _, p := range m.Pickers {
+		all = append(all, p.Switches...)
+	}
+	return all
+}
+
+func attempts(switches [][]*Branch) iter.Seq[Attempt] {
 	return func(yield func(Attempt) bool) {
-		for _, branches := range m.Switches {
+		for _, branches := range switches {
 			for _, b := range branches {
 				for _, attempt := range b.Attempts {
 					if !yield(attempt) {
@@ -33,12 +46,17 @@ func CheckSize(methods []*Method, report *source.Report) {
 	for _, method := range methods {
 		for attempt := range method.Attempts() {
 			row := attempt.Row
+			for _, s := range attempt.Entered {
+				if s.Field != nil {
+					repeats++
+				}
+			}
 			if repeats += len(attempt.Invariants); written[row] {
 				repeats += 1 + len(row.Guards) + len(attempt.Assigns)
 			}
 			if written[row] = true; repeats > maxRepeats {
 				report.Errorf(row.Pos, source.Limit, "the generated code would repeat more than %d conditions and assignments: a row checks every invariant "+
-					"that reads a field it sets, and is written once for each of its events; join conditions with &&, or move them into a function", maxRepeats)
+					"that reads a field it sets, assigns every region that it enters, and is written once for each of its events; join conditions with &&, or move them into a function", maxRepeats)
 				return
 			}
 		}

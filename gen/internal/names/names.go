@@ -4,6 +4,7 @@ package names
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/fsmkit/fsmkit/internal/compiler/goname"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
@@ -43,6 +44,9 @@ type Machine struct {
 	// Clearers has the method that zeroes the fields of the states inside a state.
 	Clearers map[*model.State]string
 
+	// Chart is set for a machine that is one, and has no errors.
+	Chart
+
 	// Imports has the name of each package that the file may import, and
 	// Qualifiers the path behind each name that the spec may use.
 	Imports    map[string]Import
@@ -51,6 +55,27 @@ type Machine struct {
 	// Receiver is that of the machine's methods, ViewReceiver that of a view's.
 	Receiver, ViewReceiver string
 	locals                 *Locals
+}
+
+// Chart has the unexported names that only a chart needs.
+type Chart struct {
+	Trace, Pick string // orderTrace, orderPick
+	// The machine's methods.
+	Steps                                           map[*model.Event]string // stepPay
+	Records, Resumes                                map[*model.State]string // recordResume, enterResume
+	StateOf, Explain, MayGoOn, Finish, DropInactive string
+}
+
+// FieldType returns the name of the type of a field that moves maintain.
+func (n *Machine) FieldType(f *model.Field) string {
+	switch {
+	case f.Of == nil:
+		return n.Type + "Deferred"
+	case f.Of.IsHistory():
+		return n.Type + f.Go + "Record"
+	default:
+		return n.State
+	}
 }
 
 // StateValue returns the name of a state's constant.
@@ -88,18 +113,28 @@ const (
 // FileStem returns the name of a machine's files, before "_fsm.go".
 func FileStem(m *model.Machine) string { return cmp.Or(goname.Snake(m.Text), goname.Snake(m.Go)) }
 
-// ViewEvents returns the events that have a row in every leaf of s.
+// ViewEvents returns the events that have a row in s, whichever of its leaves are active.
 func ViewEvents(s *model.State) []*model.Event {
-	leaves := s.Leaves()
 	var events []*model.Event
-next:
-	for _, cell := range leaves[0].Cells {
-		for _, leaf := range leaves[1:] {
-			if leaf.Cell(cell.Event) == nil {
-				continue next
+	for _, leaf := range append([]*model.State{s}, model.Enter(s).WithoutRecords()...) {
+		for _, cell := range leaf.Cells {
+			if cell.Event.Text != "" && s.Covered(func(leaf *model.State) bool { return leaf.Cell(cell.Event) != nil }) {
+				events = append(events, cell.Event)
 			}
 		}
-		events = append(events, cell.Event)
 	}
-	return events
+	slices.SortFunc(events, func(a, b *model.Event) int { return a.Index - b.Index })
+	return slices.Compact(events)
+}
+
+// ViewFields returns the fields that exist whenever s is active, with those of the regions.
+// A state and an event may share a name, so a region's field gives way to an event.
+func ViewFields(s *model.State) []*model.Field {
+	fields, events := s.ActiveFields(), ViewEvents(s)
+	for _, active := range s.Implied() {
+		if active.Field != nil && !slices.ContainsFunc(events, func(e *model.Event) bool { return e.Go == active.Go }) {
+			fields = append(fields, active.Field)
+		}
+	}
+	return fields
 }

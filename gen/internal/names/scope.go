@@ -58,8 +58,11 @@ func (s *Scope) Claim(m *model.Machine) *Machine {
 	for _, t := range m.Types {
 		s.claimType(t)
 	}
-	s.takeFields("field", n.Data, m.Fields)
-	for _, field := range m.Fields {
+	s.takeFields("field", n.Data, m.DataFields())
+	for _, field := range m.DataFields() {
+		if field.IsMaintained() && n.FieldType(field) != n.State {
+			s.claimMaintained(n, field)
+		}
 		if field.Indexed {
 			s.take(owner{noun: "field", name: field.Name}, n.Match(field))
 		}
@@ -73,6 +76,17 @@ func (s *Scope) Claim(m *model.Machine) *Machine {
 		}
 	}
 	return n
+}
+
+// claimMaintained takes the type of a history's record, or of the held events.
+func (s *Scope) claimMaintained(n *Machine, field *model.Field) {
+	o := owner{noun: "history", name: field.Name}
+	if field.Of == nil {
+		o = owner{"field", field.Name, true}
+	}
+	if s.take(o, n.FieldType(field)) {
+		s.takeMembers(o, n.FieldType(field), "MarshalJSON", "UnmarshalJSON", "Value", "Scan")
+	}
 }
 
 func (s *Scope) claimType(t *model.Type) {
@@ -106,8 +120,8 @@ func (s *Scope) claimView(n *Machine, state *model.State) {
 	if !s.take(owner{noun: "state", name: state.Name}, n.ViewType(state), n.Type+"."+ViewMethod(state)) {
 		return
 	}
-	fields := state.ActiveFields()
-	isError := slices.ContainsFunc(fields, func(f *model.Field) bool { return f.Go == "Error" && f.Type.Text == "string" })
+	fields := ViewFields(state)
+	isError := slices.ContainsFunc(fields, func(f *model.Field) bool { return f.Go == "Error" && f.Type != nil && f.Type.Text == "string" })
 	member := func(noun string, name model.Name) {
 		if slices.Contains(alwaysVetted, name.Go) && noun == "field" || isError && slices.Contains(vettedOnErrors, name.Go) {
 			s.vetClash(noun, name)
@@ -198,6 +212,8 @@ func (s *Scope) clash(o owner, goName, with string) {
 	mend := "rename it, or give it another Go name with go:"
 	if o.noun == "type" {
 		mend = "rename it"
+	} else if o.noun == "field" && o.fixed {
+		mend = "rename that"
 	}
 	if view, member, ok := strings.Cut(goName, "."); ok && strings.HasSuffix(view, "View") {
 		// Many views may have the pair, and one finding is enough.

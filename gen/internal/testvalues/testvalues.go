@@ -65,10 +65,12 @@ func given(s *typecheck.Spec) []string {
 	}
 	var fields []string
 	root := s.Machine.Root
-	for i, field := range root.InitialLeaf().ActiveFields() {
-		// Every way into a state supplies its fields, so the constructor's does too.
-		if required := i >= len(root.Fields) && !field.Optional; required || !built[field.Text] {
-			fields = append(fields, dataMember(s, field))
+	for _, state := range append([]*model.State{root}, model.Enter(root).WithoutRecords()...) {
+		for _, field := range state.Fields {
+			// Every way into a state supplies its fields, so the constructor's does too.
+			if required := state != root && !field.Optional; required || !built[field.Text] {
+				fields = append(fields, dataMember(s, field))
+			}
 		}
 	}
 	return fields

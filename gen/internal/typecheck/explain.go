@@ -72,7 +72,7 @@ func (f *probeFile) hint(p *probe, message, rest string, pkg *types.Package) str
 		return ""
 	case p.use.event != nil && model.FindField(p.use.event.Args, name) != nil:
 		return "; did you mean event." + name + "?"
-	case p.field == nil && model.FindField(f.Machine.Fields, name) != nil:
+	case p.field == nil && f.Machine.Field(name) != nil:
 		return "; did you mean data." + name + "?"
 	case name == "null":
 		return "; did you mean nil?"

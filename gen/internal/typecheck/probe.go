@@ -91,9 +91,13 @@ func newProbeFile(pkg *gopkg.Package, u Input) *probeFile {
 	for _, invariant := range m.Invariants {
 		f.addUse(&probe{use: use{expr: invariant.Expr}}, "var _ bool")
 	}
-	for _, s := range m.RootAndStates() {
-		if s.Timeout != nil && s.Timeout.After != nil {
-			f.addUse(&probe{use: use{expr: s.Timeout.After}, Place: Place{TimeoutOf: s}}, "var _ _time_.Duration")
+	for s, t := range m.Timeouts() {
+		destination := "var _ _time_.Duration"
+		if t.At {
+			destination = "var _ _time_.Time"
+		}
+		if t.Expr != nil {
+			f.addUse(&probe{use: use{expr: t.Expr}, Place: Place{TimeoutOf: s}}, destination)
 		}
 	}
 	for _, event := range m.Events {
@@ -109,7 +113,9 @@ func (f *probeFile) addRow(row *model.Row) {
 	}
 	for _, event := range events {
 		for _, guard := range row.Guards {
-			f.addUse(&probe{use: useOf(guard.If, event), Place: Place{Row: row}}, "var _ bool")
+			if guard.If != nil {
+				f.addUse(&probe{use: useOf(guard.If, event), Place: Place{Row: row}}, "var _ bool")
+			}
 		}
 		for _, set := range row.Set {
 			f.addUse(&probe{use: useOf(set.Expr, event), Place: Place{Row: row, Target: set.Field}}, "data."+set.Field.Go)
@@ -130,8 +136,8 @@ func (f *probeFile) addUse(p *probe, destination string) {
 func (f *probeFile) addFills(event *model.Event) {
 	done := map[*model.Field]bool{}
 	for _, cell := range event.Cells {
-		for _, step := range cell.Steps {
-			for _, assign := range step.Assigns {
+		for _, route := range cell.Routes {
+			for _, assign := range route.Assigns {
 				if assign.Arg != nil && !done[assign.Arg] {
 					done[assign.Arg] = true
 					f.probes = append(f.probes, &probe{fill: &Fill{event, assign}, start: f.src.Len()})

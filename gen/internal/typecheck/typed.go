@@ -52,7 +52,7 @@ type Place struct {
 	// Row is set for a guard and for an entry of set, and Target only for the latter.
 	Row    *model.Row
 	Target *model.Field
-	// TimeoutOf is set for the duration of a state's timeout.
+	// TimeoutOf is set for the duration or the instant of a state's timeout.
 	TimeoutOf *model.State
 }
 

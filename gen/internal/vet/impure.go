@@ -133,6 +133,9 @@ func warnImpure(expr *typecheck.Expr, info *types.Info, helpers impureHelpers, r
 }
 
 func allowsImpure(place typecheck.Place) bool {
+	if place.Row != nil && place.Row.Auto {
+		return !place.Row.Any && !slices.ContainsFunc(place.Row.From, func(s *model.State) bool { return !s.Allows(source.ImpureExpression) })
+	}
 	if place.Row != nil {
 		return !slices.ContainsFunc(place.Row.Events, func(e *model.Event) bool { return !slices.Contains(e.Allow, source.ImpureExpression) })
 	}
@@ -142,6 +145,8 @@ func allowsImpure(place typecheck.Place) bool {
 func advice(place typecheck.Place, fact outsideFact) string {
 	argument := fmt.Sprintf("args: {%s: %s}", fact.argument, fact.goType)
 	switch {
+	case place.Row != nil && place.Row.Auto:
+		return fmt.Sprintf("a replay of this move can end differently, and nothing tries the row when that changes; give an event an argument, as in %s, and set a field from it", argument)
 	case place.Row != nil:
 		return fmt.Sprintf("a replay of this move can end differently; give the event an argument, as in %s, and read event.%s", argument, fact.argument)
 	case place.TimeoutOf != nil:

@@ -39,7 +39,7 @@ func newTimedMachines(pkg *gopkg.Package, specs []*typecheck.Spec) *timedMachine
 	timed := &timedMachines{pkg, map[types.Object]bool{}}
 	for _, s := range specs {
 		timed.known[s.Package.Scope().Lookup(s.Names.Type)] = slices.ContainsFunc(s.Machine.RootAndStates(),
-			func(state *model.State) bool { return state.Timeout != nil })
+			func(state *model.State) bool { return len(state.Timeouts) > 0 })
 	}
 	return timed
 }
@@ -78,7 +78,7 @@ func isMachine(t *types.Named) bool {
 }
 
 // hasTimeout looks in the file of a machine that an earlier run generated, since
-// its type does not show it. Every release gives the runtime a Table with that key.
+// its type does not show it. Every release gives the runtime a Table with one of two keys.
 func (m *timedMachines) hasTimeout(machine types.Object) bool {
 	if timed, ok := m.known[machine]; ok {
 		return timed
@@ -86,7 +86,7 @@ func (m *timedMachines) hasTimeout(machine types.Object) bool {
 	m.known[machine] = false
 	if file := m.pkg.FileOf(machine); file != nil {
 		for n := range ast.Preorder(file) {
-			if literal, ok := n.(*ast.CompositeLit); ok && isTable(literal.Type) && hasKey(literal, "Timeout") {
+			if literal, ok := n.(*ast.CompositeLit); ok && isTable(literal.Type) && (hasKey(literal, "Timeout") || hasKey(literal, "Timeouts")) {
 				m.known[machine] = true
 			}
 		}

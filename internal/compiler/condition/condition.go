@@ -22,6 +22,8 @@ type Condition struct {
 	left, right Code
 	// number is the value of right, if that is an integer written out.
 	number constant.Value
+	// state is set for in, whose op is isTrue, and for not_in, whose op is NOT.
+	state *model.State
 }
 
 // isTrue is the operator of a term that has none.
@@ -48,9 +50,22 @@ func Split(m *model.Machine, event *model.Event, expr *model.Expr) []Condition {
 func Guards(m *model.Machine, event *model.Event, row *model.Row) []Condition {
 	var all []Condition
 	for _, guard := range row.Guards {
-		all = append(all, Split(m, event, guard.If)...)
+		if guard.If != nil {
+			all = append(all, Split(m, event, guard.If)...)
+		} else {
+			all = append(all, In(guard.State, !guard.Not))
+		}
 	}
 	return all
+}
+
+// In returns the condition that a state is active, or that it is not.
+func In(s *model.State, active bool) Condition {
+	c := Condition{op: token.NOT, left: Code{{Text: "in"}, {Text: s.Text}}, state: s}
+	if active {
+		c.op = isTrue
+	}
+	return c
 }
 
 func terms(node ast.Expr, code func(ast.Expr) Code) []Condition {
@@ -87,7 +102,24 @@ func number(node ast.Expr) constant.Value {
 }
 
 // Exclusive reports whether two lists of conditions from one spec cannot hold at once.
-func Exclusive(a, b []Condition) bool { return (&Renames{}).Exclusive(a, b) }
+func Exclusive(a, b []Condition) bool {
+	for i := range a {
+		for j := 0; a[i].state != nil && j < len(b); j++ {
+			if b[j].state != nil && (rulesOut(&a[i], &b[j]) || rulesOut(&b[j], &a[i])) {
+				return true
+			}
+		}
+	}
+	return (&Renames{}).Exclusive(a, b)
+}
+
+// rulesOut reports whether a is that a state is active, and b cannot then hold.
+func rulesOut(a, b *Condition) bool {
+	if b.op == token.NOT {
+		return a.op == isTrue && a.state.Implies(b.state)
+	}
+	return a.op == isTrue && !model.Together(a.state, b.state)
+}
 
 // Exclusive reports whether the old conditions and the new cannot hold at once.
 func (r *Renames) Exclusive(older, newer []Condition) bool {

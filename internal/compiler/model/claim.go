@@ -3,7 +3,7 @@ package model
 import "github.com/fsmkit/fsmkit/internal/compiler/source"
 
 // A Claim is a statement about paths that the spec asks to have proved. It is a
-// [Never] or an [OnlyThrough].
+// [Never], an [OnlyThrough] or a [NeverTogether].
 type Claim interface{ isClaim() }
 
 // Never claims that no path from one state enters another.
@@ -19,5 +19,12 @@ type OnlyThrough struct {
 	Pos          source.Pos
 }
 
-func (Never) isClaim()       {}
-func (OnlyThrough) isClaim() {}
+// NeverTogether claims that the states are never all active at once.
+type NeverTogether struct {
+	States []*State
+	Pos    source.Pos
+}
+
+func (Never) isClaim()         {}
+func (NeverTogether) isClaim() {}
+func (OnlyThrough) isClaim()   {}

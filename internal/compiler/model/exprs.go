@@ -29,7 +29,9 @@ func (m *Machine) Exprs() iter.Seq[*Expr] {
 	var exprs []*Expr
 	for _, row := range m.Rows {
 		for _, guard := range row.Guards {
-			exprs = append(exprs, guard.If)
+			if guard.If != nil {
+				exprs = append(exprs, guard.If)
+			}
 		}
 		for _, set := range row.Set {
 			exprs = append(exprs, set.Expr)
@@ -38,10 +40,23 @@ func (m *Machine) Exprs() iter.Seq[*Expr] {
 	for _, invariant := range m.Invariants {
 		exprs = append(exprs, invariant.Expr)
 	}
-	for _, s := range m.RootAndStates() {
-		if s.Timeout != nil && s.Timeout.After != nil {
-			exprs = append(exprs, s.Timeout.After)
+	for _, t := range m.Timeouts() {
+		if t.Expr != nil {
+			exprs = append(exprs, t.Expr)
 		}
 	}
 	return slices.Values(exprs)
+}
+
+// Timeouts yields every timeout with the state, or the root, that owns it.
+func (m *Machine) Timeouts() iter.Seq2[*State, *Timeout] {
+	return func(yield func(*State, *Timeout) bool) {
+		for _, s := range m.RootAndStates() {
+			for _, t := range s.Timeouts {
+				if !yield(s, t) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -42,10 +42,17 @@ type Machine struct {
 	Root *State
 	// States lists the states in file order, so parents come first.
 	States []*State
+	// Histories lists the histories in file order. They are not among States.
+	Histories []*State
 	// Fields has the first declaration of each data field, the machine's own
-	// first. Add to it with AddField.
-	Fields     []*Field
-	Events     []*Event
+	// first. Add to it with AddField. See also DataFields.
+	Fields []*Field
+	// Deferred is the field of the held events, or nil if no row defers.
+	Deferred *Field
+	Events   []*Event
+	// Auto stands for the event of the automatic rows, or is nil if there are none.
+	// It has cells like any other, but no name, and is not among Events.
+	Auto       *Event
 	Rows       []*Row
 	Invariants []*Invariant
 	Claims     []Claim
@@ -63,20 +70,71 @@ type Machine struct {
 	fieldIndex map[string]*Field
 }
 
-// AddField appends to Fields.
+// AddField makes a field known to Field and, unless moves maintain it, appends it
+// to Fields.
 func (m *Machine) AddField(f *Field) {
 	if m.fieldIndex == nil {
 		m.fieldIndex = map[string]*Field{}
 	}
-	m.Fields = append(m.Fields, f)
+	if !f.IsMaintained() {
+		m.Fields = append(m.Fields, f)
+	}
 	m.fieldIndex[f.Text] = f
 	if m.fieldIndex[f.Go] == nil {
 		m.fieldIndex[f.Go] = f
 	}
 }
 
-// Field is FindField(m.Fields, name), in constant time.
+// Field is FindField(m.DataFields(), name), in constant time.
 func (m *Machine) Field(name string) *Field { return m.fieldIndex[name] }
+
+// DataFields returns Fields and those that moves maintain, in the order in which
+// they are saved.
+func (m *Machine) DataFields() []*Field {
+	var fields []*Field
+	for _, s := range slices.Concat(m.RootAndStates(), m.Histories) {
+		if s.Field != nil {
+			fields = append(fields, s.Field)
+		}
+		for _, f := range s.Fields {
+			if m.Field(f.Text) == f {
+				fields = append(fields, f)
+			}
+		}
+	}
+	if m.Deferred != nil {
+		fields = append(fields, m.Deferred)
+	}
+	return fields
+}
+
+// IsChart reports whether the machine has regions, a history, held events or
+// automatic rows. Without them, a move is one row from one leaf to another.
+func (m *Machine) IsChart() bool { return m.HasRegions() || len(m.Histories) > 0 || m.Settles() }
+
+// HasRegions reports whether any state is parallel.
+func (m *Machine) HasRegions() bool {
+	return slices.ContainsFunc(m.States, func(s *State) bool { return s.Parallel })
+}
+
+// Settles reports whether a move can go on after the rows of its event.
+func (m *Machine) Settles() bool { return m.Auto != nil || m.Deferred != nil }
+
+// EventsAndAuto returns Events and then Auto, if there is one, each at its Index.
+func (m *Machine) EventsAndAuto() []*Event {
+	if m.Auto == nil {
+		return m.Events
+	}
+	return append(slices.Clip(m.Events), m.Auto)
+}
+
+// EventsOf returns the events of a row, which for an automatic one is Auto.
+func (m *Machine) EventsOf(row *Row) []*Event {
+	if row.Auto {
+		return []*Event{m.Auto}
+	}
+	return row.Events
+}
 
 // An Import is a Go package that types and expressions may use.
 type Import struct {
@@ -95,11 +153,18 @@ type Type struct {
 // A Field is a data field, an event argument or a struct member.
 type Field struct {
 	Name
+	// Type is nil for a field that moves maintain.
 	Type                *Expr
 	Optional, Transient bool
 	// Indexed means that stores can find machines by it.
 	Indexed bool
+	// Of is the region or the history whose field this is, or nil.
+	Of *State
 }
+
+// IsMaintained reports whether f is the field of a region, of a history or of the
+// held events. The spec does not declare those, and set cannot assign them.
+func (f *Field) IsMaintained() bool { return f.Type == nil }
 
 // FindField returns the field that an expression calls name: by its name in the
 // spec, or else by its Go name. It returns nil if there is none.
@@ -148,19 +213,21 @@ type Event struct {
 	Cells []*Cell
 }
 
-// A Timeout fires Event when a state has been active for a while.
+// A Timeout fires Event when a state has been active for a while, or at an instant.
 type Timeout struct {
-	// After computes the duration. If it is nil, the duration is Fixed.
-	After   *Expr
+	// Expr computes the duration or, with At, the instant. If it is nil, the
+	// duration is Fixed.
+	Expr    *Expr
+	At      bool
 	Fixed   time.Duration
 	Event   *Event
 	ResetOn []*Event
 	// Text is the duration or the expression, as written.
 	Text string
 	Pos  source.Pos
-	// AfterPos and EventPos are the places of those two values. Each is zero if
+	// TextPos and EventPos are the places of those two values. Each is zero if
 	// its value could not be read.
-	AfterPos, EventPos source.Pos
+	TextPos, EventPos source.Pos
 }
 
 // An Invariant is a condition on the machine's own fields.

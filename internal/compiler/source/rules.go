@@ -20,6 +20,8 @@ const (
 	FinalMove       Rule = "final-move"
 	UnsuppliedField Rule = "unsupplied-field"
 	BadTimeout      Rule = "bad-timeout"
+	SetTwice        Rule = "set-twice"
+	EndlessMove     Rule = "endless-move"
 	FalseClaim      Rule = "false-claim"
 	BadImport       Rule = "bad-import"
 	TypeError       Rule = "type-error"
@@ -36,10 +38,12 @@ const (
 	MissingSpace     Rule = "missing-space"
 	ImpureExpression Rule = "impure-expression"
 	NestedTimeout    Rule = "nested-timeout"
+	RestartsParallel Rule = "restarts-parallel"
+	FalseCondition   Rule = "false-condition"
 )
 
 // The warnings that allow can waive.
 var (
-	StateWarnings = []Rule{UnreachableState, DeadEnd, CannotFinish, UnsavableField, ZeroTimeout, ImpureExpression, NestedTimeout}
+	StateWarnings = []Rule{UnreachableState, DeadEnd, CannotFinish, UnsavableField, ZeroTimeout, ImpureExpression, NestedTimeout, RestartsParallel, FalseCondition}
 	EventWarnings = []Rule{UnusedEvent, UnsavableField, ImpureExpression}
 )

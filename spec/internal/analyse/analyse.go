@@ -17,9 +17,9 @@ import (
 // A pass is what a check looks at, and where it reports.
 type pass struct {
 	*source.Report
-	m     *model.Machine
-	graph *graph
-	// takenFrom has the states through which each row has a step, in file order.
+	m      *model.Machine
+	graphs *graphs
+	// takenFrom has the states through which each row has a route, in file order.
 	takenFrom map[*model.Row][]*model.State
 }
 
@@ -27,6 +27,9 @@ type pass struct {
 // error has left something else out.
 var checks = []func(*pass){
 	hiddenRows,
+	impossibleConditions,
+	restartedParallels,
+	fieldsSetTwice,
 	rowExpressions,
 	setsOutOfReach,
 	unsuppliedFields,
@@ -46,14 +49,15 @@ var absenceChecks = []func(*pass){
 	unusedEvents,
 	unreachableStates,
 	traps,
+	endlessMoves,
 }
 
 // Machine runs every check.
 func Machine(m *model.Machine, report *source.Report) {
-	p := &pass{Report: report, m: m, graph: newGraph(m), takenFrom: map[*model.Row][]*model.State{}}
-	for _, step := range steps(m) {
-		if from := p.takenFrom[step.Row]; len(from) == 0 || from[len(from)-1] != step.Source {
-			p.takenFrom[step.Row] = append(from, step.Source)
+	p := &pass{Report: report, m: m, graphs: newGraphs(m), takenFrom: map[*model.Row][]*model.State{}}
+	for _, route := range routes(m) {
+		if from := p.takenFrom[route.Row]; len(from) == 0 || from[len(from)-1] != route.Source {
+			p.takenFrom[route.Row] = append(from, route.Source)
 		}
 	}
 	for _, check := range checks {
@@ -66,13 +70,13 @@ func Machine(m *model.Machine, report *source.Report) {
 	}
 }
 
-// steps yields every step of the table with its cell, leaf by leaf.
-func steps(m *model.Machine) iter.Seq2[*model.Cell, *model.Step] {
-	return func(yield func(*model.Cell, *model.Step) bool) {
+// routes yields every route of the table with its cell, leaf by leaf.
+func routes(m *model.Machine) iter.Seq2[*model.Cell, *model.Route] {
+	return func(yield func(*model.Cell, *model.Route) bool) {
 		for _, s := range m.States {
 			for _, cell := range s.Cells {
-				for _, step := range cell.Steps {
-					if !yield(cell, step) {
+				for _, route := range cell.Routes {
+					if !yield(cell, route) {
 						return
 					}
 				}

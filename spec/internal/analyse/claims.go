@@ -1,7 +1,10 @@
 package analyse
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
@@ -10,35 +13,72 @@ import (
 
 // falseClaims looks for a path that breaks each claim.
 func falseClaims(p *pass) {
-	s := p.graph.newSearch()
 	for _, claim := range p.m.Claims {
-		switch claim := claim.(type) {
+		switch c := claim.(type) {
 		case model.Never:
-			p.checkNever(claim, s)
+			p.checkClaim(c.Pos, func(g *graph) string { return breakNever(g, c) }, c.From, c.Target)
 		case model.OnlyThrough:
-			p.checkOnlyThrough(claim, s)
+			p.checkClaim(c.Pos, func(g *graph) string { return breakOnlyThrough(g, c) }, c.Target, c.Gate)
+		case model.NeverTogether:
+			p.checkClaim(c.Pos, func(g *graph) string { return breakNeverTogether(g, c) }, c.States...)
 		}
 	}
 }
 
-func (p *pass) checkNever(c model.Never, s *search) {
-	if e := s.run(p.graph.nodesIn(c.From), nil, func(e *edge) bool { return e.enters(c.Target) }); e != nil {
-		p.Errorf(c.Pos, source.FalseClaim, "%q can be reached from %q: %s", c.Target.Text, c.From.Text, formatPath(s.pathTo(e)))
-	} else if c.Target != c.From && c.Target.In(c.From) {
-		p.Errorf(c.Pos, source.FalseClaim, "%q is inside %q", c.Target.Text, c.From.Text)
+// checkClaim reports what disprove finds, in a graph about the claim's states.
+func (p *pass) checkClaim(at source.Pos, disprove func(*graph) string, states ...*model.State) {
+	g := p.graphs.about(states...)
+	if g == nil {
+		p.Errorf(at, source.Limit, "this claim cannot be checked: its own regions have more than %d sets of states, or too many moves between them; claim it of fewer regions, or remove it", maxNodes)
+		return
+	}
+	switch fault := disprove(g); {
+	case fault == "":
+	case g.partial:
+		p.Errorf(at, source.FalseClaim, "this claim cannot be proved: the machine has too many sets of states to follow every region and history, and if the others can do anything, %s", fault)
+	default:
+		p.Errorf(at, source.FalseClaim, "%s", fault)
 	}
 }
 
-func (p *pass) checkOnlyThrough(c model.OnlyThrough, s *search) {
-	start := p.graph.start
-	if start.in(c.Gate) {
-		return
+func breakNever(g *graph, c model.Never) string {
+	if path := g.shortestPath(g.nodesIn(c.From), nil, func(e *edge) bool { return e.enters(c.Target) }); path != nil {
+		return fmt.Sprintf("%q can be reached from %q: %s", c.Target.Text, c.From.Text, formatPath(path))
 	}
-	if start.in(c.Target) {
-		p.Errorf(c.Pos, source.FalseClaim, "the machine starts in %q, without passing through %q", c.Target.Text, c.Gate.Text)
-	} else if e := s.run([]*node{start}, c.Gate, func(e *edge) bool { return e.to.in(c.Target) }); e != nil {
-		p.Errorf(c.Pos, source.FalseClaim, "%q can be reached without passing through %q: %s", c.Target.Text, c.Gate.Text, formatPath(s.pathTo(e)))
+	if c.Target.Inside(c.From) {
+		return fmt.Sprintf("%q is inside %q", c.Target.Text, c.From.Text)
 	}
+	return ""
+}
+
+func breakOnlyThrough(g *graph, c model.OnlyThrough) string {
+	switch start := g.nodes[0]; {
+	case start.in(c.Gate):
+		return ""
+	case start.in(c.Target):
+		return fmt.Sprintf("the machine starts in %q, without passing through %q", c.Target.Text, c.Gate.Text)
+	}
+	if path := g.shortestPath(g.nodes[:1], c.Gate, func(e *edge) bool { return e.to.in(c.Target) }); path != nil {
+		return fmt.Sprintf("%q can be reached without passing through %q: %s", c.Target.Text, c.Gate.Text, formatPath(path))
+	}
+	return ""
+}
+
+func breakNeverTogether(g *graph, c model.NeverTogether) string {
+	inAll := func(n *node) bool {
+		return !slices.ContainsFunc(c.States, func(s *model.State) bool { return !n.in(s) })
+	}
+	var names []string
+	for _, s := range c.States {
+		names = append(names, strconv.Quote(s.Text))
+	}
+	if inAll(g.nodes[0]) {
+		return fmt.Sprintf("the machine starts in %s", strings.Join(names, " and "))
+	}
+	if path := g.shortestPath(g.nodes[:1], nil, func(e *edge) bool { return inAll(e.to) }); path != nil {
+		return fmt.Sprintf("%s can be active together: %s", strings.Join(names, " and "), formatPath(path))
+	}
+	return ""
 }
 
 // longestPath is the most moves that a message shows.
@@ -53,7 +93,7 @@ func formatPath(path []*edge) string {
 	var out strings.Builder
 	out.WriteString(path[0].from.String())
 	for _, e := range path {
-		out.WriteString(" -" + e.event.Text + "-> " + e.to.String())
+		out.WriteString(" -" + cmp.Or(e.event.Text, "(auto)") + "-> " + e.to.String())
 	}
 	return out.String()
 }

@@ -16,12 +16,20 @@ func rowExpressions(p *pass) {
 		if len(sources) == 0 {
 			sources = row.From
 		}
+		has := func(s *model.State, field string) bool {
+			return s.HasField(field) || slices.ContainsFunc(row.Guards, func(g model.Guard) bool { return g.State != nil && !g.Not && g.State.HasField(field) })
+		}
 		check := func(expr *model.Expr) {
-			p.checkData(expr, sources, "a row reads the fields of the machine and of the state it comes from")
+			p.checkData(expr, sources, has, "a row reads the fields of the machine and of the state it comes from")
 			p.checkArgs(expr, row.Events)
+			if row.Auto {
+				p.forbidEvent(expr, "a row with auto or done")
+			}
 		}
 		for _, guard := range row.Guards {
-			check(guard.If)
+			if guard.If != nil {
+				check(guard.If)
+			}
 		}
 		for _, set := range row.Set {
 			check(set.Expr)
@@ -34,7 +42,12 @@ func rowExpressions(p *pass) {
 func invariantExpressions(p *pass) {
 	for _, invariant := range p.m.Invariants {
 		expr := invariant.Expr
-		p.checkData(expr, []*model.State{p.m.Root}, "an invariant reads only the machine's own fields")
+		p.checkData(expr, []*model.State{p.m.Root}, (*model.State).HasField, "an invariant reads only the machine's own fields")
+		for _, field := range invariant.Fields {
+			if field.IsMaintained() && !expr.Bad {
+				p.fail(expr, expr.Node.Pos(), source.BadValue, "moves maintain the field %q, so an invariant cannot read it; write a guard", field.Text)
+			}
+		}
 		p.forbidEvent(expr, "an invariant")
 		if !expr.Bad && len(invariant.Fields) == 0 {
 			p.Errorf(expr.Pos, source.BadValue, "invariant %q reads no field; write data.NAME", invariant.Name)
@@ -54,12 +67,12 @@ func transientsInInvariants(p *pass) {
 	}
 }
 
-// timeoutExpressions checks that a duration reads only the fields of its state.
+// timeoutExpressions checks that a duration or an instant reads only the fields of its state.
 func timeoutExpressions(p *pass) {
-	for s, t := range timeouts(p.m) {
-		if t.After != nil {
-			p.checkData(t.After, []*model.State{s}, "a timeout reads the fields of the machine and of its own state")
-			p.forbidEvent(t.After, "a timeout")
+	for s, t := range p.m.Timeouts() {
+		if t.Expr != nil {
+			p.checkData(t.Expr, []*model.State{s}, (*model.State).HasField, "a timeout reads the fields of the machine and of its own state")
+			p.forbidEvent(t.Expr, "a timeout")
 		}
 	}
 }
@@ -67,7 +80,7 @@ func timeoutExpressions(p *pass) {
 // checkData checks that an expression reads its inputs field by field, and that
 // each data field exists in all the states. It names only the first state that
 // lacks one, with scope as the explanation.
-func (p *pass) checkData(expr *model.Expr, states []*model.State, scope string) {
+func (p *pass) checkData(expr *model.Expr, states []*model.State, has func(s *model.State, field string) bool, scope string) {
 	if bare := expr.BareInput(); bare != nil {
 		p.fail(expr, bare.Pos(), source.TypeError, "%s cannot be used as a whole; write %s.NAME", bare.Name, bare.Name)
 	}
@@ -75,7 +88,7 @@ func (p *pass) checkData(expr *model.Expr, states []*model.State, scope string) 
 		field := p.m.Field(sel.Name)
 		if field == nil {
 			p.fail(expr, sel.Node.Sel.Pos(), source.UnknownName, "unknown field %q%s", sel.Name, p.didYouMean(sel.Name, p.m.Fields))
-		} else if i := slices.IndexFunc(states, func(s *model.State) bool { return !s.HasField(field.Text) }); i >= 0 {
+		} else if i := slices.IndexFunc(states, func(s *model.State) bool { return !has(s, field.Text) }); i >= 0 {
 			p.fail(expr, sel.Node.Sel.Pos(), source.UnknownName, "%s has no field %q: %s", describe(states[i]), field.Text, scope)
 		}
 	}

@@ -2,6 +2,7 @@ package analyse
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
@@ -26,26 +27,41 @@ func hiddenRows(p *pass) {
 func (p *pass) lastRows(row *model.Row) []*model.Row {
 	var leaves []*model.State
 	if row.Any {
-		leaves = slices.DeleteFunc(p.m.Root.Leaves(), isFinal)
+		leaves = slices.DeleteFunc(p.m.Root.Leaves(), (*model.State).Finishes)
 	}
 	for _, s := range row.From {
 		leaves = append(leaves, s.Leaves()...)
 	}
 	var last []*model.Row
 	for _, leaf := range leaves {
-		for _, event := range row.Events {
+		for _, event := range p.m.EventsOf(row) {
 			cell := leaf.Cell(event)
-			last = append(last, cell.Steps[len(cell.Steps)-1].Row)
+			last = append(last, cell.Routes[len(cell.Routes)-1].Row)
 		}
 	}
 	return last
 }
 
-func isFinal(s *model.State) bool { return s.Final }
+// impossibleConditions warns of an in or not_in that cannot hold in any state that
+// its row comes from.
+func impossibleConditions(p *pass) {
+	for _, row := range p.m.Rows {
+		sources := p.takenFrom[row]
+		for _, guard := range row.Guards {
+			mayHold := func(from *model.State) bool {
+				return guard.Not && !from.Implies(guard.State) || !guard.Not && model.Together(from, guard.State)
+			}
+			if guard.State == nil || row.Incomplete || len(sources) == 0 || slices.ContainsFunc(sources, mayHold) || sources[0].Allows(source.FalseCondition) {
+				continue
+			}
+			p.Warnf(guard.Pos, source.FalseCondition, "this row is never taken: the condition %q cannot hold in %s; name a state inside it or in another region", guard.Text(), describe(sources[0]))
+		}
+	}
+}
 
 // anyRowsWithoutStates reports an "any" row that stands for no state.
 func anyRowsWithoutStates(p *pass) {
-	if slices.ContainsFunc(p.m.States, func(s *model.State) bool { return !s.Final }) {
+	if slices.ContainsFunc(p.m.States, func(s *model.State) bool { return !s.Finishes() }) {
 		return
 	}
 	for _, row := range p.m.Rows {
@@ -58,38 +74,46 @@ func anyRowsWithoutStates(p *pass) {
 // setsOutOfReach reports a set of a field that does not exist after the move.
 func setsOutOfReach(p *pass) {
 	reported := map[*model.Expr]bool{}
-	for _, step := range steps(p.m) {
-		after := cmp.Or(step.To, step.Source)
-		for _, set := range step.Row.Set {
-			if step.Row.Incomplete || after.HasField(set.Field.Text) || reported[set.Expr] {
+	for _, route := range routes(p.m) {
+		after := cmp.Or(route.To, route.Source)
+		for _, set := range route.Row.Set {
+			if route.Row.Incomplete || reported[set.Expr] || mayHave(route, set.Field) {
 				continue
 			}
 			p.Errorf(set.Pos, source.UnknownName, "cannot set %q: after this row the machine is in %s, which has no such field", set.Field.Text, describe(after))
-			reported[set.Expr] = step.Row.Any // once is enough for all states
+			reported[set.Expr] = route.Row.Any // once is enough for all states
 		}
 	}
 }
 
-// unsuppliedFields reports a required field of a state that a step enters, if
-// the step neither assigns it nor carries it over from a state that it leaves.
+// mayHave reports whether a field exists after a route, or may if a history decides.
+func mayHave(route *model.Route, field *model.Field) bool {
+	for s := range route.Possible() {
+		if s.HasField(field.Text) {
+			return true
+		}
+	}
+	return cmp.Or(route.Within, route.Source).HasField(field.Text)
+}
+
+// unsuppliedFields reports a required field of a state that a route enters, if
+// the route neither assigns it nor carries it over from a state that it leaves.
 func unsuppliedFields(p *pass) {
-	for cell, step := range steps(p.m) {
-		if step.Row.Incomplete {
-			continue
-		}
-		assigned := map[string]bool{}
-		for _, assign := range step.Assigns {
-			assigned[assign.Field.Text] = true
-		}
-		for _, s := range step.Entered {
-			for _, field := range s.Fields {
-				if field.Optional || assigned[field.Text] || cell.State.HasField(field.Text) {
-					continue
-				}
-				p.Errorf(step.Row.Pos, source.UnsuppliedField,
-					"nothing supplies field %q of state %q; add it to set or to the args of event %q, or make it optional",
-					field.Text, s.Text, cell.Event.Text)
+	for cell, route := range routes(p.m) {
+		for _, carry := range route.Carried {
+			has := func(leaf *model.State) bool { return leaf.HasField(carry.Field.Text) }
+			if route.Row.Incomplete || cell.State.Accompanied(has) {
+				continue
 			}
+			when, args := "", ""
+			if !slices.Contains(route.Entered, carry.State) {
+				when = ", when no history has a record of it"
+			}
+			if !route.Row.Auto {
+				args = fmt.Sprintf(" or to the args of event %q", cell.Event.Text)
+			}
+			p.Errorf(route.Row.Pos, source.UnsuppliedField, "nothing supplies field %q of state %q%s; add it to set%s, or make it optional",
+				carry.Field.Text, carry.State.Text, when, args)
 		}
 	}
 }

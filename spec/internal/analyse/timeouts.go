@@ -4,38 +4,27 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"iter"
+	"slices"
 
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
-// timeouts yields every timeout with the state, or the root, that owns it.
-func timeouts(m *model.Machine) iter.Seq2[*model.State, *model.Timeout] {
-	return func(yield func(*model.State, *model.Timeout) bool) {
-		for _, s := range m.RootAndStates() {
-			if s.Timeout != nil && !yield(s, s.Timeout) {
-				return
-			}
-		}
-	}
-}
-
-// timeoutArguments reports a timeout whose event has arguments.
+// timeoutArguments reports a timeout whose event needs an argument.
 func timeoutArguments(p *pass) {
-	for _, t := range timeouts(p.m) {
-		if len(t.Event.Args) > 0 {
-			p.Errorf(t.EventPos, source.BadTimeout, "event %q has arguments, which a timeout cannot give", t.Event.Text)
+	for _, t := range p.m.Timeouts() {
+		if i := slices.IndexFunc(t.Event.Args, func(arg *model.Field) bool { return !arg.Optional }); i >= 0 {
+			p.Errorf(t.EventPos, source.BadTimeout, "event %q has arguments, which a timeout cannot give; make %q optional", t.Event.Text, t.Event.Args[i].Text)
 		}
 	}
 }
 
 // zeroTimeouts warns of "after: 0s", which reads as "at once" and means "never".
 func zeroTimeouts(p *pass) {
-	for s, t := range timeouts(p.m) {
-		zero := t.After == nil && t.Fixed == 0 || t.After != nil && isZero(t.After.Node)
-		if t.AfterPos.IsValid() && zero && !s.Allows(source.ZeroTimeout) {
-			p.Warnf(t.AfterPos, source.ZeroTimeout, "a duration of zero means no timeout, so this one never fires; remove it, or write 1ns to fire at once")
+	for s, t := range p.m.Timeouts() {
+		zero := t.Expr == nil && t.Fixed == 0 || t.Expr != nil && isZero(t.Expr.Node)
+		if t.TextPos.IsValid() && zero && !t.At && !s.Allows(source.ZeroTimeout) {
+			p.Warnf(t.TextPos, source.ZeroTimeout, "a duration of zero means no timeout, so this one never fires; remove it, or write 1ns to fire at once")
 		}
 	}
 }
@@ -56,22 +45,21 @@ func isZero(expr ast.Expr) bool {
 }
 
 // unhandledTimeouts reports the first leaf in which a timeout's event can be
-// refused when it is due.
+// refused when it is due. With regions, it is enough that one of them takes it.
 func unhandledTimeouts(p *pass) {
-	for s, t := range timeouts(p.m) {
+	for s, t := range p.m.Timeouts() {
 		if !t.EventPos.IsValid() {
 			continue
 		}
+		accepts := func(leaf *model.State) bool { return leaf.Cell(t.Event) != nil && !leaf.Cell(t.Event).Refusable() }
 		for _, leaf := range s.Leaves() {
 			switch cell := leaf.Cell(t.Event); {
-			case leaf.Final:
+			case leaf.Finishes() || leaf.Accompanied(accepts):
 				continue
 			case cell == nil:
 				p.Errorf(t.EventPos, source.BadTimeout, "the timeout covers state %q, which has no row for %q", leaf.Text, t.Event.Text)
-			case cell.Refusable():
-				p.Errorf(t.EventPos, source.BadTimeout, "the timeout covers state %q, where a guard can refuse %q; add a last row without a guard", leaf.Text, t.Event.Text)
 			default:
-				continue
+				p.Errorf(t.EventPos, source.BadTimeout, "the timeout covers state %q, where a guard can refuse %q; add a last row without a guard", leaf.Text, t.Event.Text)
 			}
 			break
 		}

@@ -5,21 +5,21 @@ import (
 	"slices"
 )
 
-// A standing is what the comparison has found out about a step of the new spec.
+// A standing is what the comparison has found out about a route of the new spec.
 type standing int
 
 const (
 	isNew    standing = iota
-	matched           // it takes the place of an old step
-	reported          // it has been reported as breaking an old step
+	matched           // it takes the place of an old route
+	reported          // it has been reported as breaking an old route
 )
 
-func (c *comparison) raise(b placedStep, to standing) {
-	c.standings[b.Step] = max(c.standings[b.Step], to)
+func (c *comparison) raise(b placedRoute, to standing) {
+	c.standings[b.Route] = max(c.standings[b.Route], to)
 }
 
-// compareTables asks of each old step whether the new table still does the same
-// with whatever that step took, and then lists the new steps left over.
+// compareTables asks of each old route whether the new table still does the same
+// with whatever that route took, and then lists the new routes left over.
 func (c *comparison) compareTables() {
 	for _, event := range c.before.Events {
 		for _, cell := range event.Cells {
@@ -27,14 +27,14 @@ func (c *comparison) compareTables() {
 			if leaf == nil || match == nil || leaf.Final && !cell.State.Final {
 				continue // reported already
 			}
-			c.compareCells(c.stepsOf(c.before, cell), c.stepsOf(c.after, leaf.Cell(match)))
+			c.compareCells(c.routesOf(c.before, cell), c.routesOf(c.after, leaf.Cell(match)))
 		}
 	}
 	for _, event := range c.after.Events {
 		for _, b := range event.Cells {
-			for _, step := range b.Steps {
-				if c.standings[step] == isNew {
-					c.rowReport(step.Row.Pos, added, b, "this row is new")
+			for _, route := range b.Routes {
+				if c.standings[route] == isNew {
+					c.rowReport(route.Row.Pos, added, b, "this row is new")
 				}
 			}
 		}
@@ -42,31 +42,31 @@ func (c *comparison) compareTables() {
 	c.flushRows()
 }
 
-// A cellPair is the steps that the two specs have for one leaf and one event.
+// A cellPair is the routes that the two specs have for one leaf and one event.
 //
-// Comparing them costs the number of steps times the number that have changed:
-// an unchanged step is compared only with the changed ones before it.
+// Comparing them costs the number of routes times the number that have changed:
+// an unchanged route is compared only with the changed ones before it.
 type cellPair struct {
 	*comparison
-	older, newer []placedStep
-	// firstImplied remembers, for a new step, the first old one whose conditions
+	older, newer []placedRoute
+	// firstImplied remembers, for a new route, the first old one whose conditions
 	// it has too, or -1.
 	firstImplied map[int]int
-	// oldIndex has, for each new step that is unchanged, its index in older.
+	// oldIndex has, for each new route that is unchanged, its index in older.
 	oldIndex []int
 }
 
-func (c *comparison) compareCells(older, newer []placedStep) {
-	newIndex, oldIndex := align(older, newer, c.sameStep)
+func (c *comparison) compareCells(older, newer []placedRoute) {
+	newIndex, oldIndex := align(older, newer, c.sameRoute)
 	p := &cellPair{comparison: c, older: older, newer: newer, firstImplied: map[int]int{}, oldIndex: oldIndex}
-	// changed has the indexes of the other new steps, and edited has those of
+	// changed has the indexes of the other new routes, and edited has those of
 	// them that have not merely moved.
 	var changed []int
-	var edited []placedStep
+	var edited []placedRoute
 	for j, b := range newer {
 		if oldIndex[j] < 0 {
 			changed = append(changed, j)
-			if !slices.ContainsFunc(older, func(a placedStep) bool { return c.sameStep(a, b) }) {
+			if !slices.ContainsFunc(older, func(a placedRoute) bool { return c.sameRoute(a, b) }) {
 				edited = append(edited, b)
 			}
 		}
@@ -74,7 +74,7 @@ func (c *comparison) compareCells(older, newer []placedStep) {
 	for i, a := range older {
 		var match, rival int
 		if j := newIndex[i]; j >= 0 {
-			// The unchanged steps before j were before a too, and took what they take now.
+			// The unchanged routes before j were before a too, and took what they take now.
 			earlier, _ := slices.BinarySearch(changed, j)
 			if match, rival = p.find(i, slices.Values(changed[:earlier])); match < 0 {
 				match = j
@@ -101,7 +101,7 @@ func indexes[T any](items []T) iter.Seq[int] {
 	}
 }
 
-// find looks among some new steps for the first that surely takes what older[i]
+// find looks among some new routes for the first that surely takes what older[i]
 // took, to the same effect. The rival is the first before it that may take some
 // of that to another effect. Each is an index in newer, or -1.
 func (p *cellPair) find(i int, candidates iter.Seq[int]) (match, rival int) {
@@ -124,24 +124,24 @@ func (p *cellPair) find(i int, candidates iter.Seq[int]) (match, rival int) {
 }
 
 // failsBefore reports whether newer[j] must refuse whatever reached older[i],
-// because it needs all the conditions of an old step that was tried before.
+// because it needs all the conditions of an old route that was tried before.
 func (p *cellPair) failsBefore(i, j int) bool {
 	if k := p.oldIndex[j]; k >= 0 && k < i {
 		return true
 	}
 	k, known := p.firstImplied[j]
 	if !known {
-		k = slices.IndexFunc(p.older, func(a placedStep) bool { return p.NewImplyOld(a.guards, p.newer[j].guards) })
+		k = slices.IndexFunc(p.older, func(a placedRoute) bool { return p.NewImplyOld(a.guards, p.newer[j].guards) })
 		p.firstImplied[j] = k
 	}
 	return k >= 0 && k < i
 }
 
-func (p *cellPair) reportMatch(a placedStep, match, rival int) {
+func (p *cellPair) reportMatch(a placedRoute, match, rival int) {
 	b := p.newer[match]
 	p.raise(b, matched)
 	p.compareDetails(a, b)
-	if rival >= 0 && !a.Row.Ignore && p.standings[p.newer[rival].Step] != reported {
+	if rival >= 0 && !a.Row.Ignore && p.standings[p.newer[rival].Route] != reported {
 		p.raise(p.newer[rival], reported)
 		p.rowReport(p.newer[rival].Row.Pos, rowShadowed, a.cell, "this row may now take what the one at %s took, so histories may replay differently; put it after that row, or give it an event of its own", b.Row.Pos)
 	}

@@ -58,7 +58,7 @@ type comparison struct {
 	typePairs   map[[2]*model.Type]bool
 
 	rowCode    map[rowOnEvent]*rowCode
-	standings  map[*model.Step]standing
+	standings  map[*model.Route]standing
 	rowChanges []*rowChange
 	rowIndex   map[rowChangeKey]*rowChange
 }
@@ -77,7 +77,7 @@ func Compare(before, after *model.Machine) []Change {
 		addedStates: map[*model.State]bool{},
 		typePairs:   map[[2]*model.Type]bool{},
 		rowCode:     map[rowOnEvent]*rowCode{},
-		standings:   map[*model.Step]standing{},
+		standings:   map[*model.Route]standing{},
 		rowIndex:    map[rowChangeKey]*rowChange{},
 	}
 	c.compareMachine()

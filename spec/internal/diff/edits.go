@@ -6,15 +6,15 @@ import (
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
-// explain reports a step that has no match, as an edit to the most similar of
-// the steps that the old spec did not have.
-func (c *comparison) explain(a placedStep, edited []placedStep) {
+// explain reports a route that has no match, as an edit to the most similar of
+// the routes that the old spec did not have.
+func (c *comparison) explain(a placedRoute, edited []placedRoute) {
 	// The loss of a target has been reported, and says it all.
 	quiet := c.leaf(a.target()) == nil
-	likeness := []func(b placedStep) bool{
-		func(b placedStep) bool { return c.sameEffect(a, b) },
-		func(b placedStep) bool { return c.sameGuards(a, b) },
-		func(b placedStep) bool { return c.sameTarget(a, b) },
+	likeness := []func(b placedRoute) bool{
+		func(b placedRoute) bool { return c.sameEffect(a, b) },
+		func(b placedRoute) bool { return c.sameGuards(a, b) },
+		func(b placedRoute) bool { return c.sameTarget(a, b) },
 	}
 	for _, isLike := range likeness {
 		if i := slices.IndexFunc(edited, isLike); i >= 0 {
@@ -29,7 +29,7 @@ func (c *comparison) explain(a placedStep, edited []placedStep) {
 	}
 }
 
-func (c *comparison) explainEdit(a, b placedStep) {
+func (c *comparison) explainEdit(a, b placedRoute) {
 	const mend = "keep the row and add a new event"
 	switch {
 	case b.Row.Ignore:
@@ -41,21 +41,21 @@ func (c *comparison) explainEdit(a, b placedStep) {
 		c.rowReport(at, setChanged, a.cell, "this row leaves another value in field %q, so histories that took it replay to other data than is stored; take the value from a new optional argument, or %s", field.Text, mend)
 	}
 	if !c.OldImplyNew(a.guards, b.guards) {
-		c.rowReport(b.Row.Guards[0].If.Pos, guardChanged, a.cell, "this row has a condition that it did not have, so histories that took it may be refused or replay differently; test the condition in Go before firing, or %s", mend)
+		c.rowReport(b.Row.Guards[0].Pos, guardChanged, a.cell, "this row has a condition that it did not have, so histories that took it may be refused or replay differently; test the condition in Go before firing, or %s", mend)
 	}
 }
 
-// lands says where a step ends, with one of two verbs.
-func lands(s placedStep, moves, stays string) string {
+// lands says where a route ends, with one of two verbs.
+func lands(s placedRoute, moves, stays string) string {
 	if s.To == nil {
 		return stays
 	}
 	return moves + " " + place(s.To)
 }
 
-// compareDetails reports what differs between a step and its match. None of it
+// compareDetails reports what differs between a route and its match. None of it
 // shows in a value.
-func (c *comparison) compareDetails(a, b placedStep) {
+func (c *comparison) compareDetails(a, b placedRoute) {
 	switch {
 	case !c.NewImplyOld(a.guards, b.guards):
 		c.rowReport(b.Row.Pos, rowChanged, a.cell, "this row has fewer conditions")

@@ -9,8 +9,8 @@ import (
 	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
-// sameEffect reports whether an old step and a new one leave the same value.
-func (c *comparison) sameEffect(a, b placedStep) bool {
+// sameEffect reports whether an old route and a new one leave the same value.
+func (c *comparison) sameEffect(a, b placedRoute) bool {
 	if !c.sameTarget(a, b) {
 		return false
 	}
@@ -19,13 +19,13 @@ func (c *comparison) sameEffect(a, b placedStep) bool {
 }
 
 // sameTarget tells an ignore row from one that stays, which adds to the version.
-func (c *comparison) sameTarget(a, b placedStep) bool {
+func (c *comparison) sameTarget(a, b placedRoute) bool {
 	return a.Row.Ignore == b.Row.Ignore && c.leaf(a.target()) == b.target()
 }
 
-// differingField returns a field of the new spec in which two steps with one
+// differingField returns a field of the new spec in which two routes with one
 // target leave different values, and the place in the new spec to blame.
-func (c *comparison) differingField(a, b placedStep) (*model.Field, source.Pos) {
+func (c *comparison) differingField(a, b placedRoute) (*model.Field, source.Pos) {
 	touched := b.touched()
 	for _, field := range a.touched() {
 		touched = append(touched, c.Fields[field])
@@ -47,7 +47,7 @@ func (c *comparison) differingField(a, b placedStep) (*model.Field, source.Pos) 
 	return nil, source.Pos{}
 }
 
-func (c *comparison) sameValue(a placedStep, older, newer condition.Code) bool {
+func (c *comparison) sameValue(a placedRoute, older, newer condition.Code) bool {
 	switch {
 	case c.Same(older, newer):
 		return true
@@ -59,8 +59,8 @@ func (c *comparison) sameValue(a placedStep, older, newer condition.Code) bool {
 	}
 }
 
-// touched returns the fields that a step does not simply keep.
-func (s placedStep) touched() []*model.Field {
+// touched returns the fields that a route does not simply keep.
+func (s placedRoute) touched() []*model.Field {
 	fields := slices.Clone(s.Cleared)
 	for _, assign := range s.Assigns {
 		fields = append(fields, assign.Field)
@@ -68,14 +68,14 @@ func (s placedStep) touched() []*model.Field {
 	return fields
 }
 
-func (s placedStep) assignment(field *model.Field) *model.Assign {
+func (s placedRoute) assignment(field *model.Field) *model.Assign {
 	if i := slices.IndexFunc(s.Assigns, func(assign model.Assign) bool { return assign.Field == field }); i >= 0 {
 		return &s.Assigns[i]
 	}
 	return nil
 }
 
-func (s placedStep) place(field *model.Field) source.Pos {
+func (s placedRoute) place(field *model.Field) source.Pos {
 	if assign := s.assignment(field); assign != nil {
 		return assign.Pos
 	}
@@ -85,8 +85,8 @@ func (s placedStep) place(field *model.Field) source.Pos {
 // zeros are the literals that spell a zero value, other than in an interface.
 var zeros = []string{"0", `""`, "false", "nil"}
 
-// value returns what a step leaves in a field of its target, or nil for zero.
-func (s placedStep) value(field *model.Field) condition.Code {
+// value returns what a route leaves in a field of its target, or nil for zero.
+func (s placedRoute) value(field *model.Field) condition.Code {
 	switch assign := s.assignment(field); {
 	case assign == nil && (slices.Contains(s.Cleared, field) || !s.cell.State.HasField(field.Text)):
 		return nil
@@ -116,7 +116,7 @@ func (c *comparison) oldFieldIn(s *model.State, field *model.Field) *model.Field
 
 // isZeroInHistories reports whether a new value only copies a field or an
 // argument that was not stored when a took the event.
-func (c *comparison) isZeroInHistories(a placedStep, value condition.Code) bool {
+func (c *comparison) isZeroInHistories(a placedRoute, value condition.Code) bool {
 	switch {
 	case len(value) != 1 || value[0].Field == nil:
 		return false

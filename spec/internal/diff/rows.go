@@ -28,7 +28,7 @@ func (c *comparison) rowReport(at source.Pos, rule source.Rule, cell *model.Cell
 		change = &rowChange{rowChangeKey: key}
 		c.rowIndex[key], c.rowChanges = change, append(c.rowChanges, change)
 	}
-	// The steps of one cell are compared one after another.
+	// The routes of one cell are compared one after another.
 	if n := len(change.leaves); n == 0 || change.leaves[n-1] != cell.State {
 		change.leaves = append(change.leaves, cell.State)
 	}

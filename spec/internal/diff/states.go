@@ -12,7 +12,7 @@ func (c *comparison) compareStates() {
 		name: func(s *model.State) *model.Name { return &s.Name },
 		noun: "state", gone: stateRemoved, loss: valuesFail,
 		// A parent's name is stored only as the owner of a deadline.
-		stored: func(s *model.State) bool { return s.IsLeaf() || s.Timeout != nil },
+		stored: func(s *model.State) bool { return s.IsLeaf() || len(s.Timeouts) > 0 },
 		alike:  func(a, b *model.State) bool { return a.IsLeaf() == b.IsLeaf() && a.Final == b.Final },
 	}.pair(c)
 	for _, a := range c.before.States {

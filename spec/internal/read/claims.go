@@ -6,7 +6,7 @@ import (
 )
 
 func (r *reader) claims(n *node) {
-	items := r.items(n, "claims is a list of {from, never} and {to, only_through} pairs")
+	items := r.items(n, "claims is a list of {from, never}, {to, only_through} and {never_together} items")
 	if len(items) > maxClaims {
 		r.Errorf(items[maxClaims].Pos, source.Limit, "a spec has at most %d claims", maxClaims)
 		return
@@ -22,14 +22,21 @@ func (r *reader) claims(n *node) {
 			if to, gate, ok := r.statePair(rec, "to", "only_through"); ok {
 				r.m.Claims = append(r.m.Claims, model.OnlyThrough{Target: to, Gate: gate, Pos: item.Pos})
 			}
+		case rec.get("never_together") != nil && len(rec.values) == 1:
+			n := rec.get("never_together")
+			if states, ok := distinct(r, n, "never_together", r.activeState); ok && len(states) == 1 {
+				r.Errorf(n.Pos, source.BadValue, "never_together is a list of two states or more, as in [unpaid, shipped]")
+			} else if ok {
+				r.m.Claims = append(r.m.Claims, model.NeverTogether{States: states, Pos: item.Pos})
+			}
 		case !rec.flawed:
-			r.Errorf(item.Pos, source.BadValue, "a claim is {from: A, never: B} or {to: B, only_through: A}")
+			r.Errorf(item.Pos, source.BadValue, "a claim is {from: A, never: B}, {to: B, only_through: A} or {never_together: [A, B]}")
 		}
 	}
 }
 
 func (r *reader) statePair(rec record, firstKey, secondKey string) (first, second *model.State, ok bool) {
-	first, firstOK := lookup(r, r.states, rec.get(firstKey))
-	second, secondOK := lookup(r, r.states, rec.get(secondKey))
+	first, firstOK := r.activeState(rec.get(firstKey))
+	second, secondOK := r.activeState(rec.get(secondKey))
 	return first, second, firstOK && secondOK
 }

@@ -3,6 +3,7 @@ package read
 import (
 	"go/token"
 	"go/types"
+	"strconv"
 
 	"github.com/fsmkit/fsmkit/internal/compiler/goname"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
@@ -117,6 +118,7 @@ func (r *reader) dataFields(s *model.State, n *node) {
 			r.fields.add(name.Text, field)
 			r.m.AddField(field)
 			s.AddField(field)
+			r.lastOwner[field] = s
 		}
 	}
 }
@@ -125,7 +127,14 @@ func (r *reader) sharedField(s *model.State, first *model.Field, m member) {
 	name := model.Name{Text: first.Text, Go: first.Go, Doc: r.text(m.rec.get("doc"), "doc"), Pos: m.name.Pos}
 	field := r.field(s, name, m.rec)
 	addFormerNames(r, r.fields, &first.Name, m.rec)
+	// If any two states with the field are apart, two that follow each other are.
+	other := r.lastOwner[first]
+	r.lastOwner[first] = s
 	switch override := m.rec.get("go"); {
+	case model.Apart(s, other):
+		r.Errorf(field.Pos, source.DuplicateName, "states %q and %q can be active together, so they cannot share the field %q; rename one, or declare it once in a state that contains both",
+			other.Text, s.Text, field.Text)
+		return
 	case s.HasField(field.Text):
 		r.Errorf(field.Pos, source.DuplicateName, "state %q already has the field %q, from the machine or a parent state; see %s", s.Text, field.Text, first.Pos)
 		return
@@ -137,4 +146,37 @@ func (r *reader) sharedField(s *model.State, first *model.Field, m member) {
 		r.Errorf(override.Pos, source.NameClash, "field %q has the Go name %s at %s; put go: there", field.Text, first.Go, first.Pos)
 	}
 	s.AddField(field)
+}
+
+// stateFields adds the fields of the regions and the histories.
+func (r *reader) stateFields() {
+	for _, s := range r.m.States {
+		if s.IsRegion() && !s.Parallel && !s.IsLeaf() {
+			r.maintainedField(s, &model.Field{Name: s.Name, Of: s}, "region "+strconv.Quote(s.Text))
+		}
+	}
+	for _, s := range r.m.Histories {
+		r.maintainedField(r.m.Root, &model.Field{Name: s.Name, Of: s}, "history "+strconv.Quote(s.Text))
+	}
+}
+
+// maintainedField adds a field that exists with owner, and that moves maintain.
+func (r *reader) maintainedField(owner *model.State, field *model.Field, what string) {
+	if r.states.ambiguous[field.Text] && field.Of != nil {
+		return
+	}
+	for _, name := range append([]string{field.Text}, field.Was...) {
+		if at, taken := r.fields.taken[name]; taken {
+			r.Errorf(at, source.DuplicateName, "the field name %q is needed for %s, at %s; rename this one", name, what, field.Pos)
+			return
+		}
+		r.fields.taken[name] = field.Pos
+	}
+	if !token.IsExported(field.Go) {
+		r.Errorf(field.Pos, source.NameClash, "%s is also a field, and has no exported Go name; give it one with go:", what)
+		field.Go = "X" + field.Go
+	}
+	r.fields.add(field.Text, field)
+	r.m.AddField(field)
+	owner.AddField(field)
 }

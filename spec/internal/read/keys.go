@@ -13,19 +13,22 @@ var (
 		"machine", "go", "doc", "imports", "types", "data", "initial", "states", "events",
 		"transitions", "timeout", "invariants", "claims", "views",
 	}}
-	stateShape   = shape{"a state", []string{"doc", "go", "final", "data", "states", "initial", "timeout", "was", "allow"}}
+	stateShape   = shape{"a state", []string{"doc", "go", "final", "data", "states", "initial", "parallel", "history", "timeout", "was", "allow"}}
 	eventShape   = shape{"an event", []string{"doc", "go", "args", "internal", "was", "allow"}}
 	fieldShape   = shape{"a field", []string{"type", "doc", "go", "optional", "transient", "index", "was"}}
 	valueShape   = shape{"an enum value", []string{"name", "go", "was"}}
-	rowShape     = shape{"a row", []string{"from", "event", "to", "guard", "set", "ignore", "doc"}}
-	guardShape   = shape{"a guard", []string{"if", "else"}}
-	timeoutShape = shape{"a timeout", []string{"after", "event", "reset_on"}}
-	claimShape   = shape{"a claim", []string{"from", "never", "to", "only_through"}}
+	rowShape     = shape{"a row", []string{"from", "event", "to", "guard", "set", "ignore", "local", "auto", "done", "defer", "doc"}}
+	guardShape   = shape{"a guard", []string{"if", "in", "not_in", "else"}}
+	timeoutShape = shape{"a timeout", []string{"after", "at", "event", "reset_on"}}
+	claimShape   = shape{"a claim", []string{"from", "never", "to", "only_through", "never_together"}}
 )
 
-// anyState is the one reserved name. In a row's from, it stands for each leaf
-// that is not final.
+// anyState is the one reserved name. In a row's from, it stands for each state
+// that an unfinished machine can be in.
 const anyState = "any"
+
+// deferredField is the name of the field of the held events.
+const deferredField = "deferred"
 
 // The limits on a spec that show while it is read, which docs/limits.md states.
 const (

@@ -30,18 +30,24 @@ type reader struct {
 	eventsListed bool
 	// timeouts wait here until the rows have declared the events.
 	timeouts map[*model.State]*node
+	// lastOwner has the last state to have declared each field.
+	lastOwner map[*model.Field]*model.State
+	// historyKeys wait here until all the states of the history's parent are known.
+	historyKeys map[*model.State]record
 	// namesakes wait here until every state's name is known.
 	namesakes []*model.State
 }
 
 func newReader(report *source.Report) *reader {
 	return &reader{
-		Report:   report,
-		m:        &model.Machine{},
-		states:   newNamespace[*model.State](report, "state"),
-		events:   newNamespace[*model.Event](report, "event"),
-		fields:   newNamespace[*model.Field](report, "field"),
-		timeouts: map[*model.State]*node{},
+		Report:      report,
+		m:           &model.Machine{},
+		states:      newNamespace[*model.State](report, "state"),
+		events:      newNamespace[*model.Event](report, "event"),
+		fields:      newNamespace[*model.Field](report, "field"),
+		timeouts:    map[*model.State]*node{},
+		lastOwner:   map[*model.Field]*model.State{},
+		historyKeys: map[*model.State]record{},
 	}
 }
 
@@ -80,7 +86,9 @@ func (r *reader) record(n *node, s shape) record {
 			continue
 		}
 		rec.flawed = true
-		if before, _, _ := strings.Cut(key, ":"); slices.Contains(s.keys, before) {
+		if key == "parallel" && s.noun == machineShape.noun {
+			r.Errorf(entry.Key.Pos, source.UnknownKey, "the machine itself cannot be parallel; wrap the regions in one state with parallel: true, and make that the initial state")
+		} else if before, _, _ := strings.Cut(key, ":"); slices.Contains(s.keys, before) {
 			r.Errorf(entry.Key.Pos, source.UnknownKey, "unknown key %q in %s; %s", key, s.noun, spaceAfterColon)
 			rec.values[before] = cmp.Or(rec.values[before], &node{Kind: yamltree.Bad, Pos: entry.Key.Pos})
 		} else if meant, ok := source.Closest(key, s.keys); ok && rec.values[meant] == nil && !entry.Value.IsEmpty() {

@@ -2,6 +2,7 @@ package read
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/fsmkit/fsmkit/internal/compiler/goname"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
@@ -22,6 +23,7 @@ func (r *reader) stateTree(rec record) bool {
 	for _, s := range r.namesakes {
 		r.reportNamesake(s)
 	}
+	r.stateFields()
 	return true
 }
 
@@ -31,7 +33,11 @@ func (r *reader) stateBody(s *model.State, rec record, depth int) {
 	if n := rec.get("timeout"); n != nil {
 		r.timeouts[s] = n
 	}
-	if !r.children(s, rec.get("states"), depth) || !r.initial(s, rec) {
+	if !r.children(s, rec.get("states"), depth) {
+		s.Parallel, r.m.Incomplete = false, true
+		return
+	}
+	if slices.Contains([]bool{r.histories(s), r.parallel(s, rec), r.initial(s, rec)}, false) {
 		r.m.Incomplete = true
 	}
 }
@@ -69,16 +75,37 @@ func (r *reader) state(parent *model.State, m member, depth int) bool {
 	} else {
 		return false
 	}
-	s.Final, s.Allow = r.flag(m.rec, "final"), r.allow(m.rec, source.StateWarnings)
+	if m.rec.get("history") != nil {
+		return r.history(s, m.rec) && first == nil && !m.rec.flawed
+	}
+	s.Final, s.Parallel, s.Allow = r.flag(m.rec, "final"), r.flag(m.rec, "parallel"), r.allow(m.rec, source.StateWarnings)
 	r.m.States = append(r.m.States, s)
 	parent.Children = append(parent.Children, s)
 	r.stateBody(s, m.rec, depth)
-	if s.Final && (!parent.IsRoot() || !s.IsLeaf()) {
-		r.Errorf(m.rec.get("final").Pos, source.BadValue, "only a top-level state without states of its own can be final")
-		s.Final = false
-		return false
+	switch {
+	case s.Final && !s.IsLeaf():
+		r.Errorf(m.rec.get("final").Pos, source.BadValue, "only a state without states of its own can be final; mark one of those inside it")
+	case s.Final && s.IsRegion():
+		r.Errorf(m.rec.get("final").Pos, source.BadValue, "a region is active as long as %q is, so it cannot be final; give it states of its own, and mark one of those", parent.Text)
+	default:
+		return first == nil && !m.rec.flawed
 	}
-	return first == nil && !m.rec.flawed
+	s.Final = false
+	return false
+}
+
+// parallel checks the keys of a parallel state, once its children are known.
+func (r *reader) parallel(s *model.State, rec record) bool {
+	switch {
+	case s.Parallel && len(s.Children) == 0:
+		if s.Parallel = false; rec.get("states") == nil {
+			r.Errorf(rec.get("parallel").Pos, source.MissingKey, `state %q is parallel, so it needs the key "states", with its regions`, s.Text)
+		}
+		return false
+	case s.Parallel && rec.get("initial") != nil:
+		r.Errorf(rec.get("initial").Pos, source.BadValue, "state %q is parallel and enters all of its regions, so it has no initial one; remove this key", s.Text)
+	}
+	return true
 }
 
 // reportNamesake reports a state that has the name of one under another parent,
@@ -112,16 +139,24 @@ func (r *reader) initial(s *model.State, rec record) bool {
 		return !s.IsRoot()
 	}
 	switch {
+	case s.Parallel:
+		return true
 	case n == nil && s.IsRoot():
 		r.require(rec, "initial")
 	case n == nil:
 		r.Errorf(s.Pos, source.MissingKey, `state %q has states of its own, so it needs the key "initial"`, s.Text)
 	default:
-		if target, ok := lookup(r, r.states, n); ok && target != s && target.In(s) {
+		switch target, ok := lookup(r, r.states, n); {
+		case !ok:
+		case !target.Inside(s):
+			r.Errorf(n.Pos, source.BadValue, "the initial state of %q must be inside it, and %q is not", s.Text, target.Text)
+		case target.IsHistory() && target.Parent == s && target.Initial == nil:
+			if r.historyKeys[target].get("initial") == nil {
+				r.Errorf(n.Pos, source.MissingKey, `history %q is the initial state of %q, so it needs the key "initial" itself, for when it has no record`, target.Text, s.Text)
+			}
+		default:
 			s.Initial = target
 			return true
-		} else if ok {
-			r.Errorf(n.Pos, source.BadValue, "the initial state of %q must be inside it, and %q is not", s.Text, target.Text)
 		}
 	}
 	// The later stages count on every parent having one.

@@ -1,7 +1,9 @@
 package read
 
 import (
+	"math"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
@@ -11,17 +13,22 @@ import (
 
 func (r *reader) timeoutList() {
 	for _, s := range r.m.RootAndStates() {
-		if n := r.timeouts[s]; n != nil && s.Final {
+		n := r.timeouts[s]
+		if n != nil && s.Final {
 			r.Errorf(n.Pos, source.BadTimeout, "state %q is final, so it cannot time out", s.Text)
-		} else if n != nil {
-			r.timeout(s, r.record(n, timeoutShape))
+			continue
+		}
+		for _, item := range oneOrMore(n) {
+			s.Timeouts = append(s.Timeouts, r.timeout(s, r.record(item, timeoutShape)))
 		}
 	}
 }
 
-func (r *reader) timeout(s *model.State, rec record) {
+func (r *reader) timeout(s *model.State, rec record) *model.Timeout {
 	t := &model.Timeout{Pos: rec.pos}
-	if n := r.require(rec, "after"); n != nil {
+	if at := rec.get("at"); at != nil {
+		r.at(t, rec)
+	} else if n := r.require(rec, "after"); n != nil {
 		r.after(t, n)
 	}
 	findEvent := func(n *node) (*model.Event, bool) { return lookup(r, r.events, n) }
@@ -29,13 +36,34 @@ func (r *reader) timeout(s *model.State, rec record) {
 		t.ResetOn, _ = distinct(r, n, "reset_on", findEvent)
 	}
 	n := r.require(rec, "event")
-	if event, ok := findEvent(n); ok {
-		t.Event, t.EventPos = event, n.Pos
-	} else {
+	event, ok := findEvent(n)
+	if !ok {
 		// Keep the timeout, so that its duration is still type-checked.
 		t.Event = &model.Event{}
+		return t
 	}
-	s.Timeout = t
+	if slices.ContainsFunc(s.Timeouts, func(earlier *model.Timeout) bool { return earlier.Event == event }) {
+		r.Errorf(n.Pos, source.BadTimeout, "an earlier timeout in this list fires %q, and a stored deadline is known by its event; give each its own, and list both in the row", event.Text)
+	}
+	t.Event, t.EventPos = event, n.Pos
+	return t
+}
+
+func (r *reader) at(t *model.Timeout, rec record) {
+	n := rec.get("at")
+	t.At, t.Text, t.TextPos = true, n.Text, n.Pos
+	if _, isDuration := parseDuration(n.Text); isDuration {
+		r.Errorf(n.Pos, source.BadTimeout, "at is an instant, such as data.pay_by; for a duration write after: %s", n.Text)
+		t.Expr = badExpr(n.Pos)
+	} else {
+		t.Expr = r.expr(n)
+	}
+	if after := rec.get("after"); after != nil {
+		r.Errorf(after.Pos, source.BadTimeout, "a timeout has either after or at; for both, make timeout a list of two")
+	}
+	if reset := rec.get("reset_on"); reset != nil {
+		r.Errorf(reset.Pos, source.BadTimeout, "a timeout with at has no clock to reset; to move it, set the field that it reads")
+	}
 }
 
 // almostDuration matches a number with no unit, or with one that Go lacks.
@@ -43,13 +71,33 @@ var almostDuration = regexp.MustCompile(`^[-+]?([\d.]+ *[\pL]* *)+$`)
 
 func (r *reader) after(t *model.Timeout, n *node) {
 	t.Text = n.Text
-	if fixed, err := time.ParseDuration(n.Text); err == nil && n.Kind == yamltree.Scalar {
-		t.Fixed, t.AfterPos = fixed, n.Pos
+	if fixed, ok := parseDuration(n.Text); ok && n.Kind == yamltree.Scalar {
+		t.Fixed, t.TextPos = fixed, n.Pos
 		return
 	}
 	if almostDuration.MatchString(n.Text) {
-		r.Errorf(n.Pos, source.BadTimeout, "%q is not a duration; write a number and one of the units ns, us, ms, s, m and h, as in 1h30m", n.Text)
+		r.Errorf(n.Pos, source.BadTimeout, "%q is not a duration; write a number and one of the units ns, us, ms, s, m, h and d, as in 1h30m, up to 292 years", n.Text)
 		return
 	}
-	t.After, t.AfterPos = r.expr(n), n.Pos
+	t.Expr, t.TextPos = r.expr(n), n.Pos
+}
+
+var withDays = regexp.MustCompile(`^([-+]?)([\d.]+)d([\d.].*)?$`)
+
+// parseDuration is time.ParseDuration, with days of 24 hours at the front.
+func parseDuration(text string) (time.Duration, bool) {
+	parts := withDays.FindStringSubmatch(text)
+	if parts == nil {
+		d, err := time.ParseDuration(text)
+		return d, err == nil
+	}
+	hours, daysErr := time.ParseDuration(parts[2] + "h")
+	rest, restErr := time.ParseDuration("0s" + parts[3])
+	if daysErr != nil || restErr != nil || hours > (math.MaxInt64-rest)/24 {
+		return 0, false
+	}
+	if parts[1] == "-" {
+		return -24*hours - rest, true
+	}
+	return 24*hours + rest, true
 }

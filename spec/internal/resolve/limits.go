@@ -8,22 +8,22 @@ import (
 // The limits on what a spec expands to, which docs/limits.md states.
 const (
 	maxPairs       = 16_000_000 // states times events
-	maxSteps       = 1_000_000  // rows, once for each leaf and event
+	maxRoutes      = 1_000_000  // rows, once for each leaf and event
 	maxChecks      = 10_000_000 // invariants, once for each group of fields that a row sets
 	maxViewMethods = 50_000     // each state's fields and events
 )
 
-// tableFits counts the steps before any is built.
+// tableFits counts the routes before any is built.
 func (r *resolver) tableFits(leaves []*model.State, report *source.Report) bool {
 	if states, events := len(r.m.States), len(r.m.Events); states*events > maxPairs {
 		report.Errorf(r.m.Pos, source.Limit, "%d states and %d events make more than %d pairs", states, events, maxPairs)
 		return false
 	}
-	steps := 0
+	routes := 0
 	for _, leaf := range leaves {
 		for row := range r.rowsAt(leaf) {
-			if steps += max(len(row.Events), 1); steps > maxSteps {
-				report.Errorf(row.Pos, source.Limit, "the rows expand to more than %d, counting each once for every state and event that it covers", maxSteps)
+			if routes += max(len(row.Events), 1); routes > maxRoutes {
+				report.Errorf(row.Pos, source.Limit, "the rows expand to more than %d, counting each once for every state and event that it covers", maxRoutes)
 				return false
 			}
 		}

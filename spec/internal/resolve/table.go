@@ -1,8 +1,8 @@
 // Package resolve works out what the rows of a spec do. It gives each leaf and
-// event a cell, which lists the rows to try in order, each as a step with the
+// event a cell, which lists the rows to try in order, each as a route with the
 // states that it leaves and enters and the fields that it changes.
 //
-// It judges nothing but size: a row that can never be taken gets no step, and a
+// It judges nothing but size: a row that can never be taken gets no route, and a
 // field that nothing supplies gets no value. Package analyse reports those. It
 // imports only internal/compiler.
 package resolve
@@ -15,21 +15,22 @@ import (
 	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
-// A resolver holds what the steps of one machine share.
+// A resolver holds what the routes of one machine share.
 type resolver struct {
 	m *model.Machine
 	// rowsFrom has each state's rows in file order, and the "any" rows at the root.
 	rowsFrom map[*model.State][]*model.Row
 	// invariants has those that each row can break.
 	invariants map[*model.Row][]*model.Invariant
-	// routes has the route of each leaf.
-	routes map[*model.State]route
+	// lineages has that of each leaf. Routes take slices of it, and so need no lists of their own.
+	lineages map[*model.State][]*model.State
+	arrivals map[arrivalKey]*arrival
 }
 
 // Table fills in the cells of m's leaves and events, and the fields of its
 // invariants. If they would be too large it reports that, and returns false.
 func Table(m *model.Machine, report *source.Report) bool {
-	r := &resolver{m: m, rowsFrom: map[*model.State][]*model.Row{}, routes: map[*model.State]route{}}
+	r := &resolver{m: m, rowsFrom: map[*model.State][]*model.Row{}, lineages: map[*model.State][]*model.State{}, arrivals: map[arrivalKey]*arrival{}}
 	for _, row := range m.Rows {
 		if row.Any {
 			r.rowsFrom[m.Root] = append(r.rowsFrom[m.Root], row)
@@ -43,9 +44,7 @@ func Table(m *model.Machine, report *source.Report) bool {
 		return false
 	}
 	for _, leaf := range leaves {
-		r.routes[leaf] = newRoute(leaf)
-	}
-	for _, leaf := range leaves {
+		r.lineages[leaf] = slices.Collect(leaf.Lineage())
 		r.fill(leaf)
 	}
 	return viewsFit(m, report)
@@ -59,7 +58,7 @@ func (r *resolver) rowsAt(leaf *model.State) iter.Seq2[*model.Row, *model.State]
 		for owner := range leaf.Lineage() {
 			from := owner
 			if owner.IsRoot() {
-				if from = leaf; leaf.Final {
+				if from = leaf.ValueIn(owner); leaf.Finishes() {
 					return
 				}
 			}
@@ -84,17 +83,24 @@ func (r *resolver) fill(leaf *model.State) {
 			}
 			done[row] = true
 		}
-		for _, event := range row.Events {
+		for _, event := range r.m.EventsOf(row) {
 			cell := cells[event]
 			if cell == nil {
 				cell = &model.Cell{State: leaf, Event: event}
 				cells[event] = cell
 				leaf.Cells, event.Cells = append(leaf.Cells, cell), append(event.Cells, cell)
 			}
-			if len(cell.Steps) == 0 || cell.Refusable() {
-				cell.Steps = append(cell.Steps, r.step(cell, row, from))
+			if len(cell.Routes) == 0 || cell.Refusable() && !followsDone(cell, row, from) {
+				cell.Routes = append(cell.Routes, r.route(cell, row, from))
 			}
 		}
 	}
 	slices.SortFunc(leaf.Cells, func(a, b *model.Cell) int { return a.Event.Index - b.Event.Index })
+}
+
+// followsDone reports whether a row with done comes after one from the same state
+// that has no other condition.
+func followsDone(cell *model.Cell, row *model.Row, from *model.State) bool {
+	last := cell.Routes[len(cell.Routes)-1]
+	return row.Done && last.Row.Done && last.Source == from && len(last.Row.Guards) == 0
 }

@@ -369,9 +369,9 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	Name:   "order",
 	Fields: []fsmimpl.Field{{Name: "items"}, {Name: "hold"}, {Name: "ttl"}, {Name: "extra"}, {Name: "receipt"}},
 	States: []fsmimpl.State[OrderState]{
-		0:                   {Fields: []string{"items", "hold", "ttl", "extra"}, Timeout: "abandon"},
+		0:                   {Fields: []string{"items", "hold", "ttl", "extra"}, Timeouts: []fsmimpl.Timeout{{Event: "abandon"}}},
 		OrderStateOpen:      {Name: "open"},
-		OrderStateHeld:      {Name: "held", Timeout: "lapse"},
+		OrderStateHeld:      {Name: "held", Timeouts: []fsmimpl.Timeout{{Event: "lapse"}}},
 		OrderStateLegacy:    {Name: "legacy"},
 		OrderStatePaid:      {Name: "paid", Final: true, Fields: []string{"receipt"}},
 		OrderStateAbandoned: {Name: "abandoned", Final: true},

@@ -349,9 +349,9 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	Name:   "order",
 	Fields: []fsmimpl.Field{{Name: "lines", Was: []string{"items"}}, {Name: "hold"}, {Name: "ttl"}, {Name: "extra"}, {Name: "receipt"}},
 	States: []fsmimpl.State[OrderState]{
-		0:                   {Fields: []string{"lines", "hold", "ttl", "extra"}, Timeout: "abandon"},
+		0:                   {Fields: []string{"lines", "hold", "ttl", "extra"}, Timeouts: []fsmimpl.Timeout{{Event: "abandon"}}},
 		OrderStateOpen:      {Name: "open"},
-		OrderStateReserved:  {Name: "reserved", Was: []string{"held"}, Timeout: "lapse"},
+		OrderStateReserved:  {Name: "reserved", Was: []string{"held"}, Timeouts: []fsmimpl.Timeout{{Event: "lapse"}}},
 		OrderStatePaid:      {Name: "paid", Final: true, Fields: []string{"receipt"}},
 		OrderStateAbandoned: {Name: "abandoned", Final: true},
 	},

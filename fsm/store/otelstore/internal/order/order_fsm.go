@@ -295,7 +295,7 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	States: []fsmimpl.State[OrderState]{
 		0:                 {Fields: []string{"customer", "gone"}},
 		OrderStateOpen:    {Name: "open", Initial: OrderStateUnpaid},
-		OrderStateUnpaid:  {Name: "unpaid", Parent: OrderStateOpen, Timeout: "lapse"},
+		OrderStateUnpaid:  {Name: "unpaid", Parent: OrderStateOpen, Timeouts: []fsmimpl.Timeout{{Event: "lapse"}}},
 		OrderStatePaid:    {Name: "paid", Parent: OrderStateOpen},
 		OrderStateLapsed:  {Name: "lapsed", Final: true},
 		OrderStateShipped: {Name: "shipped", Final: true},

@@ -504,7 +504,7 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	Fields: []fsmimpl.Field{{Name: "email"}, {Name: "delay"}, {Name: "notes"}, {Name: "receipt"}, {Name: "tries"}, {Name: "reason"}},
 	States: []fsmimpl.State[OrderState]{
 		0:                   {Fields: []string{"email", "delay", "notes", "receipt", "tries"}},
-		OrderStateCart:      {Name: "cart", Timeout: "checkout"},
+		OrderStateCart:      {Name: "cart", Timeouts: []fsmimpl.Timeout{{Event: "checkout"}}},
 		OrderStateOpen:      {Name: "open", Initial: OrderStateCharging},
 		OrderStateCharging:  {Name: "charging", Parent: OrderStateOpen},
 		OrderStateDeclined:  {Name: "declined", Parent: OrderStateOpen, Fields: []string{"reason"}},

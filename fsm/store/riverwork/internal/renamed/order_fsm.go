@@ -503,7 +503,7 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	Fields: []fsmimpl.Field{{Name: "address", Was: []string{"email"}}, {Name: "delay"}, {Name: "notes"}, {Name: "receipt"}, {Name: "tries"}, {Name: "reason"}},
 	States: []fsmimpl.State[OrderState]{
 		0:                   {Fields: []string{"address", "delay", "notes", "receipt", "tries"}},
-		OrderStateCart:      {Name: "cart", Timeout: "submit"},
+		OrderStateCart:      {Name: "cart", Timeouts: []fsmimpl.Timeout{{Event: "submit"}}},
 		OrderStateOpen:      {Name: "open", Initial: OrderStateBilling},
 		OrderStateBilling:   {Name: "billing", Was: []string{"charging"}, Parent: OrderStateOpen},
 		OrderStateDeclined:  {Name: "declined", Parent: OrderStateOpen, Fields: []string{"reason"}},

@@ -1,0 +1,101 @@
+package fsmimpl
+
+import "slices"
+
+// Regions is the part of a [Code] that a spec with a parallel state has.
+type Regions[M any, S ~uint16] interface {
+	// StateOf returns the field of a region, or for zero the machine's state.
+	StateOf(m M, region S) S
+}
+
+// A node is what follows from a state's place in the tree.
+type node[S ~uint16] struct {
+	children []S
+	// anchor is the state itself or, for a region, the parallel state that it comes
+	// and goes with. region is the innermost region around the anchor, or zero.
+	anchor, region S
+}
+
+func (t *Table[S, E]) plantTree() {
+	t.tree = make([]node[S], len(t.States))
+	for _, s := range t.AllStates() {
+		parent := t.States[s].Parent
+		n, outer := &t.tree[s], &t.tree[parent]
+		outer.children = append(outer.children, s)
+		switch n.anchor, n.region = s, outer.region; {
+		case t.States[parent].Parallel:
+			n.anchor = outer.anchor
+		case outer.anchor != parent:
+			n.region = parent
+		}
+	}
+}
+
+// HasRegions reports whether any state is parallel.
+func (t *Table[S, E]) HasRegions() bool {
+	return slices.ContainsFunc(t.States, func(s State[S]) bool { return s.Parallel })
+}
+
+// IsLeaf reports whether s has no states inside it.
+func (t *Table[S, E]) IsLeaf(s S) bool { return len(t.tree[s].children) == 0 }
+
+// Locate says how to tell whether s is active: it is if the field of region, or for
+// zero the machine's state, is [Table.In] anchor.
+func (t *Table[S, E]) Locate(s S) (region, anchor S) {
+	if !t.has(s) {
+		return 0, 0
+	}
+	t.Resolve()
+	return t.tree[s].region, t.tree[s].anchor
+}
+
+// Outermost returns the machine's state while s is active: the outermost parallel
+// state around s, or else s.
+func (t *Table[S, E]) Outermost(s S) S {
+	t.Resolve()
+	for t.tree[s].region != 0 {
+		s = t.tree[s].region
+	}
+	return t.tree[s].anchor
+}
+
+// ChildWith returns the child of parent that is or contains s.
+func (t *Table[S, E]) ChildWith(parent, s S) S {
+	for t.States[s].Parent != parent {
+		s = t.States[s].Parent
+	}
+	return s
+}
+
+// AppendActive appends, in the order of the spec, the states inside outer that are active
+// if value is the innermost one that has all their leaves. stateOf reads a region's field.
+func (t *Table[S, E]) AppendActive(states []S, outer, value S, stateOf func(region S) S) []S {
+	first := len(states)
+	for s := value; s != outer; s = t.States[s].Parent {
+		states = append(states, s)
+	}
+	slices.Reverse(states[first:])
+	if !t.States[value].Parallel {
+		return states
+	}
+	for _, region := range t.tree[value].children {
+		inner := region
+		if !t.States[region].Parallel && !t.IsLeaf(region) {
+			inner = stateOf(region)
+		}
+		states = t.AppendActive(append(states, region), region, inner, stateOf)
+	}
+	return states
+}
+
+// canHold reports whether s can be the innermost state that has all the active leaves of outer.
+func (t *Table[S, E]) canHold(outer, s S) bool {
+	if t.States[outer].Parallel || !t.has(s) {
+		return s == outer && s != 0
+	}
+	at := t.States[s].Parent
+	for at != outer && at != 0 && !t.States[at].Parallel {
+		at = t.States[at].Parent
+	}
+	return at == outer && (t.IsLeaf(s) || t.States[s].Parallel)
+}

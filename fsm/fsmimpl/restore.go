@@ -1,0 +1,129 @@
+package fsmimpl
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/fsmkit/fsmkit/fsm/internal/codec"
+)
+
+// A History describes one history. Its record is a struct of a State and of Data.
+type History[S ~uint16] struct {
+	Name   string
+	Parent S
+	Deep   bool
+	// Fields names the members of the record's Data, in order.
+	Fields []string
+}
+
+// A layout describes the struct that has the fields of the states inside outer: the
+// machine's data, or that of a history's record.
+type layout[S ~uint16] struct {
+	outer S
+	// shallow means that it has only those of outer's children.
+	shallow bool
+	object  codec.Object
+	// members has the index of each field, by name.
+	members map[string]int
+}
+
+func (t *Table[S, E]) indexLayouts() {
+	newLayout := func(outer S, shallow bool, fields []Field) *layout[S] {
+		l := &layout[S]{outer, shallow, codec.Struct(fields), map[string]int{}}
+		for i, field := range fields {
+			l.members[field.Name] = i
+		}
+		return l
+	}
+	t.data = newLayout(0, false, t.Fields)
+	for _, history := range t.Histories {
+		var fields []Field
+		for _, name := range history.Fields {
+			fields = append(fields, t.Fields[t.data.members[name]])
+		}
+		t.records = append(t.records, newLayout(history.Parent, !history.Deep, fields))
+	}
+}
+
+// activeFields marks the members of data that exist in a state. It refuses a state, there
+// or in a region's field, that cannot be in that place.
+func (t *Table[S, E]) activeFields(l *layout[S], state S, data reflect.Value) (marked []bool, err error) {
+	var active []S
+	switch {
+	case l.shallow && t.States[l.outer].Parallel && state == l.outer:
+		active = t.tree[state].children
+	case l.shallow && t.has(state) && t.States[state].Parent == l.outer && !t.States[l.outer].Parallel:
+		active = []S{state}
+	case !l.shallow && t.canHold(l.outer, state):
+		active = t.AppendActive(nil, l.outer, state, func(region S) S {
+			value := S(data.Field(l.members[t.States[region].Name]).Uint())
+			if !t.canHold(region, value) {
+				err, value = t.badRegion(region, value), region
+			}
+			return value
+		})
+	case l.outer == 0:
+		return nil, t.BadState(state)
+	default:
+		return nil, t.invalid("%s is not a state that this history of %s can record", t.StateName(state), t.StateName(l.outer))
+	}
+	if l.outer == 0 {
+		active = append(active, 0)
+	}
+	marked = make([]bool, data.NumField())
+	for _, s := range active {
+		for _, name := range t.States[s].Fields {
+			if i, ok := l.members[name]; ok {
+				marked[i] = true
+			}
+		}
+	}
+	return marked, err
+}
+
+func (t *Table[S, E]) badRegion(region, value S) error {
+	if value == 0 {
+		return t.invalid("the state of region %s is missing", t.StateName(region))
+	}
+	return t.invalid("region %s cannot be in state %s", t.StateName(region), t.StateName(value))
+}
+
+// RestoreData returns data as a [Chart] has it in a state: without the fields that it does
+// not have there. It checks the state, the regions, the records and the held events.
+func RestoreData[S ~uint16, E, D any](t *Table[S, E], state S, data D) (D, error) {
+	t.once.Do(t.index)
+	v := reflect.ValueOf(&data).Elem()
+	if err := t.keepActive(t.data, state, v); err != nil {
+		return data, err
+	}
+	for i, history := range t.Histories {
+		record := v.Field(t.data.members[history.Name])
+		if recorded := S(record.Field(0).Uint()); recorded == 0 || t.States[state].Final {
+			record.SetZero()
+		} else if err := t.keepActive(t.records[i], recorded, record.Field(1)); err != nil {
+			return data, fmt.Errorf("%w, in the record of history %s", err, history.Name)
+		}
+	}
+	var err error
+	if t.Defers() {
+		err = t.restoreDeferred(v.Field(t.data.members[deferredField]))
+	}
+	return data, err
+}
+
+func (t *Table[S, E]) keepActive(l *layout[S], state S, data reflect.Value) error {
+	marked, err := t.activeFields(l, state, data)
+	for i, keep := range marked {
+		if !keep {
+			data.Field(i).SetZero()
+		}
+	}
+	return err
+}
+
+// record returns the layout of the named history's record.
+func (t *Table[S, E]) record(history string) *layout[S] {
+	t.once.Do(t.index)
+	return t.records[slices.IndexFunc(t.Histories, func(h History[S]) bool { return h.Name == history })]
+}

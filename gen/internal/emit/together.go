@@ -1,0 +1,242 @@
+package emit
+
+import (
+	"go/token"
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/fsmkit/fsmkit/gen/internal/layout"
+	"github.com/fsmkit/fsmkit/gen/internal/names"
+	"github.com/fsmkit/fsmkit/internal/compiler/goname"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
+)
+
+// A regionPick is the variables for what one picker has picked.
+type regionPick struct {
+	*layout.Picker
+	// refusal is empty if no guard of the picker's can refuse the event.
+	name, refusal string
+	outcomes      []layout.Attempt
+}
+
+func (p *regionPick) is(op token.Token, row string) condition {
+	return comparison(p.name+".Row", op, row)
+}
+
+// stepTogether writes a step in which several regions may each take a row. They all pick
+// before any changes the machine, so that every guard reads the old data.
+func (m *mover) stepTogether(g *jen.Group, method *layout.Method) {
+	refusal := m.illegal()
+	var picks []*regionPick
+	var none []condition
+	byRegion := map[*model.State]*regionPick{}
+	for _, picker := range method.Pickers {
+		p := m.pickIn(g, picker, byRegion)
+		picks, none, byRegion[picker.Region] = append(picks, p), append(none, p.is(token.EQL, "0")), p
+	}
+	var refusals []jen.Code
+	for _, picker := range method.ByFirstLeaf() {
+		if p := byRegion[picker.Region]; p.refusal != "" {
+			refusals = append(refusals, jen.Id(p.refusal))
+		}
+	}
+	if len(refusals) > 0 {
+		refusal = jen.Qual(names.FSM, "Blame").Call(append(refusals, refusal)...)
+	}
+	g.If(joinAll(token.LAND, none...).code()).Block(m.refuse(refusal))
+	for _, p := range picks {
+		for _, outcome := range p.outcomes {
+			if outcome.Row.Defer {
+				g.If(p.is(token.EQL, m.n.Rows[outcome.Row]).code()).BlockFunc(func(g *jen.Group) { m.hold(g, outcome.Route) })
+			}
+		}
+	}
+	if method.Conflicts {
+		g.Comment("// Of two rows that would leave the same state, the earlier one here is taken.")
+		g.Add(m.table()).Dot("DropConflicts").Call(each(picks, func(p *regionPick) jen.Code { return jen.Op("&").Id(p.name) })...)
+	}
+	m.takeTogether(g, picks)
+	g.Add(m.refuse(jen.Nil()))
+}
+
+// pickIn declares what a picker picks. Those of the regions inside it have been declared.
+func (m *mover) pickIn(g *jen.Group, picker *layout.Picker, byRegion map[*model.State]*regionPick) *regionPick {
+	stem := "outer"
+	if !picker.Region.IsRoot() {
+		stem = goname.Unexported(picker.Region.Go)
+	}
+	p := &regionPick{Picker: picker, name: m.locals.Take(stem, "in"+picker.Region.Go), outcomes: picker.Outcomes()}
+	variables, results := []jen.Code{jen.Id(p.name)}, []jen.Code{jen.Id(m.n.Pick)}
+	if slices.ContainsFunc(slices.Concat(picker.Switches...), func(b *layout.Branch) bool { return b.Refusable }) {
+		p.refusal = m.locals.Take(p.name + "Refusal")
+		variables, results = append(variables, jen.Id(p.refusal)), append(results, jen.Op("*").Qual(names.FSM, "Rejection"))
+	}
+	inner := *m
+	inner.locals, inner.picks, inner.explains = m.locals.Inner(), true, p.refusal != ""
+	g.List(variables...).Op(":=").Func().Params().Params(results...).BlockFunc(func(g *jen.Group) {
+		if taken := allPickedInside(picker.Region, byRegion); taken.snippet != nil {
+			g.If(taken.code()).Block(jen.Comment("// Every active leaf has picked a row further in."), inner.refuse(jen.Nil()))
+		}
+		inner.body(g, picker.Switches)
+	}).Call()
+	return p
+}
+
+// allPickedInside returns the condition that each active leaf of s has picked a row of a
+// region inside s. It is empty if that cannot be.
+func allPickedInside(s *model.State, byRegion map[*model.State]*regionPick) condition {
+	var parts []condition
+	for _, child := range s.Children {
+		part := allPickedInside(child, byRegion)
+		if p := byRegion[child]; p != nil {
+			part = joinAll(token.LOR, p.is(token.NEQ, "0"), part)
+		}
+		if s.Parallel && part.snippet == nil {
+			return condition{}
+		}
+		parts = append(parts, part)
+	}
+	if s.Parallel {
+		return joinAll(token.LAND, parts...)
+	}
+	return joinAll(token.LOR, parts...)
+}
+
+func (m *mover) pick(route *model.Route) jen.Code {
+	entries := []jen.Code{keyed("Row", jen.Id(m.n.Rows[route.Row]))}
+	if route.Within != nil && !route.Within.IsRoot() {
+		entries = append(entries, keyed("Within", m.stateValue(route.Within)))
+	}
+	return jen.Id(m.n.Pick).Values(entries...)
+}
+
+func (m *mover) picked(pick, refusal jen.Code) jen.Code {
+	if m.explains {
+		return jen.Return(pick, refusal)
+	}
+	return jen.Return(pick)
+}
+
+// A taking is what the rows that may be taken together have between them.
+type taking struct {
+	// into names the machine that they change, and moved the variable that says whether any
+	// has. That is empty if none is an ignore row.
+	into, moved string
+	invariants  []*model.Invariant
+	// leaves is whether one leaves a state, and setsInState whether one that does not sets a state's field.
+	leaves, setsInState, changes bool
+}
+
+func (m *mover) survey(picks []*regionPick) taking {
+	t := taking{into: m.n.Receiver}
+	var ignores, copies bool
+	checked := map[*model.Invariant]bool{}
+	for _, p := range picks {
+		for _, outcome := range p.outcomes {
+			ignores, t.changes = ignores || outcome.Row.Ignore, t.changes || !outcome.Row.Ignore && !outcome.Row.Defer
+			t.leaves = t.leaves || outcome.To != nil
+			for _, v := range m.newValues(outcome.Route) {
+				copies = copies || !v.inert
+				t.setsInState = t.setsInState || outcome.To == nil && !m.m.Root.HasField(v.field.Text)
+			}
+			for _, invariant := range outcome.Invariants {
+				checked[invariant] = true
+			}
+		}
+	}
+	t.invariants = slices.DeleteFunc(slices.Clone(m.m.Invariants), func(invariant *model.Invariant) bool { return !checked[invariant] })
+	if copies || len(t.invariants) > 0 {
+		t.into = m.locals.Take("next")
+	}
+	if ignores && t.changes {
+		t.moved = m.locals.Take("moved")
+	}
+	return t
+}
+
+// takeTogether carries out the rows picked. If a new value could read a changed field or
+// panic, or an invariant fail, it does so on a copy.
+func (m *mover) takeTogether(g *jen.Group, picks []*regionPick) {
+	t := m.survey(picks)
+	if t.into != m.n.Receiver {
+		g.Id(t.into).Op(":=").Add(m.machineValue())
+	}
+	if t.moved != "" {
+		g.Id(t.moved).Op(":=").False()
+	}
+	// The rows that leave no state come last, so that their set wins in a state that is entered again.
+	for _, leaving := range []bool{true, false} {
+		for _, p := range picks {
+			m.takePicked(g, t, p, slices.DeleteFunc(slices.Clone(p.outcomes), func(a layout.Attempt) bool { return a.Row.Defer || (a.To != nil) != leaving }))
+		}
+	}
+	if t.leaves && t.setsInState {
+		g.Add(m.dropInactiveIn(t.into))
+	}
+	after := inputs{next: map[*model.Field]string{}}
+	for _, invariant := range t.invariants {
+		for _, field := range invariant.Fields {
+			after.next[field] = t.into + "." + names.DataField + "." + field.Go
+		}
+	}
+	m.checkInvariants(g, t.invariants, after)
+	if t.into != m.n.Receiver {
+		g.Add(m.machineValue()).Op("=").Id(t.into)
+	}
+	if t.moved != "" {
+		g.If(jen.Id(t.moved)).Block(m.version().Op("++"))
+	} else if t.changes {
+		g.Add(m.version()).Op("++")
+	}
+}
+
+// machineValue is the machine that the method changes. The step of the automatic rows has a copy.
+func (m *mover) machineValue() jen.Code {
+	if m.event == m.m.Auto {
+		return jen.Id(m.n.Receiver)
+	}
+	return jen.Op("*").Id(m.n.Receiver)
+}
+
+// takePicked carries out whichever of some outcomes has been picked.
+func (m *mover) takePicked(g *jen.Group, t taking, p *regionPick, outcomes []layout.Attempt) {
+	take := func(outcome layout.Attempt) func(*jen.Group) {
+		return func(g *jen.Group) {
+			if m.change(g, t.into, outcome, m.newValues(outcome.Route)); t.moved != "" && !outcome.Row.Ignore {
+				g.Id(t.moved).Op("=").True()
+			}
+			g.Add(m.took(outcome.Route))
+		}
+	}
+	var rows []switchCase
+	for len(outcomes) > 0 {
+		row := outcomes[0].Row
+		var withins []switchCase
+		for ; len(outcomes) > 0 && outcomes[0].Row == row; outcomes = outcomes[1:] {
+			withins = append(withins, switchCase{m.within(outcomes[0].Route), take(outcomes[0])})
+		}
+		rows = append(rows, switchCase{jen.Id(m.n.Rows[row]), func(g *jen.Group) {
+			if g.Add(rowComment(row)); len(withins) == 1 {
+				withins[0].body(g)
+			} else {
+				switchOn(g, jen.Id(p.name).Dot("Within"), withins)
+			}
+		}})
+	}
+	switchOn(g, jen.Id(p.name).Dot("Row"), rows)
+}
+
+type switchCase struct {
+	value jen.Code
+	body  func(*jen.Group)
+}
+
+// switchOn writes an if statement for one case, and nothing for none.
+func switchOn(g *jen.Group, subject *jen.Statement, cases []switchCase) {
+	if len(cases) == 1 {
+		g.If(subject.Op("==").Add(cases[0].value)).BlockFunc(cases[0].body)
+	} else if len(cases) > 1 {
+		g.Switch(subject).Block(each(cases, func(c switchCase) jen.Code { return jen.Case(c.value).BlockFunc(c.body) })...)
+	}
+}
