@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/generated"
 )
@@ -97,6 +98,8 @@ type Query struct {
 	Cursor string
 	// Limit is the size of the page, 1 to 100. Zero means 100.
 	Limit int
+	// Action, unless empty, selects the tasks with that [Request.Action].
+	Action string `json:",omitzero"`
 }
 
 // A Page is a part of a listing.
@@ -115,11 +118,19 @@ func (s Scope) List(ctx context.Context, query Query) (Page, error) {
 	if query.Limit < 0 || query.Limit > maxPage {
 		return Page{}, invalid("the page size is %d, and must be 1 to %d", query.Limit, maxPage)
 	}
+	var where []fsm.Match
+	if query.Action != "" {
+		if err := checkText("action", query.Action, 1, maxName); err != nil {
+			return Page{}, err
+		}
+		where = append(where, generated.TaskByAction(query.Action))
+	}
 	ctx, release := s.core.until(ctx, s.core.open)
 	defer release()
 	found, err := s.core.store.List(ctx, store.Query[generated.TaskState]{
 		Namespace: s.namespace,
 		States:    query.States,
+		Where:     where,
 		Cursor:    query.Cursor,
 		Limit:     cmp.Or(query.Limit, maxPage),
 	})

@@ -59,7 +59,7 @@ func (r *Run) Task() Task {
 
 // Report sets the task's progress, 0 to 1000, and its message, of up to 4,096
 // bytes. It succeeds on a task that is cancelling. On a SQL store each report
-// is a transaction.
+// waits for a commit.
 func (r *Run) Report(progress int, message string) error {
 	return r.say(message, generated.TaskEventReport{Progress: progress, Message: message})
 }

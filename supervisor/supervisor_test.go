@@ -16,7 +16,7 @@ import (
 
 var job = supervisor.Request{Action: "job"}
 
-func TestC2TheDefaultCapacityIsTenThousand(t *testing.T) {
+func TestTheDefaultCapacityIsTenThousand(t *testing.T) {
 	sup := supervisor.New(supervisor.Options{})
 	defer sup.Close()
 	for i := range 10_000 {

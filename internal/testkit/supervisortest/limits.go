@@ -13,7 +13,7 @@ import (
 )
 
 var limitTests = []test{
-	{"C2 payload and result are limited to 1 MiB by default", defaultSizes},
+	{"payload and result are limited to 1 MiB by default", defaultSizes},
 	{"a request past a limit is refused and stores nothing", badRequests},
 	{"a bad namespace or a negative option fails every call", badSettings},
 	{"a result that is too large or not JSON faults its task", badResults},

@@ -9,16 +9,34 @@ import (
 )
 
 var registryTests = []test{
-	{"C1 a result can be read again and again for five minutes after the finish", defaultRetention},
-	{"C1 retention, time to live and poll interval are set per task and may be unlimited", perTaskTimes},
-	{"C2 the task that finished longest ago makes way for a new one", eviction},
-	{"C2 tasks that are kept for their whole retention keep a new one out", noEviction},
-	{"C2 a table full of live tasks refuses clearly", fullOfLiveTasks},
-	{"C2 the limit per namespace keeps one caller from filling the table", namespaceCapacity},
-	{"C3 a canceller gets the token of a launch that the cancel overtook", cancelDuringLaunch},
-	{"C3 a launch token is set once and outlasts its task", launchToken},
-	{"C3 a canceller learns that there never was a launch", noLaunch},
-	{"C3 reports and results from anyone but the executor are refused", onlyTheExecutor},
+	{"a result can be read again and again for five minutes after the finish", defaultRetention},
+	{"retention, time to live and poll interval are set per task and may be unlimited", perTaskTimes},
+	{"the task that finished longest ago makes way for a new one", eviction},
+	{"tasks that are kept for their whole retention keep a new one out", noEviction},
+	{"a table full of live tasks refuses clearly", fullOfLiveTasks},
+	{"the limit per namespace keeps one caller from filling the table", namespaceCapacity},
+	{"a canceller gets the token of a launch that the cancel overtook", cancelDuringLaunch},
+	{"a launch token is set once and outlasts its task", launchToken},
+	{"a canceller learns that there never was a launch", noLaunch},
+	{"reports and results from anyone but the executor are refused", onlyTheExecutor},
+	{"tasks can be listed by action, within their namespace and states", listByAction},
+}
+
+func listByAction(w *world) {
+	w.start(options{})
+	export := request{Action: "export"}
+	waiting, finished := w.submit(export), w.execute(export, returning("1"))
+	w.submit(job)
+	w.must(w.sup.In("other").Submit(w.ctx, export))
+	list := func(query supervisor.Query) []string {
+		page, err := w.sup.List(w.ctx, query)
+		w.ok(err)
+		return idsOf(page.Tasks...)
+	}
+	same(w, "the exports", list(supervisor.Query{Action: "export"}), idsOf(waiting, finished))
+	same(w, "those completed", list(supervisor.Query{Action: "export", States: []generated.TaskState{generated.TaskStateCompleted}}), idsOf(finished))
+	same(w, "the imports", list(supervisor.Query{Action: "import"}), nil)
+	w.is(errOf(w.sup.List(w.ctx, supervisor.Query{Action: "\xff"})), supervisor.ErrInvalid)
 }
 
 func defaultRetention(w *world) {
