@@ -118,6 +118,10 @@ func TestSchemaAndParserAgreeOnShapes(t *testing.T) {
 		head + "states: {a: {parallel: true, states: {b: , h: {history: shallow, initial: b}}}}",
 		head + "states: [a]\ntransitions: [{from: a, event: [e, f], set: {}}]\ntimeout: [{after: 2d, event: e}, {at: when(), event: f}]",
 		row("set: {n: 1}, guard: [true, {if: false}]"),
+		flat + "data: {n: {type: int, backfill: 1, omit_zero: no}, o: {type: int, retired: true}, p: {type: int, omit_zero: true}}",
+		flat + "types: {T: {backfill: int, retired: bool, omit_zero: {type: bool}, if: int, name: int}}",
+		head + "states: {a: {was: {name: c}}, b: {was: [d, {name: c, if: true}]}}",
+		head + "states: {a: {parallel: true, states: {r: {initial: b, states: [b, c], backfill: [{name: c, if: true}, b]}}}}",
 	}
 	invalid := []string{
 		"[machine]",
@@ -171,6 +175,13 @@ func TestSchemaAndParserAgreeOnShapes(t *testing.T) {
 		row("to: b, guard: []"),
 		row("to: b, guard: {else: no}"),
 		row("set: {n: [1]}"),
+		flat + "data: {n: {type: int, backfill: 1, omit_zero: true}}",
+		flat + "data: {n: {type: int, backfill: [1]}}",
+		flat + "data: {n: {type: int, retired: maybe}}",
+		flat + "data: {n: {type: int, was: [{name: o}]}}",
+		head + "states: {a: {was: [{if: true}]}}",
+		head + "states: {a: {was: [{name: c, else: no}]}}",
+		head + "states: {a: {parallel: true, states: {r: {initial: b, states: [b], backfill: []}}}}",
 	}
 	schema := compile(t)
 	for _, text := range slices.Concat(valid, invalid) {

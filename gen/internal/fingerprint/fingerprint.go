@@ -23,7 +23,7 @@ func Of(m *model.Machine) string {
 	w := writer{hash, m}
 	for _, t := range m.Types {
 		w.name("type", t.Name)
-		w.fields(t.Fields, true)
+		w.fields(slices.Concat(t.Fields, t.Retired), true)
 		for _, value := range t.Values {
 			w.name("value", *value)
 			w.put("go", value.Go)
@@ -34,13 +34,19 @@ func Of(m *model.Machine) string {
 	}
 	for _, event := range m.Events {
 		w.name("event", event.Name)
-		w.fields(event.Args, false)
+		w.fields(slices.Concat(event.Args, event.Retired), false)
 	}
 	for _, row := range m.Rows {
 		w.row(row)
 	}
 	for _, invariant := range m.Invariants {
 		w.code("invariant", nil, invariant.Expr)
+	}
+	for _, split := range m.Splits {
+		w.choices("split "+split.Name, split.Choices)
+	}
+	for _, x := range m.LoadExprs() {
+		w.tokens("load", condition.LoadCodeOf(m, x))
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:8])
 }
@@ -70,10 +76,20 @@ func (w writer) states(key string, states ...*model.State) {
 	}
 }
 
+func (w writer) choices(key string, choices []model.Choice) {
+	for _, choice := range choices {
+		w.states(key, choice.State)
+	}
+}
+
 // code writes tokens, so that spacing and the spelling of fields and imports do not count.
 func (w writer) code(key string, event *model.Event, expr *model.Expr) {
+	w.tokens(key, condition.CodeOf(w.m, event, expr))
+}
+
+func (w writer) tokens(key string, code condition.Code) {
 	var tokens []string
-	for _, token := range condition.CodeOf(w.m, event, expr) {
+	for _, token := range code {
 		if tokens = append(tokens, token.Text); token.Field != nil {
 			tokens = append(tokens, ".", token.Field.Text)
 		}
@@ -89,6 +105,9 @@ func (w writer) fields(fields []*model.Field, members bool) {
 		w.flag("optional", field.Optional)
 		w.flag("transient", field.Transient)
 		w.flag("index", field.Indexed)
+		w.flag("omit_zero", field.OmitZero)
+		w.flag("retired", field.Retired)
+		w.flag("backfill", field.Backfill != nil)
 		if members {
 			w.put("go", field.Go)
 		}
@@ -103,7 +122,8 @@ func (w writer) state(s *model.State) {
 	w.flag("parallel", s.Parallel)
 	w.flag("shallow", s.History == model.Shallow)
 	w.flag("deep", s.History == model.Deep)
-	w.fields(s.Fields, false)
+	w.fields(slices.Concat(s.Fields, s.Retired), false)
+	w.choices("backfill", s.Backfill)
 	for _, t := range s.Timeouts {
 		w.put("timeout", t.Event.Text, t.Fixed.String())
 		w.flag("at", t.At)

@@ -87,3 +87,39 @@ func TestEveryOtherEditChangesIt(t *testing.T) {
 		seen[got] = edit
 	}
 }
+
+func TestTheKeysForStoredValuesChangeIt(t *testing.T) {
+	const retired = "a: {type: int, retired: true}, b: {type: int, retired: true}, "
+	const open = "open: {timeout: {after: 1h, event: close}}"
+	regions := func(backfill string) [2]string {
+		return [2]string{open, "open: {parallel: true, states: {r: {initial: x, states: [x, y]" + backfill + "}}}"}
+	}
+	seen := map[string][2]string{cartPrint: {}}
+	for _, edit := range [][2]string{
+		{"total: int", "total: {type: int, omit_zero: true}"},
+		{"total: int", "total: {type: int, backfill: 1}"},
+		{"total: int", "total: {type: int, backfill: 2}"},
+		{"total: int", retired + "total: int"},
+		{"total: int", retired + "total: {type: int, backfill: data.a}"},
+		{"total: int", retired + "total: {type: int, backfill: data.b}"},
+		{"n: int", "n: {type: int, backfill: 1}"},
+		{"n: int", retired + "n: int"},
+		{"large]", "large], T: {a: int}"},
+		{"large]", "large], T: {a: {type: int, retired: true}}"},
+		{"large]", "large], T: {a: {type: int, backfill: 1}}"},
+		{open, "open: {was: [old]}\n  full: {was: [{name: old, if: data.total > 1}]}"},
+		{open, "open: {was: [old]}\n  full: {was: [{name: old, if: data.total > 2}]}"},
+		{open, "open: {was: [{name: old, if: data.total > 1}]}\n  full: {was: [old]}"},
+		regions(""),
+		regions(", backfill: x"),
+		regions(", backfill: y"),
+		regions(", backfill: [{name: x, if: data.total > 1}, y]"),
+		regions(", backfill: [{name: x, if: data.total > 2}, y]"),
+	} {
+		got := of(t, edit)
+		if other, taken := seen[got]; taken {
+			t.Errorf("%q and %q have one fingerprint", edit, other)
+		}
+		seen[got] = edit
+	}
+}

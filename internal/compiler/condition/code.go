@@ -22,11 +22,24 @@ type Token struct {
 	Field *model.Field
 	// constant marks a literal or one of the spec's enum values.
 	constant bool
+	// input marks a selector on data or event.
+	input bool
 }
 
 // CodeOf returns the code of an expression or a type. The event may be nil.
 func CodeOf(m *model.Machine, event *model.Event, expr *model.Expr) Code {
 	return tokenize(m, event, expr, expr.Node)
+}
+
+// LoadCodeOf returns the code of a backfill, or of a condition that loading evaluates.
+func LoadCodeOf(m *model.Machine, x model.LoadExpr) Code {
+	code, readable, reads := CodeOf(m, x.Event, x.Expr), x.Readable(), x.Expr.Reads(x.Input())
+	for i, t := range code {
+		if t.input {
+			code[i].Field, reads = model.FindField(readable, reads[0].Name), reads[1:]
+		}
+	}
+	return code
 }
 
 func tokenize(m *model.Machine, event *model.Event, expr *model.Expr, part ast.Expr) Code {
@@ -103,9 +116,9 @@ var packageName = regexp.MustCompile(`(?:^|/)(?:go-)?(\w+?)(?:[-.]go)?(?:[./]v\d
 func selectorToken(m *model.Machine, event *model.Event, sel goexpr.Selector) (Token, bool) {
 	switch {
 	case sel.X == goexpr.Data:
-		return Token{Text: sel.X, Field: m.Field(sel.Name)}, true
+		return Token{Text: sel.X, Field: m.Field(sel.Name), input: true}, true
 	case sel.X == goexpr.Event && event != nil:
-		return Token{Text: sel.X, Field: model.FindField(event.Args, sel.Name)}, true
+		return Token{Text: sel.X, Field: model.FindField(event.Args, sel.Name), input: true}, true
 	}
 	for _, imported := range m.Imports {
 		name := imported.Alias

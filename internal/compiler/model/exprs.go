@@ -6,17 +6,17 @@ import (
 )
 
 // Declarations yields every declaration of a field: struct members, data
-// fields and event arguments.
+// fields and event arguments, retired ones too.
 func (m *Machine) Declarations() iter.Seq[*Field] {
 	var fields []*Field
 	for _, t := range m.Types {
-		fields = append(fields, t.Fields...)
+		fields = append(append(fields, t.Fields...), t.Retired...)
 	}
 	for _, s := range m.RootAndStates() {
-		fields = append(fields, s.Fields...)
+		fields = append(append(fields, s.Fields...), s.Retired...)
 	}
 	for _, e := range m.Events {
-		fields = append(fields, e.Args...)
+		fields = append(append(fields, e.Args...), e.Retired...)
 	}
 	return slices.Values(fields)
 }
@@ -44,6 +44,9 @@ func (m *Machine) Exprs() iter.Seq[*Expr] {
 		if t.Expr != nil {
 			exprs = append(exprs, t.Expr)
 		}
+	}
+	for _, x := range m.LoadExprs() {
+		exprs = append(exprs, x.Expr)
 	}
 	return slices.Values(exprs)
 }

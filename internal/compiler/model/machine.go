@@ -47,6 +47,8 @@ type Machine struct {
 	// Fields has the first declaration of each data field, the machine's own
 	// first. Add to it with AddField. See also DataFields.
 	Fields []*Field
+	// Splits has the former names of states that several take, in file order.
+	Splits []*Split
 	// Deferred is the field of the held events, or nil if no row defers.
 	Deferred *Field
 	Events   []*Event
@@ -146,8 +148,9 @@ type Import struct {
 // A Type is a Go type to generate: an enum if it has Values, else a struct.
 type Type struct {
 	Name
-	Fields []*Field
-	Values []*Name
+	// Retired has the members that are, and Fields the others.
+	Fields, Retired []*Field
+	Values          []*Name
 }
 
 // A Field is a data field, an event argument or a struct member.
@@ -158,6 +161,14 @@ type Field struct {
 	Optional, Transient bool
 	// Indexed means that stores can find machines by it.
 	Indexed bool
+	// OmitZero means that it is not saved while it is zero. Such an argument is Optional too.
+	OmitZero bool
+	// Retired means that it is only loaded, for a [LoadExpr] to read. It is then in the
+	// Retired list of its state, event or type, and in no other.
+	Retired bool
+	// Backfill, if set, is its value where what was stored lacks it. Each of the
+	// declarations of a data field has its own.
+	Backfill *Expr
 	// Of is the region or the history whose field this is, or nil.
 	Of *State
 }
@@ -205,7 +216,8 @@ type Event struct {
 	Name
 	// Index is its place in Machine.Events.
 	Index int
-	Args  []*Field
+	// Retired has the arguments that are, and Args the others.
+	Args, Retired []*Field
 	// Internal means that it is not for a person to fire.
 	Internal bool
 	Allow    []source.Rule

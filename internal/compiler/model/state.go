@@ -27,6 +27,11 @@ type State struct {
 	Final bool
 	// Fields are those that it declares. Add to them with AddField.
 	Fields []*Field
+	// Retired has the retired fields that it declares, each with all the former names of
+	// its name. Another state, also one inside this one, may have a field of that name.
+	Retired []*Field
+	// Backfill, for a region with a Field, chooses its state where none was stored.
+	Backfill []Choice
 	// Field holds a history's record, or the active state of a region that is a
 	// parent and not parallel. Set it with AddField.
 	Field    *Field

@@ -21,6 +21,8 @@ type pass struct {
 	graphs *graphs
 	// takenFrom has the states through which each row has a route, in file order.
 	takenFrom map[*model.Row][]*model.State
+	// retired has the retired fields of the machine and of all its states.
+	retired []*model.Field
 }
 
 // checks object to something that is in the model, so they hold even if an
@@ -38,6 +40,8 @@ var checks = []func(*pass){
 	timeoutExpressions,
 	timeoutArguments,
 	zeroTimeouts,
+	loadExpressions,
+	loadCycles,
 	falseClaims,
 }
 
@@ -59,6 +63,9 @@ func Machine(m *model.Machine, report *source.Report) {
 		if from := p.takenFrom[route.Row]; len(from) == 0 || from[len(from)-1] != route.Source {
 			p.takenFrom[route.Row] = append(from, route.Source)
 		}
+	}
+	for _, s := range m.RootAndStates() {
+		p.retired = append(p.retired, s.Retired...)
 	}
 	for _, check := range checks {
 		check(p)

@@ -1,6 +1,7 @@
 package analyse
 
 import (
+	"cmp"
 	"go/token"
 	"slices"
 
@@ -87,7 +88,7 @@ func (p *pass) checkData(expr *model.Expr, states []*model.State, has func(s *mo
 	for _, sel := range expr.Reads(goexpr.Data) {
 		field := p.m.Field(sel.Name)
 		if field == nil {
-			p.fail(expr, sel.Node.Sel.Pos(), source.UnknownName, "unknown field %q%s", sel.Name, p.didYouMean(sel.Name, p.m.Fields))
+			p.fail(expr, sel.Node.Sel.Pos(), source.UnknownName, "unknown field %q%s", sel.Name, cmp.Or(retiredHint(p.retired, sel.Name), p.didYouMean(sel.Name, p.m.Fields)))
 		} else if i := slices.IndexFunc(states, func(s *model.State) bool { return !has(s, field.Text) }); i >= 0 {
 			p.fail(expr, sel.Node.Sel.Pos(), source.UnknownName, "%s has no field %q: %s", describe(states[i]), field.Text, scope)
 		}
@@ -99,7 +100,7 @@ func (p *pass) checkArgs(expr *model.Expr, events []*model.Event) {
 	for _, sel := range expr.Reads(goexpr.Event) {
 		for _, event := range events {
 			if model.FindField(event.Args, sel.Name) == nil {
-				p.fail(expr, sel.Node.Sel.Pos(), source.UnknownName, "event %q has no argument %q%s", event.Text, sel.Name, p.didYouMean(sel.Name, event.Args))
+				p.fail(expr, sel.Node.Sel.Pos(), source.UnknownName, "event %q has no argument %q%s", event.Text, sel.Name, cmp.Or(retiredHint(event.Retired, sel.Name), p.didYouMean(sel.Name, event.Args)))
 			}
 		}
 	}

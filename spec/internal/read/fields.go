@@ -2,7 +2,6 @@ package read
 
 import (
 	"go/token"
-	"go/types"
 	"strconv"
 
 	"github.com/fsmkit/fsmkit/internal/compiler/goname"
@@ -27,7 +26,7 @@ func (r *reader) types(n *node) {
 		case entry.Value.Kind == yamltree.List:
 			t.Values = r.enumValues(entry.Value)
 		case r.is(entry.Value, yamltree.Map, "a type is a map of fields (a struct) or a list of values (an enum); declare other types in Go"):
-			t.Fields = r.fieldList(entry.Value, "field")
+			t.Fields, t.Retired = r.fieldList(entry.Value, "field")
 		}
 		r.m.Types = append(r.m.Types, t)
 	}
@@ -76,10 +75,13 @@ func (r *reader) fieldEntries(n *node, noun string) []member {
 // field reads a field of owner, which is nil for an argument or a struct's member.
 func (r *reader) field(owner *model.State, name model.Name, rec record) *model.Field {
 	field := &model.Field{Name: name, Optional: r.flag(rec, "optional"), Transient: r.flag(rec, "transient")}
+	r.storageKeys(field, rec)
 	switch {
 	case !r.flag(rec, "index"):
 	case owner == nil || !owner.IsRoot():
 		r.Errorf(rec.get("index").Pos, source.BadValue, "only the machine's own fields can have an index; declare %q in the top-level data", name.Text)
+	case field.Retired:
+		r.Errorf(rec.get("index").Pos, source.BadValue, "field %q is retired, so no store has it to index; remove index", name.Text)
 	case field.Transient:
 		r.Errorf(rec.get("index").Pos, source.BadValue, "field %q is transient, so no store has it to index; remove one of the two keys", name.Text)
 	default:
@@ -94,22 +96,29 @@ func (r *reader) field(owner *model.State, name model.Name, rec record) *model.F
 }
 
 // fieldList reads an event's arguments or a struct's members.
-func (r *reader) fieldList(n *node, noun string) []*model.Field {
+func (r *reader) fieldList(n *node, noun string) (fields, retired []*model.Field) {
 	ns := newNamespace[*model.Field](r.Report, noun)
-	var fields []*model.Field
 	for _, m := range r.fieldEntries(n, noun) {
-		if name, ok := declare(r, ns, m.name, m.rec, standalone); ok {
-			fields = append(fields, r.field(nil, name, m.rec))
+		name, ok := declare(r, ns, m.name, m.rec, standalone)
+		if !ok {
+			continue
+		}
+		if field := r.field(nil, name, m.rec); field.Retired {
+			retired = append(retired, field)
+		} else {
+			fields = append(fields, field)
 		}
 	}
-	return fields
+	return fields, retired
 }
 
 // dataFields reads the fields of a state or of the machine. States that are
 // never active together may share a field.
 func (r *reader) dataFields(s *model.State, n *node) {
 	for _, m := range r.fieldEntries(n, "field") {
-		if first, shared := r.fields.byName[m.name.Text]; shared {
+		if r.flag(m.rec, "retired") {
+			r.retiring = append(r.retiring, retiredField{s, m})
+		} else if first, shared := r.fields.byName[m.name.Text]; shared {
 			r.sharedField(s, first, m)
 		} else if len(r.m.Fields) == maxFields {
 			r.Errorf(m.name.Pos, source.Limit, "more than %d fields", maxFields)
@@ -138,8 +147,9 @@ func (r *reader) sharedField(s *model.State, first *model.Field, m member) {
 	case s.HasField(field.Text):
 		r.Errorf(field.Pos, source.DuplicateName, "state %q already has the field %q, from the machine or a parent state; see %s", s.Text, field.Text, first.Pos)
 		return
-	case !field.Type.Bad && !first.Type.Bad && types.ExprString(field.Type.Node) != types.ExprString(first.Type.Node):
-		r.Errorf(field.Type.Pos, source.TypeError, "field %q is %s here but %s at %s; fields of one name have one type", field.Text, field.Type.Text, first.Type.Text, first.Pos)
+	case !r.checkSameType(field, first):
+	case field.OmitZero != first.OmitZero:
+		r.Errorf(field.Pos, source.BadValue, "field %q must have omit_zero both here and at %s, or in neither place", field.Text, first.Pos)
 	case field.Transient != first.Transient:
 		r.Errorf(field.Pos, source.BadValue, "field %q must be transient both here and at %s, or in neither place", field.Text, first.Pos)
 	case override != nil && override.Text != first.Go:

@@ -91,9 +91,13 @@ func (r *reader) event(n *node, rec record) (*model.Event, bool) {
 	event := &model.Event{
 		Name:     name,
 		Index:    len(r.m.Events),
-		Args:     r.fieldList(rec.get("args"), "argument"),
 		Internal: r.flag(rec, "internal"),
 		Allow:    r.allow(rec, source.EventWarnings),
+	}
+	event.Args, event.Retired = r.fieldList(rec.get("args"), "argument")
+	for _, arg := range event.Args {
+		// What MarshalEvent leaves out, ParseEvent must do without.
+		arg.Optional = arg.Optional || arg.OmitZero
 	}
 	r.events.add(name.Text, event)
 	r.m.Events = append(r.m.Events, event)

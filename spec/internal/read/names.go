@@ -116,7 +116,9 @@ func declare[T any](r *reader, ns *namespace[T], n *node, rec record, alone bool
 
 func addFormerNames[T any](r *reader, ns *namespace[T], name *model.Name, rec record) {
 	for _, former := range oneOrMore(rec.get("was")) {
-		if r.isName(former, ns.noun) && !slices.Contains(name.Was, former.Text) && ns.reserve(former) {
+		if former.Kind == yamltree.Map {
+			r.Errorf(former.Pos, source.BadValue, "only a state's former name can be a map with a condition; write was: [old_name]")
+		} else if r.isName(former, ns.noun) && !slices.Contains(name.Was, former.Text) && ns.reserve(former) {
 			name.Was = append(name.Was, former.Text)
 		}
 	}

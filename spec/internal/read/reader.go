@@ -7,6 +7,7 @@ package read
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -36,6 +37,13 @@ type reader struct {
 	historyKeys map[*model.State]record
 	// namesakes wait here until every state's name is known.
 	namesakes []*model.State
+	// backfills are those of states, and wait for the same.
+	backfills map[*model.State]*node
+	// heirs has the state that takes each former name without a condition.
+	heirs map[string]*model.State
+	// retired has the first declaration of each data field that is retired everywhere.
+	retired  map[string]*model.Field
+	retiring []retiredField
 }
 
 func newReader(report *source.Report) *reader {
@@ -48,6 +56,9 @@ func newReader(report *source.Report) *reader {
 		timeouts:    map[*model.State]*node{},
 		lastOwner:   map[*model.Field]*model.State{},
 		historyKeys: map[*model.State]record{},
+		backfills:   map[*model.State]*node{},
+		heirs:       map[string]*model.State{},
+		retired:     map[string]*model.Field{},
 	}
 }
 
@@ -61,6 +72,13 @@ type record struct {
 }
 
 func (rec record) get(key string) *node { return rec.values[key] }
+
+// without returns rec as if it lacked a key.
+func (rec record) without(key string) record {
+	rec.values = maps.Clone(rec.values)
+	delete(rec.values, key)
+	return rec
+}
 
 // spaceAfterColon explains a key such as "from:open".
 const spaceAfterColon = `YAML needs a space after the ":"`

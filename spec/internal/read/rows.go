@@ -238,6 +238,8 @@ func (r *reader) assignments(row *model.Row, n *node) {
 		}
 		value := r.goSource(entry.Value, "value")
 		switch field := r.m.Field(entry.Key.Text); {
+		case field == nil && r.retired[entry.Key.Text] != nil:
+			r.Errorf(entry.Key.Pos, source.UnknownName, "field %q is retired, so it is never saved; remove it from set", entry.Key.Text)
 		case field == nil:
 			r.fields.find(entry.Key)
 			row.Incomplete = true

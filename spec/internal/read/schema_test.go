@@ -37,7 +37,7 @@ func TestSchemaHasTheKeysOfTheParser(t *testing.T) {
 	root.Definitions["machine"] = root
 	shapes := map[string]shape{
 		"machine": machineShape, "state": stateShape, "event": eventShape, "field": fieldShape, "value": valueShape,
-		"row": rowShape, "guard": guardShape, "timeout": timeoutShape, "claim": claimShape,
+		"row": rowShape, "guard": guardShape, "timeout": timeoutShape, "claim": claimShape, "choice": choiceShape,
 	}
 	for name := range shapes {
 		if _, ok := root.Definitions[name]; !ok {

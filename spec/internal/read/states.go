@@ -23,7 +23,10 @@ func (r *reader) stateTree(rec record) bool {
 	for _, s := range r.namesakes {
 		r.reportNamesake(s)
 	}
+	r.splits()
 	r.stateFields()
+	r.retiredFields()
+	r.regionBackfills()
 	return true
 }
 
@@ -69,9 +72,10 @@ func (r *reader) state(parent *model.State, m member, depth int) bool {
 		// Keep it, so that what is inside it is still known.
 		s.Name = model.Name{Text: first.Text, Pos: m.name.Pos}
 		r.states.ambiguous[s.Text], r.namesakes = true, append(r.namesakes, s)
-	} else if name, ok := declare(r, r.states, m.name, m.rec, prefixed); ok {
+	} else if name, ok := declare(r, r.states, m.name, m.rec.without("was"), prefixed); ok {
 		s.Name = name
 		r.states.add(name.Text, s)
+		r.formerStateNames(s, m.rec.get("was"))
 	} else {
 		return false
 	}
@@ -80,6 +84,9 @@ func (r *reader) state(parent *model.State, m member, depth int) bool {
 	}
 	s.Final, s.Parallel, s.Allow = r.flag(m.rec, "final"), r.flag(m.rec, "parallel"), r.allow(m.rec, source.StateWarnings)
 	r.m.States = append(r.m.States, s)
+	if n := m.rec.get("backfill"); n != nil {
+		r.backfills[s] = n
+	}
 	parent.Children = append(parent.Children, s)
 	r.stateBody(s, m.rec, depth)
 	switch {
