@@ -7,7 +7,7 @@ export RAPID_SEED ?= 1
 # each runs a command in every module, and stops at the first failure.
 each = for module in $(MODULES); do echo "== $$module: $(1)"; (cd $$module && $(1)) || exit 1; done
 
-.PHONY: run test test-race test-postgres test-crash conformance fuzz bench bench-layers generate tidy build lint
+.PHONY: run test test-race test-postgres test-drivers test-crash conformance fuzz bench bench-layers generate tidy build lint
 
 # Regenerate the task machine and show it accepting and refusing moves.
 run:
@@ -38,6 +38,10 @@ test-postgres:
 	cd integration && ../scripts/with-postgres go test -count=1 -v -run Postgres ./...
 	cd fsm/store/riverwork && ../../../scripts/with-postgres go test -count=1 .
 	cd examples && ../scripts/with-postgres go test -count=1 -v -run Postgres ./taskserver
+
+# The SQL stores' tests again, on lib/pq and mattn/go-sqlite3. This needs a C compiler too.
+test-drivers:
+	cd integration && RAPID_CHECKS=20 ../scripts/with-postgres go test -count=1 -tags otherdrivers -skip 'FirstRelease|Scans|Costly' ./stores
 
 # The long run: 100 writers killed on each database, and PostgreSQL crashed under load.
 test-crash:

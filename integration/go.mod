@@ -9,7 +9,9 @@ require (
 	github.com/cocoonspace/fsm v1.0.1
 	github.com/google/jsonschema-go v0.4.3
 	github.com/jackc/pgx/v5 v5.13.0
+	github.com/lib/pq v1.12.3
 	github.com/looplab/fsm v1.0.3
+	github.com/mattn/go-sqlite3 v1.14.55
 	github.com/modelcontextprotocol/go-sdk v1.9.1
 	github.com/qmuntal/stateless v1.7.2
 	github.com/riverqueue/river v0.51.2

@@ -42,13 +42,18 @@ type worker struct {
 
 func (c *crew) start() *worker {
 	c.t.Helper()
+	self, err := os.Executable()
+	ok(c.t, err)
+	return c.startProgram(self)
+}
+
+func (c *crew) startProgram(path string) *worker {
+	c.t.Helper()
 	c.started++
 	c.job.Number = c.started
 	text, err := json.Marshal(c.job)
 	ok(c.t, err)
-	self, err := os.Executable()
-	ok(c.t, err)
-	w := &worker{crew: c, cmd: exec.Command(self), silent: make(chan struct{})}
+	w := &worker{crew: c, cmd: exec.Command(path), silent: make(chan struct{})}
 	w.cmd.Env = append(os.Environ(), workerVariable+"="+string(text))
 	w.cmd.Stderr = &w.stderr
 	w.stdin, err = w.cmd.StdinPipe()
@@ -187,7 +192,9 @@ func auditEntry(t *testing.T, s *orders, entry orderEntry, facts map[fact]bool) 
 			due, facts[f] = record.At.Add(hold), true
 		default:
 			same(t, "whether "+f.Token+" was applied before", tokens[f.Token], false)
-			tokens[f.Token], facts[f] = true, true
+			if tokens[f.Token] = true; record.ID == "" { // a worker cannot tell whether its request was the first
+				facts[f] = true
+			}
 		}
 		f.Hook = true
 		facts[f] = true
@@ -201,7 +208,11 @@ func auditTables(t *testing.T, db *sql.DB) {
 		column[string](t, db, `SELECT scope || ' ' || sum(n) FROM fsm_order_counts GROUP BY scope HAVING sum(n) <> 0 ORDER BY 1`),
 		column[string](t, db, `SELECT '/' || namespace || ' ' || count(*) FROM fsm_order GROUP BY namespace
 			UNION ALL SELECT '* ' || count(*) FROM fsm_order ORDER BY 1`))
-	same(t, "history without an entry", column[int](t, db, `SELECT seq FROM fsm_order_history WHERE seq NOT IN (SELECT seq FROM fsm_order)`), nil)
+	for _, table := range []string{"_history", "$by_spec", "$index", "$due", "$requests"} {
+		same(t, "rows without an entry in "+table, count(t, db, `"fsm_order`+table+`" WHERE seq NOT IN (SELECT seq FROM fsm_order)`), 0)
+	}
+	same(t, "entries filed under the wrong spec", count(t, db, `"fsm_order$by_spec" AS b JOIN fsm_order AS e USING (seq)
+		WHERE b.spec <> CASE WHEN spec_version = version THEN e.spec ELSE 0 END`), 0)
 	if churned := column[int](t, db, `SELECT seq FROM fsm_order WHERE namespace = '`+churnNamespace+`'`); len(churned) > churnCapacity {
 		t.Errorf("%d entries are in a namespace for %d", len(churned), churnCapacity)
 	}

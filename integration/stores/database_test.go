@@ -4,11 +4,15 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
+	"maps"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	_ "modernc.org/sqlite"
@@ -32,23 +36,72 @@ type database struct {
 	Driver, DSN string
 }
 
+// The drivers under test. The build tag otherdrivers replaces them.
+var sqliteDriver, postgresDriver = "sqlite", postgres.Driver
+
 // newSQLite has the driver's default settings, as a new user would.
 func newSQLite(t testing.TB) database {
-	return database{sqlstore.SQLite, "sqlite", filepath.Join(t.TempDir(), "store.db")}
+	return database{sqlstore.SQLite, sqliteDriver, filepath.Join(t.TempDir(), "store.db")}
 }
 
 func newPostgres(t testing.TB) database {
-	return database{sqlstore.PostgreSQL, postgres.Driver, postgres.DSN(t)}
+	return database{sqlstore.PostgreSQL, postgresDriver, postgres.DSN(t)}
 }
 
 // unsynced spares a test that no crash follows from waiting for the disk.
 func (d database) unsynced() database {
 	if d.Dialect == sqlstore.SQLite {
-		d.DSN += "?_pragma=synchronous(off)"
-	} else {
-		d.DSN = postgres.With(d.DSN, "synchronous_commit", "off")
+		return d.with("synchronous", "off")
+	}
+	return d.with("synchronous_commit", "off")
+}
+
+// with returns d with one more setting. SQLite's are pragmas, unless they begin with an underscore.
+func (d database) with(name, value string) database {
+	if d.Dialect == sqlstore.PostgreSQL {
+		d.DSN = postgres.With(d.DSN, name, value)
+		return d
+	}
+	if !strings.Contains(d.DSN, "?") {
+		d.DSN += "?"
+	}
+	switch {
+	case strings.HasPrefix(name, "_"):
+		d.DSN += "&" + name + "=" + value
+	case d.Driver == "sqlite":
+		d.DSN += "&_pragma=" + name + "(" + value + ")"
+	default:
+		d.DSN += "&_" + name + "=" + value
 	}
 	return d
+}
+
+// cases are tests by name, each of which needs an empty database.
+type cases map[string]func(*testing.T, database)
+
+// run runs them on fake time.
+func (c cases) run(t *testing.T, newDatabase func(testing.TB) database) {
+	for _, name := range slices.Sorted(maps.Keys(c)) {
+		t.Run(name, func(t *testing.T) { inBubble(t, newDatabase(t), c[name]) })
+	}
+}
+
+// inBubble runs test under fake time. The database is made outside it.
+func inBubble(t *testing.T, d database, test func(*testing.T, database)) {
+	synctest.Test(t, func(t *testing.T) { test(t, d.unsynced()) })
+}
+
+func pass(d time.Duration) {
+	time.Sleep(d)
+	synctest.Wait()
+}
+
+// aside starts f in a bubble, and returns once it has blocked or ended.
+func aside(f func() error) <-chan error {
+	result := make(chan error, 1)
+	go func() { result <- f() }()
+	synctest.Wait()
+	return result
 }
 
 func (d database) connect(t testing.TB) *sql.DB {
@@ -120,6 +173,26 @@ func column[T any](t testing.TB, db *sql.DB, query string) []T {
 	}
 	ok(t, rows.Err())
 	return values
+}
+
+// count returns the number of rows in a table, which may be followed by a condition.
+func count(t testing.TB, db *sql.DB, from string) int {
+	t.Helper()
+	return column[int](t, db, `SELECT count(*) FROM `+from)[0]
+}
+
+// clone adds n copies of the entry with an id, each with its latest record.
+func clone(t testing.TB, db *sql.DB, id string, n int) {
+	t.Helper()
+	const copied = `namespace, state, version, created_at, updated_at, finished_at, due_at, expires_at, retention, evictable, deadlines, value,
+		spec, history_spec, spec_version, active, clocks`
+	original, copies := `id = '`+id+`'`, `(SELECT seq, version, value FROM fsm_order WHERE id LIKE '`+id+`.%') AS copies`
+	execute(t, db,
+		fmt.Sprintf(`WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < %d)
+			INSERT INTO fsm_order (id, %s) SELECT id || '.' || n, %[2]s FROM fsm_order, numbers WHERE %s`, n, copied, original),
+		`INSERT INTO fsm_order_history (seq, version, at, args) SELECT seq, version, 0, value FROM `+copies,
+		`INSERT INTO "fsm_order$index" SELECT copies.seq, term, state, namespace FROM `+copies+`, "fsm_order$index" AS i
+			WHERE i.seq = (SELECT seq FROM fsm_order WHERE `+original+`)`)
 }
 
 func errOf[T any](_ T, err error) error { return err }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
@@ -16,16 +15,6 @@ import (
 	"github.com/fsmkit/fsmkit/integration/stores/internal/order"
 	"github.com/fsmkit/fsmkit/integration/stores/internal/renamed"
 )
-
-// inBubble runs test under fake time. The database is made outside it.
-func inBubble(t *testing.T, d database, test func(*testing.T, database)) {
-	synctest.Test(t, func(t *testing.T) { test(t, d.unsynced()) })
-}
-
-func pass(d time.Duration) {
-	time.Sleep(d)
-	synctest.Wait()
-}
 
 func ids[M fsm.Machine[S], S fsm.State](page store.Page[M, S]) (good, corrupt []string) {
 	for _, entry := range page.Entries {

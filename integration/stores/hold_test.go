@@ -83,7 +83,7 @@ func audited(t *testing.T, d database, locked string) database {
 	config, err := pgx.ParseConfig(postgres.With(d.DSN, "idle_in_transaction_session_timeout", connectionLimit))
 	ok(t, err)
 	config.Tracer = holdAudit{t, locked}
-	d.DSN = stdlib.RegisterConnConfig(config)
+	d.Driver, d.DSN = postgres.Driver, stdlib.RegisterConnConfig(config)
 	t.Cleanup(func() { stdlib.UnregisterConnConfig(d.DSN) })
 	return d
 }

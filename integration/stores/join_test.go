@@ -29,6 +29,7 @@ func testJoin(t *testing.T, newDatabase func(testing.TB) database) {
 		"a failed operation leaves the transaction usable":          joinSurvivesFailures,
 		"a check that has passed outlasts its context":              joinOutlastsContext,
 		"a check's failed statement is its own affair":              joinSurvivesFailedCheck,
+		"requests, overrides and purges stand or fall with it":      joinMends,
 		"two stores share a transaction":                            joinTwoStores,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newShop(t, newDatabase(t))) })
@@ -166,6 +167,25 @@ func joinSurvivesFailedCheck(t *testing.T, s *shop) {
 	s.shows(t, true)
 }
 
+func joinMends(t *testing.T, s *shop) {
+	ctx, request := t.Context(), store.FireOptions{ID: "r"}
+	create(t, s.orders, "b", order.OrderData{})
+	for _, step := range []struct {
+		end  func(*sqlstore.Tx) error
+		want []string
+	}{{(*sqlstore.Tx).Rollback, []string{"a open 0", "b open 0"}}, {(*sqlstore.Tx).Commit, []string{"a open 2"}}} {
+		_, tx := s.begin(t, sql.LevelDefault)
+		for range 2 {
+			ok(t, errOf(s.In(tx).FireWith(ctx, key("a"), order.OrderEventPay{}, request)))
+		}
+		ok(t, errOf(s.In(tx).Override(ctx, key("a"), newOrder(t, order.OrderData{}), byOps)))
+		ok(t, errors.Join(s.In(tx).Purge(ctx, key("b")), step.end(tx)))
+		same(t, "the entries", column[string](t, s.db, `SELECT id || ' ' || state || ' ' || version FROM fsm_order ORDER BY id`), step.want)
+	}
+	ok(t, errors.Join(errOf(s.FireWith(ctx, key("a"), order.OrderEventPay{}, request)), s.Verify(ctx, key("a"))))
+	same(t, "the hooks", s.hooked, []string{"pay"})
+}
+
 func joinTwoStores(t *testing.T, s *shop) {
 	archive, _ := open(t, s.database, order.OrderMachine, sqlstore.Options{Table: "order"}) // a keyword
 	create(t, archive, "a", order.OrderData{})
@@ -200,9 +220,7 @@ func staleJoin(t *testing.T, s *shop, level sql.IsolationLevel) error {
 
 // The settings that the message names do what it says.
 func TestSQLiteJoinsTakeTurnsWhenConfigured(t *testing.T) {
-	d := newSQLite(t)
-	d.DSN += "?_txlock=immediate&_pragma=busy_timeout(60000)"
-	s, db := openOrders(t, d)
+	s, db := openOrders(t, newSQLite(t).with("_txlock", "immediate").with("busy_timeout", "60000"))
 	create(t, s, "a", order.OrderData{})
 	const writers = 8
 	ok(t, together(writers, func(int) error {

@@ -33,7 +33,7 @@ func (s *shop) lost(t *testing.T, raw *sql.Tx, tx *sqlstore.Tx, err error) {
 
 func TestSQLiteJoinIsLostToAFullDisk(t *testing.T) {
 	d := newSQLite(t)
-	d.DSN += "?_pragma=max_page_count(60)"
+	d.Driver, d.DSN = "sqlite", d.DSN+"?_pragma=max_page_count(60)"
 	s := newShop(t, d)
 	create(t, s.orders, "b", order.OrderData{})
 	raw, tx := s.pay(t)

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -16,6 +17,7 @@ import (
 	"github.com/fsmkit/fsmkit/generated"
 	"github.com/fsmkit/fsmkit/integration/internal/postgres"
 	"github.com/fsmkit/fsmkit/integration/stores/internal/order"
+	"github.com/fsmkit/fsmkit/integration/stores/internal/renamed"
 )
 
 // tryOpen opens a store and closes it again.
@@ -77,9 +79,37 @@ func testOpenRefuses(t *testing.T, d database, wrong sqlstore.Dialect) {
 // Each connection of a pool would have a database of its own.
 func TestSQLiteInMemoryIsRefused(t *testing.T) {
 	for _, dsn := range []string{":memory:", "", "file::memory:?cache=shared"} {
-		db := database{Driver: "sqlite", DSN: dsn}.connect(t)
+		db := database{Driver: sqliteDriver, DSN: dsn}.connect(t)
 		mentions(t, tryOpen(db, sqlstore.SQLite, order.OrderMachine, sqlstore.Options{}), "path of a file", "store.NewMemory")
 	}
+}
+
+// Connections that share a cache lock each other out of tables.
+func TestSQLiteSharedCacheIsRefused(t *testing.T) {
+	d := newSQLite(t)
+	d.DSN = "file:" + filepath.ToSlash(d.DSN) + "?cache=shared"
+	db := d.connect(t)
+	mentions(t, tryOpen(db, d.Dialect, order.OrderMachine, sqlstore.Options{}), "remove cache=shared")
+	same(t, "the setting that was probed", column[int](t, db, `PRAGMA journal_size_limit`), column[int](t, newSQLite(t).connect(t), `PRAGMA journal_size_limit`))
+	db.SetMaxOpenConns(1)
+	ok(t, tryOpen(db, d.Dialect, order.OrderMachine, sqlstore.Options{}))
+}
+
+func TestSQLiteReadOnly(t *testing.T) {
+	d := newSQLite(t)
+	s, _ := openOrders(t, d)
+	create(t, s, "a", order.OrderData{}, order.OrderEventAdd{})
+	d.DSN = "file:" + filepath.ToSlash(d.DSN) + "?mode=ro"
+	testReadOnly(t, d)
+}
+
+// testReadOnly opens a store that holds the order a, under a spec that is new to the tables.
+func testReadOnly(t *testing.T, d database) {
+	s, _ := open(t, d, renamed.OrderMachine, sqlstore.Options{Paused: true})
+	counts, err := s.Count(t.Context(), store.Query[renamed.OrderState]{Namespace: "shop"})
+	ok(t, errors.Join(err, s.Verify(t.Context(), key("a")), errOf(s.History(t.Context(), key("a")))))
+	same(t, "the open orders", counts[renamed.OrderStateOpen], 1)
+	mentions(t, errOf(s.Fire(t.Context(), key("a"), renamed.OrderEventAddLine{})), "fsm_order")
 }
 
 func TestSQLiteOneConnectionIsEnough(t *testing.T)   { testOneConnection(t, newSQLite(t)) }

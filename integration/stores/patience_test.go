@@ -119,3 +119,42 @@ func TestSQLiteOutageIsReportedOnceAMinute(t *testing.T) {
 		same(t, "the state", column[string](t, db, `SELECT state FROM fsm_order`), []string{"abandoned"})
 	})
 }
+
+// The driver's own wait could not be interrupted, and would outlast the test.
+func TestSQLiteHeedsItsContextWhateverTheBusyTimeout(t *testing.T) {
+	for _, lock := range []string{"deferred", "immediate"} {
+		s, db := openOrders(t, newSQLite(t).with("busy_timeout", "3600000").with("_txlock", lock))
+		create(t, s, "a", order.OrderData{})
+		blocker, err := db.BeginTx(t.Context(), nil)
+		ok(t, err)
+		ok(t, errOf(blocker.Exec(`CREATE TABLE mine (id INTEGER)`)))
+		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+		result := make(chan error, 1)
+		go func() { result <- errOf(s.Fire(ctx, key("a"), order.OrderEventAdd{})) }()
+		is(t, receive(t, result), context.DeadlineExceeded)
+		cancel()
+		same(t, "the setting of the store's connection", column[int](t, db, `PRAGMA busy_timeout`), []int{3600000})
+		ok(t, blocker.Rollback())
+	}
+}
+
+// A store with a long backlog of timeouts leaves gaps in which another gets the lock.
+func TestSQLiteBacklogLetsOthersWrite(t *testing.T) {
+	inBubble(t, newSQLite(t).with("busy_timeout", "5000"), func(t *testing.T, d database) {
+		s, db := open(t, d, order.OrderMachine, sqlstore.Options{Paused: true})
+		create(t, s, "a", order.OrderData{})
+		create(t, s, "due", order.OrderData{TTL: -1})
+		clone(t, db, "due", backlog)
+		d, spy := spied(t, d)
+		spy.onCommit.Store(new(func() { time.Sleep(20 * time.Millisecond) }))
+		openOrders(t, d)
+		for range 2 {
+			pass(5 * time.Millisecond)
+			before := spy.commits.Load()
+			ok(t, errOf(s.Fire(t.Context(), key("a"), order.OrderEventAdd{})))
+			atMost(t, "batches that went first", int(spy.commits.Load()-before), 2)
+		}
+		pass(time.Second)
+		same(t, "timeouts fired", count(t, db, `fsm_order WHERE state = 'abandoned'`), backlog+1)
+	})
+}

@@ -31,7 +31,7 @@ func testProcessesRace(t *testing.T, d database) {
 	c := &crew{t: t, job: job{Database: d}}
 	workers := []*worker{c.start(), c.start(), c.start(), c.start()}
 	for _, w := range workers {
-		w.progress(50)
+		w.progress(150)
 	}
 	c.dismiss(workers...)
 	unhooked, unacknowledged := c.audit()
@@ -66,7 +66,7 @@ func testCrashOfWriters(t *testing.T, d database) {
 
 func TestPostgresCrashOfServer(t *testing.T) {
 	cluster := postgres.StartCluster(t)
-	d := database{sqlstore.PostgreSQL, postgres.Driver, cluster.DSN}
+	d := database{sqlstore.PostgreSQL, postgresDriver, cluster.DSN}
 	c := &crew{t: t, job: job{Database: d, Outages: true}}
 	workers := []*worker{c.start(), c.start()}
 

@@ -62,7 +62,7 @@ func factOf(key store.Key, version uint64, event order.OrderEvent) fact {
 func (f fact) tell() { _ = json.NewEncoder(os.Stdout).Encode(f) }
 
 const (
-	writersPerWorker = 3
+	writersPerWorker = 8
 	hold             = 5 * time.Millisecond
 	// Workers create entries in timedNamespace that only a timeout moves, and
 	// entries in churnNamespace that evict each other.
@@ -72,7 +72,7 @@ const (
 )
 
 // contended are the entries that all workers move.
-var contended = []store.Key{key("a"), key("b"), key("c")}
+var contended = []store.Key{key("a"), key("b"), key("c"), key("d"), key("e"), key("f")}
 
 // work writes until its standard input is closed.
 func work(text string) error {
@@ -108,7 +108,7 @@ func work(text string) error {
 		writers.Go(func() {
 			random := rand.New(rand.NewPCG(uint64(j.Number), uint64(i)))
 			for n := 0; !stop.Load(); n++ {
-				j.survive(write(ctx, s, random, fmt.Sprintf("%d.%d.%d", j.Number, i, n)))
+				j.survive(write(ctx, s, random, fmt.Sprintf("%d.%d.%d", j.Number, i, n), n))
 			}
 		})
 	}
@@ -129,8 +129,8 @@ func (j job) survive(err error) {
 	}
 }
 
-// write does one random thing. token is unique to it.
-func write(ctx context.Context, s *orders, random *rand.Rand, token string) error {
+// write does one random thing. token is unique to it, and n counts its writer's.
+func write(ctx context.Context, s *orders, random *rand.Rand, token string, n int) error {
 	var event order.OrderEvent = order.OrderEventAdd{Token: token}
 	switch random.IntN(10) {
 	case 0:
@@ -143,6 +143,11 @@ func write(ctx context.Context, s *orders, random *rand.Rand, token string) erro
 		return errOf(s.CreateWith(ctx, store.Key{Namespace: churnNamespace, ID: token}, paid, store.Policy{NamespaceCapacity: churnCapacity}))
 	case 2, 3:
 		event = order.OrderEventReserve{}
+	case 4, 5: // every writer of every process sends these
+		id := fmt.Sprint("request ", n/4)
+		if _, err := s.FireWith(ctx, contended[0], order.OrderEventAdd{Token: id}, store.FireOptions{ID: id}); !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
 	}
 	target := contended[random.IntN(len(contended))]
 	entry, err := s.Fire(ctx, target, event)

@@ -38,8 +38,13 @@ func (b *builder) list(name, items string) string {
 	return `<list>` + b.bind(items) + `</list> AS ` + name + `<values>`
 }
 
-func (b *builder) in(items string) string {
-	return `(SELECT value FROM ` + b.list("items", items) + `)`
+// in gives each item a parameter, so that the planner can tell a rare one from a common one.
+func (b *builder) in(items []string) string {
+	parameters := make([]string, len(items))
+	for i, item := range items {
+		parameters[i] = b.bind(item)
+	}
+	return `(` + strings.Join(parameters, `, `) + `)`
 }
 
 func (b *builder) inNumbers(items []int64) string {
@@ -105,13 +110,16 @@ func (d *database) listSQL(sel *selection, page request.Page, size int) (string,
 	switch w := (walk{table: `{}`, column: `state`, value: `states.value`}); {
 	case sel.terms != nil:
 		w.table, w.index, w.conditions = `{$index}`, `{$index_all}`, []string{`term = CAST(terms.value AS BIGINT)`}
-		others := walk{table: `{$by_spec} AS b`, column: `spec`, value: `others.spec`}
+		others := walk{table: `{$by_spec} AS b`, column: `spec`, value: `CAST(others.value AS BIGINT)`}
 		if namespace != "" {
 			w.index, w.conditions = `{$index_by_namespace}`, append(w.conditions, `namespace = `+namespace)
-			others.conditions = []string{`(SELECT e.namespace FROM {} AS e WHERE e.seq = b.seq) = ` + namespace}
+			// In this form PostgreSQL's planner neither makes a join of it nor expects few rows to pass.
+			others.conditions = []string{`(SELECT e.namespace = ` + namespace + ` FROM {} AS e WHERE e.seq = b.seq)`}
 		}
 		seqs = each(w, b.list("terms", jsonText(sel.terms)), b.list("states", jsonText(sel.states))) + ` UNION ` +
-			each(others, `(SELECT spec FROM {$specs} WHERE spec NOT IN `+b.inNumbers(sel.specs)+` UNION SELECT 0) AS others`)
+			each(others, `<list>(SELECT <gather>(spec) FROM (
+				SELECT spec FROM {$specs} WHERE spec NOT IN `+b.inNumbers(sel.specs)+` UNION SELECT 0
+			) AS known)</list> AS others<values>`)
 	case sel.states != nil:
 		if w.index, w.conditions = `{_by_state}`, b.filters(sel); namespace != "" {
 			w.index, w.conditions = `{_by_namespace_state}`, append(w.conditions, `namespace = `+namespace)
@@ -134,14 +142,16 @@ func (d *database) countSQL(sel *selection) (string, []any) {
 	if sel.specs != nil {
 		active, value = `active`, `CASE WHEN `+specOf("")+` NOT IN `+b.inNumbers(sel.specs)+` THEN e.value END`
 	} else if sel.split != nil {
-		value = `CASE WHEN state IN ` + b.in(jsonText(sel.split)) + ` THEN e.value END`
+		value = `CASE WHEN state IN ` + b.in(sel.split) + ` THEN e.value END`
 	}
-	conditions := b.filters(sel)
+	table, index, conditions := `{} AS e`, `{_by_state}`, b.filters(sel)
 	if !sel.allNamespaces {
-		conditions = append(conditions, `namespace = `+b.bind(sel.namespace))
+		index, conditions = `{_by_namespace_state}`, append(conditions, `namespace = `+b.bind(sel.namespace))
 	}
 	if sel.states != nil {
-		conditions = append(conditions, `state <among>`+b.in(jsonText(sel.states))+`</among>`)
+		if conditions = append(conditions, `state IN `+b.in(sel.states)); d.embedded {
+			table += ` INDEXED BY ` + index
+		}
 	}
-	return d.expand(`SELECT state, `+active+`, `+value+`, count(*) FROM {} AS e WHERE `+strings.Join(conditions, ` AND `)+` GROUP BY 1, 2, 3`, alone), b.args
+	return d.expand(`SELECT state, `+active+`, `+value+`, count(*) FROM `+table+` WHERE `+strings.Join(conditions, ` AND `)+` GROUP BY 1, 2, 3`, alone), b.args
 }

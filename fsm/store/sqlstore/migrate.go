@@ -22,7 +22,7 @@ func (d *database) migrate(ctx context.Context, machine string) error {
 		return err
 	}
 	if err := d.runAll(ctx, tx, slices.Concat(d.revisions[revision:]...)); err != nil {
-		return fmt.Errorf("migrating from revision %d, which needs the right to alter the tables: %w", revision, err)
+		return fmt.Errorf("migrating the tables from revision %d, which only the role that owns them may do: %w", revision, err)
 	}
 	if _, err := tx.ExecContext(ctx, d.sql[alone][updateSchema], len(d.revisions)); err != nil {
 		return err

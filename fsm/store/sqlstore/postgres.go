@@ -21,7 +21,10 @@ var postgres = dialect{
 		// IN may be planned as a join with the whole table.
 		"<among>", "= ANY(ARRAY", "</among>", ")",
 		"<row>", "SELECT ", "</row>", " <from> WHERE true",
-		"<list>", "json_array_elements_text(", "</list>", "::text::json)", "<values>", "(value)",
+		// The planner takes any list for 100 items, and two for 10,000, and then spends a
+		// second on compiling the query. A condition that always holds makes it expect one.
+		"<list>", "(SELECT item FROM json_array_elements_text(", "</list>", "::text::json) AS list(item) WHERE item || '' = item)",
+		"<values>", "(value)", "<gather>", "json_agg",
 		"<each>", "LATERAL (", "</each>", ") AS page(value)",
 		"<int>", "BIGINT", "<text>", `TEXT COLLATE "C"`, "<keyed>", "",
 	},

@@ -16,7 +16,7 @@ var sqlite = dialect{
 		"<lock>", "", "<trylock>", "",
 		"<among>", "IN ", "</among>", "",
 		"<row>", "VALUES (", "</row>", ")",
-		"<list>", "json_each(", "</list>", ")", "<values>", "",
+		"<list>", "json_each(", "</list>", ")", "<values>", "", "<gather>", "json_group_array",
 		"<each>", "json_each((SELECT json_group_array(seq) FROM (", "</each>", "))) AS page",
 		"<int>", "INTEGER", "<text>", "TEXT", "<keyed>", "STRICT, WITHOUT ROWID",
 		// SQLite numbers $N by first appearance, and ?N by N.

@@ -180,6 +180,9 @@ func (m *model) list(q query) []entry {
 		case !q.AllNamespaces && q.Namespace != e.Key.Namespace:
 		case len(q.States) > 0 && !slices.ContainsFunc(q.States, e.Machine.In):
 		case !q.UpdatedBefore.IsZero() && !e.Updated.Before(q.UpdatedBefore):
+		case slices.ContainsFunc(q.Where, func(match fsm.Match) bool {
+			return match != job.JobByCount(e.Machine.Data().Count) && match != job.JobByNote(e.Machine.Data().Note)
+		}):
 		default:
 			entries = append(entries, e.entry)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/storetest/internal/job"
 )
@@ -29,10 +30,11 @@ var (
 		}
 	})
 	values = rapid.Custom(func(t *rapid.T) data {
-		return data{TTL: seconds.Draw(t, "ttl"), Lease: seconds.Draw(t, "lease")}
+		return data{TTL: seconds.Draw(t, "ttl"), Lease: seconds.Draw(t, "lease"), Note: rapid.SampledFrom([]string{"", "red"}).Draw(t, "note")}
 	})
-	leaves = rapid.SampledFrom([]job.JobState{job.JobStateQueued, job.JobStatePaused, job.JobStateTicking, job.JobStateDone})
-	events = rapid.SampledFrom([]job.JobEvent{
+	matches = rapid.SampledFrom([]fsm.Match{job.JobByNote(""), job.JobByNote("red"), job.JobByCount(0), job.JobByCount(1)})
+	leaves  = rapid.SampledFrom([]job.JobState{job.JobStateQueued, job.JobStatePaused, job.JobStateTicking, job.JobStateDone})
+	events  = rapid.SampledFrom([]job.JobEvent{
 		finish, start, finish, heartbeat, addOne, job.JobEventAdd{}, job.JobEventPause{}, job.JobEventResume{},
 		job.JobEventRelease{}, job.JobEventWind{}, job.JobEventDoze{},
 	})
@@ -186,6 +188,7 @@ func (c *comparison) list(rt *rapid.T) {
 		AllNamespaces: rapid.Bool().Draw(rt, "all"),
 		States:        rapid.SliceOfN(rapid.SampledFrom(job.JobStates()), 0, 3).Draw(rt, "states"),
 		Limit:         rapid.IntRange(0, 3).Draw(rt, "limit"),
+		Where:         rapid.SliceOfN(matches, 0, 2).Draw(rt, "where"),
 		Newest:        rapid.Bool().Draw(rt, "newest"),
 	}
 	if idle := seconds.Draw(rt, "idle"); idle > 0 {

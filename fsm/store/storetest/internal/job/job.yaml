@@ -3,8 +3,8 @@ doc: A job whose timeouts take their lengths from its data.
 imports: [encoding/json, time]
 
 data:
-  count: int
-  note: string
+  count: {type: int, index: true}
+  note: {type: string, index: true}
   payload: json.RawMessage
   ttl: time.Duration
   lease: time.Duration

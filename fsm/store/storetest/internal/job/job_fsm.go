@@ -545,6 +545,16 @@ type JobData struct {
 	Cache   string          `json:"-"`
 }
 
+// JobByCount matches the stored machines whose field count has that value.
+func JobByCount(value int) fsm.Match {
+	return fsmimpl.NewMatch("job", "count", value)
+}
+
+// JobByNote matches the stored machines whose field note has that value.
+func JobByNote(value string) fsm.Match {
+	return fsmimpl.NewMatch("job", "note", value)
+}
+
 // JobEvent is one of the events of [Job], with its arguments.
 type JobEvent interface {
 	// EventName returns the event's name in the spec.
@@ -773,7 +783,8 @@ var jobTable = &fsmimpl.Table[JobState, JobEvent]{
 		{Number: jobRowShatterFromFragileToQueued, From: []JobState{JobStateFragile}, Events: []string{"shatter"}, To: JobStateQueued},
 		{Number: jobRowNudgeFromDozingIgnored, From: []JobState{JobStateDozing}, Events: []string{"nudge"}, Ignore: true},
 	},
-	Fingerprint: "56e4c594c35d5edc",
+	Indexes:     []fsmimpl.Index{{Name: "count"}, {Name: "note"}},
+	Fingerprint: "bc794f1ae5013278",
 }
 
 // jobRefusals returns the errors that have one cause, indexed by state. They
@@ -856,5 +867,13 @@ func (jobCode) After(j Job, owner JobState) time.Duration {
 		return j.data.Lease
 	default:
 		return 0
+	}
+}
+
+// Matches returns the match that a machine meets for each index.
+func (jobCode) Matches(j Job) []fsm.Match {
+	return []fsm.Match{
+		JobByCount(j.data.Count),
+		JobByNote(j.data.Note),
 	}
 }
