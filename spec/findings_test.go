@@ -13,23 +13,42 @@ import (
 
 const doorHead = "machine: door\ninitial: closed\nstates: [closed, open]\n"
 
-func faultySpecs(t testing.TB) []txtar.File {
+const orderHead = `machine: order
+data: {n: int, when: time.Time}
+initial: open
+states:
+  open:
+    parallel: true
+    states:
+      payment: {initial: unpaid, states: {unpaid: , paid: {final: true, data: {receipt: {type: string, optional: true}}}}}
+      shipping: {initial: packing, states: [packing, shipped]}
+      resume: {history: deep}
+  on_hold:
+  closed: {final: true}
+`
+
+// faultySpecs returns those in an archive, with a head for each that has none.
+func faultySpecs(t testing.TB, name, head string) []txtar.File {
 	t.Helper()
-	archive, err := txtar.ParseFile("testdata/findings.txtar")
+	archive, err := txtar.ParseFile("testdata/" + name + ".txtar")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for i, file := range archive.Files {
 		if !bytes.Contains(file.Data, []byte("machine:")) || file.Name == "second_document.yaml" {
-			archive.Files[i].Data = append([]byte(doorHead), file.Data...)
+			archive.Files[i].Data = append([]byte(head), file.Data...)
 		}
 	}
 	return archive.Files
 }
 
-func TestFindings(t *testing.T) {
+func TestFindings(t *testing.T) { checkFindings(t, "findings", doorHead) }
+
+func TestFindingsInCharts(t *testing.T) { checkFindings(t, "charts", orderHead) }
+
+func checkFindings(t *testing.T, name, head string) {
 	var got bytes.Buffer
-	for _, file := range faultySpecs(t) {
+	for _, file := range faultySpecs(t, name, head) {
 		_, findings := spec.Parse(file.Name, file.Data)
 		if len(findings) == 0 {
 			t.Errorf("%s has no findings", file.Name)
@@ -39,5 +58,5 @@ func TestFindings(t *testing.T) {
 		}
 		fmt.Fprintln(&got)
 	}
-	golden.Check(t, "testdata/findings.golden", got.Bytes())
+	golden.Check(t, "testdata/"+name+".golden", got.Bytes())
 }

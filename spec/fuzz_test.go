@@ -9,7 +9,7 @@ import (
 )
 
 func FuzzParse(f *testing.F) {
-	for _, file := range faultySpecs(f) {
+	for _, file := range append(faultySpecs(f, "findings", doorHead), faultySpecs(f, "charts", orderHead)...) {
 		f.Add(file.Data)
 	}
 	tasks, err := os.ReadFile("../tasks.yaml")

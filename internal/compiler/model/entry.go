@@ -39,12 +39,15 @@ type Entry struct {
 // there on by default. Without targets, all of it is by default.
 func Enter(outer *State, targets ...*State) Entry {
 	var e Entry
-	e.add(outer, targets)
+	e.add(outer, slices.SortedFunc(slices.Values(targets), FileOrder))
 	return Entry{slices.Clip(e.Entered), slices.Clip(e.Resumed)}
 }
 
+// add takes targets that are in outer, in file order.
 func (e *Entry) add(outer *State, targets []*State) {
-	targets = slices.DeleteFunc(slices.Clone(targets), func(s *State) bool { return !s.Inside(outer) })
+	if len(targets) > 0 && targets[0] == outer {
+		targets = nil
+	}
 	if len(targets) == 0 && outer.Initial != nil {
 		targets = []*State{outer.Initial}
 	}
@@ -61,8 +64,13 @@ func (e *Entry) add(outer *State, targets []*State) {
 		children = []*State{child}
 	}
 	for _, child := range children {
+		n := 0
+		for n < len(targets) && targets[n].In(child) {
+			n++
+		}
 		e.Entered = append(e.Entered, child)
-		e.add(child, targets)
+		e.add(child, targets[:n])
+		targets = targets[n:]
 	}
 }
 

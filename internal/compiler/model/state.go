@@ -80,12 +80,11 @@ func (s *State) Lineage() iter.Seq[*State] {
 
 // In reports whether outer is s or one of its ancestors.
 func (s *State) In(outer *State) bool {
-	for at := range s.Lineage() {
-		if at == outer {
-			return true
-		}
+	// A parent comes before its children.
+	for s != nil && s != outer && s.Index >= outer.Index {
+		s = s.Parent
 	}
-	return false
+	return s == outer
 }
 
 // Inside reports whether outer is one of the ancestors of s.

@@ -27,7 +27,7 @@ func falseClaims(p *pass) {
 
 // checkClaim reports what disprove finds, in a graph about the claim's states.
 func (p *pass) checkClaim(at source.Pos, disprove func(*graph) string, states ...*model.State) {
-	g := p.graphs.about(states...)
+	g := p.graphs.about(forClaim, states...)
 	if g == nil {
 		p.Errorf(at, source.Limit, "this claim cannot be checked: its own regions have more than %d sets of states, or too many moves between them; claim it of fewer regions, or remove it", maxNodes)
 		return

@@ -12,6 +12,10 @@ import (
 
 // rowExpressions checks that a row reads only what exists wherever it applies.
 func rowExpressions(p *pass) {
+	scope := "a row reads the fields of the machine and of the state it comes from"
+	if p.m.HasRegions() {
+		scope += ", and those of a state that its guard asks for with in"
+	}
 	for _, row := range p.m.Rows {
 		sources := p.takenFrom[row]
 		if len(sources) == 0 {
@@ -21,7 +25,7 @@ func rowExpressions(p *pass) {
 			return s.HasField(field) || slices.ContainsFunc(row.Guards, func(g model.Guard) bool { return g.State != nil && !g.Not && g.State.HasField(field) })
 		}
 		check := func(expr *model.Expr) {
-			p.checkData(expr, sources, has, "a row reads the fields of the machine and of the state it comes from")
+			p.checkData(expr, sources, has, scope)
 			p.checkArgs(expr, row.Events)
 			if row.Auto {
 				p.forbidEvent(expr, "a row with auto or done")

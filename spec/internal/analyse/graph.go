@@ -41,7 +41,8 @@ type node struct {
 
 // in reports whether s is active at n.
 func (n *node) in(s *model.State) bool {
-	return slices.ContainsFunc(n.leaves, func(leaf *model.State) bool { return leaf.In(s) })
+	i, _ := slices.BinarySearchFunc(n.leaves, s, model.FileOrder)
+	return i < len(n.leaves) && n.leaves[i].In(s)
 }
 
 func (n *node) isFinal() bool { return n.leaves[0].Finishes() }

@@ -11,9 +11,10 @@ import (
 const (
 	// maxNodes bounds a graph, beyond one node for each state.
 	maxNodes = 10_000
-	// maxFollowed bounds the product of the regions that a partial graph takes in
-	// only because a condition names them.
-	maxFollowed = 500
+	// A partial graph also follows the regions that conditions name, while that leaves
+	// it with few sets of states. Every region has a graph for its warnings, so those
+	// are smaller than a claim's.
+	forWarning, forClaim = 50, 2_000
 	// maxWork bounds the states and rows looked at for one graph, and maxTotalWork
 	// for all of a machine's.
 	maxWork, maxTotalWork = 4_000_000, 20_000_000
@@ -54,8 +55,8 @@ func newGraphs(m *model.Machine) *graphs {
 }
 
 // about returns a graph that tells whether the states are active, or nil if even the
-// smallest is past the bounds.
-func (gs *graphs) about(states ...*model.State) *graph {
+// smallest is past the bounds. size is forWarning or forClaim.
+func (gs *graphs) about(size int, states ...*model.State) *graph {
 	if gs.whole != nil {
 		return gs.whole
 	}
@@ -63,13 +64,13 @@ func (gs *graphs) about(states ...*model.State) *graph {
 	for _, s := range states {
 		regions = withRegionsOf(regions, s)
 	}
-	var key []int
+	key := []int{size}
 	for _, region := range regions {
 		key = append(key, region.Index)
 	}
 	g, known := gs.partial[fmt.Sprint(key)]
 	if !known {
-		if g = gs.explore(gs.withThoseAsked(regions), true); g == nil {
+		if g = gs.explore(gs.withThoseAsked(regions, size), true); g == nil {
 			g = gs.explore(regions, false)
 		}
 		gs.partial[fmt.Sprint(key)] = g
@@ -89,10 +90,10 @@ func withRegionsOf(regions []*model.State, s *model.State) []*model.State {
 }
 
 // withThoseAsked adds the regions that the rows of these depend on, nearest first.
-func (gs *graphs) withThoseAsked(regions []*model.State) []*model.State {
+func (gs *graphs) withThoseAsked(regions []*model.State, size int) []*model.State {
 	for i := 0; i < len(regions); i++ {
 		for _, asked := range gs.asksAbout[regions[i]] {
-			if more := withRegionsOf(regions, asked); len(more) > len(regions) && combinations(gs.m.Root, more) <= maxFollowed {
+			if more := withRegionsOf(regions, asked); len(more) > len(regions) && combinations(gs.m.Root, more) <= float64(size) {
 				regions = more
 			}
 		}

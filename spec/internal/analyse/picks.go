@@ -98,7 +98,7 @@ func (x *explorer) isActive(n *node, s *model.State) truth {
 func (x *explorer) isDone(n *node, s *model.State) truth {
 	allRegions, anyFinal := yes, no
 	for _, child := range s.Children {
-		if s.Parallel {
+		if s.Parallel && allRegions != no {
 			allRegions = min(allRegions, x.isDone(n, child))
 		} else if child.Final {
 			anyFinal = max(anyFinal, x.isActive(n, child))

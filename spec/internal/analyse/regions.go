@@ -15,7 +15,7 @@ func restartedParallels(p *pass) {
 	for _, route := range routes(p.m) {
 		for _, left := range slices.Backward(route.Exited) {
 			leadsInside := func(to *model.State) bool { return to.Inside(left) && (!to.IsHistory() || to.Parent != left) }
-			if !left.Parallel || !route.Source.Inside(left) || !slices.ContainsFunc(route.Row.Targets(), leadsInside) || route.Source.Allows(source.RestartsParallel) {
+			if !left.Parallel || route.Row.Incomplete || !route.Source.Inside(left) || !slices.ContainsFunc(route.Row.Targets(), leadsInside) || route.Source.Allows(source.RestartsParallel) {
 				continue
 			}
 			mend := "to move two regions, give each a row for the event"

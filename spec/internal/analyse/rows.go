@@ -23,7 +23,7 @@ func hiddenRows(p *pass) {
 	}
 }
 
-// lastRows returns the last row of each cell that row covers.
+// lastRows returns the row that leaves it no turn, in each cell that row covers.
 func (p *pass) lastRows(row *model.Row) []*model.Row {
 	var leaves []*model.State
 	if row.Any {
@@ -35,8 +35,13 @@ func (p *pass) lastRows(row *model.Row) []*model.Row {
 	var last []*model.Row
 	for _, leaf := range leaves {
 		for _, event := range p.m.EventsOf(row) {
-			cell := leaf.Cell(event)
-			last = append(last, cell.Routes[len(cell.Routes)-1].Row)
+			routes := leaf.Cell(event).Routes
+			i := slices.IndexFunc(routes, func(r *model.Route) bool {
+				return len(r.Row.Guards) == 0 && (!r.Row.Done || row.Done && slices.Contains(row.From, r.Source))
+			})
+			if i >= 0 {
+				last = append(last, routes[i].Row)
+			}
 		}
 	}
 	return last

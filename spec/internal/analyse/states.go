@@ -10,7 +10,7 @@ import (
 // unreachableStates warns of a leaf that no path leads to.
 func unreachableStates(p *pass) {
 	for _, leaf := range p.m.Root.Leaves() {
-		if g := p.graphs.about(leaf); g != nil && g.withLeaf[leaf][0].id >= g.reachable {
+		if g := p.graphs.about(forWarning, leaf); g != nil && g.withLeaf[leaf][0].id >= g.reachable {
 			p.warnState(leaf, source.UnreachableState, "cannot be reached from the initial state")
 		}
 	}
@@ -22,7 +22,7 @@ func traps(p *pass) {
 	hasFinal := slices.ContainsFunc(p.m.Root.Children, (*model.State).Finishes)
 	leaves, trapped := p.m.Root.Leaves(), map[*model.State]bool{}
 	for _, leaf := range leaves {
-		g := p.graphs.about(leaf)
+		g := p.graphs.about(forWarning, leaf)
 		if g == nil || leaf.Finishes() || len(leaves) == 1 {
 			continue
 		}
@@ -59,7 +59,7 @@ func endlessMoves(p *pass) {
 	}
 	searched, reported := map[*graph]bool{}, map[*model.Row]bool{}
 	for _, cell := range p.m.Auto.Cells {
-		g := p.graphs.about(cell.State)
+		g := p.graphs.about(forWarning, cell.State)
 		if g == nil || searched[g] {
 			continue
 		}

@@ -46,7 +46,9 @@ func (r *reader) histories(parent *model.State) bool {
 				s.Initial = target
 				continue
 			}
-			if known = false; ok {
+			if known = false; ok && target.Inside(parent) {
+				r.Errorf(n.Pos, source.BadValue, "history %q cannot lead to a history of the same parent; name a state inside %q", s.Text, parent.Text)
+			} else if ok {
 				r.Errorf(n.Pos, source.BadValue, "the initial state of history %q must be a state inside %q, and %q is not", s.Text, parent.Text, target.Text)
 			}
 		}
