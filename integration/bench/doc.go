@@ -5,4 +5,4 @@
 // chart. "make bench" runs both.
 package bench
 
-//go:generate go tool fsmgen generate turnstile.yaml nested.yaml
+//go:generate go tool fsmgen generate turnstile.yaml nested.yaml printer.yaml copier.yaml

@@ -157,3 +157,44 @@ func BenchmarkMaze(b *testing.B) {
 		b.ReportMetric(took.Seconds(), "build-s")
 	})
 }
+
+// ringsSpec has twenty rings of five states. They are the regions of one state, or else flat
+// and joined into one ring. Each has an event that turns it, and a claim.
+func ringsSpec(regions bool) []byte {
+	var states, rows, claims bytes.Buffer
+	for r := range 20 {
+		for i := range 5 {
+			s, next := 5*r+i, 5*r+(i+1)%5
+			if !regions {
+				next = (s + 1) % 100
+				fmt.Fprintf(&states, "  s%d:\n", s)
+			}
+			fmt.Fprintf(&rows, "  - {from: s%d, event: turn%d, to: s%d, guard: data.credit > %[1]d}\n", s, r, next)
+		}
+		if regions {
+			fmt.Fprintf(&states, "      r%d: {initial: s%d, states: [s%[2]d, s%d, s%d, s%d, s%d]}\n", r, 5*r, 5*r+1, 5*r+2, 5*r+3, 5*r+4)
+		}
+		fmt.Fprintf(&claims, "  - {to: s%d, only_through: s%d}\n", 5*r+4, 5*r+2)
+	}
+	head := "initial: s0\nstates:\n"
+	if regions {
+		head = "initial: all\nstates:\n  all:\n    parallel: true\n    states:\n"
+	}
+	return fmt.Appendf(nil, "machine: maze\ndata: {credit: int}\n%s%stransitions:\n%sclaims:\n%s", head, &states, &rows, &claims)
+}
+
+// BenchmarkRings measures checking, generating and compiling a hundred states.
+func BenchmarkRings(b *testing.B) {
+	for _, shape := range []string{"flat", "regions"} {
+		b.Run(shape, func(b *testing.B) {
+			dir, src := newModule(b), ringsSpec(shape == "regions")
+			for b.Loop() {
+				file := generate(b, dir, src)
+				scratch.Write(b, file.Path, file.Content)
+				// A new main file each time, or the go command would reuse its last result.
+				scratch.Write(b, filepath.Join(dir, "main.go"), fmt.Appendf(nil, "package main\n\nfunc main() { println(%d) }\n", time.Now().UnixNano()))
+				scratch.Go(b, dir, "build", "-o", "rings.exe")
+			}
+		})
+	}
+}
