@@ -22,7 +22,7 @@ type Move[M Machine[S], S State, E Event] struct {
 	// Row is the place, from 1, of the row that took the event among the
 	// spec's transitions.
 	Row int
-	// Rows is empty unless several regions took a row each. It then has all their places,
+	// Rows is empty unless regions took different rows. It then has all their places,
 	// in order, and Row is the first that is not an ignore row.
 	Rows []int `json:",omitzero"`
 	// Deferred reports that the event is now held.

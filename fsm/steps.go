@@ -45,7 +45,8 @@ func (d *Definition[M, S, E]) describe(step *Move[M, S, E], picks []fsmimpl.Pick
 		if step.Ignored && !row.Ignore {
 			step.Row, step.Ignored, step.Deferred = pick.Row, false, row.Defer
 		}
-		if leaves = leaves || row.To != 0; len(picks) > 1 {
+		// One row may be picked in several regions.
+		if leaves = leaves || row.To != 0; picks[0].Row != picks[len(picks)-1].Row && !slices.Contains(step.Rows, pick.Row) {
 			step.Rows = append(step.Rows, pick.Row)
 		}
 	}

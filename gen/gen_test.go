@@ -80,6 +80,27 @@ func TestAwkwardSpecsCompileAndRun(t *testing.T) {
 	}
 }
 
+func TestAwkwardChartsCompileAndRun(t *testing.T) {
+	t.Parallel()
+	dir, files, findings := compileArchive(t, "testdata/charts.txtar")
+	if len(files) == 0 {
+		t.Fatal(findings)
+	}
+	for _, file := range files {
+		scratch.Write(t, file.Path, file.Content)
+	}
+	if out := scratch.Go(t, dir, "test", "-v", "-vet=all"); !strings.Contains(out, "--- PASS: TestRowsThatAreTakenTogether") {
+		t.Errorf("the tests did not run:\n%s", out)
+	}
+}
+
+func TestAChartCanBeGeneratedBeforeTheModuleHasTheRuntime(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"order", "build"} {
+		generateText(t, readFile(t, "../fsm/internal/testmachines/"+name+".yaml"))
+	}
+}
+
 // generateText generates one spec for an empty directory outside any module.
 func generateText(t *testing.T, src []byte) []byte {
 	t.Helper()

@@ -115,6 +115,10 @@ func TestOutputGrowsWithTheSpec(t *testing.T) {
 		"any rows that lead into parents": func(n int) string {
 			return head + repeat(n, "  p#: {initial: s#, states: [s#]}\n") + "transitions:\n" + repeat(n, anyRow)
 		},
+		"regions that all take one event, and a history": func(n int) string {
+			return head + "  p:\n    parallel: true\n    states:\n      h: {history: deep}\n" + repeat(n, "      r#: {initial: s#, states: [s#, t#]}\n") + "  q:\ntransitions:\n" +
+				repeat(n, "  - {from: s#, event: go, to: t#, guard: data.n < #}\n") + "  - {from: p, event: go, to: q}\n  - {from: q, event: go, to: h}\n"
+		},
 		"a parent with many fields, leaves and events": func(n int) string {
 			return head + "  p:\n    initial: s0\n    data:\n" + repeat(n, "      f#: {type: int, optional: true}\n") +
 				"    states:\n" + repeat(n, "      s#: {data: {g#: {type: int, optional: true}}}\n") +

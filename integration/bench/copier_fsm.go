@@ -616,8 +616,8 @@ func (copierCode) Fire(c *Copier, e CopierEvent) error {
 	return c.Fire(e)
 }
 
-// Apply fires the event on a copy. If the state has several rows for it, it
-// also returns the one that was taken.
+// Apply fires the event on a copy. To learn the rows that are taken, the
+// runtime calls Step.
 func (copierCode) Apply(c Copier, e CopierEvent) (Copier, int, error) {
 	err := c.Fire(e)
 	return c, 0, err

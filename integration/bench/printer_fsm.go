@@ -515,8 +515,8 @@ func (printerCode) Fire(p *Printer, e PrinterEvent) error {
 	return p.Fire(e)
 }
 
-// Apply fires the event on a copy. If the state has several rows for it, it
-// also returns the one that was taken.
+// Apply fires the event on a copy. To learn the rows that are taken, the
+// runtime calls Step.
 func (printerCode) Apply(p Printer, e PrinterEvent) (Printer, int, error) {
 	err := p.Fire(e)
 	return p, 0, err

@@ -759,8 +759,8 @@ func (buildCode) Fire(b *Build, e BuildEvent) error {
 	return b.Fire(e)
 }
 
-// Apply fires the event on a copy. If the state has several rows for it, it
-// also returns the one that was taken.
+// Apply fires the event on a copy. To learn the rows that are taken, the
+// runtime calls Step.
 func (buildCode) Apply(b Build, e BuildEvent) (Build, int, error) {
 	err := b.Fire(e)
 	return b, 0, err

@@ -882,8 +882,8 @@ func (editorCode) Fire(e *Editor, event EditorEvent) error {
 	return e.Fire(event)
 }
 
-// Apply fires the event on a copy. If the state has several rows for it, it
-// also returns the one that was taken.
+// Apply fires the event on a copy. To learn the rows that are taken, the
+// runtime calls Step.
 func (editorCode) Apply(e Editor, event EditorEvent) (Editor, int, error) {
 	err := e.Fire(event)
 	return e, 0, err

@@ -449,7 +449,7 @@ type InboxData struct {
 	Deferred InboxDeferred `json:"deferred,omitzero"`
 }
 
-// InboxDeferred is the events that a [Inbox] holds, oldest first.
+// InboxDeferred is the held events of one [Inbox], oldest first.
 type InboxDeferred []InboxEvent
 
 // MarshalJSON encodes the events with their arguments.
@@ -625,8 +625,8 @@ func (inboxCode) Fire(i *Inbox, e InboxEvent) error {
 	return i.Fire(e)
 }
 
-// Apply fires the event on a copy. If the state has several rows for it, it
-// also returns the one that was taken.
+// Apply fires the event on a copy. To learn the rows that are taken, the
+// runtime calls Step.
 func (inboxCode) Apply(i Inbox, e InboxEvent) (Inbox, int, error) {
 	err := i.Fire(e)
 	return i, 0, err

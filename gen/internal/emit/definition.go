@@ -66,7 +66,11 @@ func (e *emitter) codeApply() {
 		jen.Id(err).Op(":=").Id(t).Dot("Fire").Call(jen.Id(v)),
 		jen.Return(jen.Id(t), jen.Lit(0), jen.Id(err)),
 	}
-	e.function("Apply fires the event on a copy. If the state has several rows for it, it also returns the one that was taken.", signature, func(g *jen.Group) {
+	doc := "Apply fires the event on a copy. If the state has several rows for it, it also returns the one that was taken."
+	if e.chart {
+		doc = "Apply fires the event on a copy. To learn the rows that are taken, the runtime calls Step."
+	}
+	e.function(doc, signature, func(g *jen.Group) {
 		var choices []*model.Event
 		for _, method := range e.methods {
 			if method.Chooses {

@@ -28,7 +28,7 @@ func (e *emitter) maintainedTypes() {
 	for _, field := range e.machineMaintained() {
 		goType, history := e.n.FieldType(field), field.Of
 		if history == nil {
-			e.declare(fmt.Sprintf("%s is the events that a [%s] holds, oldest first.", goType, e.n.Type), jen.Type().Id(goType).Index().Id(e.n.Event))
+			e.declare(fmt.Sprintf("%s is the held events of one [%s], oldest first.", goType, e.n.Type), jen.Type().Id(goType).Index().Id(e.n.Event))
 			e.storable(goType, "the events with their arguments", jen.Qual(names.Impl, "MarshalDeferred").Call(e.table(), jen.Id(v)), func(src jen.Code) jen.Code {
 				return jen.Qual(names.Impl, "UnmarshalDeferred").Call(e.table(), src, jen.Id(v))
 			})

@@ -53,8 +53,7 @@ func (m *mover) step(g *jen.Group, method *layout.Method) {
 func (m *mover) chartEffect(g *jen.Group, attempt layout.Attempt) {
 	switch {
 	case attempt.Row.Defer:
-		m.hold(g, attempt.Route)
-		return
+		m.hold(g)
 	case !attempt.Row.Ignore:
 		values := m.newValues(attempt.Route)
 		m.checkInvariants(g, attempt.Invariants, m.evaluate(g, values, attempt.Invariants, attempt.To != nil))
@@ -66,14 +65,12 @@ func (m *mover) chartEffect(g *jen.Group, attempt layout.Attempt) {
 }
 
 // hold adds the event to the queue, whose array copies of the machine share.
-func (m *mover) hold(g *jen.Group, route *model.Route) {
+func (m *mover) hold(g *jen.Group) {
 	queue := func() *jen.Statement { return fieldOf(m.n.Receiver, m.m.Deferred) }
 	event := jen.Id(m.n.EventType(m.event)).Values(each(m.event.Args, func(arg *model.Field) jen.Code { return keyed(arg.Go, jen.Id(m.params[arg])) })...)
 	g.If(jen.Op("!").Id(m.trace).Dot("MayHold").Call(jen.Len(queue()))).Block(m.refuse(m.rejection(names.Cause{Event: m.event, Full: true})))
 	g.Add(queue()).Op("=").Append(jen.Qual(names.Slices, "Clip").Call(queue()), event)
 	g.Add(m.version()).Op("++")
-	g.Add(m.took(route))
-	g.Add(m.accept(route.Row))
 }
 
 func (m *mover) took(route *model.Route) jen.Code {

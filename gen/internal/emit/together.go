@@ -45,19 +45,40 @@ func (m *mover) stepTogether(g *jen.Group, method *layout.Method) {
 		refusal = jen.Qual(names.FSM, "Blame").Call(append(refusals, refusal)...)
 	}
 	g.If(joinAll(token.LAND, none...).code()).Block(m.refuse(refusal))
-	for _, p := range picks {
-		for _, outcome := range p.outcomes {
-			if outcome.Row.Defer {
-				g.If(p.is(token.EQL, m.n.Rows[outcome.Row]).code()).BlockFunc(func(g *jen.Group) { m.hold(g, outcome.Route) })
-			}
-		}
-	}
+	m.holdIfPicked(g, picks)
 	if method.Conflicts {
 		g.Comment("// Of two rows that would leave the same state, the earlier one here is taken.")
 		g.Add(m.table()).Dot("DropConflicts").Call(each(picks, func(p *regionPick) jen.Code { return jen.Op("&").Id(p.name) })...)
 	}
 	m.takeTogether(g, picks)
 	g.Add(m.refuse(jen.Nil()))
+}
+
+// holdIfPicked ends the step if any region has picked a row that defers.
+func (m *mover) holdIfPicked(g *jen.Group, picks []*regionPick) {
+	var picked []condition
+	var routes []*model.Route
+	for _, p := range picks {
+		for _, outcome := range p.outcomes {
+			if outcome.Row.Defer {
+				picked, routes = append(picked, p.is(token.EQL, m.n.Rows[outcome.Row])), append(routes, outcome.Route)
+			}
+		}
+	}
+	if len(picked) == 0 {
+		return
+	}
+	g.If(joinAll(token.LOR, picked...).code()).BlockFunc(func(g *jen.Group) {
+		m.hold(g)
+		for i, route := range routes {
+			if len(routes) == 1 {
+				g.Add(m.took(route))
+			} else {
+				g.If(picked[i].code()).Block(m.took(route))
+			}
+		}
+		g.Return(jen.Nil())
+	})
 }
 
 // pickIn declares what a picker picks. Those of the regions inside it have been declared.

@@ -24,12 +24,12 @@ transitions:
 invariants: {positive: data.total >= 0}
 `
 
-func of(t *testing.T, edit [2]string) string {
+func of(t *testing.T, src string, edit [2]string) string {
 	t.Helper()
-	if !strings.Contains(cart, edit[0]) {
+	if !strings.Contains(src, edit[0]) {
 		t.Fatalf("the spec lacks %q", edit[0])
 	}
-	handle, findings := spec.Parse("cart.yaml", []byte(strings.Replace(cart, edit[0], edit[1], 1)))
+	handle, findings := spec.Parse("cart.yaml", []byte(strings.Replace(src, edit[0], edit[1], 1)))
 	m := (*model.Handle)(handle).Machine()
 	if m.Broken {
 		t.Fatal(findings)
@@ -50,7 +50,7 @@ func TestEditsThatChangeNothingKeepTheFingerprint(t *testing.T) {
 		{"close: }", "close: {internal: true, go: Shut}}"},
 		{"total: int", "total: {type: int, doc: In cents.}"},
 	} {
-		if got := of(t, edit); got != cartPrint {
+		if got := of(t, cart, edit); got != cartPrint {
 			t.Errorf("%q: got %s, want %s", edit, got, cartPrint)
 		}
 	}
@@ -80,7 +80,36 @@ func TestEveryOtherEditChangesIt(t *testing.T) {
 		{"to: shut", "ignore: true"},
 		{"data.total >= 0", "data.total >= 1"},
 	} {
-		got := of(t, edit)
+		got := of(t, cart, edit)
+		if other, taken := seen[got]; taken {
+			t.Errorf("%q and %q have one fingerprint", edit, other)
+		}
+		seen[got] = edit
+	}
+}
+
+func TestEachKeyOfAChartChangesIt(t *testing.T) {
+	const rest = "\n  inner: {initial: a, states: {a: , b: {final: true}, h: {history: deep}}}\nevents:"
+	const row = "  - {from: inner, event: add, to: a}\ninvariants:"
+	chart := strings.NewReplacer("\nevents:", rest, "invariants:", row).Replace(cart)
+	seen := map[string][2]string{}
+	for _, edit := range [][2]string{
+		{"", ""},
+		{"history: deep", "history: shallow"},
+		{"history: deep", "history: deep, initial: b"},
+		{"initial: a, states: {a: , b: {final: true}", "parallel: true, states: {a: , b: "},
+		{"initial: a, states: {a: , b: {final: true}", "initial: a, states: {a: , b: "},
+		{"to: a}", "to: a, local: true}"},
+		{"to: a}", "to: a, guard: {in: b}}"},
+		{"to: a}", "to: a, guard: {not_in: b}}"},
+		{"to: a}", "defer: true}"},
+		{"to: a}", "set: {}}"},
+		{"event: add, to: a}", "auto: true, to: shut}"},
+		{"event: add, to: a}", "done: true, to: shut}"},
+		{"after: 1h", "after: when()"},
+		{"after: 1h", "at: when()"},
+	} {
+		got := of(t, chart, edit)
 		if other, taken := seen[got]; taken {
 			t.Errorf("%q and %q have one fingerprint", edit, other)
 		}
