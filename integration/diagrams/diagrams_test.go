@@ -65,6 +65,9 @@ func missing(machine *spec.Machine, shown string) []string {
 			want = append(want, event.Text)
 		}
 		for _, guard := range row.Guards {
+			if guard.If == nil || row.Auto {
+				continue
+			}
 			if text := guard.If.Source(guard.If.Node.Pos(), guard.If.Node.End()); row.To != nil && len(text) <= 100 {
 				want = append(want, "["+text+"]")
 			}

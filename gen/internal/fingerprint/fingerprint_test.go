@@ -145,7 +145,7 @@ func TestTheKeysForStoredValuesChangeIt(t *testing.T) {
 		regions(", backfill: [{name: x, if: data.total > 1}, y]"),
 		regions(", backfill: [{name: x, if: data.total > 2}, y]"),
 	} {
-		got := of(t, edit)
+		got := of(t, cart, edit)
 		if other, taken := seen[got]; taken {
 			t.Errorf("%q and %q have one fingerprint", edit, other)
 		}
