@@ -1558,11 +1558,11 @@ var taskTable = &fsmimpl.Table[TaskState, TaskEvent]{
 	Name:   "task",
 	Fields: []fsmimpl.Field{{Name: "action"}, {Name: "cancellable"}, {Name: "progress"}, {Name: "message"}, {Name: "progress_known"}, {Name: "launch_token"}, {Name: "ttl"}, {Name: "lease"}, {Name: "grace"}, {Name: "poll_interval"}, {Name: "intent"}, {Name: "questions", Optional: true}, {Name: "input_state", Optional: true}, {Name: "answers", Optional: true}, {Name: "used_keys", Optional: true}, {Name: "result"}, {Name: "fault"}},
 	States: []fsmimpl.State[TaskState]{
-		0:                   {Fields: []string{"action", "cancellable", "progress", "message", "progress_known", "launch_token", "ttl", "lease", "grace", "poll_interval"}, Timeouts: []fsmimpl.Timeout{{Event: "expire"}}},
+		0:                   {Initial: TaskStateRunnable, Fields: []string{"action", "cancellable", "progress", "message", "progress_known", "launch_token", "ttl", "lease", "grace", "poll_interval"}, Timeouts: []fsmimpl.Timeout{{Event: "expire", When: "data.ttl"}}},
 		TaskStateRunnable:   {Name: "runnable", Fields: []string{"intent"}},
-		TaskStateInSend:     {Name: "in_send", Timeouts: []fsmimpl.Timeout{{Event: "lose", ResetOn: []string{"heartbeat", "report"}}}},
-		TaskStateInReply:    {Name: "in_reply", Fields: []string{"questions", "input_state", "answers", "used_keys"}, Timeouts: []fsmimpl.Timeout{{Event: "lose", ResetOn: []string{"heartbeat", "report"}}}},
-		TaskStateCancelling: {Name: "cancelling", Timeouts: []fsmimpl.Timeout{{Event: "acknowledge"}}},
+		TaskStateInSend:     {Name: "in_send", Timeouts: []fsmimpl.Timeout{{Event: "lose", When: "data.lease", ResetOn: []string{"heartbeat", "report"}}}},
+		TaskStateInReply:    {Name: "in_reply", Fields: []string{"questions", "input_state", "answers", "used_keys"}, Timeouts: []fsmimpl.Timeout{{Event: "lose", When: "data.lease", ResetOn: []string{"heartbeat", "report"}}}},
+		TaskStateCancelling: {Name: "cancelling", Timeouts: []fsmimpl.Timeout{{Event: "acknowledge", When: "data.grace"}}},
 		TaskStateCompleted:  {Name: "completed", Final: true, Fields: []string{"result"}},
 		TaskStateFaulted:    {Name: "faulted", Final: true, Fields: []string{"fault"}},
 	},
@@ -1588,7 +1588,7 @@ var taskTable = &fsmimpl.Table[TaskState, TaskEvent]{
 		{Number: taskRowFailFromAnyToFaulted, Any: true, Events: []string{"fail"}, To: TaskStateFaulted, Guards: []fsmimpl.Guard{
 			{If: "event.fault.Kind != FaultKindCancelled", Else: "only an acknowledged cancel ends a task as cancelled"},
 		}},
-		{Number: taskRowReportFromAny, Any: true, Events: []string{"report"}, Invariants: []string{"progress_in_range"}, Guards: []fsmimpl.Guard{
+		{Number: taskRowReportFromAny, Any: true, Events: []string{"report"}, Invariants: []string{"progress_in_range"}, Sets: []string{"progress", "message", "progress_known"}, Guards: []fsmimpl.Guard{
 			{If: "event.progress >= 0 && event.progress <= 1000", Else: "progress must be between 0 and 1000"},
 			{If: "len(event.message) <= 4096", Else: "the message is longer than 4096 bytes"},
 		}},
@@ -1597,16 +1597,16 @@ var taskTable = &fsmimpl.Table[TaskState, TaskEvent]{
 		}},
 		{Number: taskRowCancelFromCancellingIgnored, From: []TaskState{TaskStateCancelling, TaskStateCompleted, TaskStateFaulted}, Events: []string{"cancel"}, Ignore: true},
 		{Number: taskRowAcknowledgeFromCancellingToFaulted, From: []TaskState{TaskStateCancelling}, Events: []string{"acknowledge"}, To: TaskStateFaulted},
-		{Number: taskRowHeartbeatFromInSend, From: []TaskState{TaskStateInSend, TaskStateInReply, TaskStateCancelling}, Events: []string{"heartbeat"}, Guards: []fsmimpl.Guard{
+		{Number: taskRowHeartbeatFromInSend, From: []TaskState{TaskStateInSend, TaskStateInReply, TaskStateCancelling}, Events: []string{"heartbeat"}, Sets: []string{"message"}, Guards: []fsmimpl.Guard{
 			{If: "len(event.message) <= 4096", Else: "the message is longer than 4096 bytes"},
 		}},
-		{Number: taskRowLaunchFromInReply, From: []TaskState{TaskStateInReply, TaskStateCancelling}, Events: []string{"launch"}, Guards: []fsmimpl.Guard{
+		{Number: taskRowLaunchFromInReply, From: []TaskState{TaskStateInReply, TaskStateCancelling}, Events: []string{"launch"}, Sets: []string{"launch_token"}, Guards: []fsmimpl.Guard{
 			{If: "data.launch_token == \"\"", Else: "the task already has a launch token", Test: taskGuardLaunchTokenIsEmpty},
 		}},
-		{Number: taskRowAskFromInReply, From: []TaskState{TaskStateInReply}, Events: []string{"ask"}, Guards: []fsmimpl.Guard{
+		{Number: taskRowAskFromInReply, From: []TaskState{TaskStateInReply}, Events: []string{"ask"}, Sets: []string{"questions", "input_state", "answers", "used_keys"}, Guards: []fsmimpl.Guard{
 			{If: "!slices.ContainsFunc(data.used_keys, func(key string) bool { _, again := event.questions[key]; return again })", Else: "a question's key cannot be used twice"},
 		}},
-		{Number: taskRowAnswerFromInReply, From: []TaskState{TaskStateInReply}, Events: []string{"answer"}, Guards: []fsmimpl.Guard{
+		{Number: taskRowAnswerFromInReply, From: []TaskState{TaskStateInReply}, Events: []string{"answer"}, Sets: []string{"answers"}, Guards: []fsmimpl.Guard{
 			{If: "slices.ContainsFunc(event.answers, func(a Answer) bool {\n  _, asked := data.questions[a.Key]\n  return asked && !slices.ContainsFunc(data.answers, func(b Answer) bool { return b.Key == a.Key })\n})"},
 		}},
 		{Number: taskRowAnswerFromRunnableIgnored, From: []TaskState{TaskStateRunnable, TaskStateInSend, TaskStateInReply, TaskStateCancelling,

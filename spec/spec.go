@@ -11,10 +11,10 @@ import (
 	"os"
 
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/resolve"
 	"github.com/fsmkit/fsmkit/internal/compiler/source"
 	"github.com/fsmkit/fsmkit/spec/internal/analyse"
 	"github.com/fsmkit/fsmkit/spec/internal/read"
-	"github.com/fsmkit/fsmkit/spec/internal/resolve"
 	"github.com/fsmkit/fsmkit/spec/internal/yamltree"
 )
 

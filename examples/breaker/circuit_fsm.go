@@ -408,12 +408,12 @@ var circuitTable = &fsmimpl.Table[CircuitState, CircuitEvent]{
 	Name:   "circuit",
 	Fields: []fsmimpl.Field{{Name: "threshold"}, {Name: "cooldown"}, {Name: "trips"}, {Name: "failures", Optional: true}},
 	States: []fsmimpl.State[CircuitState]{
-		0:                    {Fields: []string{"threshold", "cooldown", "trips"}},
+		0:                    {Initial: CircuitStateClosed, Fields: []string{"threshold", "cooldown", "trips"}},
 		CircuitStateClosed:   {Name: "closed", Fields: []string{"failures"}},
-		CircuitStateOpen:     {Name: "open", Timeouts: []fsmimpl.Timeout{{Event: "cool"}}},
+		CircuitStateOpen:     {Name: "open", Timeouts: []fsmimpl.Timeout{{Event: "cool", When: "data.cooldown"}}},
 		CircuitStateHalfOpen: {Name: "half_open", Initial: CircuitStateReady},
 		CircuitStateReady:    {Name: "ready", Parent: CircuitStateHalfOpen},
-		CircuitStateProbing:  {Name: "probing", Parent: CircuitStateHalfOpen, Timeouts: []fsmimpl.Timeout{{Event: "give_up"}}},
+		CircuitStateProbing:  {Name: "probing", Parent: CircuitStateHalfOpen, Timeouts: []fsmimpl.Timeout{{Event: "give_up", When: "data.cooldown"}}},
 	},
 	Events: []fsmimpl.Event[CircuitEvent]{
 		{Name: "admit", Zero: CircuitEventAdmit{}},
@@ -426,13 +426,13 @@ var circuitTable = &fsmimpl.Table[CircuitState, CircuitEvent]{
 		{Number: circuitRowAdmitFromClosedIgnored, From: []CircuitState{CircuitStateClosed}, Events: []string{"admit"}, Ignore: true},
 		{Number: circuitRowAdmitFromReadyToProbing, From: []CircuitState{CircuitStateReady}, Events: []string{"admit"}, To: CircuitStateProbing},
 		{Number: circuitRowCoolFromOpenToHalfOpen, From: []CircuitState{CircuitStateOpen}, Events: []string{"cool"}, To: CircuitStateHalfOpen},
-		{Number: circuitRowSucceedFromClosed, From: []CircuitState{CircuitStateClosed}, Events: []string{"succeed"}, Guards: []fsmimpl.Guard{
+		{Number: circuitRowSucceedFromClosed, From: []CircuitState{CircuitStateClosed}, Events: []string{"succeed"}, Sets: []string{"failures"}, Guards: []fsmimpl.Guard{
 			{If: "event.trips == data.trips"},
 		}},
 		{Number: circuitRowSucceedFromProbingToClosed, From: []CircuitState{CircuitStateProbing}, Events: []string{"succeed"}, To: CircuitStateClosed, Guards: []fsmimpl.Guard{
 			{If: "event.trips == data.trips"},
 		}},
-		{Number: circuitRowFailFromClosed, From: []CircuitState{CircuitStateClosed}, Events: []string{"fail"}, Guards: []fsmimpl.Guard{
+		{Number: circuitRowFailFromClosed, From: []CircuitState{CircuitStateClosed}, Events: []string{"fail"}, Sets: []string{"failures"}, Guards: []fsmimpl.Guard{
 			{If: "event.trips == data.trips"},
 			{If: "data.failures+1 < data.threshold", Test: circuitGuardFailures1BelowThreshold},
 		}},

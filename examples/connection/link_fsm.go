@@ -291,9 +291,9 @@ var linkTable = &fsmimpl.Table[LinkState, LinkEvent]{
 	Name:   "link",
 	Fields: []fsmimpl.Field{{Name: "idle_limit"}, {Name: "sent"}, {Name: "conn", Transient: true}},
 	States: []fsmimpl.State[LinkState]{
-		0:             {Fields: []string{"idle_limit", "sent"}},
+		0:             {Initial: LinkStateDown, Fields: []string{"idle_limit", "sent"}},
 		LinkStateDown: {Name: "down"},
-		LinkStateUp:   {Name: "up", Fields: []string{"conn"}, Timeouts: []fsmimpl.Timeout{{Event: "drop", ResetOn: []string{"send"}}}},
+		LinkStateUp:   {Name: "up", Fields: []string{"conn"}, Timeouts: []fsmimpl.Timeout{{Event: "drop", When: "data.idle_limit", ResetOn: []string{"send"}}}},
 	},
 	Events: []fsmimpl.Event[LinkEvent]{
 		{Name: "connect", Zero: LinkEventConnect{}, Args: []fsmimpl.Field{{Name: "conn", Transient: true}}},
@@ -302,7 +302,7 @@ var linkTable = &fsmimpl.Table[LinkState, LinkEvent]{
 	},
 	Transitions: []fsmimpl.Transition[LinkState]{
 		{Number: linkRowConnectFromDownToUp, From: []LinkState{LinkStateDown}, Events: []string{"connect"}, To: LinkStateUp},
-		{Number: linkRowSendFromUp, From: []LinkState{LinkStateUp}, Events: []string{"send"}, Guards: []fsmimpl.Guard{
+		{Number: linkRowSendFromUp, From: []LinkState{LinkStateUp}, Events: []string{"send"}, Sets: []string{"sent"}, Guards: []fsmimpl.Guard{
 			{If: "data.conn != nil", Else: "the connection was lost in a restart", Test: linkGuardConnIsNotNil},
 		}},
 		{Number: linkRowDropFromUpToDown, From: []LinkState{LinkStateUp}, Events: []string{"drop"}, To: LinkStateDown},

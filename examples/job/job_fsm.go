@@ -511,11 +511,11 @@ var jobTable = &fsmimpl.Table[JobState, JobEvent]{
 	Name:   "job",
 	Fields: []fsmimpl.Field{{Name: "limits"}, {Name: "attempt"}, {Name: "problem"}},
 	States: []fsmimpl.State[JobState]{
-		0:                  {Fields: []string{"limits", "attempt", "problem"}},
+		0:                  {Initial: JobStateQueued, Fields: []string{"limits", "attempt", "problem"}},
 		JobStateQueued:     {Name: "queued"},
-		JobStateRunning:    {Name: "running", Timeouts: []fsmimpl.Timeout{{Event: "stall", ResetOn: []string{"heartbeat"}}}},
-		JobStateBackingOff: {Name: "backing_off", Timeouts: []fsmimpl.Timeout{{Event: "start"}}},
-		JobStateCancelling: {Name: "cancelling", Timeouts: []fsmimpl.Timeout{{Event: "abandon"}}},
+		JobStateRunning:    {Name: "running", Timeouts: []fsmimpl.Timeout{{Event: "stall", When: "data.limits.Heartbeat", ResetOn: []string{"heartbeat"}}}},
+		JobStateBackingOff: {Name: "backing_off", Timeouts: []fsmimpl.Timeout{{Event: "start", When: "fsm.Backoff(data.limits.FirstDelay, data.limits.MaxDelay, data.attempt)"}}},
+		JobStateCancelling: {Name: "cancelling", Timeouts: []fsmimpl.Timeout{{Event: "abandon", When: "data.limits.Grace"}}},
 		JobStateSucceeded:  {Name: "succeeded", Final: true},
 		JobStateFailed:     {Name: "failed", Final: true},
 		JobStateCancelled:  {Name: "cancelled", Final: true},
@@ -531,7 +531,7 @@ var jobTable = &fsmimpl.Table[JobState, JobEvent]{
 	},
 	Transitions: []fsmimpl.Transition[JobState]{
 		{Number: jobRowStartFromQueuedToRunning, From: []JobState{JobStateQueued, JobStateBackingOff}, Events: []string{"start"}, To: JobStateRunning, Invariants: []string{"attempts_allowed"}},
-		{Number: jobRowHeartbeatFromRunning, From: []JobState{JobStateRunning}, Events: []string{"heartbeat"}, Guards: []fsmimpl.Guard{
+		{Number: jobRowHeartbeatFromRunning, From: []JobState{JobStateRunning}, Events: []string{"heartbeat"}, Sets: []string{"problem"}, Guards: []fsmimpl.Guard{
 			{If: "event.attempt == data.attempt", Else: "the report is from an earlier attempt"},
 		}},
 		{Number: jobRowSucceedFromRunningToSucceeded, From: []JobState{JobStateRunning, JobStateCancelling}, Events: []string{"succeed"}, To: JobStateSucceeded, Guards: []fsmimpl.Guard{

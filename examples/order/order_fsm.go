@@ -333,7 +333,7 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	Name:   "order",
 	Fields: []fsmimpl.Field{{Name: "total_cents"}, {Name: "tracking"}, {Name: "refund_cents", Optional: true}},
 	States: []fsmimpl.State[OrderState]{
-		0:                   {Fields: []string{"total_cents"}},
+		0:                   {Initial: OrderStatePlaced, Fields: []string{"total_cents"}},
 		OrderStatePlaced:    {Name: "placed"},
 		OrderStatePaid:      {Name: "paid"},
 		OrderStateShipped:   {Name: "shipped", Fields: []string{"tracking"}},

@@ -8,6 +8,8 @@ type Timeout struct {
 	ResetOn []string
 	// At means that it is due at an instant, and not after a duration.
 	At bool
+	// When is that instant or duration as the spec has it, for pictures.
+	When string
 }
 
 // Timed is the part of a [Code] for the timeouts that After cannot evaluate: those

@@ -2,6 +2,8 @@ package fsmimpl
 
 import (
 	"database/sql"
+	"encoding"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -54,5 +56,26 @@ func (e Enum[T]) unknown(v T) error {
 	for i, value := range e.Values {
 		names[i] = string(value)
 	}
-	return fmt.Errorf("unknown %s %q (known: %s)", reflect.TypeFor[T]().Name(), sentinel.Shorten(string(v)), strings.Join(names, ", "))
+	return &unknownValueError{reflect.TypeFor[T](), string(v), names}
+}
+
+type unknownValueError struct {
+	enum  reflect.Type
+	value string
+	known []string
+}
+
+func (e *unknownValueError) Error() string {
+	return fmt.Sprintf("unknown %s %q (known: %s)", e.enum.Name(), sentinel.Shorten(e.value), strings.Join(e.known, ", "))
+}
+
+// EnumValues returns the values of t if it is a generated enum, and else nil. No file
+// lists its enums, so it reads them from the error for a value that none can have.
+func EnumValues(t reflect.Type) []string {
+	if enum, ok := reflect.TypeAssert[encoding.TextUnmarshaler](reflect.New(t)); ok && t.Kind() == reflect.String {
+		if unknown, ok := errors.AsType[*unknownValueError](enum.UnmarshalText([]byte{0})); ok {
+			return unknown.known
+		}
+	}
+	return nil
 }

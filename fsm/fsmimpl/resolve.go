@@ -23,6 +23,8 @@ type Transition[S ~uint16] struct {
 	Guards                     []Guard
 	// Invariants names those that the row can break.
 	Invariants []string
+	// Sets names, for pictures, the fields that a row without a target assigns.
+	Sets []string
 }
 
 // Resolve fills in Rows from Transitions, the first time that it is called. The

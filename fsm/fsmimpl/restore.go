@@ -13,6 +13,8 @@ type History[S ~uint16] struct {
 	Name   string
 	Parent S
 	Deep   bool
+	// Initial names, for pictures, where it leads without a record, if the spec says.
+	Initial string
 	// Fields names the members of the record's Data, in order.
 	Fields []string
 }

@@ -57,6 +57,10 @@ type State[S ~uint16] struct {
 	// means that the machine has finished. Files of version 1 set neither.
 	Initial S
 	Final   bool
+	// InitialHistory names the history that decides, and EndsParent marks a final state
+	// inside a parent. Only pictures read them.
+	InitialHistory string
+	EndsParent     bool
 	// Parallel means that all of its children are active together.
 	Parallel bool
 	// Fields names the data fields that the state declares. A region that is a parent and

@@ -18,9 +18,10 @@ import (
 const (
 	fsmkit   = "github.com/fsmkit/fsmkit"
 	promises = "testdata/api.txt"
-	// forModules is internal, but other modules are built against it.
-	forModules = fsmkit + "/fsm/store/internal/addon"
 )
+
+// forModules are internal, but other modules are built against them.
+var forModules = []string{fsmkit + "/fsm/store/internal/addon", fsmkit + "/internal/redraw"}
 
 func TestExportedAPI(t *testing.T) {
 	var features []string
@@ -30,7 +31,7 @@ func TestExportedAPI(t *testing.T) {
 			t.Fatal("loading the packages:", err)
 		}
 		for _, pkg := range loaded {
-			if pkg.Name != "main" && !strings.Contains(pkg.PkgPath+"/", "/internal/") || pkg.PkgPath == forModules {
+			if pkg.Name != "main" && !strings.Contains(pkg.PkgPath+"/", "/internal/") || slices.Contains(forModules, pkg.PkgPath) {
 				features = append(features, packageFeatures(pkg.Types)...)
 			}
 		}

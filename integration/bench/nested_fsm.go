@@ -314,7 +314,7 @@ var nestedTable = &fsmimpl.Table[NestedState, NestedEvent]{
 	Name:   "nested",
 	Fields: []fsmimpl.Field{{Name: "fare"}, {Name: "takings"}, {Name: "passes"}},
 	States: []fsmimpl.State[NestedState]{
-		0:                   {Fields: []string{"fare", "takings", "passes"}},
+		0:                   {Initial: NestedStateWorking, Fields: []string{"fare", "takings", "passes"}},
 		NestedStateWorking:  {Name: "working", Initial: NestedStateBarred},
 		NestedStateBarred:   {Name: "barred", Parent: NestedStateWorking, Initial: NestedStateWaiting},
 		NestedStateWaiting:  {Name: "waiting", Parent: NestedStateBarred, Initial: NestedStateLocked},

@@ -455,7 +455,7 @@ var printerTable = &fsmimpl.Table[PrinterState, PrinterEvent]{
 	Name:   "printer",
 	Fields: []fsmimpl.Field{{Name: "pages"}, {Name: "tray", Optional: true, OmitZero: true}, {Name: "head", Optional: true, OmitZero: true}, {Name: "lamp", Optional: true, OmitZero: true}},
 	States: []fsmimpl.State[PrinterState]{
-		0:                    {Fields: []string{"pages"}},
+		0:                    {Initial: PrinterStateWorking, Fields: []string{"pages"}},
 		PrinterStateWorking:  {Name: "working", Parallel: true},
 		PrinterStateTray:     {Name: "tray", Parent: PrinterStateWorking, Initial: PrinterStateEmpty, Fields: []string{"tray"}},
 		PrinterStateEmpty:    {Name: "empty", Parent: PrinterStateTray},

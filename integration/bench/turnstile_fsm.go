@@ -304,7 +304,7 @@ var turnstileTable = &fsmimpl.Table[TurnstileState, TurnstileEvent]{
 	Name:   "turnstile",
 	Fields: []fsmimpl.Field{{Name: "fare"}, {Name: "takings"}, {Name: "passes"}},
 	States: []fsmimpl.State[TurnstileState]{
-		0:                      {Fields: []string{"fare", "takings", "passes"}},
+		0:                      {Initial: TurnstileStateLocked, Fields: []string{"fare", "takings", "passes"}},
 		TurnstileStateLocked:   {Name: "locked"},
 		TurnstileStateUnlocked: {Name: "unlocked"},
 		TurnstileStateJammed:   {Name: "jammed"},

@@ -286,7 +286,7 @@ var latchTable = &fsmimpl.Table[LatchState, LatchEvent]{
 	Name:   "latch",
 	Fields: []fsmimpl.Field{{Name: "owner"}},
 	States: []fsmimpl.State[LatchState]{
-		0:              {},
+		0:              {Initial: LatchStateFree},
 		LatchStateFree: {Name: "free"},
 		LatchStateHeld: {Name: "held", Fields: []string{"owner"}},
 	},
@@ -297,7 +297,7 @@ var latchTable = &fsmimpl.Table[LatchState, LatchEvent]{
 	},
 	Transitions: []fsmimpl.Transition[LatchState]{
 		{Number: latchRowAcquireFromFreeToHeld, From: []LatchState{LatchStateFree}, Events: []string{"acquire"}, To: LatchStateHeld},
-		{Number: latchRowRenewFromHeld, From: []LatchState{LatchStateHeld}, Events: []string{"renew"}, Guards: []fsmimpl.Guard{
+		{Number: latchRowRenewFromHeld, From: []LatchState{LatchStateHeld}, Events: []string{"renew"}, Sets: []string{"owner"}, Guards: []fsmimpl.Guard{
 			{If: "event.owner == data.owner"},
 		}},
 		{Number: latchRowReleaseFromHeldToFree, From: []LatchState{LatchStateHeld}, Events: []string{"release"}, To: LatchStateFree, Guards: []fsmimpl.Guard{

@@ -314,9 +314,9 @@ var leaseTable = &fsmimpl.Table[LeaseState, LeaseEvent]{
 	Name:   "lease",
 	Fields: []fsmimpl.Field{{Name: "term"}, {Name: "owner"}},
 	States: []fsmimpl.State[LeaseState]{
-		0:              {Fields: []string{"term"}},
+		0:              {Initial: LeaseStateFree, Fields: []string{"term"}},
 		LeaseStateFree: {Name: "free"},
-		LeaseStateHeld: {Name: "held", Fields: []string{"owner"}, Timeouts: []fsmimpl.Timeout{{Event: "expire", ResetOn: []string{"renew"}}}},
+		LeaseStateHeld: {Name: "held", Fields: []string{"owner"}, Timeouts: []fsmimpl.Timeout{{Event: "expire", When: "data.term", ResetOn: []string{"renew"}}}},
 	},
 	Events: []fsmimpl.Event[LeaseEvent]{
 		{Name: "acquire", Zero: LeaseEventAcquire{}, Args: []fsmimpl.Field{{Name: "owner"}}},
@@ -326,7 +326,7 @@ var leaseTable = &fsmimpl.Table[LeaseState, LeaseEvent]{
 	},
 	Transitions: []fsmimpl.Transition[LeaseState]{
 		{Number: leaseRowAcquireFromFreeToHeld, From: []LeaseState{LeaseStateFree}, Events: []string{"acquire"}, To: LeaseStateHeld},
-		{Number: leaseRowRenewFromHeld, From: []LeaseState{LeaseStateHeld}, Events: []string{"renew"}, Guards: []fsmimpl.Guard{
+		{Number: leaseRowRenewFromHeld, From: []LeaseState{LeaseStateHeld}, Events: []string{"renew"}, Sets: []string{"owner"}, Guards: []fsmimpl.Guard{
 			{If: "event.owner == data.owner"},
 		}},
 		{Number: leaseRowReleaseFromHeldToFree, From: []LeaseState{LeaseStateHeld}, Events: []string{"release"}, To: LeaseStateFree, Guards: []fsmimpl.Guard{

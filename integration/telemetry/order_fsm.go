@@ -270,8 +270,8 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	Name:   "order",
 	Fields: []fsmimpl.Field{{Name: "patience"}},
 	States: []fsmimpl.State[OrderState]{
-		0:                  {Fields: []string{"patience"}},
-		OrderStateUnpaid:   {Name: "unpaid", Timeouts: []fsmimpl.Timeout{{Event: "lapse"}}},
+		0:                  {Initial: OrderStateUnpaid, Fields: []string{"patience"}},
+		OrderStateUnpaid:   {Name: "unpaid", Timeouts: []fsmimpl.Timeout{{Event: "lapse", When: "data.patience"}}},
 		OrderStateCharging: {Name: "charging"},
 		OrderStatePaid:     {Name: "paid", Final: true},
 		OrderStateLapsed:   {Name: "lapsed", Final: true},

@@ -415,7 +415,7 @@ var taskTable = &fsmimpl.Table[TaskState, TaskEvent]{
 	Name:   "task",
 	Fields: []fsmimpl.Field{{Name: "keys"}, {Name: "result"}, {Name: "code"}, {Name: "message"}},
 	States: []fsmimpl.State[TaskState]{
-		0:                      {},
+		0:                      {Initial: TaskStateWorking},
 		TaskStateWorking:       {Name: "working"},
 		TaskStateInputRequired: {Name: "input_required", Fields: []string{"keys"}},
 		TaskStateCompleted:     {Name: "completed", Final: true, Fields: []string{"result"}},
@@ -436,7 +436,7 @@ var taskTable = &fsmimpl.Table[TaskState, TaskEvent]{
 		{Number: taskRowAnswerFromInputRequiredToWorking, From: []TaskState{TaskStateInputRequired}, Events: []string{"answer"}, To: TaskStateWorking, Guards: []fsmimpl.Guard{
 			{If: "len(without(data.keys, event.key)) == 0"},
 		}},
-		{Number: taskRowAnswerFromInputRequired, From: []TaskState{TaskStateInputRequired}, Events: []string{"answer"}, Guards: []fsmimpl.Guard{
+		{Number: taskRowAnswerFromInputRequired, From: []TaskState{TaskStateInputRequired}, Events: []string{"answer"}, Sets: []string{"keys"}, Guards: []fsmimpl.Guard{
 			{If: "slices.Contains(data.keys, event.key)"},
 		}},
 		{Number: taskRowCompleteFromAnyToCompleted, Any: true, Events: []string{"complete"}, To: TaskStateCompleted},

@@ -411,7 +411,7 @@ var operationTable = &fsmimpl.Table[OperationState, OperationEvent]{
 	Name:   "operation",
 	Fields: []fsmimpl.Field{{Name: "percent"}, {Name: "result"}, {Name: "reason"}},
 	States: []fsmimpl.State[OperationState]{
-		0:                        {Fields: []string{"percent"}},
+		0:                        {Initial: OperationStatePending, Fields: []string{"percent"}},
 		OperationStatePending:    {Name: "pending"},
 		OperationStateRunning:    {Name: "running"},
 		OperationStateCancelling: {Name: "cancelling"},
@@ -429,7 +429,7 @@ var operationTable = &fsmimpl.Table[OperationState, OperationEvent]{
 	},
 	Transitions: []fsmimpl.Transition[OperationState]{
 		{Number: operationRowStartFromPendingToRunning, From: []OperationState{OperationStatePending}, Events: []string{"start"}, To: OperationStateRunning},
-		{Number: operationRowReportFromRunning, From: []OperationState{OperationStateRunning}, Events: []string{"report"}, Guards: []fsmimpl.Guard{
+		{Number: operationRowReportFromRunning, From: []OperationState{OperationStateRunning}, Events: []string{"report"}, Sets: []string{"percent"}, Guards: []fsmimpl.Guard{
 			{If: "event.percent >= data.percent && event.percent <= 100", Else: "progress only rises, and ends at 100"},
 		}},
 		{Number: operationRowFinishFromRunningToComplete, From: []OperationState{OperationStateRunning}, Events: []string{"finish"}, To: OperationStateComplete},

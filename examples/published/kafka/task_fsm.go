@@ -319,7 +319,7 @@ const (
 var taskTable = &fsmimpl.Table[TaskState, TaskEvent]{
 	Name: "task",
 	States: []fsmimpl.State[TaskState]{
-		0:                  {},
+		0:                  {Initial: TaskStateCreated},
 		TaskStateCreated:   {Name: "created"},
 		TaskStateRestoring: {Name: "restoring"},
 		TaskStateRunning:   {Name: "running"},

@@ -528,7 +528,7 @@ const (
 var connectionTable = &fsmimpl.Table[ConnectionState, ConnectionEvent]{
 	Name: "connection",
 	States: []fsmimpl.State[ConnectionState]{
-		0:                          {},
+		0:                          {Initial: ConnectionStateClosed},
 		ConnectionStateClosed:      {Name: "closed"},
 		ConnectionStateListen:      {Name: "listen"},
 		ConnectionStateSynSent:     {Name: "syn_sent"},

@@ -706,7 +706,7 @@ const (
 var activityTable = &fsmimpl.Table[ActivityState, ActivityEvent]{
 	Name: "activity",
 	States: []fsmimpl.State[ActivityState]{
-		0:                            {},
+		0:                            {Initial: ActivityStateUnspecified},
 		ActivityStateUnspecified:     {Name: "unspecified"},
 		ActivityStateScheduled:       {Name: "scheduled"},
 		ActivityStateStarted:         {Name: "started"},

@@ -576,7 +576,7 @@ const (
 var containerTable = &fsmimpl.Table[ContainerState, ContainerEvent]{
 	Name: "container",
 	States: []fsmimpl.State[ContainerState]{
-		0:                       {},
+		0:                       {Initial: ContainerStateNew},
 		ContainerStateNew:       {Name: "new"},
 		ContainerStateReserved:  {Name: "reserved"},
 		ContainerStateAllocated: {Name: "allocated"},

@@ -314,7 +314,7 @@ const (
 var doorTable = &fsmimpl.Table[DoorState, DoorEvent]{
 	Name: "door",
 	States: []fsmimpl.State[DoorState]{
-		0:               {},
+		0:               {Initial: DoorStateClosed},
 		DoorStateClosed: {Name: "closed"},
 		DoorStateOpen:   {Name: "open"},
 		DoorStateLocked: {Name: "locked"},

@@ -804,7 +804,7 @@ var editorTable = &fsmimpl.Table[EditorState, EditorEvent]{
 	Name:   "editor",
 	Fields: []fsmimpl.Field{{Name: "trusted"}, {Name: "user"}, {Name: "token", Optional: true}, {Name: "draft", Was: []string{"text"}}, {Name: "span"}, {Name: "last_mode", Optional: true, OmitZero: true}, {Name: "last_place", Was: []string{"bookmark"}, Optional: true, OmitZero: true}},
 	States: []fsmimpl.State[EditorState]{
-		0:                    {Fields: []string{"trusted", "last_mode", "last_place"}},
+		0:                    {Initial: EditorStateClosed, Fields: []string{"trusted", "last_mode", "last_place"}},
 		EditorStateClosed:    {Name: "closed"},
 		EditorStateSession:   {Name: "session", Initial: EditorStateVetting, Fields: []string{"user"}},
 		EditorStateVetting:   {Name: "vetting", Parent: EditorStateSession, Fields: []string{"token"}},
@@ -842,7 +842,7 @@ var editorTable = &fsmimpl.Table[EditorState, EditorEvent]{
 	},
 	Histories: []fsmimpl.History[EditorState]{
 		{Name: "last_mode", Parent: EditorStateSession, Fields: []string{"token", "draft"}},
-		{Name: "last_place", Parent: EditorStateSession, Deep: true, Fields: []string{"token", "draft", "span"}},
+		{Name: "last_place", Parent: EditorStateSession, Deep: true, Initial: "viewing", Fields: []string{"token", "draft", "span"}},
 	},
 	Fingerprint: "5718df711e26b9b9",
 }

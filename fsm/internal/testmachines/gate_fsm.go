@@ -205,7 +205,7 @@ const (
 var gateTable = &fsmimpl.Table[GateState, GateEvent]{
 	Name: "gate",
 	States: []fsmimpl.State[GateState]{
-		0:             {},
+		0:             {Initial: GateStateOpen},
 		GateStateOpen: {Name: "open"},
 	},
 	Events: []fsmimpl.Event[GateEvent]{

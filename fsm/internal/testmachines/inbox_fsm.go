@@ -560,8 +560,8 @@ var inboxTable = &fsmimpl.Table[InboxState, InboxEvent]{
 	Name:   "inbox",
 	Fields: []fsmimpl.Field{{Name: "left"}, {Name: "counted"}, {Name: "log"}, {Name: "deferred", Optional: true, OmitZero: true}},
 	States: []fsmimpl.State[InboxState]{
-		0:                  {Fields: []string{"left", "counted", "log", "deferred"}},
-		InboxStateAsleep:   {Name: "asleep", Timeouts: []fsmimpl.Timeout{{Event: "wake"}}},
+		0:                  {Initial: InboxStateAsleep, Fields: []string{"left", "counted", "log", "deferred"}},
+		InboxStateAsleep:   {Name: "asleep", Timeouts: []fsmimpl.Timeout{{Event: "wake", When: "1m"}}},
 		InboxStateAwake:    {Name: "awake"},
 		InboxStateBusy:     {Name: "busy"},
 		InboxStateCounting: {Name: "counting"},
@@ -580,7 +580,7 @@ var inboxTable = &fsmimpl.Table[InboxState, InboxEvent]{
 		{Number: inboxRowWakeFromAsleepToAwake, From: []InboxState{InboxStateAsleep}, Events: []string{"wake"}, To: InboxStateAwake},
 		{Number: inboxRowNoteFromAwakeDeferred, From: []InboxState{InboxStateAwake}, Events: []string{"note"}, Defer: true},
 		{Number: inboxRowGreetFromAwakeToBusy, From: []InboxState{InboxStateAwake}, Events: []string{"greet"}, To: InboxStateBusy, Invariants: []string{"few"}},
-		{Number: inboxRowNoteFromBusy, From: []InboxState{InboxStateBusy}, Events: []string{"note"}, Invariants: []string{"few"}},
+		{Number: inboxRowNoteFromBusy, From: []InboxState{InboxStateBusy}, Events: []string{"note"}, Invariants: []string{"few"}, Sets: []string{"log"}},
 		{Number: inboxRowCountFromAwakeToCounting, From: []InboxState{InboxStateAwake}, Events: []string{"count"}, To: InboxStateCounting},
 		{Number: inboxRowSpamFromAwakeIgnored, From: []InboxState{InboxStateAwake}, Events: []string{"spam"}, Ignore: true},
 		{Number: inboxRowAutoFromCountingToCounting, From: []InboxState{InboxStateCounting}, To: InboxStateCounting, Invariants: []string{"few"}, Guards: []fsmimpl.Guard{

@@ -342,8 +342,8 @@ var offerTable = &fsmimpl.Table[OfferState, OfferEvent]{
 	Name:   "offer",
 	Fields: []fsmimpl.Field{{Name: "ends"}, {Name: "nudge"}},
 	States: []fsmimpl.State[OfferState]{
-		0:                  {Fields: []string{"ends", "nudge"}},
-		OfferStateStanding: {Name: "standing", Timeouts: []fsmimpl.Timeout{{Event: "warn", At: true}, {Event: "remind", ResetOn: []string{"snooze"}}, {Event: "expire"}}},
+		0:                  {Initial: OfferStateStanding, Fields: []string{"ends", "nudge"}},
+		OfferStateStanding: {Name: "standing", Timeouts: []fsmimpl.Timeout{{Event: "warn", When: "data.ends", At: true}, {Event: "remind", When: "data.nudge", ResetOn: []string{"snooze"}}, {Event: "expire", When: "1d12h"}}},
 		OfferStateExpired:  {Name: "expired", Final: true},
 	},
 	Events: []fsmimpl.Event[OfferEvent]{
@@ -355,8 +355,8 @@ var offerTable = &fsmimpl.Table[OfferState, OfferEvent]{
 		{Name: "expire", Zero: OfferEventExpire{}},
 	},
 	Transitions: []fsmimpl.Transition[OfferState]{
-		{Number: offerRowMoveFromStanding, From: []OfferState{OfferStateStanding}, Events: []string{"move"}},
-		{Number: offerRowSnoozeFromStanding, From: []OfferState{OfferStateStanding}, Events: []string{"snooze"}},
+		{Number: offerRowMoveFromStanding, From: []OfferState{OfferStateStanding}, Events: []string{"move"}, Sets: []string{"ends"}},
+		{Number: offerRowSnoozeFromStanding, From: []OfferState{OfferStateStanding}, Events: []string{"snooze"}, Sets: []string{"nudge"}},
 		{Number: offerRowWarnFromStanding, From: []OfferState{OfferStateStanding}, Events: []string{"warn", "remind"}},
 		{Number: offerRowRenewFromStandingToStanding, From: []OfferState{OfferStateStanding}, Events: []string{"renew"}, To: OfferStateStanding},
 		{Number: offerRowExpireFromStandingToExpired, From: []OfferState{OfferStateStanding}, Events: []string{"expire"}, To: OfferStateExpired},

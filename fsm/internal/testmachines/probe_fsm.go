@@ -443,12 +443,12 @@ var probeTable = &fsmimpl.Table[ProbeState, ProbeEvent]{
 	Name:   "probe",
 	Fields: []fsmimpl.Field{{Name: "spy", Transient: true}, {Name: "count"}},
 	States: []fsmimpl.State[ProbeState]{
-		0:                {Fields: []string{"spy", "count"}},
+		0:                {Initial: ProbeStateIdle, Fields: []string{"spy", "count"}},
 		ProbeStateIdle:   {Name: "idle"},
 		ProbeStateLeft:   {Name: "left"},
 		ProbeStateRight:  {Name: "right"},
-		ProbeStateTimed:  {Name: "timed", Timeouts: []fsmimpl.Timeout{{Event: "expire"}}},
-		ProbeStateDozing: {Name: "dozing", Timeouts: []fsmimpl.Timeout{{Event: "stir"}}},
+		ProbeStateTimed:  {Name: "timed", Timeouts: []fsmimpl.Timeout{{Event: "expire", When: "data.spy.second()"}}},
+		ProbeStateDozing: {Name: "dozing", Timeouts: []fsmimpl.Timeout{{Event: "stir", When: "1s"}}},
 	},
 	Events: []fsmimpl.Event[ProbeEvent]{
 		{Name: "add", Zero: ProbeEventAdd{}},
@@ -461,7 +461,7 @@ var probeTable = &fsmimpl.Table[ProbeState, ProbeEvent]{
 		{Name: "reset", Zero: ProbeEventReset{}},
 	},
 	Transitions: []fsmimpl.Transition[ProbeState]{
-		{Number: probeRowAddFromAny, Any: true, Events: []string{"add"}, Invariants: []string{"few"}},
+		{Number: probeRowAddFromAny, Any: true, Events: []string{"add"}, Invariants: []string{"few"}, Sets: []string{"count"}},
 		{Number: probeRowChooseFromIdleToLeft, From: []ProbeState{ProbeStateIdle}, Events: []string{"choose"}, To: ProbeStateLeft, Guards: []fsmimpl.Guard{
 			{If: "data.spy.holds(\"left\")", Test: probeGuardSpyHoldsLeft},
 		}},

@@ -463,7 +463,7 @@ var recordTable = &fsmimpl.Table[RecordState, RecordEvent]{
 	Name:   "record",
 	Fields: []fsmimpl.Field{{Name: "title", Was: []string{"subject"}}, {Name: "size"}, {Name: "author"}, {Name: "since"}, {Name: "body"}, {Name: "tags", Optional: true}, {Name: "conn", Transient: true}, {Name: "link"}, {Name: "causes", Optional: true}, {Name: "extra", Optional: true}, {Name: "cause"}},
 	States: []fsmimpl.State[RecordState]{
-		0:                    {Fields: []string{"title", "size", "author"}},
+		0:                    {Initial: RecordStateDraft, Fields: []string{"title", "size", "author"}},
 		RecordStateDraft:     {Name: "draft"},
 		RecordStateLive:      {Name: "live", Was: []string{"published"}, Initial: RecordStateQuiet, Fields: []string{"since"}},
 		RecordStateQuiet:     {Name: "quiet", Was: []string{"silent"}, Parent: RecordStateLive, Fields: []string{"body", "tags"}},
@@ -481,7 +481,7 @@ var recordTable = &fsmimpl.Table[RecordState, RecordEvent]{
 	Transitions: []fsmimpl.Transition[RecordState]{
 		{Number: recordRowPublishFromDraftToLive, From: []RecordState{RecordStateDraft}, Events: []string{"publish"}, To: RecordStateLive},
 		{Number: recordRowStreamFromQuietToStreaming, From: []RecordState{RecordStateQuiet}, Events: []string{"stream"}, To: RecordStateStreaming},
-		{Number: recordRowResizeFromAny, Any: true, Events: []string{"resize"}, Invariants: []string{"size_not_negative"}},
+		{Number: recordRowResizeFromAny, Any: true, Events: []string{"resize"}, Invariants: []string{"size_not_negative"}, Sets: []string{"size"}},
 		{Number: recordRowLinkFromDraftToLinked, From: []RecordState{RecordStateDraft}, Events: []string{"link"}, To: RecordStateLinked},
 		{Number: recordRowCrashFromAnyToBroken, Any: true, Events: []string{"crash"}, To: RecordStateBroken},
 	},

@@ -289,9 +289,9 @@ var spinnerTable = &fsmimpl.Table[SpinnerState, SpinnerEvent]{
 	Name:   "spinner",
 	Fields: []fsmimpl.Field{{Name: "gap"}, {Name: "laps"}, {Name: "limit"}},
 	States: []fsmimpl.State[SpinnerState]{
-		0:                    {Fields: []string{"gap", "laps", "limit"}},
+		0:                    {Initial: SpinnerStateStill, Fields: []string{"gap", "laps", "limit"}},
 		SpinnerStateStill:    {Name: "still"},
-		SpinnerStateSpinning: {Name: "spinning", Timeouts: []fsmimpl.Timeout{{Event: "lap"}}},
+		SpinnerStateSpinning: {Name: "spinning", Timeouts: []fsmimpl.Timeout{{Event: "lap", When: "data.gap"}}},
 	},
 	Events: []fsmimpl.Event[SpinnerEvent]{
 		{Name: "spin", Zero: SpinnerEventSpin{}},

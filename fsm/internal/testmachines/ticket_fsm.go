@@ -305,8 +305,8 @@ var ticketTable = &fsmimpl.Table[TicketState, TicketEvent]{
 	Name:   "ticket",
 	Fields: []fsmimpl.Field{{Name: "customer_id", Was: []string{"customer"}}, {Name: "priority"}, {Name: "replies"}, {Name: "paying"}, {Name: "opened"}, {Name: "subject"}},
 	States: []fsmimpl.State[TicketState]{
-		0:                 {Fields: []string{"customer_id", "priority", "replies", "paying", "opened", "subject"}},
-		TicketStateOpen:   {Name: "open", Timeouts: []fsmimpl.Timeout{{Event: "go_stale"}}},
+		0:                 {Initial: TicketStateOpen, Fields: []string{"customer_id", "priority", "replies", "paying", "opened", "subject"}},
+		TicketStateOpen:   {Name: "open", Timeouts: []fsmimpl.Timeout{{Event: "go_stale", When: "72h"}}},
 		TicketStateClosed: {Name: "closed", Final: true},
 	},
 	Events: []fsmimpl.Event[TicketEvent]{
@@ -314,7 +314,7 @@ var ticketTable = &fsmimpl.Table[TicketState, TicketEvent]{
 		{Name: "go_stale", Zero: TicketEventGoStale{}, Internal: true},
 	},
 	Transitions: []fsmimpl.Transition[TicketState]{
-		{Number: ticketRowReplyFromOpen, From: []TicketState{TicketStateOpen}, Events: []string{"reply"}},
+		{Number: ticketRowReplyFromOpen, From: []TicketState{TicketStateOpen}, Events: []string{"reply"}, Sets: []string{"replies"}},
 		{Number: ticketRowGoStaleFromOpenToClosed, From: []TicketState{TicketStateOpen}, Events: []string{"go_stale"}, To: TicketStateClosed},
 	},
 	Indexes:     []fsmimpl.Index{{Name: "customer_id", Was: []string{"customer"}}, {Name: "priority", Former: map[string]string{"urgent": "high"}}, {Name: "replies"}, {Name: "paying"}, {Name: "opened"}},

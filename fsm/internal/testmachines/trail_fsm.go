@@ -236,14 +236,14 @@ var trailTable = &fsmimpl.Table[TrailState, TrailEvent]{
 	Name:   "trail",
 	Fields: []fsmimpl.Field{{Name: "prev"}, {Name: "door"}, {Name: "visit"}, {Name: "pair"}},
 	States: []fsmimpl.State[TrailState]{
-		0:              {Fields: []string{"prev", "door", "visit", "pair"}},
+		0:              {Initial: TrailStateIdle, Fields: []string{"prev", "door", "visit", "pair"}},
 		TrailStateIdle: {Name: "idle"},
 	},
 	Events: []fsmimpl.Event[TrailEvent]{
 		{Name: "note", Zero: TrailEventNote{}, Args: []fsmimpl.Field{{Name: "side"}}},
 	},
 	Transitions: []fsmimpl.Transition[TrailState]{
-		{Number: trailRowNoteFromIdle, From: []TrailState{TrailStateIdle}, Events: []string{"note"}},
+		{Number: trailRowNoteFromIdle, From: []TrailState{TrailStateIdle}, Events: []string{"note"}, Sets: []string{"prev"}},
 	},
 	Fingerprint: "461d920834051e92",
 }

@@ -157,5 +157,8 @@ func (e *emitter) historyEntry(history *model.State) jen.Code {
 	if history.History == model.Deep {
 		entry = append(entry, keyed("Deep", jen.True()))
 	}
+	if history.Initial != nil {
+		entry = append(entry, keyed("Initial", jen.Lit(history.Initial.Text)))
+	}
 	return jen.Values(append(entry, listEntry("Fields", fieldNames(e.recordFields(history)))...)...)
 }

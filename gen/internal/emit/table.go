@@ -47,11 +47,13 @@ func (e *emitter) stateEntry(s *model.State) jen.Code {
 		if !s.Parent.IsRoot() {
 			entry = append(entry, keyed("Parent", e.stateValue(s.Parent)))
 		}
-		if s.Initial != nil && !s.Initial.IsHistory() {
-			entry = append(entry, keyed("Initial", e.stateValue(s.Initial)))
-		}
-		entry = slices.Concat(entry, flagEntry("Final", s.Finishes()), flagEntry("Parallel", s.Parallel))
 	}
+	if s.Initial != nil && s.Initial.IsHistory() {
+		entry = append(entry, keyed("InitialHistory", jen.Lit(s.Initial.Text)))
+	} else if s.Initial != nil {
+		entry = append(entry, keyed("Initial", e.stateValue(s.Initial)))
+	}
+	entry = slices.Concat(entry, flagEntry("Final", s.Finishes()), flagEntry("EndsParent", s.Final && !s.Finishes()), flagEntry("Parallel", s.Parallel))
 	fields := e.ownFields(s)
 	if s.IsRoot() {
 		fields = append(fields, e.machineMaintained()...)
@@ -64,7 +66,8 @@ func (e *emitter) stateEntry(s *model.State) jen.Code {
 }
 
 func timeoutEntry(t *model.Timeout) jen.Code {
-	return jen.Values(slices.Concat([]jen.Code{keyed("Event", jen.Lit(t.Event.Text))}, listEntry("ResetOn", eventNames(t.ResetOn)), flagEntry("At", t.At))...)
+	entry := []jen.Code{keyed("Event", jen.Lit(t.Event.Text)), keyed("When", jen.Lit(t.Text))}
+	return jen.Values(slices.Concat(entry, listEntry("ResetOn", eventNames(t.ResetOn)), flagEntry("At", t.At))...)
 }
 
 func eventNames(events []*model.Event) []string {
@@ -126,6 +129,13 @@ func (e *emitter) transitionEntry(row *model.Row, invariants []*model.Invariant)
 	if len(invariants) > 0 {
 		entry = append(entry, keyed("Invariants", jen.Index().String().Values(
 			each(invariants, func(invariant *model.Invariant) jen.Code { return jen.Lit(invariant.Name) })...)))
+	}
+	if row.To == nil {
+		var sets []string
+		for _, set := range row.Set {
+			sets = append(sets, set.Field.Text)
+		}
+		entry = append(entry, listEntry("Sets", sets)...)
 	}
 	if len(row.Guards) > 0 {
 		entry = append(entry, keyed("Guards", jen.Index().Qual(names.Impl, "Guard").Custom(lines, each(row.Guards, e.guardEntry)...)))

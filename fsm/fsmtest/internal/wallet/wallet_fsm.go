@@ -348,7 +348,7 @@ var walletTable = &fsmimpl.Table[WalletState, WalletEvent]{
 	Name:   "wallet",
 	Fields: []fsmimpl.Field{{Name: "owner"}, {Name: "limit"}, {Name: "spent"}},
 	States: []fsmimpl.State[WalletState]{
-		0:                 {Fields: []string{"owner", "limit", "spent"}},
+		0:                 {Initial: WalletStateActive, Fields: []string{"owner", "limit", "spent"}},
 		WalletStateActive: {Name: "active"},
 		WalletStateFrozen: {Name: "frozen"},
 		WalletStateClosed: {Name: "closed", Final: true},
@@ -361,10 +361,10 @@ var walletTable = &fsmimpl.Table[WalletState, WalletEvent]{
 		{Name: "close", Zero: WalletEventClose{}},
 	},
 	Transitions: []fsmimpl.Transition[WalletState]{
-		{Number: walletRowSpendFromActive, From: []WalletState{WalletStateActive}, Events: []string{"spend"}, Invariants: []string{"within_limit"}, Guards: []fsmimpl.Guard{
+		{Number: walletRowSpendFromActive, From: []WalletState{WalletStateActive}, Events: []string{"spend"}, Invariants: []string{"within_limit"}, Sets: []string{"spent"}, Guards: []fsmimpl.Guard{
 			{If: "event.amount > 0 && event.amount <= data.limit - data.spent"},
 		}},
-		{Number: walletRowNewDayFromAny, Any: true, Events: []string{"new_day"}, Invariants: []string{"within_limit"}},
+		{Number: walletRowNewDayFromAny, Any: true, Events: []string{"new_day"}, Invariants: []string{"within_limit"}, Sets: []string{"spent"}},
 		{Number: walletRowFreezeFromActiveToFrozen, From: []WalletState{WalletStateActive}, Events: []string{"freeze"}, To: WalletStateFrozen},
 		{Number: walletRowThawFromFrozenToActive, From: []WalletState{WalletStateFrozen}, Events: []string{"thaw"}, To: WalletStateActive, Guards: []fsmimpl.Guard{
 			{If: "isCode(event.code)"},

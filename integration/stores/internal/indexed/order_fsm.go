@@ -374,9 +374,9 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	Name:   "order",
 	Fields: []fsmimpl.Field{{Name: "items"}, {Name: "hold"}, {Name: "ttl"}, {Name: "extra"}, {Name: "receipt"}},
 	States: []fsmimpl.State[OrderState]{
-		0:                   {Fields: []string{"items", "hold", "ttl", "extra"}, Timeouts: []fsmimpl.Timeout{{Event: "abandon"}}},
+		0:                   {Initial: OrderStateOpen, Fields: []string{"items", "hold", "ttl", "extra"}, Timeouts: []fsmimpl.Timeout{{Event: "abandon", When: "data.ttl"}}},
 		OrderStateOpen:      {Name: "open"},
-		OrderStateHeld:      {Name: "held", Timeouts: []fsmimpl.Timeout{{Event: "lapse"}}},
+		OrderStateHeld:      {Name: "held", Timeouts: []fsmimpl.Timeout{{Event: "lapse", When: "data.hold"}}},
 		OrderStateLegacy:    {Name: "legacy"},
 		OrderStatePaid:      {Name: "paid", Final: true, Fields: []string{"receipt"}},
 		OrderStateAbandoned: {Name: "abandoned", Final: true},
@@ -390,7 +390,7 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Name: "abandon", Zero: OrderEventAbandon{}},
 	},
 	Transitions: []fsmimpl.Transition[OrderState]{
-		{Number: orderRowAddFromAny, Any: true, Events: []string{"add"}},
+		{Number: orderRowAddFromAny, Any: true, Events: []string{"add"}, Sets: []string{"items"}},
 		{Number: orderRowReserveFromOpenToHeld, From: []OrderState{OrderStateOpen}, Events: []string{"reserve"}, To: OrderStateHeld},
 		{Number: orderRowLapseFromHeldToOpen, From: []OrderState{OrderStateHeld}, Events: []string{"lapse"}, To: OrderStateOpen},
 		{Number: orderRowArchiveFromOpenToLegacy, From: []OrderState{OrderStateOpen}, Events: []string{"archive"}, To: OrderStateLegacy},

@@ -349,9 +349,9 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	Name:   "order",
 	Fields: []fsmimpl.Field{{Name: "lines", Was: []string{"items"}}, {Name: "hold"}, {Name: "ttl"}, {Name: "extra"}, {Name: "receipt"}},
 	States: []fsmimpl.State[OrderState]{
-		0:                   {Fields: []string{"lines", "hold", "ttl", "extra"}, Timeouts: []fsmimpl.Timeout{{Event: "abandon"}}},
+		0:                   {Initial: OrderStateOpen, Fields: []string{"lines", "hold", "ttl", "extra"}, Timeouts: []fsmimpl.Timeout{{Event: "abandon", When: "data.ttl"}}},
 		OrderStateOpen:      {Name: "open"},
-		OrderStateReserved:  {Name: "reserved", Was: []string{"held"}, Timeouts: []fsmimpl.Timeout{{Event: "lapse"}}},
+		OrderStateReserved:  {Name: "reserved", Was: []string{"held"}, Timeouts: []fsmimpl.Timeout{{Event: "lapse", When: "data.hold"}}},
 		OrderStatePaid:      {Name: "paid", Final: true, Fields: []string{"receipt"}},
 		OrderStateAbandoned: {Name: "abandoned", Final: true},
 	},
@@ -363,7 +363,7 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Name: "abandon", Zero: OrderEventAbandon{}},
 	},
 	Transitions: []fsmimpl.Transition[OrderState]{
-		{Number: orderRowAddLineFromAny, Any: true, Events: []string{"add_line"}, Invariants: []string{"not_negative"}},
+		{Number: orderRowAddLineFromAny, Any: true, Events: []string{"add_line"}, Invariants: []string{"not_negative"}, Sets: []string{"lines"}},
 		{Number: orderRowReserveFromOpenToReserved, From: []OrderState{OrderStateOpen}, Events: []string{"reserve"}, To: OrderStateReserved},
 		{Number: orderRowLapseFromReservedToOpen, From: []OrderState{OrderStateReserved}, Events: []string{"lapse"}, To: OrderStateOpen},
 		{Number: orderRowPayFromAnyToPaid, Any: true, Events: []string{"pay"}, To: OrderStatePaid},

@@ -292,7 +292,7 @@ var ticketTable = &fsmimpl.Table[TicketState, TicketEvent]{
 	Name:   "ticket",
 	Fields: []fsmimpl.Field{{Name: "customer"}, {Name: "priority", Was: []string{"rank"}}, {Name: "paying"}, {Name: "opened"}},
 	States: []fsmimpl.State[TicketState]{
-		0:                 {Fields: []string{"customer", "priority", "paying", "opened"}},
+		0:                 {Initial: TicketStateFresh, Fields: []string{"customer", "priority", "paying", "opened"}},
 		TicketStateFresh:  {Name: "fresh", Was: []string{"new"}},
 		TicketStateClosed: {Name: "closed", Final: true},
 	},

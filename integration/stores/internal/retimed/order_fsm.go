@@ -393,10 +393,10 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	Name:   "order",
 	Fields: []fsmimpl.Field{{Name: "items"}, {Name: "hold"}, {Name: "ttl"}, {Name: "extra"}, {Name: "receipt"}},
 	States: []fsmimpl.State[OrderState]{
-		0:                   {Fields: []string{"items", "hold", "ttl", "extra"}, Timeouts: []fsmimpl.Timeout{{Event: "abandon"}}},
-		OrderStateOpen:      {Name: "open", Timeouts: []fsmimpl.Timeout{{Event: "remind"}}},
+		0:                   {Initial: OrderStateOpen, Fields: []string{"items", "hold", "ttl", "extra"}, Timeouts: []fsmimpl.Timeout{{Event: "abandon", When: "data.ttl"}}},
+		OrderStateOpen:      {Name: "open", Timeouts: []fsmimpl.Timeout{{Event: "remind", When: "1h"}}},
 		OrderStateHeld:      {Name: "held"},
-		OrderStateLegacy:    {Name: "legacy", Timeouts: []fsmimpl.Timeout{{Event: "abandon"}}},
+		OrderStateLegacy:    {Name: "legacy", Timeouts: []fsmimpl.Timeout{{Event: "abandon", When: "10m"}}},
 		OrderStatePaid:      {Name: "paid", Final: true, Fields: []string{"receipt"}},
 		OrderStateAbandoned: {Name: "abandoned", Final: true},
 	},
@@ -410,7 +410,7 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Name: "abandon", Zero: OrderEventAbandon{}},
 	},
 	Transitions: []fsmimpl.Transition[OrderState]{
-		{Number: orderRowAddFromAny, Any: true, Events: []string{"add"}},
+		{Number: orderRowAddFromAny, Any: true, Events: []string{"add"}, Sets: []string{"items"}},
 		{Number: orderRowReserveFromOpenToHeld, From: []OrderState{OrderStateOpen}, Events: []string{"reserve"}, To: OrderStateHeld},
 		{Number: orderRowReleaseFromHeldToOpen, From: []OrderState{OrderStateHeld}, Events: []string{"release"}, To: OrderStateOpen},
 		{Number: orderRowRemindFromOpen, From: []OrderState{OrderStateOpen}, Events: []string{"remind"}},

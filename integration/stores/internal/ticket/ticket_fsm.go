@@ -290,7 +290,7 @@ var ticketTable = &fsmimpl.Table[TicketState, TicketEvent]{
 	Name:   "ticket",
 	Fields: []fsmimpl.Field{{Name: "customer"}, {Name: "rank"}, {Name: "paying"}, {Name: "opened"}},
 	States: []fsmimpl.State[TicketState]{
-		0:                 {Fields: []string{"customer", "rank", "paying", "opened"}},
+		0:                 {Initial: TicketStateNew, Fields: []string{"customer", "rank", "paying", "opened"}},
 		TicketStateNew:    {Name: "new"},
 		TicketStateClosed: {Name: "closed", Final: true},
 	},

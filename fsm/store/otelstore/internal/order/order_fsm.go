@@ -293,9 +293,9 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	Name:   "order",
 	Fields: []fsmimpl.Field{{Name: "customer"}, {Name: "gone"}},
 	States: []fsmimpl.State[OrderState]{
-		0:                 {Fields: []string{"customer", "gone"}},
+		0:                 {Initial: OrderStateOpen, Fields: []string{"customer", "gone"}},
 		OrderStateOpen:    {Name: "open", Initial: OrderStateUnpaid},
-		OrderStateUnpaid:  {Name: "unpaid", Parent: OrderStateOpen, Timeouts: []fsmimpl.Timeout{{Event: "lapse"}}},
+		OrderStateUnpaid:  {Name: "unpaid", Parent: OrderStateOpen, Timeouts: []fsmimpl.Timeout{{Event: "lapse", When: "1h"}}},
 		OrderStatePaid:    {Name: "paid", Parent: OrderStateOpen},
 		OrderStateLapsed:  {Name: "lapsed", Final: true},
 		OrderStateShipped: {Name: "shipped", Final: true},

@@ -503,8 +503,8 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	Name:   "order",
 	Fields: []fsmimpl.Field{{Name: "email"}, {Name: "delay"}, {Name: "notes"}, {Name: "receipt"}, {Name: "tries"}, {Name: "reason"}},
 	States: []fsmimpl.State[OrderState]{
-		0:                   {Fields: []string{"email", "delay", "notes", "receipt", "tries"}},
-		OrderStateCart:      {Name: "cart", Timeouts: []fsmimpl.Timeout{{Event: "checkout"}}},
+		0:                   {Initial: OrderStateCart, Fields: []string{"email", "delay", "notes", "receipt", "tries"}},
+		OrderStateCart:      {Name: "cart", Timeouts: []fsmimpl.Timeout{{Event: "checkout", When: "data.delay"}}},
 		OrderStateOpen:      {Name: "open", Initial: OrderStateCharging},
 		OrderStateCharging:  {Name: "charging", Parent: OrderStateOpen},
 		OrderStateDeclined:  {Name: "declined", Parent: OrderStateOpen, Fields: []string{"reason"}},
@@ -529,10 +529,10 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Number: orderRowDeclineFromChargingToDeclined, From: []OrderState{OrderStateCharging}, Events: []string{"decline"}, To: OrderStateDeclined},
 		{Number: orderRowRetryFromDeclinedToCharging, From: []OrderState{OrderStateDeclined}, Events: []string{"retry"}, To: OrderStateCharging},
 		{Number: orderRowRestartFromChargingToCharging, From: []OrderState{OrderStateCharging}, Events: []string{"restart"}, To: OrderStateCharging},
-		{Number: orderRowNoteFromAny, Any: true, Events: []string{"note"}},
+		{Number: orderRowNoteFromAny, Any: true, Events: []string{"note"}, Sets: []string{"notes"}},
 		{Number: orderRowCancelFromAnyToCancelled, Any: true, Events: []string{"cancel"}, To: OrderStateCancelled},
 		{Number: orderRowHoldFromChargingToOnHold, From: []OrderState{OrderStateCharging}, Events: []string{"hold"}, To: OrderStateOnHold},
-		{Number: orderRowChargedFromOnHold, From: []OrderState{OrderStateOnHold}, Events: []string{"charged"}},
+		{Number: orderRowChargedFromOnHold, From: []OrderState{OrderStateOnHold}, Events: []string{"charged"}, Sets: []string{"receipt"}},
 		{Number: orderRowDeclineFromOnHoldIgnored, From: []OrderState{OrderStateOnHold}, Events: []string{"decline"}, Ignore: true},
 		{Number: orderRowReleaseFromOnHoldToPaid, From: []OrderState{OrderStateOnHold}, Events: []string{"release"}, To: OrderStatePaid, Guards: []fsmimpl.Guard{
 			{If: "data.receipt != \"\"", Test: orderGuardReceiptIsNotEmpty},

@@ -502,8 +502,8 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	Name:   "order",
 	Fields: []fsmimpl.Field{{Name: "address", Was: []string{"email"}}, {Name: "delay"}, {Name: "notes"}, {Name: "receipt"}, {Name: "tries"}, {Name: "reason"}},
 	States: []fsmimpl.State[OrderState]{
-		0:                   {Fields: []string{"address", "delay", "notes", "receipt", "tries"}},
-		OrderStateCart:      {Name: "cart", Timeouts: []fsmimpl.Timeout{{Event: "submit"}}},
+		0:                   {Initial: OrderStateCart, Fields: []string{"address", "delay", "notes", "receipt", "tries"}},
+		OrderStateCart:      {Name: "cart", Timeouts: []fsmimpl.Timeout{{Event: "submit", When: "data.delay"}}},
 		OrderStateOpen:      {Name: "open", Initial: OrderStateBilling},
 		OrderStateBilling:   {Name: "billing", Was: []string{"charging"}, Parent: OrderStateOpen},
 		OrderStateDeclined:  {Name: "declined", Parent: OrderStateOpen, Fields: []string{"reason"}},
@@ -528,10 +528,10 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Number: orderRowDeclineFromBillingToDeclined, From: []OrderState{OrderStateBilling}, Events: []string{"decline"}, To: OrderStateDeclined},
 		{Number: orderRowRetryFromDeclinedToBilling, From: []OrderState{OrderStateDeclined}, Events: []string{"retry"}, To: OrderStateBilling},
 		{Number: orderRowRestartFromBillingToBilling, From: []OrderState{OrderStateBilling}, Events: []string{"restart"}, To: OrderStateBilling},
-		{Number: orderRowNoteFromAny, Any: true, Events: []string{"note"}},
+		{Number: orderRowNoteFromAny, Any: true, Events: []string{"note"}, Sets: []string{"notes"}},
 		{Number: orderRowCancelFromAnyToCancelled, Any: true, Events: []string{"cancel"}, To: OrderStateCancelled},
 		{Number: orderRowHoldFromBillingToOnHold, From: []OrderState{OrderStateBilling}, Events: []string{"hold"}, To: OrderStateOnHold},
-		{Number: orderRowChargedFromOnHold, From: []OrderState{OrderStateOnHold}, Events: []string{"charged"}},
+		{Number: orderRowChargedFromOnHold, From: []OrderState{OrderStateOnHold}, Events: []string{"charged"}, Sets: []string{"receipt"}},
 		{Number: orderRowDeclineFromOnHoldIgnored, From: []OrderState{OrderStateOnHold}, Events: []string{"decline"}, Ignore: true},
 		{Number: orderRowReleaseFromOnHoldToPaid, From: []OrderState{OrderStateOnHold}, Events: []string{"release"}, To: OrderStatePaid, Guards: []fsmimpl.Guard{
 			{If: "data.receipt != \"\"", Test: orderGuardReceiptIsNotEmpty},
