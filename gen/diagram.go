@@ -17,7 +17,8 @@ type DiagramFormat string
 const (
 	// DiagramMermaid is a Mermaid state diagram.
 	DiagramMermaid DiagramFormat = "mermaid"
-	// DiagramDOT is a graph for Graphviz.
+	// DiagramDOT is a graph for Graphviz. In the SVG made of it, the group that draws
+	// a state has the id "state-N", where N is the value of the state's constant.
 	DiagramDOT DiagramFormat = "dot"
 	// DiagramTable is a Markdown table of states by events.
 	DiagramTable DiagramFormat = "table"

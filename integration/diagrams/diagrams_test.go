@@ -2,7 +2,9 @@
 package diagrams_test
 
 import (
+	"encoding/xml"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"testing"
@@ -10,12 +12,14 @@ import (
 
 	"github.com/fsmkit/fsmkit/gen"
 	"github.com/fsmkit/fsmkit/integration/internal/specs"
+	"github.com/fsmkit/fsmkit/integration/internal/tools"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/testkit/randomspec"
 	"github.com/fsmkit/fsmkit/spec"
 )
 
 func TestDiagramsShowTheUsersText(t *testing.T) {
-	tools := []struct {
+	renderers := []struct {
 		name   string
 		format gen.DiagramFormat
 		render func(*testing.T, []string) []rendering
@@ -25,8 +29,8 @@ func TestDiagramsShowTheUsersText(t *testing.T) {
 		{"Mermaid13", gen.DiagramMermaid, node("mermaid13")},
 		{"Markdown", gen.DiagramTable, node("markdown")},
 	}
-	all := append(specs.All(t, "../.."), punctuation(t)...)
-	for _, tool := range tools {
+	all := slices.Concat(specs.All(t, "../.."), punctuation(t), randomCharts(t))
+	for _, tool := range renderers {
 		t.Run(tool.name, func(t *testing.T) {
 			t.Parallel()
 			var sources []string
@@ -52,7 +56,7 @@ func TestDiagramsShowTheUsersText(t *testing.T) {
 	}
 }
 
-// missing returns the states, events and short guards on arrows that are not
+// missing returns the states, histories, events and short guards on arrows that are not
 // shown. Spaces do not count, because lines are wrapped.
 func missing(machine *spec.Machine, shown string) []string {
 	m := (*model.Handle)(machine).Machine()
@@ -60,15 +64,18 @@ func missing(machine *spec.Machine, shown string) []string {
 	for _, s := range m.States {
 		want = append(want, s.Text)
 	}
-	for _, row := range m.Rows {
-		for _, event := range row.Events {
-			want = append(want, event.Text)
+	for route, event := range routes(m) {
+		row := route.Row
+		want = append(want, event.Text)
+		for _, history := range route.Resumed {
+			want = append(want, history.Text)
 		}
 		for _, guard := range row.Guards {
-			if guard.If == nil || row.Auto {
-				continue
+			text := guard.Text()
+			if guard.If != nil {
+				text = guard.If.Source(guard.If.Node.Pos(), guard.If.Node.End())
 			}
-			if text := guard.If.Source(guard.If.Node.Pos(), guard.If.Node.End()); row.To != nil && len(text) <= 100 {
+			if row.To != nil && len(text) <= 100 {
 				want = append(want, "["+text+"]")
 			}
 		}
@@ -76,6 +83,63 @@ func missing(machine *spec.Machine, shown string) []string {
 	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
 	shown = squeeze(shown)
 	return slices.DeleteFunc(want, func(text string) bool { return strings.Contains(shown, squeeze(text)) })
+}
+
+// routes leaves out the rows that earlier ones hide everywhere, since those are not drawn.
+func routes(m *model.Machine) iter.Seq2[*model.Route, *model.Event] {
+	return func(yield func(*model.Route, *model.Event) bool) {
+		for _, event := range m.EventsAndAuto() {
+			for _, cell := range event.Cells {
+				if slices.ContainsFunc(cell.Routes, func(r *model.Route) bool { return !yield(r, event) }) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// randomCharts have arrows between states of every kind and depth.
+func randomCharts(t *testing.T) (all []specs.Spec) {
+	t.Helper()
+	for _, number := range randomspec.Numbers(4) {
+		all = append(all, specs.Spec{Name: fmt.Sprint("random chart ", number), Machine: randomspec.Draw(number, randomspec.Structure).Parse(t)})
+	}
+	return all
+}
+
+func TestAStateIsFoundInTheSVGByItsNumber(t *testing.T) {
+	tools.Need(t, "dot", "install Graphviz")
+	machine, _, err := spec.Load("../../gen/internal/diagram/testdata/player.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	source, err := gen.Diagram(gen.DiagramOptions{Format: gen.DiagramDOT}, machine)
+	if err != nil {
+		t.Fatal(err)
+	}
+	svg, warnings := runDot(t, string(source))
+	var picture struct {
+		Groups []struct {
+			ID    string   `xml:"id,attr"`
+			Texts []string `xml:"text"`
+		} `xml:"g>g"`
+	}
+	if err := xml.Unmarshal(svg, &picture); err != nil {
+		t.Fatal(err, warnings)
+	}
+	var got, want []string
+	for _, group := range picture.Groups {
+		if strings.HasPrefix(group.ID, "state-") {
+			got = append(got, group.ID+" "+strings.TrimSuffix(group.Texts[0], " (parallel)"))
+		}
+	}
+	for i, name := range strings.Fields("off on playback stopped running loading playing ended sound loud muted lamp updating broken") {
+		want = append(want, fmt.Sprint("state-", i+1, " ", name))
+	}
+	slices.Sort(got)
+	if slices.Sort(want); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }
 
 // punctuation returns a spec for each ASCII sign. It has the sign alone, doubled,

@@ -22,17 +22,24 @@ func graphviz(t *testing.T, sources []string) []rendering {
 	tools.Need(t, "dot", "install Graphviz")
 	results := make([]rendering, len(sources))
 	for i, source := range sources {
-		var warnings strings.Builder
-		cmd := exec.CommandContext(t.Context(), "dot", "-Tsvg")
-		cmd.Stdin, cmd.Stderr = strings.NewReader(source), &warnings
-		svg, err := cmd.Output()
-		if results[i].Error = warnings.String(); err != nil {
-			results[i].Error += err.Error()
-		} else {
+		var svg []byte
+		if svg, results[i].Error = runDot(t, source); results[i].Error == "" {
 			results[i].Shown = svgText(t, svg)
 		}
 	}
 	return results
+}
+
+func runDot(t *testing.T, source string) (svg []byte, warnings string) {
+	t.Helper()
+	var stderr strings.Builder
+	cmd := exec.CommandContext(t.Context(), "dot", "-Tsvg")
+	cmd.Stdin, cmd.Stderr = strings.NewReader(source), &stderr
+	svg, err := cmd.Output()
+	if err != nil {
+		stderr.WriteString(err.Error())
+	}
+	return svg, stderr.String()
 }
 
 func svgText(t *testing.T, svg []byte) string {

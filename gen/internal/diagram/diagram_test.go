@@ -65,6 +65,38 @@ func TestArrowsDoNotMultiply(t *testing.T) {
 	}
 }
 
+func TestStatechartLabels(t *testing.T) {
+	const states = `{p: {parallel: true, states: {
+		l: {initial: a, states: {a: , b: {final: true}}},
+		r: {initial: c, states: {c: , d: {final: true}}}}}, out: , far: }`
+	for _, test := range []struct{ rows, want, unwanted string }{
+		{`{from: a, event: e, to: b}`, "s3 -", "re-enters"},
+		{`{from: a, event: e, to: d}`, "(re-enters p)", ""},
+		{`{from: a, event: e, to: p}`, "(re-enters p)", ""},
+		{`{from: l, event: e, to: b}`, "(re-enters p)", "(local)"},
+		{`{from: l, event: e, to: b, local: true}`, "(local)", "re-enters"},
+		{`{from: out, event: e, to: [b, d]}`, "fork1", ""},
+		{`{from: out, event: e, to: p}`, "s8 -", "fork1"},
+		{`{from: a, event: [e, f], defer: true}`, "e, f / defer", ""},
+		{`{from: a, event: e, defer: true, guard: 'data.n > 0 && data.n < 1000000000'}`, "/ defer", ""},
+		{`{from: p, done: true, to: out}, {from: p, auto: true, to: far, guard: data.n > 0}`, "(auto) [else", ""},
+		{`{from: a, event: e, to: b, guard: {in: c}}, {from: a, event: e, to: out, guard: {in: d}}`, "e [in d", "else"},
+		{`{from: any, event: e, to: out}`, "any state until finished", "except"},
+		{`{from: p, event: e, ignore: true}, {from: any, event: e, to: out}`, ">p</i>", "any of"},
+	} {
+		m, findings := spec.Parse("m.yaml", []byte(`{machine: m, data: {n: int}, initial: p, states: `+states+`, transitions: [`+test.rows+`]}`))
+		for _, format := range []gen.DiagramFormat{gen.DiagramMermaid, gen.DiagramDOT} {
+			text, err := gen.Diagram(gen.DiagramOptions{Format: format}, m)
+			if err != nil {
+				t.Fatal(err, findings)
+			}
+			if !strings.Contains(string(text), test.want) || test.unwanted != "" && strings.Contains(string(text), test.unwanted) {
+				t.Errorf("%s: want %q and not %q:\n%s", test.rows, test.want, test.unwanted, text)
+			}
+		}
+	}
+}
+
 func TestOnlyARowThatDependsOnTheOrderIsLabelledElse(t *testing.T) {
 	for guards, want := range map[string]int{
 		"data.ok; !data.ok":                            0,

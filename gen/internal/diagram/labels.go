@@ -19,8 +19,14 @@ const (
 
 // labelParts returns the parts of "event [guard] / effect". It has the effect only
 // for a row with no arrow to show it.
-func labelParts(event *model.Event, row *model.Row, fallback bool) []string {
-	parts := []string{event.Text}
+func labelParts(event *model.Event, route *model.Route, fallback bool) []string {
+	row, parts := route.Row, []string{event.Text}
+	switch {
+	case row.Done:
+		parts[0] = "(" + isDone(route.Source) + ")"
+	case row.Auto:
+		parts[0] = "(auto)"
+	}
 	if fallback {
 		parts = append(parts, "[else]")
 	}
@@ -33,12 +39,37 @@ func labelParts(event *model.Event, row *model.Row, fallback bool) []string {
 	return parts
 }
 
+func isDone(s *model.State) string { return s.Text + " is done" }
+
+// remark tells what the ends of an arrow do not: whether a parent that has them
+// both is left. It is silent on "any", whose one arrow stands for every state.
+func remark(route *model.Route) string {
+	row := route.Row
+	if row.Local {
+		return "(local)"
+	}
+	if row.To == nil || row.Any {
+		return ""
+	}
+	if outermost := route.Exited[len(route.Exited)-1]; !outermost.IsLeaf() && row.To.In(outermost) {
+		return "(re-enters " + outermost.Text + ")"
+	}
+	return ""
+}
+
+func historyMark(s *model.State) string {
+	if s.History == model.Deep {
+		return "H*"
+	}
+	return "H"
+}
+
 // noteLine fits a row without a target on one line, so that a state with many
 // of them stays a small box. It gives up the fields set, and then the guards.
-func noteLine(event *model.Event, row *model.Row, fallback bool) string {
-	parts := labelParts(event, row, fallback)
+func noteLine(event *model.Event, route *model.Route, fallback bool) string {
+	row, parts := route.Row, labelParts(event, route, fallback)
 	fits := func() bool { return utf8.RuneCountInString(strings.Join(parts, " ")) <= noteWidth }
-	if !fits() && !row.Ignore {
+	if !fits() && !row.Ignore && !row.Defer {
 		parts = parts[:len(parts)-1]
 	}
 	if !fits() && len(row.Guards) > 0 {
@@ -57,7 +88,7 @@ func effect(row *model.Row) string {
 	case row.Ignore:
 		return "ignored"
 	case row.Defer:
-		return "deferred"
+		return "defer"
 	case len(row.Set) == 0:
 		return "stays"
 	}
@@ -100,12 +131,27 @@ func joinNames[T any](items []T, name func(T) string) string {
 	return strings.Join(names, ", ")
 }
 
+func stateName(s *model.State) string { return s.Text }
+
+func stateTitle(s *model.State) string {
+	if s.Parallel {
+		return s.Text + " (parallel)"
+	}
+	return s.Text
+}
+
 // anyState names what "any" stands for.
 func anyState(root *model.State) string {
-	if slices.ContainsFunc(root.Children, func(s *model.State) bool { return s.Final }) {
-		return "any non-final state"
+	name := "any state"
+	for s := range root.Subtree() {
+		if s.Final && !s.Finishes() {
+			// It covers this one, so it would be wrong to say "non-final".
+			return "any state until finished"
+		} else if s.Final {
+			name = "any non-final state"
+		}
 	}
-	return "any state"
+	return name
 }
 
 func stateList(heading string, states []*model.State) []string {
@@ -118,11 +164,15 @@ func stateList(heading string, states []*model.State) []string {
 
 // list lays out a heading and names with commas between them.
 func list(heading string, names []string, width int) []string {
-	parts := []string{heading}
-	for _, name := range names[:len(names)-1] {
-		parts = append(parts, name+",")
+	return fill(append([]string{heading}, withCommas(names)...), width)
+}
+
+func withCommas(names []string) []string {
+	parts := slices.Clone(names)
+	for i := range len(parts) - 1 {
+		parts[i] += ","
 	}
-	return fill(append(parts, names[len(names)-1]), width)
+	return parts
 }
 
 // exprText returns an expression on one line, without its comments and without

@@ -1,8 +1,9 @@
 package diagram
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -21,57 +22,120 @@ config:
 // Mermaid returns a state diagram. It sets no colours, so that it suits both
 // light and dark pages.
 func Mermaid(m *model.Machine) []byte {
-	// In Mermaid 11 one loop can send other arrows round the whole picture.
-	w := mermaidWriter{writer: &writer{}, picture: draw(m, arrowKinds{frames: true})}
-	if w.crossesFrames() {
-		// It also loses arrows that end on a frame which others lead through.
-		w.picture = draw(m, arrowKinds{})
+	p := draw(m, mermaidAbilities(m))
+	w := mermaidWriter{writer: &writer{}, starts: map[*box]*box{}, classes: map[string][]string{}}
+	for _, a := range p.arrows {
+		if a.from.kind == startBox {
+			w.starts[a.from] = a.to
+		}
 	}
 	w.WriteString(mermaidConfig)
 	w.linef("stateDiagram-v2")
 	w.indented(func() {
-		w.contents(w.of(m.Root))
+		w.contents(p.of(m.Root))
 		// Inside a parent's braces, an arrow would pull both its ends in there.
-		for _, a := range w.arrows {
-			w.linef("%s --> %s: %s", a.from.id, a.to.id, mermaidText(a.label))
-		}
-		for _, s := range m.States {
-			if s.Final {
-				w.linef("%s --> [*]", w.of(s).id)
+		for _, a := range p.arrows {
+			switch {
+			case a.from.kind == startBox:
+			case len(a.label) == 0:
+				w.linef("%s --> %s", a.from.id, a.to.id)
+			default:
+				w.linef("%s --> %s: %s", a.from.id, a.to.id, mermaidText(a.label))
 			}
 		}
-		w.dashGroups()
+		for _, class := range slices.Sorted(maps.Keys(w.classes)) {
+			w.linef("classDef %s %s", class, mermaidStyles[class])
+			w.linef("class %s %s", strings.Join(w.classes[class], ","), class)
+		}
 	})
 	return w.Bytes()
 }
 
-type mermaidWriter struct {
-	*writer
-	*picture
+// mermaidAbilities keeps to what Mermaid 11 lays out. There, one loop can send other
+// arrows round the whole picture. Arrows at a frame that others lead through are
+// drawn as stubs, and two between the same ends hide each other. A parallel state
+// keeps its stubs where it can, since an arrow to each region is worse.
+func mermaidAbilities(m *model.Machine) abilities {
+	p := draw(m, abilities{})
+	crossed := map[*box]bool{}
+	for _, a := range p.arrows {
+		outer := commonFrame(a.from, a.to)
+		for _, end := range []*box{a.from, a.to} {
+			for frame := end.frame; frame != outer; frame = frame.frame {
+				crossed[frame] = true
+			}
+		}
+	}
+	can := abilities{noneTo: map[*model.State]bool{}, noneFrom: map[*model.State]bool{}}
+	for frame := range crossed {
+		twoWay := slices.ContainsFunc(p.arrows, func(a *arrow) bool { return a.from == frame && p.between[[2]*box{a.to, frame}] != nil })
+		can.noneTo[frame.state], can.noneFrom[frame.state] = !frame.state.Parallel, !frame.state.Parallel || twoWay
+	}
+	return can
 }
 
-func (w mermaidWriter) contents(parent *box) {
-	if w.frames || parent.state.IsRoot() {
-		w.linef("[*] --> %s", w.entry(cmp.Or(parent.state.Initial, parent.state.Children[0])).id)
+// mermaidStyles has the look of each class of box. Mermaid has no history, and its
+// own regions have no names and leave no room for one.
+var mermaidStyles = map[string]string{
+	"several": "fill:none,stroke-dasharray:4 3",
+	"region":  "stroke-dasharray:8 4",
+	"history": "rx:30px,ry:30px",
+}
+
+type mermaidWriter struct {
+	*writer
+	// starts has the box that each start points at.
+	starts map[*box]*box
+	// classes has the ids of the boxes written so far, by their class.
+	classes map[string][]string
+}
+
+func (w mermaidWriter) contents(frame *box) {
+	// A fork is an ordinary state if an arrow names it first.
+	for _, b := range frame.inside {
+		if b.kind == forkBox {
+			w.linef("state %s <<fork>>", b.id)
+		}
 	}
-	for _, b := range parent.inside {
+	for _, b := range frame.inside {
 		w.box(b)
+	}
+	for _, b := range frame.inside {
+		if b.kind == leafBox && b.state.Final {
+			w.linef("%s --> [*]", b.id)
+		}
 	}
 }
 
 func (w mermaidWriter) box(b *box) {
-	label := mermaidText(b.title)
-	if b.isParent() {
-		w.linef(`state "%s" as %s {`, label, b.id)
+	title := mermaidText(b.title)
+	if b.isRegion() {
+		w.classify(b, "region")
+	}
+	switch b.kind {
+	case startBox:
+		w.linef("[*] --> %s", w.starts[b].id)
+	case forkBox:
+	case frameBox:
+		w.linef(`state "%s" as %s {`, title, b.id)
 		w.indented(func() { w.contents(b) })
 		w.linef("}")
-		return
+	case leafBox:
+		w.state(b, "<b>"+title+"</b>")
+	case groupBox:
+		w.classify(b, "several")
+		w.state(b, "<i>"+title+"</i>")
+	case historyBox:
+		w.classify(b, "history")
+		w.state(b, "<b>"+mermaidEscape(historyMark(b.state))+"</b><br>"+title)
 	}
-	if b.isGroup() {
-		label = "<i>" + label + "</i>"
-	} else {
-		label = "<b>" + label + "</b>"
-	}
+}
+
+func (w mermaidWriter) classify(b *box, class string) {
+	w.classes[class] = append(w.classes[class], b.id)
+}
+
+func (w mermaidWriter) state(b *box, label string) {
 	if body := b.body(); len(body) > 0 {
 		label += "<br>" + mermaidText(body)
 	}
@@ -83,18 +147,6 @@ func (w mermaidWriter) box(b *box) {
 var setApart = strings.NewReplacer(
 	"#42;", "#8202;#42;#8202;", "#95;", "#8202;#95;#8202;", "#92;", "#92;#8202;", "#36;", "#36;#8202;",
 )
-
-func (w mermaidWriter) dashGroups() {
-	if len(w.groups) == 0 {
-		return
-	}
-	ids := make([]string, len(w.groups))
-	for i := range ids {
-		ids[i] = groupID(i)
-	}
-	w.linef("classDef several fill:none,stroke-dasharray:4 3")
-	w.linef("class %s several", strings.Join(ids, ","))
-}
 
 func mermaidText(lines []string) string { return joinEscaped(lines, mermaidEscape, "<br>") }
 

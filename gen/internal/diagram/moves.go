@@ -7,15 +7,17 @@ import (
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
-// A move is one label, and the states from which it leads to one target. Rows
-// that differ only in their from are one move.
+// A move is one label, and the states from which it leads to the same targets.
+// Rows that differ only in their from are one move.
 type move struct {
 	event *model.Event
 	label []string
-	// ignored is whether the event is ignored whatever the data.
-	ignored bool
+	// remark goes under the label of an arrow.
+	remark string
+	// ignored and deferred are whether the event is so whatever the data.
+	ignored, deferred bool
 	// to is nil if no state is left.
-	to *model.State
+	to []*model.State
 	// any is whether it comes from an "any" row.
 	any bool
 	// from is in state order, and has is the same as a set.
@@ -28,20 +30,20 @@ type move struct {
 // moves reads the table, so a row is drawn only from where it can be taken.
 func moves(m *model.Machine) []*move {
 	type key struct {
-		text string
-		to   *model.State
-		any  bool
+		text, remark, to string
+		any              bool
 	}
 	var all []*move
 	fallbacks := newFallbackFinder(m)
 	byKey := map[key]*move{}
-	for _, event := range m.Events {
+	for _, event := range m.EventsAndAuto() {
 		for _, cell := range event.Cells {
 			for i, fallback := range fallbacks.inBoxes(cell) {
 				route := cell.Routes[i]
-				k := key{strings.Join(labelParts(event, route.Row, fallback), " "), route.Row.To, route.Row.Any}
+				row := route.Row
+				k := key{strings.Join(labelParts(event, route, fallback), " "), remark(route), joinNames(row.Targets(), stateName), row.Any}
 				if byKey[k] == nil {
-					byKey[k] = newMove(event, route.Row, fallback)
+					byKey[k] = newMove(event, route, fallback)
 					all = append(all, byKey[k])
 				}
 				byKey[k].addSource(route.Source)
@@ -49,23 +51,35 @@ func moves(m *model.Machine) []*move {
 		}
 	}
 	for _, mv := range all {
-		slices.SortFunc(mv.from, func(a, b *model.State) int { return a.Index - b.Index })
+		slices.SortFunc(mv.from, model.FileOrder)
 	}
 	slices.SortStableFunc(all, func(a, b *move) int { return a.rowNumber - b.rowNumber })
 	return all
 }
 
-func newMove(event *model.Event, row *model.Row, fallback bool) *move {
-	mv := &move{event: event, to: row.To, any: row.Any, has: map[*model.State]bool{}, rowNumber: row.Number}
+func newMove(event *model.Event, route *model.Route, fallback bool) *move {
+	row := route.Row
+	mv := &move{event: event, remark: remark(route), to: row.Targets(), any: row.Any, has: map[*model.State]bool{}, rowNumber: row.Number}
 	switch {
 	case row.To != nil:
-		mv.label = wrap(labelParts(event, row, fallback), arrowWidth)
-	case row.Ignore && len(row.Guards) == 0 && !fallback:
-		mv.ignored = true
+		mv.label = wrap(labelParts(event, route, fallback), arrowWidth)
+	case (row.Ignore || row.Defer) && len(row.Guards) == 0 && !fallback:
+		mv.ignored, mv.deferred = row.Ignore, row.Defer
 	default:
-		mv.label = []string{noteLine(event, row, fallback)}
+		mv.label = []string{noteLine(event, route, fallback)}
 	}
 	return mv
+}
+
+// exceptions returns the states that "any" stands for and that never reach the move.
+func (mv *move) exceptions(root *model.State) []*model.State {
+	var states []*model.State
+	for _, leaf := range root.Leaves() {
+		if s := leaf.ValueIn(root); !s.Finishes() && !mv.has[s] {
+			states = append(states, s)
+		}
+	}
+	return slices.Compact(states)
 }
 
 func (mv *move) addSource(s *model.State) {

@@ -18,72 +18,52 @@ const longList = 4
 
 // A picture is boxes and the arrows between them.
 type picture struct {
-	// states has a box for each state, at its Index. The root's is not drawn.
-	states []*box
+	abilities
+	// states has a box for each state and history. The root's is not drawn.
+	states map[*model.State]*box
 	arrows []*arrow
-	arrowKinds
 
-	groups  map[groupKey]*box
+	// extras has the groups and the forks.
+	extras  map[extraKey]*box
+	counts  map[boxKind]int
 	between map[[2]*box]*arrow
 }
 
-// arrowKinds say which arrows a format's layout draws well.
-type arrowKinds struct {
-	// frames are arrows that start or end on a parent's frame. Without them,
-	// an arrow to a parent ends at the leaf that it enters.
-	frames bool
+// abilities say what a format's layout draws well.
+type abilities struct {
+	// noneTo and noneFrom have the parents at whose frames no arrow may end, or start.
+	noneTo, noneFrom map[*model.State]bool
+	// frameNotes are notes under the title of a frame.
+	frameNotes bool
 	// loops are arrows from a box to itself.
 	loops bool
 }
 
-// A box is a state, or else a dashed box for a group of states.
-type box struct {
-	id    string
-	state *model.State
-	// within is the parent, or the root, that it is drawn in.
-	within *model.State
-	title  []string
-	// notes tell what happens without a change of state.
-	notes []string
-	// ignored names the events that are ignored whatever the data.
-	ignored []string
-	inside  []*box
+type extraKey struct {
+	within *box
+	kind   boxKind
+	name   string
 }
 
-// body returns the lines under the title.
-func (b *box) body() []string {
-	if len(b.ignored) == 0 {
-		return b.notes
+func draw(m *model.Machine, can abilities) *picture {
+	p := &picture{
+		abilities: can, states: map[*model.State]*box{}, extras: map[extraKey]*box{}, counts: map[boxKind]int{}, between: map[[2]*box]*arrow{},
 	}
-	return slices.Concat(b.notes, list("ignores", b.ignored, noteWidth))
-}
-
-func (b *box) isGroup() bool                { return b.state == nil }
-func (b *box) isParent() bool               { return b.state != nil && !b.state.IsLeaf() }
-func (b *box) isInside(s *model.State) bool { return b.within.In(s) }
-
-// An arrow carries every move from one box to another.
-type arrow struct {
-	from, to *box
-	label    []string
-}
-
-type groupKey struct {
-	within *model.State
-	title  string
-}
-
-func draw(m *model.Machine, can arrowKinds) *picture {
-	p := &picture{arrowKinds: can, groups: map[groupKey]*box{}, between: map[[2]*box]*arrow{}}
-	for _, s := range m.RootAndStates() {
-		b := &box{id: fmt.Sprint("s", s.Index), state: s, within: s.Parent, title: []string{s.Text}}
-		p.states = append(p.states, b)
-		if !s.IsRoot() {
-			p.of(s.Parent).inside = append(p.of(s.Parent).inside, b)
+	all := slices.Concat(m.RootAndStates(), m.Histories)
+	for _, s := range all {
+		p.addState(s)
+	}
+	for _, s := range all {
+		switch {
+		case s.Initial == nil:
+		case s.IsHistory():
+			p.connect(p.of(s), []*model.State{s.Initial}, []string{"(by default)"})
+		default:
+			p.connect(p.of(s).start, []*model.State{s.Initial}, nil)
 		}
 	}
 	for s, t := range m.Timeouts() {
-		p.throughout(s).note(wrap(timeoutParts(s, t, shorten), noteWidth))
+		p.notesOf(s).note(wrap(timeoutParts(s, t, shorten), noteWidth))
 	}
 	for _, mv := range moves(m) {
 		for _, from := range p.origins(m, mv) {
@@ -93,110 +73,87 @@ func draw(m *model.Machine, can arrowKinds) *picture {
 	return p
 }
 
-func (p *picture) of(s *model.State) *box { return p.states[s.Index] }
+func (p *picture) of(s *model.State) *box { return p.states[s] }
 
-func (b *box) note(lines []string) { b.notes = append(b.notes, lines...) }
-
-func groupID(i int) string { return fmt.Sprint("any", i+1) }
-
-// group returns the dashed box with that title inside a state, adding it if need be.
-func (p *picture) group(within *model.State, title ...string) *box {
-	key := groupKey{within, strings.Join(title, "\n")}
-	if p.groups[key] == nil {
-		p.groups[key] = &box{id: groupID(len(p.groups)), within: within, title: title}
-		p.of(within).inside = append(p.of(within).inside, p.groups[key])
+func (p *picture) addState(s *model.State) {
+	b := &box{kind: leafBox, id: fmt.Sprint("s", s.Index), state: s, title: []string{stateTitle(s)}}
+	switch {
+	case s.IsHistory():
+		b.kind, b.id = historyBox, p.nextID(historyBox)
+	case s.Parallel:
+		b.kind = frameBox
+	case !s.IsLeaf():
+		b.kind, b.start = frameBox, &box{kind: startBox, id: fmt.Sprint(startBox, s.Index)}
+		b.hold(b.start)
 	}
-	return p.groups[key]
+	if p.states[s] = b; !s.IsRoot() {
+		p.of(s.Parent).hold(b)
+	}
 }
 
-// throughout returns the box for what holds anywhere in s. A parent's frame has
-// no room for notes, and no arrow can lead from it to its own inside.
+func (p *picture) nextID(kind boxKind) string {
+	p.counts[kind]++
+	return fmt.Sprint(kind, p.counts[kind])
+}
+
+// extra returns the group or fork with that title in a frame, adding it if need be.
+func (p *picture) extra(within *box, kind boxKind, title ...string) *box {
+	key := extraKey{within, kind, strings.Join(title, "\n")}
+	if p.extras[key] == nil {
+		p.extras[key] = &box{kind: kind, id: p.nextID(kind), title: title}
+		within.hold(p.extras[key])
+	}
+	return p.extras[key]
+}
+
+// throughout returns a box that stands for all of s and is not a frame, since no
+// arrow can lead from a frame to its own inside.
 func (p *picture) throughout(s *model.State) *box {
 	switch {
 	case s.IsLeaf():
 		return p.of(s)
 	case s.IsRoot():
-		return p.group(s, anyState(s))
+		return p.extra(p.of(s), groupBox, anyState(s))
 	default:
-		return p.group(s, "any state in "+s.Text)
+		return p.extra(p.of(s), groupBox, "any state in "+s.Text)
 	}
+}
+
+// notesOf returns the box that tells what happens in s without a change of state.
+func (p *picture) notesOf(s *model.State) *box {
+	if p.frameNotes && !s.IsRoot() {
+		return p.of(s)
+	}
+	return p.throughout(s)
 }
 
 // origins returns the boxes that a move is drawn from.
 func (p *picture) origins(m *model.Machine, mv *move) []*box {
 	if mv.any {
-		except := slices.DeleteFunc(m.Root.Leaves(), func(s *model.State) bool { return s.Final || mv.has[s] })
+		except := mv.exceptions(m.Root)
 		if len(except) == 0 {
 			return []*box{p.throughout(m.Root)}
 		}
 		if len(except) < len(mv.from) {
-			return []*box{p.group(m.Root, stateList(anyState(m.Root)+" except", except)...)}
+			return []*box{p.extra(p.of(m.Root), groupBox, stateList(anyState(m.Root)+" except", except)...)}
 		}
 	}
-	if len(mv.from) >= longList && mv.to != nil {
-		return []*box{p.group(commonParent(mv.from), stateList("any of", mv.from)...)}
-	}
 	var boxes []*box
+	if len(mv.from) >= longList && mv.to != nil {
+		for _, s := range mv.from {
+			boxes = append(boxes, p.of(s))
+		}
+		return []*box{p.extra(commonFrame(boxes...), groupBox, stateList("any of", mv.from)...)}
+	}
 	for _, s := range mv.from {
-		if mv.to == nil || mv.to.In(s) || !p.frames {
+		switch {
+		case mv.to == nil:
+			boxes = append(boxes, p.notesOf(s))
+		case p.noneFrom[s] || slices.ContainsFunc(mv.to, func(to *model.State) bool { return to.In(s) || s.In(to) }):
 			boxes = append(boxes, p.throughout(s))
-		} else {
+		default:
 			boxes = append(boxes, p.of(s))
 		}
 	}
 	return boxes
-}
-
-func commonParent(states []*model.State) *model.State {
-	outer := states[0].Parent
-	for _, s := range states {
-		for !s.Parent.In(outer) {
-			outer = outer.Parent
-		}
-	}
-	return outer
-}
-
-func (p *picture) add(from *box, mv *move) {
-	switch {
-	case mv.ignored:
-		from.ignored = append(from.ignored, mv.event.Text)
-	case mv.to == nil:
-		from.note(mv.label)
-	default:
-		p.connect(from, mv)
-	}
-}
-
-func (p *picture) connect(from *box, mv *move) {
-	to, label := p.entry(mv.to), mv.label
-	if from.isInside(mv.to) {
-		// No arrow can point at the frame that it starts in.
-		to, label = p.of(mv.to.InitialLeaf()), append(slices.Clip(label), "(re-enters "+mv.to.Text+")")
-	}
-	if from == to && !p.loops {
-		from.note(fill(append(slices.Clip(label), "/ re-enters"), noteWidth))
-		return
-	}
-	ends := [2]*box{from, to}
-	if p.between[ends] == nil {
-		p.between[ends] = &arrow{from: from, to: to}
-		p.arrows = append(p.arrows, p.between[ends])
-	}
-	p.between[ends].label = append(p.between[ends].label, label...)
-}
-
-// entry returns the box at which an arrow into s ends.
-func (p *picture) entry(s *model.State) *box {
-	if p.frames {
-		return p.of(s)
-	}
-	return p.of(s.InitialLeaf())
-}
-
-// crossesFrames reports whether an arrow leads through a parent's frame.
-func (p *picture) crossesFrames() bool {
-	startsDeep := func(b *box) bool { return b.state.Initial != nil && b.state.Initial.Parent != b.state }
-	crosses := func(a *arrow) bool { return a.from.within != a.to.within }
-	return slices.ContainsFunc(p.states, startsDeep) || slices.ContainsFunc(p.arrows, crosses)
 }

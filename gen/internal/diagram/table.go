@@ -16,6 +16,9 @@ func Table(m *model.Machine) []byte {
 	for _, event := range m.Events {
 		header = append(header, markdownEscape(event.Text))
 	}
+	if m.Auto != nil {
+		header = append(header, "Automatic")
+	}
 	if timed {
 		header = append(header, "Timeouts")
 	}
@@ -24,9 +27,10 @@ func Table(m *model.Machine) []byte {
 	line := func(cells []string) { w.linef("| %s |", strings.Join(cells, " | ")) }
 	line(header)
 	line(slices.Repeat([]string{"---"}, len(header)))
+	initial := model.Enter(m.Root).WithoutRecords()
 	for _, leaf := range m.Root.Leaves() {
-		cells := []string{stateCell(m, leaf)}
-		for _, event := range m.Events {
+		cells := []string{stateCell(leaf, slices.Contains(initial, leaf))}
+		for _, event := range m.EventsAndAuto() {
 			cells = append(cells, eventCell(leaf.Cell(event), fallbacks))
 		}
 		if timed {
@@ -37,16 +41,19 @@ func Table(m *model.Machine) []byte {
 	return w.Bytes()
 }
 
-func stateCell(m *model.Machine, leaf *model.State) string {
+func stateCell(leaf *model.State, initial bool) string {
 	text := "**" + markdownEscape(leaf.Text) + "**"
 	for s := leaf.Parent; !s.IsRoot(); s = s.Parent {
-		text = markdownEscape(s.Text) + " / " + text
+		text = markdownEscape(stateTitle(s)) + " / " + text
 	}
-	if leaf == m.Root.InitialLeaf() {
+	if initial {
 		text += " (initial)"
 	}
-	if leaf.Final {
+	switch {
+	case leaf.Finishes():
 		text += " (final)"
+	case leaf.Final:
+		text += " (final in " + markdownEscape(leaf.Parent.Text) + ")"
 	}
 	return text
 }
@@ -55,24 +62,45 @@ func eventCell(cell *model.Cell, fallbacks *fallbackFinder) string {
 	if cell == nil {
 		return ""
 	}
-	lines := make([]string, len(cell.Routes))
-	for i, fallback := range fallbacks.among(cell.Event, cell.Routes) {
-		route := cell.Routes[i]
+	routes := slices.DeleteFunc(slices.Clone(cell.Routes), func(r *model.Route) bool { return r.Row.Done && !canBeDone(r.Source, cell.State) })
+	lines := make([]string, len(routes))
+	for i, fallback := range fallbacks.among(cell.Event, routes) {
+		route := routes[i]
 		var parts []string
 		if fallback {
 			parts = append(parts, "else")
+		}
+		if route.Row.Done {
+			parts = append(parts, "["+isDone(route.Source)+"]")
 		}
 		for _, guard := range route.Row.Guards {
 			parts = append(parts, "["+guardText(guard)+"]")
 		}
 		if route.To != nil {
-			parts = append(parts, "→ "+route.To.Text)
+			parts = append(parts, "→ "+entryText(route.Entry), remark(route))
 		} else {
 			parts = append(parts, effect(route.Row))
 		}
-		lines[i] = strings.Join(parts, " ")
+		lines[i] = strings.TrimSuffix(strings.Join(parts, " "), " ")
 	}
 	return joinEscaped(lines, markdownEscape, "<br>")
+}
+
+// canBeDone reports whether s can be done while a leaf inside it is active.
+func canBeDone(s, leaf *model.State) bool {
+	return leaf.Final && (leaf.Parent == s || leaf.Parent.IsRegion() && leaf.Parent.Inside(s) && leaf.Parent.Anchor() == s.Anchor())
+}
+
+// entryText names the leaves that are entered, and the histories that decide the rest.
+func entryText(entry model.Entry) string {
+	ends := slices.DeleteFunc(slices.Concat(entry.Entered, entry.Resumed), func(s *model.State) bool { return len(s.Children) > 0 })
+	slices.SortStableFunc(ends, model.FileOrder)
+	return joinNames(ends, func(s *model.State) string {
+		if s.IsHistory() {
+			return historyMark(s) + " " + s.Text + " (by default " + entryText(s.Default()) + ")"
+		}
+		return s.Text
+	})
 }
 
 func timeoutCell(leaf *model.State) string {
