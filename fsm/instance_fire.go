@@ -25,13 +25,17 @@ func (in *Instance[M, S, E]) Fire(ctx context.Context, e E) error {
 	}
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if in.closed || in.moving || in.def.timed || len(in.watchers) > 0 || !in.queue.Idle() {
+	if in.closed || in.moving || in.def.timed || len(in.watchers) > 0 {
 		return in.fire(ctx, e, nil)
 	}
-	// There is nothing to wait for. If nobody needs to see the move, it is made in place.
+	// If nobody needs to see the move, it is made in place.
 	if !in.hooks.HasHooks() {
 		return in.def.code.Fire(&in.machine, e)
 	}
+	if !in.queue.Idle() {
+		return in.fire(ctx, e, nil)
+	}
+	// There is nothing to wait for.
 	ticket := in.hooks.Ticket()
 	if err := in.def.apply(&ticket.Move, in.machine, e); err != nil || ticket.Move.Ignored {
 		in.hooks.Discard(ticket)
