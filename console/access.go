@@ -1,0 +1,51 @@
+package console
+
+import (
+	"maps"
+	"slices"
+)
+
+// An Action is something that a user may be allowed to do. Combine several with |.
+type Action uint
+
+// The actions. None of the others counts without Read.
+const (
+	// Read shows entries, their histories and their counts.
+	Read Action = 1 << iota
+	// Fire fires the events that are not internal.
+	Fire
+	// Override replaces an entry's value.
+	Override
+	// Purge removes an entry and its history.
+	Purge
+)
+
+// Access is what the sender of a request may do. The zero value allows nothing.
+type Access struct {
+	// Actor names them in the history of each entry that they change. Without a name, they can only read.
+	Actor string
+	// Everywhere is what they may do in every namespace.
+	Everywhere Action
+	// Namespaces has what else they may do in each of some. They learn nothing of those that they may not read.
+	Namespaces map[string]Action
+}
+
+func (a Access) allows(action Action, namespace string) bool {
+	needed := action | Read
+	return (a.Everywhere|a.Namespaces[namespace])&needed == needed && (action == Read || a.Actor != "")
+}
+
+func (a Access) readsAll() bool { return a.Everywhere&Read != 0 }
+
+// readable returns, in order, those of Namespaces that they may read.
+func (a Access) readable() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.Namespaces)), func(namespace string) bool { return !a.allows(Read, namespace) })
+}
+
+func (a Access) readOnly() bool {
+	all := a.Everywhere
+	for _, actions := range a.Namespaces {
+		all |= actions
+	}
+	return all&^Read == 0 || a.Actor == ""
+}

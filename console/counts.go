@@ -1,0 +1,62 @@
+package console
+
+import (
+	"context"
+	"maps"
+	"sync"
+	"time"
+)
+
+const (
+	// Counts are kept for the longer of shortestLife and lifePerCost times what they took to
+	// make. So however large a store is, counting it takes at most a hundredth of the time.
+	shortestLife = 10 * time.Second
+	lifePerCost  = 100
+	countTimeout = time.Minute
+	// mostScopes is the number of scopes past which expired counts are dropped.
+	mostScopes = 256
+)
+
+// A countCache has the number of entries in each state, for each scope that has been asked for.
+type countCache[S comparable] struct {
+	mu     sync.Mutex
+	scopes map[scope]counting[S]
+}
+
+// A counting is the latest task for a scope, and the one before it.
+type counting[S comparable] struct{ latest, earlier *task[map[S]int] }
+
+func (c counting[S]) expired() bool {
+	t := c.latest
+	if t == nil || !t.isDone() {
+		return t == nil
+	}
+	if t.err != nil {
+		return time.Since(t.ended) > shortestLife
+	}
+	return time.Since(t.ended) > max(shortestLife, lifePerCost*t.ended.Sub(t.started))
+}
+
+// get returns the latest task that has ended for a scope, or nil. It calls count if that is too old.
+func (c *countCache[S]) get(ctx context.Context, at scope, count func(context.Context) (map[S]int, error)) *task[map[S]int] {
+	c.mu.Lock()
+	known := c.scopes[at]
+	if known.expired() {
+		known = counting[S]{earlier: known.latest, latest: start(func() (map[S]int, error) {
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), countTimeout)
+			defer cancel()
+			return count(ctx)
+		})}
+		if c.scopes == nil {
+			c.scopes = map[scope]counting[S]{}
+		} else if len(c.scopes) >= mostScopes {
+			maps.DeleteFunc(c.scopes, func(_ scope, other counting[S]) bool { return other.expired() })
+		}
+		c.scopes[at] = known
+	}
+	c.mu.Unlock()
+	if known.latest.wait() {
+		return known.latest
+	}
+	return known.earlier
+}

@@ -1,0 +1,8 @@
+// Package console serves web pages on which an operator can see the machines in stores,
+// find one that is stuck, read its history and move it on.
+//
+// A service mounts the handler of [New] under any prefix, behind its own sign-in. Without
+// [Options.Authorize] it is read-only, and shows everything to whoever can reach it.
+//
+// It is a module of its own, because it draws diagrams with github.com/goccy/go-graphviz.
+package console

@@ -1,0 +1,140 @@
+package console
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/fsmkit/fsmkit/console/internal/inspect"
+	"github.com/fsmkit/fsmkit/console/internal/pages"
+	"github.com/fsmkit/fsmkit/fsm/store"
+)
+
+const timelineSize = 20
+
+func (s *stored[M, S, E]) entryPage(v *visit) error {
+	key, err := v.key(Read)
+	if err != nil {
+		return err
+	}
+	entry, err := s.store.Get(v.r.Context(), key)
+	if corrupt, ok := errors.AsType[*store.CorruptError](err); ok {
+		pages.Write(v.w, http.StatusOK, s.describeCorrupt(v, corrupt))
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	pages.Write(v.w, http.StatusOK, s.describe(v, entry))
+	return nil
+}
+
+func (s *stored[M, S, E]) describe(v *visit, entry store.Entry[M, S]) pages.Entry {
+	key := entry.Key
+	page := pages.Entry{
+		Frame: v.frame, ID: key.ID, Namespace: key.Namespace, Snapshot: s.inspector.Snapshot(entry.Machine, entry.Deadlines),
+		Created: entry.Created, Updated: entry.Updated, Expires: entry.Expires, Diagram: s.diagram(), Timeline: s.timeline(v, entry),
+		URL: v.linkTo("entry", key), ValueURL: v.linkTo("value", key) + "&field=", Seen: sightOf(entry).String(),
+		Override: v.linkIf(Override, "override", key), Purge: v.linkIf(Purge, "purge", key),
+	}
+	page.Title, page.Crumbs, page.Diagram.Active = key.ID+" · "+v.machine, v.crumbs(key), page.Active
+	page.Refresh, page.Revision, page.Hold = refreshPage, page.Seen, v.posted()
+	if page.Problem != nil {
+		page.Warning = "Part of this entry cannot be shown. " + s.quote(page.Problem.Error())
+	}
+	for _, choice := range page.Choices {
+		if choice.Internal {
+			page.Internal = append(page.Internal, choice.Event)
+		} else {
+			page.Events = append(page.Events, pages.Event{Choice: choice, Allowed: v.access.allows(Fire, key.Namespace)})
+		}
+	}
+	return page
+}
+
+// linkIf returns the link to an entry's page for an action, or nothing if the user may not take it.
+func (v *visit) linkIf(action Action, page string, key store.Key) string {
+	if !v.access.allows(action, key.Namespace) {
+		return ""
+	}
+	return v.linkTo(page, key)
+}
+
+func (s *stored[M, S, E]) describeCorrupt(v *visit, corrupt *store.CorruptError) pages.Problem {
+	page := pages.Problem{
+		Frame: v.frame, Heading: corrupt.Key.ID + " does not decode", Detail: s.quote(corrupt.Reason),
+		Text: "What is stored does not fit today’s spec. It stays as it is until the spec accepts it again, or it is overridden or purged.",
+	}
+	page.Title, page.Crumbs = corrupt.Key.ID+" · "+v.machine, v.crumbs(corrupt.Key)
+	for _, remedy := range []pages.Link{
+		{Text: "Override…", URL: v.linkIf(Override, "override", corrupt.Key)},
+		{Text: "Purge…", URL: v.linkIf(Purge, "purge", corrupt.Key)},
+	} {
+		if remedy.URL != "" {
+			page.Remedies = append(page.Remedies, remedy)
+		}
+	}
+	return page
+}
+
+// timeline tells of its own failure, since the rest of the page is of use without it.
+func (s *stored[M, S, E]) timeline(v *visit, entry store.Entry[M, S]) (t pages.Timeline) {
+	cursor := v.query.Get("before")
+	if cursor != "" {
+		t.Newest = v.linkTo("entry", entry.Key)
+	}
+	page, err := s.store.Records(v.r.Context(), entry.Key, store.RecordQuery{Cursor: cursor, Limit: timelineSize, Newest: true})
+	if corrupt, ok := errors.AsType[*store.CorruptError](err); ok {
+		t.Note = "The history does not decode. " + s.quote(corrupt.Reason)
+	} else if errors.Is(err, store.ErrNoHistory) {
+		t.Note = "This store keeps no history."
+	} else if err != nil {
+		t.Note = "The history could not be read. " + v.explain(err).text
+	}
+	if err != nil {
+		return t
+	}
+	// start is the version before the oldest record.
+	start := entry.Machine.Version()
+	for _, record := range page.Records {
+		t.Records, start = append(t.Records, s.describeRecord(record)), record.Version-1
+	}
+	if page.Next != "" {
+		t.Older = v.linkTo("entry", entry.Key, "before", page.Next)
+	} else if t.Complete = true; start > 0 {
+		t.Note = fmt.Sprintf("The moves up to version %d are not kept.", start)
+	}
+	return t
+}
+
+func (s *stored[M, S, E]) describeRecord(record store.Record[E]) inspect.Record {
+	event := inspect.Event{Name: record.EventName}
+	if any(record.Event) != nil {
+		event = s.inspector.Event(record.Event)
+	}
+	return inspect.Record{
+		Version: record.Version, At: record.At, Event: event, Actor: record.Actor, Reason: record.Reason,
+		Timeout: record.Timeout, Override: record.Override, Path: inspect.NewPath(record.Exited(), record.Entered()),
+	}
+}
+
+// valueFile sends all of a field that is too large for its page.
+func (s *stored[M, S, E]) valueFile(v *visit) error {
+	key, err := v.key(Read)
+	if err != nil {
+		return err
+	}
+	entry, err := s.store.Get(v.r.Context(), key)
+	if err != nil {
+		return err
+	}
+	text, ok := s.inspector.Whole(entry.Machine, v.query.Get("field"))
+	if !ok {
+		return errNoPage
+	}
+	v.w.Header().Set("Content-Type", "application/json")
+	v.w.Header().Set("Content-Disposition", `attachment; filename="value.json"`)
+	_, _ = io.WriteString(v.w, text) // the browser has gone
+	return nil
+}

@@ -1,0 +1,48 @@
+package console
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/fsmkit/fsmkit/console/internal/pages"
+	"github.com/fsmkit/fsmkit/fsm/store"
+)
+
+// How often an open page is fetched again. A list costs the store the most.
+const (
+	refreshPage = 3 * time.Second
+	refreshList = 15 * time.Second
+)
+
+func (s *stored[M, S, E]) machinePage(v *visit) error {
+	at, err := v.scope()
+	if err != nil {
+		return err
+	}
+	s.drawn() // so that it is drawn while the entries are counted
+	counted := s.counts.get(v.r.Context(), at, func(ctx context.Context) (map[S]int, error) {
+		return s.store.Count(ctx, store.Query[S]{Namespace: at.namespace, AllNamespaces: at.all})
+	})
+	page := pages.Machine{
+		Frame: v.frame, Name: v.machine, Scope: v.scopeForm(at), Diagram: s.diagram(),
+		All: v.linkIn("list", at), Stuck: v.linkIn("list", at, "stuck", "24h"),
+	}
+	page.Title, page.Refresh = v.machine, refreshPage
+	var counts map[S]int
+	if page.Failed = counted != nil && counted.err != nil; counted != nil && !page.Failed {
+		counts, page.Counted = counted.result, counted.ended
+	}
+	for _, state := range s.inspector.States() {
+		n := counts[S(state.Number)]
+		page.Diagram.Counts = append(page.Diagram.Counts, pages.StateCount{State: state, Count: n, URL: v.linkIn("list", at, "state", state.Name)})
+		if state.Depth == 0 {
+			page.Total += n
+		}
+		if state.Depth == 0 && !state.Final {
+			page.Live += n
+		}
+	}
+	pages.Write(v.w, http.StatusOK, page)
+	return nil
+}

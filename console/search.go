@@ -1,0 +1,124 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/fsmkit/fsmkit/console/internal/inspect"
+	"github.com/fsmkit/fsmkit/console/internal/pages"
+	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/store"
+)
+
+const (
+	pageSize = 25
+	// searchLimit is the most entries that one request looks at.
+	searchLimit = 1000
+)
+
+// A search is the filters of a list. A store has indexes for a namespace, states and one
+// match. Given more, it may read all of its entries to fill a page, so the rest is checked
+// here, where there is a limit.
+type search[S fsm.State] struct {
+	query store.Query[S]
+	// matches are those after the query's, and before is zero or the latest time of a last move.
+	matches []fsm.Match
+	before  time.Time
+}
+
+func (s *stored[M, S, E]) newSearch(at scope, filters *pages.List) (found search[S], err error) {
+	query := store.Query[S]{Namespace: at.namespace, AllNamespaces: at.all, Limit: pageSize, Newest: filters.Stuck == ""}
+	if filters.Stuck != "" {
+		idle, err := time.ParseDuration(filters.Stuck)
+		if err != nil || idle < 0 {
+			return found, refusal("The time since the last move must be a duration, such as 36h.")
+		}
+		found.before = filters.Now.Add(-idle)
+		// A machine that has finished is not stuck.
+		query.States = slices.DeleteFunc(s.def.Table().AllStates(), S.IsFinal)
+	}
+	if filters.State != "" {
+		state, err := s.def.Table().ParseState(filters.State)
+		if err != nil {
+			return found, err
+		}
+		query.States = []S{state}
+	}
+	typed := inspect.Typed{}
+	for name, text := range filters.Indexes.Typed {
+		typed[name] = unquote(text)
+	}
+	matches, err := s.inspector.Matches(typed)
+	if err == nil && len(matches) < len(typed) {
+		err = refusal("The link has a filter on a field that entries cannot be found by.")
+	}
+	if len(matches) > 0 {
+		query.Where, found.matches = matches[:1], matches[1:]
+	}
+	found.query = query
+	return found, err
+}
+
+// run returns what a search finds, and how many entries it looked at.
+func (s *stored[M, S, E]) run(ctx context.Context, search search[S]) (found store.Page[M, S], searched int, err error) {
+	for query := search.query; ; query.Cursor = found.Next {
+		page, err := s.store.List(ctx, query)
+		if err != nil {
+			return found, searched, err
+		}
+		found.Corrupt, found.Next = append(found.Corrupt, page.Corrupt...), page.Next
+		for _, entry := range page.Entries {
+			if s.passes(search, entry) {
+				found.Entries = append(found.Entries, entry)
+			}
+		}
+		// The oldest come first, and none that is younger than the time asked for can be stuck.
+		isOld := func(entry store.Entry[M, S]) bool { return entry.Created.Before(search.before) }
+		if !search.before.IsZero() && len(page.Entries) > 0 && !slices.ContainsFunc(page.Entries, isOld) {
+			found.Next = ""
+		}
+		if searched += pageSize; found.Next == "" || len(found.Entries)+len(found.Corrupt) >= pageSize || searched >= searchLimit {
+			return found, searched, nil
+		}
+	}
+}
+
+func (s *stored[M, S, E]) passes(search search[S], entry store.Entry[M, S]) bool {
+	met := s.def.Matches(entry.Machine)
+	return (search.before.IsZero() || entry.Updated.Before(search.before)) &&
+		!slices.ContainsFunc(search.matches, func(match fsm.Match) bool { return !slices.Contains(met, match) })
+}
+
+// findByID looks in each namespace of a scope that can be known.
+func (s *stored[M, S, E]) findByID(v *visit, at scope, page *pages.List) error {
+	namespaces, id := []string{at.namespace}, unquote(page.ID)
+	page.Empty = fmt.Sprintf("None has the id %s.", inspect.Shorten(page.ID, store.MaxKeyLength))
+	if at.all {
+		// A store can neither list its namespaces nor find an id across them.
+		newest, err := s.store.List(v.r.Context(), store.Query[S]{AllNamespaces: true, Newest: true, Limit: pageSize})
+		if err != nil {
+			return err
+		}
+		for _, entry := range newest.Entries {
+			namespaces = append(namespaces, entry.Key.Namespace)
+		}
+		if newest.Next != "" {
+			page.Empty += " Only the namespaces of the newest entries were searched. To search another, filter by it first."
+		}
+	}
+	slices.Sort(namespaces)
+	for _, namespace := range slices.Compact(namespaces) {
+		entry, err := s.store.Get(v.r.Context(), store.Key{Namespace: namespace, ID: id})
+		if corrupt, ok := errors.AsType[*store.CorruptError](err); ok {
+			page.Rows = append(page.Rows, s.corruptRow(v, corrupt))
+		} else if err == nil {
+			page.Rows = append(page.Rows, s.row(v, entry))
+		} else if !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
+	}
+	return nil
+}
