@@ -16,6 +16,13 @@ func (d *Definition[M, S, E]) ParseEvent(name string, args json.RawMessage) (E, 
 	return d.table.ParseEvent(name, args)
 }
 
+// LoadEvent is [Definition.ParseEvent] for an event that was stored, perhaps under
+// an earlier spec: it passes over a retired argument, and gives a missing one its
+// backfill. Do not use it for requests.
+func (d *Definition[M, S, E]) LoadEvent(name string, args json.RawMessage) (E, error) {
+	return d.table.LoadEvent(name, args)
+}
+
 // MarshalEvent returns what [Definition.ParseEvent] needs to rebuild e: its
 // name, and its arguments without the transient ones. It fails on an argument
 // that JSON cannot bring back.

@@ -147,7 +147,7 @@ func (d *Definition[M, S, E]) Reschedule(deadlines []Deadline[S], move Move[M, S
 
 // reschedule appends the deadlines to next. It asks for the time only if a clock starts.
 func (d *Definition[M, S, E]) reschedule(next, deadlines []Deadline[S], move *Move[M, S, E], clockNow func() time.Time) []Deadline[S] {
-	for _, deadline := range deadlines {
+	for _, deadline := range d.followSplits(move.Before, deadlines) {
 		if clock := d.clock(move.After, deadline); clock != nil && !d.stops(move, clock) {
 			next = append(next, deadline)
 		}
@@ -184,10 +184,30 @@ func (d *Definition[M, S, E]) Due(m M, deadlines []Deadline[S], now time.Time) (
 // standing returns those of deadlines that belong to m's state, in firing
 // order. It copies the slice only to change it.
 func (d *Definition[M, S, E]) standing(m M, deadlines []Deadline[S]) []Deadline[S] {
+	deadlines = d.followSplits(m, deadlines)
 	obsolete := func(deadline Deadline[S]) bool { return d.clock(m, deadline) == nil }
 	if slices.ContainsFunc(deadlines, obsolete) || !slices.IsSortedFunc(deadlines, d.firingOrder) {
 		deadlines = slices.DeleteFunc(slices.Clone(deadlines), obsolete)
 		slices.SortFunc(deadlines, d.firingOrder)
+	}
+	return deadlines
+}
+
+// followSplits gives a deadline that was stored under the name of a split state to the state
+// that has taken m. Its name alone was parsed, without the conditions. It copies the slice
+// only to change it.
+func (d *Definition[M, S, E]) followSplits(m M, deadlines []Deadline[S]) []Deadline[S] {
+	if d.table.Changed == nil {
+		return deadlines
+	}
+	for i, deadline := range deadlines {
+		for _, heir := range d.table.Coheirs(deadline.State) {
+			if m.In(heir) && !m.In(deadline.State) {
+				deadlines = slices.Clone(deadlines)
+				deadlines[i].State = heir
+				break
+			}
+		}
 	}
 	return deadlines
 }

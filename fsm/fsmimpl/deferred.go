@@ -49,7 +49,7 @@ func UnmarshalDeferred[Q ~[]E, S ~uint16, E any](t *Table[S, E], src []byte, eve
 		var e E
 		err := heldObject.Decode(item, reflect.ValueOf(&held).Elem())
 		if err == nil {
-			e, err = t.ParseEvent(held.Event, held.Args)
+			e, err = t.LoadEvent(held.Event, held.Args)
 		}
 		if err != nil {
 			return fmt.Errorf("held event %d: %w", i+1, err)

@@ -10,6 +10,6 @@ const (
 	// SupportsVersion1 is for files that fill in Table.Rows themselves.
 	SupportsVersion1 = true
 	// SupportsVersion2 is for files that give Table.Transitions in their place, and whose
-	// Code may also be a Chart, Regions, Settling, Timed or Indexed.
+	// Code may also be a Chart, Regions, Settling, Timed, Indexed or Changed.
 	SupportsVersion2 = true
 )

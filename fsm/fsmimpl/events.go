@@ -12,7 +12,15 @@ import (
 
 // ParseEvent is fsm.Definition.ParseEvent.
 func (t *Table[S, E]) ParseEvent(name string, args json.RawMessage) (E, error) {
-	var none E
+	return t.decodeEvent(name, args, false)
+}
+
+// LoadEvent is fsm.Definition.LoadEvent.
+func (t *Table[S, E]) LoadEvent(name string, args json.RawMessage) (E, error) {
+	return t.decodeEvent(name, args, true)
+}
+
+func (t *Table[S, E]) decodeEvent(name string, args json.RawMessage, stored bool) (none E, err error) {
 	event, ok := t.Event(name)
 	if !ok {
 		return none, t.invalid("unknown event %q", sentinel.Shorten(name))
@@ -20,8 +28,18 @@ func (t *Table[S, E]) ParseEvent(name string, args json.RawMessage) (E, error) {
 	if args = bytes.TrimSpace(args); len(args) == 0 || codec.IsNull(args) {
 		args = []byte("{}")
 	}
+	switch {
+	case t.changes == nil:
+	case stored:
+		args, err = t.changes.Events[event.Name].update(event.Args, args)
+	default:
+		err = t.changes.checkArguments(event.Zero, event.Args, args)
+	}
 	value := reflect.New(reflect.TypeOf(event.Zero)).Elem()
-	if err := codec.Arguments(event.Args).Decode(args, value); err != nil {
+	if err == nil {
+		err = codec.Arguments(event.Args).Decode(args, value)
+	}
+	if err != nil {
 		return none, t.invalid("event %s: %v", event.Name, err)
 	}
 	e, _ := reflect.TypeAssert[E](value)

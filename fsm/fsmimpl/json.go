@@ -76,13 +76,13 @@ func UnmarshalMachine[M any, S ~uint16, E, D any](t *Table[S, E], src []byte, m 
 	if err := envelopeObject.Decode(src, reflect.ValueOf(&stored).Elem()); err != nil {
 		return fmt.Errorf("%s: decoding: %w", t.Name, err)
 	}
-	state, err := t.ParseState(stored.State)
+	state, fields, err := t.loadData("", stored.State, stored.Data)
 	if err != nil {
 		return err
 	}
 	var data D
-	if stored.Data != nil {
-		if err := t.decodeData(stored.Data, t.data, state, reflect.ValueOf(&data).Elem()); err != nil {
+	if fields != nil {
+		if err := t.decodeData(fields, t.data, state, reflect.ValueOf(&data).Elem()); err != nil {
 			return fmt.Errorf("%s: decoding the data of state %s: %w", t.Name, stored.State, err)
 		}
 	}
@@ -124,12 +124,12 @@ func UnmarshalRecord[S ~uint16, E, D any](t *Table[S, E], history string, src []
 	if err := recordObject.Decode(src, reflect.ValueOf(&stored).Elem()); err != nil {
 		return err
 	}
-	recorded, err := t.ParseState(stored.State)
+	recorded, fields, err := t.loadData(history, stored.State, stored.Data)
 	if err != nil {
 		return err
 	}
 	var decoded D
-	if err := t.decodeData(stored.Data, t.record(history), recorded, reflect.ValueOf(&decoded).Elem()); err != nil {
+	if err := t.decodeData(fields, t.record(history), recorded, reflect.ValueOf(&decoded).Elem()); err != nil {
 		return err
 	}
 	*state, *data = recorded, decoded

@@ -39,6 +39,11 @@ func (t *Table[S, E]) HasRegions() bool {
 // IsLeaf reports whether s has no states inside it.
 func (t *Table[S, E]) IsLeaf(s S) bool { return len(t.tree[s].children) == 0 }
 
+// hasField reports whether s is a region with a choice of states, which is then a data field.
+func (t *Table[S, E]) hasField(s S) bool {
+	return t.States[t.States[s].Parent].Parallel && !t.States[s].Parallel && !t.IsLeaf(s)
+}
+
 // Locate says how to tell whether s is active: it is if the field of region, or for
 // zero the machine's state, is [Table.In] anchor.
 func (t *Table[S, E]) Locate(s S) (region, anchor S) {
@@ -80,7 +85,7 @@ func (t *Table[S, E]) AppendActive(states []S, outer, value S, stateOf func(regi
 	}
 	for _, region := range t.tree[value].children {
 		inner := region
-		if !t.States[region].Parallel && !t.IsLeaf(region) {
+		if t.hasField(region) {
 			inner = stateOf(region)
 		}
 		states = t.AppendActive(append(states, region), region, inner, stateOf)

@@ -127,5 +127,9 @@ func (t *Table[S, E]) keepActive(l *layout[S], state S, data reflect.Value) erro
 // record returns the layout of the named history's record.
 func (t *Table[S, E]) record(history string) *layout[S] {
 	t.once.Do(t.index)
-	return t.records[slices.IndexFunc(t.Histories, func(h History[S]) bool { return h.Name == history })]
+	return t.records[t.historyIndex(history)]
+}
+
+func (t *Table[S, E]) historyIndex(name string) int {
+	return slices.IndexFunc(t.Histories, func(h History[S]) bool { return h.Name == name })
 }

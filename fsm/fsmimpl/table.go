@@ -28,6 +28,8 @@ type Table[S ~uint16, E any] struct {
 	Rows []Row[S]
 	// Indexes describes the fields with "index: true".
 	Indexes []Index
+	// Changed is the Code, if the spec has that part.
+	Changed Changed[S]
 	// Fingerprint changes with every edit of the spec that can change what a move
 	// does or what is saved. Files of the first release have none.
 	Fingerprint string
@@ -43,6 +45,8 @@ type Table[S ~uint16, E any] struct {
 	// data and records lay out the structs of a [Chart], in place of saved.
 	data    *layout[S]
 	records []*layout[S] // by history
+	// changes is nil unless Changed is set.
+	changes *changeIndex[S]
 }
 
 // A Field describes a member of a generated struct.
@@ -50,7 +54,8 @@ type Field = codec.Field
 
 // A State describes one state, or the machine itself.
 type State[S ~uint16] struct {
-	Name   string
+	Name string
+	// Was has its former names, also those that it takes only on a condition.
 	Was    []string
 	Parent S
 	// Initial is where entering a parent goes on to, unless a history decides, and Final
@@ -152,6 +157,9 @@ func (t *Table[S, E]) index() {
 		for _, name := range append([]string{state.Name}, state.Was...) {
 			t.states[name] = S(s + 1)
 		}
+	}
+	if t.Changed != nil {
+		t.indexChanges()
 	}
 	if t.HasRegions() || len(t.Histories) > 0 || slices.ContainsFunc(t.Transitions, func(row Transition[S]) bool { return row.Defer || len(row.Events) == 0 }) {
 		t.indexLayouts()

@@ -71,7 +71,7 @@ func (o Object) CheckKeys(src []byte) error {
 }
 
 func (o Object) find(key []byte) int {
-	return slices.IndexFunc(o.members, func(m member) bool { return m.Name == string(key) || slices.Contains(m.Was, string(key)) })
+	return slices.IndexFunc(o.members, func(m member) bool { return m.IsNamed(key) })
 }
 
 func (o Object) unknown(key []byte) error {

@@ -35,6 +35,7 @@ func (e *emitter) definition() {
 	e.codeTimeout()
 	e.codeMatches()
 	e.codeChart()
+	e.codeChanges()
 }
 
 func (e *emitter) chartAliases() {

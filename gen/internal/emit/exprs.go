@@ -44,6 +44,8 @@ type inputs struct {
 	params map[*model.Field]string
 	// next has the new values that stand in for data fields in an invariant.
 	next map[*model.Field]string
+	// load is set for an expression that loading evaluates. params then has all that it reads.
+	load *model.LoadExpr
 }
 
 // A translation rewrites one expression for one place.
@@ -115,6 +117,9 @@ func (t translation) replacement(n ast.Node) snippet {
 func (t translation) selector(sel goexpr.Selector) snippet {
 	if path, ok := t.n.Qualifiers[sel.X]; ok {
 		return snippet{{path, sel.Name}}
+	}
+	if t.load != nil && sel.X == t.load.Input() {
+		return text(t.params[model.FindField(t.load.Readable(), sel.Name)])
 	}
 	if field := t.m.Field(sel.Name); sel.X == goexpr.Data && field != nil {
 		if value, ok := t.next[field]; ok {

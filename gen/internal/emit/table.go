@@ -34,6 +34,9 @@ func (e *emitter) runtimeTable() {
 		if indexed := e.indexedFields(); len(indexed) > 0 {
 			entries = append(entries, keyed("Indexes", jen.Index().Qual(names.Impl, "Index").Values(each(indexed, e.indexEntry)...)))
 		}
+		if e.hasChanges() {
+			entries = append(entries, keyed("Changed", jen.Id(e.n.Code).Values()))
+		}
 		entries = append(entries, keyed("Fingerprint", jen.Lit(fingerprint.Of(e.m))))
 	}
 	e.declare(fmt.Sprintf("%s describes the spec to the runtime.", e.n.Table),

@@ -53,7 +53,7 @@ func (e *emitter) members(fields []*model.Field, doc func(*model.Field) string) 
 		if taggable.MatchString(field.Text) {
 			tag = field.Text
 		}
-		if field.IsMaintained() {
+		if field.IsMaintained() || field.OmitZero {
 			tag += ",omitzero"
 		}
 		if tag == "" {
@@ -72,6 +72,9 @@ func fieldTable(fields []*model.Field) jen.Code {
 		}
 		if field.IsMaintained() {
 			entry = append(entry, keyed("Optional", jen.True()), keyed("OmitZero", jen.True()))
+		}
+		if field.OmitZero {
+			entry = append(entry, keyed("OmitZero", jen.True()))
 		}
 		if field.Transient {
 			entry = append(entry, keyed("Transient", jen.True()))
@@ -114,9 +117,11 @@ func (e *emitter) structType(t *model.Type) {
 	e.function("MarshalJSON encodes the fields that are not transient, under their names in the spec.",
 		method(v, t.Go, "MarshalJSON").Params().Params(jen.Index().Byte(), jen.Error()),
 		returns(jen.Qual(names.Impl, "MarshalStruct").Call(codec, jen.Id(v))))
-	e.function("UnmarshalJSON accepts the fields' names and former names, and no others.",
-		method(v, "*"+t.Go, "UnmarshalJSON").Params(jen.Id(src).Index().Byte()).Error(),
-		returns(jen.Qual(names.Impl, "UnmarshalStruct").Call(codec, jen.Id(src), jen.Id(v))))
+	doc, decode := "UnmarshalJSON accepts the fields' names and former names, and no others.", jen.Qual(names.Impl, "UnmarshalStruct").Call(codec, jen.Id(src), jen.Id(v))
+	if typeHasChanges(t) {
+		doc, decode = "UnmarshalJSON loads what this spec or an earlier one stored.", jen.Qual(names.Impl, "LoadStruct").Call(e.table(), jen.Id(src), jen.Id(v))
+	}
+	e.function(doc, method(v, "*"+t.Go, "UnmarshalJSON").Params(jen.Id(src).Index().Byte()).Error(), returns(decode))
 }
 
 func (e *emitter) enumType(t *model.Type) {

@@ -25,6 +25,9 @@ type cluster struct {
 func groups(s *typecheck.Spec) []Group {
 	var clusters []cluster
 	for _, expr := range s.Exprs {
+		if expr.Load != nil {
+			continue
+		}
 		if expr.Target == nil {
 			for _, condition := range conditions(expr.Syntax) {
 				clusters = join(clusters, clusterOf(condition, s.Info))

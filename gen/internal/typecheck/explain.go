@@ -17,7 +17,7 @@ import (
 var (
 	// probeWords would tell the user about the probe rather than the spec.
 	probeWords      = strings.NewReplacer(" in variable declaration", "", " in assignment", "", "_time_.", "time.", "\n\t", " ")
-	selectors       = regexp.MustCompile(`\b(data|event)\.[\pL\pN_]+`)
+	selectors       = regexp.MustCompile(`\b(data|event)\.[\pL\pN_]+|\b_[\pL\pN_]+_\d+_`)
 	undefinedMember = regexp.MustCompile(`^undefined: ([\pL\pN_]+)\.([\pL\pN_]+)$`)
 	undefined       = regexp.MustCompile(`^undefined: ([\pL\pN_]+)$`)
 )
@@ -59,7 +59,7 @@ func (f *probeFile) hint(p *probe, message, rest string, pkg *types.Package) str
 	}
 	isLiteral := len(expr.Reads(goexpr.Data))+len(expr.Reads(goexpr.Event)) == 0 && !strings.ContainsAny(expr.Text, "\"`(")
 	stringHint := "; a Go string is written '" + strings.ReplaceAll(strconv.Quote(expr.Text), "'", "''") + "'"
-	wantsString := isLiteral && p.Target != nil && isString(f.fieldType(p.Target, pkg))
+	wantsString := isLiteral && isString(f.targetType(p, pkg))
 	elsewhere, leftOut := f.declared[name]
 	switch {
 	case leftOut && !strings.HasSuffix(elsewhere.Filename, "_test.go"):
@@ -70,9 +70,11 @@ func (f *probeFile) hint(p *probe, message, rest string, pkg *types.Package) str
 		return stringHint
 	case name == "":
 		return ""
+	case p.Load != nil && model.FindField(p.Load.Readable(), name) != nil:
+		return "; did you mean " + p.Load.Input() + "." + name + "?"
 	case p.use.event != nil && model.FindField(p.use.event.Args, name) != nil:
 		return "; did you mean event." + name + "?"
-	case p.field == nil && f.Machine.Field(name) != nil:
+	case p.field == nil && p.Load == nil && f.Machine.Field(name) != nil:
 		return "; did you mean data." + name + "?"
 	case name == "null":
 		return "; did you mean nil?"
@@ -99,10 +101,13 @@ func (f *probeFile) memberHint(qualifier, name string, pkg *types.Package) strin
 	return ""
 }
 
-// fieldType returns the type of a data field, or nil if it has none.
-func (f *probeFile) fieldType(field *model.Field, pkg *types.Package) types.Type {
-	if data := pkg.Scope().Lookup(f.Names.Data); data != nil {
-		if member, _, _ := types.LookupFieldOrMethod(data.Type(), false, pkg, field.Go); member != nil {
+// targetType returns the type of the field that an expression is assigned to, or nil.
+func (f *probeFile) targetType(p *probe, pkg *types.Package) types.Type {
+	if p.Load != nil && p.Load.Target != nil {
+		return pkg.Scope().Lookup(f.variables[p.Load.Target]).Type()
+	}
+	if data := pkg.Scope().Lookup(f.Names.Data); data != nil && p.Target != nil {
+		if member, _, _ := types.LookupFieldOrMethod(data.Type(), false, pkg, p.Target.Go); member != nil {
 			return member.Type()
 		}
 	}

@@ -48,14 +48,14 @@ func Output(pkg *gopkg.Package, inputs []Input, scope *names.Scope, report *sour
 	return nil
 }
 
-// describesToRuntime reports whether a variable is a literal of the runtime's types.
+// describesToRuntime reports whether a declaration is a literal of the runtime's types.
 func describesToRuntime(u Input, variable string) bool {
 	for _, codec := range u.Names.Codecs {
 		if variable == codec {
 			return true
 		}
 	}
-	return variable == u.Names.Table
+	return variable == u.Names.Table || variable == u.Names.Code+".Changes"
 }
 
 // declaredAt returns the first name of the declaration around pos.

@@ -2,6 +2,7 @@ package typecheck
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -27,6 +28,8 @@ type probeFile struct {
 	syntax *ast.File
 	// declared has the names in all the package's files, in this build or not.
 	declared map[string]token.Position
+	// variables has the one that stands for each field which loading reads or computes.
+	variables map[*model.Field]string
 }
 
 // A probe is one declaration, of one of three kinds.
@@ -80,9 +83,11 @@ func newProbeFile(pkg *gopkg.Package, u Input) *probeFile {
 	// Under a name that no spec would use, so that it cannot lean on this import.
 	fmt.Fprintf(&f.src, "import _time_ %q\n", names.Time)
 
+	loads := m.LoadExprs()
+	f.nameVariables(loads)
 	for field := range m.Declarations() {
 		if !field.Type.Bad {
-			f.write(&probe{field: field}, "var _ ", "\n")
+			f.write(&probe{field: field}, "var "+cmp.Or(f.variables[field], "_")+" ", "\n")
 		}
 	}
 	for _, row := range m.Rows {
@@ -102,6 +107,9 @@ func newProbeFile(pkg *gopkg.Package, u Input) *probeFile {
 	}
 	for _, event := range m.Events {
 		f.addFills(event)
+	}
+	for _, x := range loads {
+		f.addLoad(x)
 	}
 	return f
 }
@@ -166,10 +174,14 @@ func (f *probeFile) write(p *probe, before, after string) {
 	for n := range ast.Preorder(expr.Node) {
 		sel, ok := expr.Selector(n)
 		if field := f.selected(sel, p); ok && field != nil {
-			f.src.WriteString(expr.Source(cursor, sel.Node.Sel.Pos()) + field.Go)
+			text, name, spelled := expr.Source(cursor, sel.Node.Sel.Pos()), field.Go, sel.X+"."+field.Go
+			if p.Load != nil {
+				text, name, spelled = expr.Source(cursor, n.Pos()), f.variables[field], f.variables[field]
+			}
+			f.src.WriteString(text + name)
 			cursor = n.End()
 			p.anchors = append(p.anchors, anchor{f.src.Len(), expr.Offset(cursor)})
-			p.spelled = append(p.spelled, sel.X+"."+field.Go, sel.X+"."+sel.Name)
+			p.spelled = append(p.spelled, spelled, sel.X+"."+sel.Name)
 		}
 	}
 	f.src.WriteString(expr.Source(cursor, expr.Node.End()) + after)
@@ -177,6 +189,8 @@ func (f *probeFile) write(p *probe, before, after string) {
 
 func (f *probeFile) selected(sel goexpr.Selector, p *probe) *model.Field {
 	switch {
+	case p.Load != nil && sel.X == p.Load.Input():
+		return model.FindField(p.Load.Readable(), sel.Name)
 	case sel.X == goexpr.Data:
 		return f.Machine.Field(sel.Name)
 	case sel.X == goexpr.Event && p.use.event != nil:
@@ -218,7 +232,7 @@ func subjectOf(decl ast.Decl) ast.Expr {
 // isNamedBool reports whether p is a condition of a type such as "type Flag bool".
 func (p *probe) isNamedBool(info *types.Info) bool {
 	_, named := types.Unalias(info.TypeOf(p.subject)).(*types.Named)
-	return named && p.use.expr != nil && p.Target == nil && p.TimeoutOf == nil && BasicInfo(info.TypeOf(p.subject))&types.IsBoolean != 0
+	return named && p.use.expr != nil && p.Target == nil && p.TimeoutOf == nil && (p.Load == nil || p.Load.Target == nil) && BasicInfo(info.TypeOf(p.subject))&types.IsBoolean != 0
 }
 
 // unchecked returns the types and expressions that the checker gave no type.

@@ -54,6 +54,8 @@ type Place struct {
 	Target *model.Field
 	// TimeoutOf is set for the duration or the instant of a state's timeout.
 	TimeoutOf *model.State
+	// Load is set for a backfill, and for a condition that loading evaluates.
+	Load *model.LoadExpr
 }
 
 // A Fill is an event's argument that fills the data field of the same name.

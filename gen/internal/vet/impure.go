@@ -133,6 +133,9 @@ func warnImpure(expr *typecheck.Expr, info *types.Info, helpers impureHelpers, r
 }
 
 func allowsImpure(place typecheck.Place) bool {
+	if x := place.Load; x != nil {
+		return x.State != nil && x.State.Allows(source.ImpureExpression) || x.Event != nil && slices.Contains(x.Event.Allow, source.ImpureExpression)
+	}
 	if place.Row != nil && place.Row.Auto {
 		return !place.Row.Any && !slices.ContainsFunc(place.Row.From, func(s *model.State) bool { return !s.Allows(source.ImpureExpression) })
 	}
@@ -149,6 +152,8 @@ func advice(place typecheck.Place, fact outsideFact) string {
 		return fmt.Sprintf("a replay of this move can end differently, and nothing tries the row when that changes; give an event an argument, as in %s, and set a field from it", argument)
 	case place.Row != nil:
 		return fmt.Sprintf("a replay of this move can end differently; give the event an argument, as in %s, and read event.%s", argument, fact.argument)
+	case place.Load != nil:
+		return "what was stored can load differently each time, and in each process; use a fixed value, or one that follows from the stored fields"
 	case place.TimeoutOf != nil:
 		return fmt.Sprintf("one machine can get different deadlines; give an event an argument, as in %s, and set a field from it", argument)
 	default:

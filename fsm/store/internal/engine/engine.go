@@ -121,7 +121,7 @@ func (g *Engine[M, S, E]) Decode(encoded []byte) (m M, err error) {
 // LoadEvent returns an event that was stored, perhaps under an earlier spec.
 func (g *Engine[M, S, E]) LoadEvent(name, args string) (e E, err error) {
 	defer Rescue(&err)
-	return g.ParseEvent(name, []byte(args))
+	return g.Definition.LoadEvent(name, []byte(args))
 }
 
 // Rescue turns a panic into an error, when deferred.
