@@ -112,6 +112,13 @@ func generateText(t *testing.T, src []byte) []byte {
 	return files[0].Content
 }
 
+func TestBackfillsNeedNoRuntimeToBeGenerated(t *testing.T) {
+	t.Parallel()
+	if got := generateText(t, readFile(t, "../fsm/internal/testmachines/changed/parcel.yaml")); !bytes.Contains(got, []byte("Changes()")) {
+		t.Errorf("the output has no changes:\n%s", got)
+	}
+}
+
 func readFile(t *testing.T, path string) []byte {
 	t.Helper()
 	content, err := os.ReadFile(path)

@@ -71,7 +71,7 @@ func (o Object) CheckKeys(src []byte) error {
 }
 
 func (o Object) find(key []byte) int {
-	return slices.IndexFunc(o.members, func(m member) bool { return m.IsNamed(key) })
+	return slices.IndexFunc(o.members, func(m member) bool { return m.isNamed(key) })
 }
 
 func (o Object) unknown(key []byte) error {

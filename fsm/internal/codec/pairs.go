@@ -38,11 +38,11 @@ func (all Pairs) Join() []byte {
 
 // Index returns the place of a field, under its name or a former one, or -1.
 func (all Pairs) Index(field *Field) int {
-	return slices.IndexFunc(all, func(pair Pair) bool { return field.IsNamed(pair.Key) })
+	return slices.IndexFunc(all, func(pair Pair) bool { return field.isNamed(pair.Key) })
 }
 
-// IsNamed reports whether key is the name of f, or a former one.
-func (f *Field) IsNamed(key []byte) bool {
+// isNamed reports whether key is the name of f, or a former one.
+func (f *Field) isNamed(key []byte) bool {
 	return f.Name == string(key) || slices.Contains(f.Was, string(key))
 }
 

@@ -137,7 +137,7 @@ func (s *Store[M, S, E]) decode(r *row) (*loaded[M, S], *store.CorruptError) {
 	if err != nil {
 		return nil, &store.CorruptError{Key: r.key, Reason: err.Error()}
 	}
-	if !slices.Contains(s.names.of[m.State()], r.state) || r.version != int64(m.Version()) {
+	if !s.mayBeStoredAs(m, r.state) || r.version != int64(m.Version()) {
 		reason := fmt.Sprintf("its columns say state %.200s at version %d, and its value says %v at %d", r.state, r.version, m.State(), m.Version())
 		return nil, &store.CorruptError{Key: r.key, Reason: reason}
 	}
@@ -147,6 +147,13 @@ func (s *Store[M, S, E]) decode(r *row) (*loaded[M, S], *store.CorruptError) {
 		return nil, &store.CorruptError{Key: r.key, Reason: "its deadlines: " + err.Error()}
 	}
 	return l, nil
+}
+
+// mayBeStoredAs reports whether a name is that of m's state, or of an active one that a
+// later spec has put in a region.
+func (s *Store[M, S, E]) mayBeStoredAs(m M, name string) bool {
+	return slices.Contains(s.names.of[m.State()], name) ||
+		slices.ContainsFunc(s.names.states[name], func(state S) bool { return m.In(state) && s.engine.Table().In(state, m.State()) })
 }
 
 // jsonText is for lists of numbers and strings, which always encode.

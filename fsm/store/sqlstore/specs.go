@@ -21,6 +21,8 @@ var ErrUpgradeNeeded = errors.New("sqlstore: the entries need an Upgrade")
 type description struct {
 	Indexes []string `json:"indexes,omitzero"`
 	Regions []string `json:"regions,omitzero"`
+	// Leaves has those of the regions that have no states inside them.
+	Leaves []string `json:"leaves,omitzero"`
 }
 
 // A knownSpec is one that some process has opened the tables with.
@@ -43,9 +45,11 @@ func (s *Store[M, S, E]) describe() (d description) {
 	for _, index := range table.Indexes {
 		d.Indexes = append(d.Indexes, index.Name)
 	}
-	for _, state := range table.States[1:] {
-		if table.States[state.Parent].Parallel {
-			d.Regions = append(d.Regions, state.Name)
+	for _, region := range table.AllStates() {
+		if state := table.States[region]; table.States[state.Parent].Parallel {
+			if d.Regions = append(d.Regions, state.Name); table.IsLeaf(region) {
+				d.Leaves = append(d.Leaves, state.Name)
+			}
 		}
 	}
 	return d
@@ -104,11 +108,14 @@ func (s *Store[M, S, E]) knownSpecs(ctx context.Context, fresh bool) (specs []kn
 // alike returns the specs whose index rows can stand for this one's: they have the same
 // regions, and index too if that is set. upgraded is whether any of them is.
 func (s *Store[M, S, E]) alike(known []knownSpec, index *fsmimpl.Index) (specs []int64, upgraded bool) {
-	regions := s.describe().Regions
-	for _, k := range known {
-		sameRegions := len(k.Regions) == len(regions) && !slices.ContainsFunc(regions, func(region string) bool {
-			return !slices.ContainsFunc(s.names.of[s.names.states[region][0]], func(name string) bool { return slices.Contains(k.Regions, name) })
+	ours := s.describe()
+	same := func(regions, theirs []string) bool {
+		return len(theirs) == len(regions) && !slices.ContainsFunc(regions, func(region string) bool {
+			return !slices.ContainsFunc(s.names.of[s.names.states[region][0]], func(name string) bool { return slices.Contains(theirs, name) })
 		})
+	}
+	for _, k := range known {
+		sameRegions := same(ours.Regions, k.Regions) && same(ours.Leaves, k.Leaves)
 		if sameRegions && (index == nil || slices.ContainsFunc(k.Indexes, func(name string) bool { return name == index.Name || slices.Contains(index.Was, name) })) {
 			specs, upgraded = append(specs, k.spec), upgraded || k.upgraded
 		}

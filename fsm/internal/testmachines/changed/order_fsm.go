@@ -760,7 +760,7 @@ func (v *OrderAgainRecord) Scan(src any) error {
 	return fsmimpl.ScanColumn(v, src)
 }
 
-// OrderDeferred is the events that a [Order] holds, oldest first.
+// OrderDeferred is the held events of one [Order], oldest first.
 type OrderDeferred []OrderEvent
 
 // MarshalJSON encodes the events with their arguments.
@@ -995,8 +995,8 @@ func (orderCode) Fire(o *Order, e OrderEvent) error {
 	return o.Fire(e)
 }
 
-// Apply fires the event on a copy. If the state has several rows for it, it
-// also returns the one that was taken.
+// Apply fires the event on a copy. To learn the rows that are taken, the
+// runtime calls Step.
 func (orderCode) Apply(o Order, e OrderEvent) (Order, int, error) {
 	err := o.Fire(e)
 	return o, 0, err
