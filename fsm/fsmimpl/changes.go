@@ -6,7 +6,7 @@ import "reflect"
 // state has. What an earlier spec stored is first rewritten as today's JSON, and then
 // decoded like any other.
 type Changed[S ~uint16] interface {
-	// Changes is called once. It is a method for the reason that Code is an interface.
+	// Changes is a method for the reason that Code is an interface.
 	Changes() Changes[S]
 }
 

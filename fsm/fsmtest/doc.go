@@ -23,5 +23,8 @@
 //   - final states absorb;
 //   - machines and events come back from JSON, and a replayed move ends the same.
 //
+// Last, it undoes each backfill and split in the JSON that it has saved, and checks
+// that loading the result does not panic and gives the same each time.
+//
 // It imports fsm and rapid. Only tests should import it.
 package fsmtest

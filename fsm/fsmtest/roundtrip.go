@@ -61,6 +61,7 @@ func (r *run) saveAndLoad(m machine) *violation {
 	if how := r.differs(m, loaded); how != "" {
 		return violated(jsonRoundTrips, "after saving and loading, %s", how)
 	}
+	r.keepSample(m, document)
 	return nil
 }
 

@@ -19,6 +19,7 @@ const mostVariants = 256
 type run struct {
 	*subject
 	settings
+	changeTests
 	builder *values.Builder
 	events  []*event
 	// data is the domain of starting data, and starts its valid edges.
@@ -93,6 +94,7 @@ func newRun(s *subject, suite settings) *run {
 func (r *run) all() *failure {
 	r.chooseEvents()
 	r.chooseData()
+	r.chooseChanges()
 	if len(r.builder.Problems) > 0 {
 		return nil
 	}
@@ -109,7 +111,11 @@ func (r *run) all() *failure {
 	if f := r.exploreAll(); f != nil {
 		return f
 	}
-	return r.walks()
+	if f := r.walks(); f != nil {
+		return f
+	}
+	r.loadEarlierForms()
+	return nil
 }
 
 func (r *run) chooseEvents() {

@@ -19,6 +19,7 @@ type subject struct {
 	states   []fsmimpl.State[uint16]
 	declared []fsmimpl.Event[fsm.Event]
 	rows     []rowFromState
+	earlier  earlierSpecs
 
 	construct    func(data reflect.Value) (machine, error)
 	load         func(document []byte) (machine, error)
@@ -90,6 +91,7 @@ func newSubject[M Machine[S, D], S fsm.State, E fsm.Event, D any](d *fsm.Definit
 		timeouts:     func(made move) { d.Timeouts(made.value.(fsm.Move[M, S, E])) },
 	}
 	copyTable(s, d)
+	s.earlier = copyChanges(d)
 	return s
 }
 

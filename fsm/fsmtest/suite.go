@@ -64,6 +64,7 @@ func Type[T any](g *rapid.Generator[T]) Generator { return Field("", g) }
 
 // Field draws one member of a struct from g. The name is in Go's terms, without
 // a package: "TaskData.Progress", "TaskEventReport.Message" or "Fault.Kind".
+// A retired field goes by its name in the spec: "OrderData.amount".
 // It takes precedence over [Type].
 func Field[T any](name string, g *rapid.Generator[T]) Generator {
 	return Generator{name, values.Custom{Type: reflect.TypeFor[T](), Example: func(seed int) reflect.Value {

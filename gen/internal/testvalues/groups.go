@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/fsmkit/fsmkit/gen/internal/typecheck"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
 // A cluster is the fields and constants of one condition or assignment, or of
@@ -26,6 +27,11 @@ func groups(s *typecheck.Spec) []Group {
 	var clusters []cluster
 	for _, expr := range s.Exprs {
 		if expr.Load != nil {
+			// Each field stays in a group of its own, so that moves get no more combinations.
+			c := clusterOf(expr.Syntax, s.Info)
+			for _, field := range append(c.fields, loadedMembers(s, expr.Load)...) {
+				clusters = join(clusters, cluster{[]string{field}, slices.Clone(c.constants), true})
+			}
 			continue
 		}
 		if expr.Target == nil {
@@ -51,6 +57,26 @@ func groups(s *typecheck.Spec) []Group {
 	}
 	slices.SortFunc(groups, func(a, b Group) int { return slices.Compare(a.Fields, b.Fields) })
 	return groups
+}
+
+// loadedMembers names the fields that x's constants matter to: the retired ones that it reads,
+// which go by their names in the spec, and any that a condition reads.
+func loadedMembers(s *typecheck.Spec, x *model.LoadExpr) (members []string) {
+	owner := s.Names.Data
+	switch {
+	case x.Event != nil:
+		owner = s.Names.EventType(x.Event)
+	case x.Type != nil:
+		owner = x.Type.Go
+	}
+	for _, field := range x.Reads() {
+		if field.Retired {
+			members = append(members, owner+"."+field.Text)
+		} else if x.Target == nil && !field.IsMaintained() {
+			members = append(members, owner+"."+field.Go)
+		}
+	}
+	return members
 }
 
 // conditions splits an expression at its logical operators.

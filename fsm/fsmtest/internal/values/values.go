@@ -154,22 +154,28 @@ func Key(t reflect.Type, i int) string {
 func (b *Builder) Member(t reflect.Type, i int) *Domain { return b.member(t, i, Hint{}) }
 
 func (b *Builder) member(t reflect.Type, i int, inherited Hint) *Domain {
-	key, field := Key(t, i), t.Field(i)
+	return b.named(Key(t, i), t.Field(i).Type, inherited)
+}
+
+// Named is Member for a value of type t that no Go struct has.
+func (b *Builder) Named(key string, t reflect.Type) *Domain { return b.named(key, t, Hint{}) }
+
+func (b *Builder) named(key string, t reflect.Type, inherited Hint) *Domain {
 	at, before := place{key, b.Hints[key].Merge(inherited)}, b.reads
 	custom := b.ByField[key]
 	if at.Read || custom != nil {
 		b.reads++
 	}
 	if custom == nil {
-		d := b.domain(field.Type, at)
+		d := b.domain(t, at)
 		d.unread = b.reads == before
 		return d
 	}
-	if custom.Used = true; !custom.Type.AssignableTo(field.Type) {
-		add(&b.Problems, "the generator for %s draws %s, but the field is %s", key, b.Printer.Type(custom.Type), b.Printer.Type(field.Type))
-		return onlyZero(field.Type)
+	if custom.Used = true; !custom.Type.AssignableTo(t) {
+		add(&b.Problems, "the generator for %s draws %s, but the field is %s", key, b.Printer.Type(custom.Type), b.Printer.Type(t))
+		return onlyZero(t)
 	}
-	return custom.Domain(field.Type)
+	return custom.Domain(t)
 }
 
 func (b *Builder) domain(t reflect.Type, at place) *Domain {

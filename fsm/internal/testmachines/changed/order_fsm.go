@@ -899,7 +899,7 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	Name:   "order",
 	Fields: []fsmimpl.Field{{Name: "country"}, {Name: "invoicing", Optional: true, OmitZero: true}, {Name: "number"}, {Name: "payment", Optional: true, OmitZero: true}, {Name: "receipt"}, {Name: "shipping", Was: []string{"delivery"}, Optional: true, OmitZero: true}, {Name: "carriage", Optional: true, OmitZero: true}, {Name: "tracking", Optional: true, OmitZero: true}, {Name: "level", Optional: true}, {Name: "resume", Optional: true, OmitZero: true}, {Name: "again", Optional: true, OmitZero: true}, {Name: "deferred", Optional: true, OmitZero: true}},
 	States: []fsmimpl.State[OrderState]{
-		0:                        {Fields: []string{"country", "resume", "again", "deferred"}},
+		0:                        {Initial: OrderStateOpen, Fields: []string{"country", "resume", "again", "deferred"}},
 		OrderStateOpen:           {Name: "open", Parallel: true},
 		OrderStateInvoicing:      {Name: "invoicing", Parent: OrderStateOpen, Initial: OrderStateUninvoiced, Fields: []string{"invoicing"}},
 		OrderStateUninvoiced:     {Name: "uninvoiced", Parent: OrderStateInvoicing},

@@ -15,6 +15,9 @@ var OrderTests = fsmtest.New(OrderMachine, NewOrder, fsmtest.Facts{
 	Given: []string{"OrderData.Country"},
 	Groups: []fsmtest.Group{
 		{Fields: []string{"OrderData.Country"}, Strings: []string{"DE"}},
+		{Fields: []string{"OrderData.express"}},
+		{Fields: []string{"OrderData.slip"}, Numbers: []string{"97"}},
+		{Fields: []string{"OrderEventInvoice.code"}, Strings: []string{"old "}},
 	},
 })
 

@@ -442,11 +442,11 @@ var parcelTable = &fsmimpl.Table[ParcelState, ParcelEvent]{
 	Name:   "parcel",
 	Fields: []fsmimpl.Field{{Name: "price"}, {Name: "country", Was: []string{"land"}}, {Name: "currency"}, {Name: "cents"}, {Name: "note", OmitZero: true}, {Name: "first", OmitZero: true}, {Name: "zone"}, {Name: "customs"}},
 	States: []fsmimpl.State[ParcelState]{
-		0:                         {Fields: []string{"price", "country", "currency", "cents", "note", "first", "zone"}},
+		0:                         {Initial: ParcelStateOpen, Fields: []string{"price", "country", "currency", "cents", "note", "first", "zone"}},
 		ParcelStateOpen:           {Name: "open"},
-		ParcelStatePackedDomestic: {Name: "packed_domestic", Was: []string{"packed"}, Timeouts: []fsmimpl.Timeout{{Event: "send"}}},
-		ParcelStatePackedExport:   {Name: "packed_export", Was: []string{"packed"}, Fields: []string{"customs"}, Timeouts: []fsmimpl.Timeout{{Event: "send"}}},
-		ParcelStatePackedHeavy:    {Name: "packed_heavy", Was: []string{"packed"}, Timeouts: []fsmimpl.Timeout{{Event: "send"}}},
+		ParcelStatePackedDomestic: {Name: "packed_domestic", Was: []string{"packed"}, Timeouts: []fsmimpl.Timeout{{Event: "send", When: "1h"}}},
+		ParcelStatePackedExport:   {Name: "packed_export", Was: []string{"packed"}, Fields: []string{"customs"}, Timeouts: []fsmimpl.Timeout{{Event: "send", When: "2h"}}},
+		ParcelStatePackedHeavy:    {Name: "packed_heavy", Was: []string{"packed"}, Timeouts: []fsmimpl.Timeout{{Event: "send", When: "3h"}}},
 		ParcelStateSent:           {Name: "sent", Final: true},
 	},
 	Events: []fsmimpl.Event[ParcelEvent]{
@@ -456,8 +456,8 @@ var parcelTable = &fsmimpl.Table[ParcelState, ParcelEvent]{
 		{Name: "send", Zero: ParcelEventSend{}},
 	},
 	Transitions: []fsmimpl.Transition[ParcelState]{
-		{Number: parcelRowAddFromAny, Any: true, Events: []string{"add"}},
-		{Number: parcelRowFillFromOpen, From: []ParcelState{ParcelStateOpen}, Events: []string{"fill"}},
+		{Number: parcelRowAddFromAny, Any: true, Events: []string{"add"}, Sets: []string{"cents", "note"}},
+		{Number: parcelRowFillFromOpen, From: []ParcelState{ParcelStateOpen}, Events: []string{"fill"}, Sets: []string{"first"}},
 		{Number: parcelRowPackFromOpenToPackedExport, From: []ParcelState{ParcelStateOpen}, Events: []string{"pack"}, To: ParcelStatePackedExport, Guards: []fsmimpl.Guard{
 			{If: "data.country != \"DE\"", Test: parcelGuardCountryIsNotDe},
 		}},

@@ -15,9 +15,14 @@ var ParcelTests = fsmtest.New(ParcelMachine, NewParcel, fsmtest.Facts{
 	Given:      []string{"ParcelData.Price", "ParcelData.Country", "ParcelData.Currency", "ParcelData.Zone"},
 	Invariants: []string{"priced"},
 	Groups: []fsmtest.Group{
+		{Fields: []string{"Item.kilos"}, Numbers: []string{"1000"}},
 		{Fields: []string{"ParcelData.Cents", "ParcelEventAdd.Cents"}, Numbers: []string{"100000"}},
 		{Fields: []string{"ParcelData.Country"}, Strings: []string{"DE"}},
 		{Fields: []string{"ParcelData.Currency"}, Strings: []string{""}},
+		{Fields: []string{"ParcelData.amount"}, Numbers: []string{"100"}},
+		{Fields: []string{"ParcelData.area"}},
+		{Fields: []string{"ParcelData.pennies"}, Numbers: []string{"100"}},
+		{Fields: []string{"ParcelEventAdd.euros"}, Numbers: []string{"100"}},
 	},
 	Enums: map[string][]string{
 		"changed.Zone": {"abroad", "home"},

@@ -392,14 +392,14 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	Name:   "order",
 	Fields: []fsmimpl.Field{{Name: "country"}, {Name: "amount"}, {Name: "shipping", Optional: true, OmitZero: true}, {Name: "payment", Optional: true, OmitZero: true}, {Name: "invoicing", Optional: true, OmitZero: true}},
 	States: []fsmimpl.State[OrderState]{
-		0:                        {Fields: []string{"country", "amount"}},
+		0:                        {Initial: OrderStateLive, Fields: []string{"country", "amount"}},
 		OrderStateLive:           {Name: "live", Parallel: true},
 		OrderStateShipping:       {Name: "shipping", Parent: OrderStateLive, Initial: OrderStateOpen, Fields: []string{"shipping"}},
 		OrderStateOpen:           {Name: "open", Parent: OrderStateShipping},
-		OrderStatePackedExport:   {Name: "packed_export", Was: []string{"packed"}, Parent: OrderStateShipping, Timeouts: []fsmimpl.Timeout{{Event: "send"}}},
+		OrderStatePackedExport:   {Name: "packed_export", Was: []string{"packed"}, Parent: OrderStateShipping, Timeouts: []fsmimpl.Timeout{{Event: "send", When: "2h"}}},
 		OrderStatePackedDomestic: {Name: "packed_domestic", Was: []string{"packed"}, Parent: OrderStateShipping},
 		OrderStatePayment:        {Name: "payment", Parent: OrderStateLive, Initial: OrderStateUnpaid, Fields: []string{"payment"}},
-		OrderStateUnpaid:         {Name: "unpaid", Parent: OrderStatePayment, Timeouts: []fsmimpl.Timeout{{Event: "waive"}}},
+		OrderStateUnpaid:         {Name: "unpaid", Parent: OrderStatePayment, Timeouts: []fsmimpl.Timeout{{Event: "waive", When: "3h"}}},
 		OrderStateFree:           {Name: "free", Parent: OrderStatePayment},
 		OrderStateInvoicing:      {Name: "invoicing", Parent: OrderStateLive, Initial: OrderStateUninvoiced, Fields: []string{"invoicing"}},
 		OrderStateUninvoiced:     {Name: "uninvoiced", Parent: OrderStateInvoicing},
@@ -412,7 +412,7 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Name: "waive", Zero: OrderEventWaive{}},
 	},
 	Transitions: []fsmimpl.Transition[OrderState]{
-		{Number: orderRowAddFromAny, Any: true, Events: []string{"add"}},
+		{Number: orderRowAddFromAny, Any: true, Events: []string{"add"}, Sets: []string{"amount"}},
 		{Number: orderRowPackFromOpenToPackedExport, From: []OrderState{OrderStateOpen}, Events: []string{"pack"}, To: OrderStatePackedExport, Guards: []fsmimpl.Guard{
 			{If: "data.country != \"DE\"", Test: orderGuardCountryIsNotDe},
 		}},

@@ -335,10 +335,10 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	Name:   "order",
 	Fields: []fsmimpl.Field{{Name: "country"}, {Name: "currency"}, {Name: "cents"}, {Name: "note", OmitZero: true}},
 	States: []fsmimpl.State[OrderState]{
-		0:                        {Fields: []string{"country", "currency", "cents", "note"}},
+		0:                        {Initial: OrderStateOpen, Fields: []string{"country", "currency", "cents", "note"}},
 		OrderStateOpen:           {Name: "open"},
-		OrderStatePackedExport:   {Name: "packed_export", Was: []string{"packed"}, Timeouts: []fsmimpl.Timeout{{Event: "declare"}, {Event: "add"}}},
-		OrderStatePackedDomestic: {Name: "packed_domestic", Was: []string{"packed"}, Timeouts: []fsmimpl.Timeout{{Event: "send"}}},
+		OrderStatePackedExport:   {Name: "packed_export", Was: []string{"packed"}, Timeouts: []fsmimpl.Timeout{{Event: "declare", When: "2h"}, {Event: "add", When: "1h"}}},
+		OrderStatePackedDomestic: {Name: "packed_domestic", Was: []string{"packed"}, Timeouts: []fsmimpl.Timeout{{Event: "send", When: "2h"}}},
 		OrderStateDeclared:       {Name: "declared", Final: true},
 		OrderStateSent:           {Name: "sent", Final: true},
 	},
@@ -349,7 +349,7 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Name: "send", Zero: OrderEventSend{}},
 	},
 	Transitions: []fsmimpl.Transition[OrderState]{
-		{Number: orderRowAddFromAny, Any: true, Events: []string{"add"}},
+		{Number: orderRowAddFromAny, Any: true, Events: []string{"add"}, Sets: []string{"cents"}},
 		{Number: orderRowPackFromOpenToPackedExport, From: []OrderState{OrderStateOpen}, Events: []string{"pack"}, To: OrderStatePackedExport, Guards: []fsmimpl.Guard{
 			{If: "data.country != \"DE\"", Test: orderGuardCountryIsNotDe},
 		}},

@@ -269,9 +269,9 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	Name:   "order",
 	Fields: []fsmimpl.Field{{Name: "country"}, {Name: "amount"}},
 	States: []fsmimpl.State[OrderState]{
-		0:                {Fields: []string{"country", "amount"}},
+		0:                {Initial: OrderStateOpen, Fields: []string{"country", "amount"}},
 		OrderStateOpen:   {Name: "open"},
-		OrderStatePacked: {Name: "packed", Timeouts: []fsmimpl.Timeout{{Event: "send"}, {Event: "add"}}},
+		OrderStatePacked: {Name: "packed", Timeouts: []fsmimpl.Timeout{{Event: "send", When: "2h"}, {Event: "add", When: "1h"}}},
 		OrderStateSent:   {Name: "sent", Final: true},
 	},
 	Events: []fsmimpl.Event[OrderEvent]{
@@ -280,7 +280,7 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Name: "send", Zero: OrderEventSend{}},
 	},
 	Transitions: []fsmimpl.Transition[OrderState]{
-		{Number: orderRowAddFromAny, Any: true, Events: []string{"add"}},
+		{Number: orderRowAddFromAny, Any: true, Events: []string{"add"}, Sets: []string{"amount"}},
 		{Number: orderRowPackFromOpenToPacked, From: []OrderState{OrderStateOpen}, Events: []string{"pack"}, To: OrderStatePacked},
 		{Number: orderRowSendFromPackedToSent, From: []OrderState{OrderStatePacked}, Events: []string{"send"}, To: OrderStateSent},
 	},
