@@ -71,6 +71,8 @@ type Dispatcher[K, V any, S State] struct {
 	Life context.Context
 
 	hooks []*hook[K, V, S]
+	// onStates counts those that are for a state's exit or entry.
+	onStates int
 	// callers numbers the operations.
 	callers uint64
 	// spare is kept so that one move at a time allocates nothing.
@@ -103,11 +105,20 @@ func (h *hook[K, V, S]) String() string {
 // remove, however late their hooks run. Unlike the methods, remove takes the mutex.
 func (d *Dispatcher[K, V, S]) Add(kind Kind, state S, run func(context.Context, K, *V)) (remove func()) {
 	added := &hook[K, V, S]{kind, state, run}
-	d.hooks = append(d.hooks, added)
+	d.setHooks(append(d.hooks, added))
 	return func() {
 		d.Mu.Lock()
 		defer d.Mu.Unlock()
-		d.hooks = slices.DeleteFunc(d.hooks, func(h *hook[K, V, S]) bool { return h == added })
+		d.setHooks(slices.DeleteFunc(d.hooks, func(h *hook[K, V, S]) bool { return h == added }))
+	}
+}
+
+func (d *Dispatcher[K, V, S]) setHooks(hooks []*hook[K, V, S]) {
+	d.hooks, d.onStates = hooks, 0
+	for _, h := range hooks {
+		if h.kind == OnExit || h.kind == OnEnter {
+			d.onStates++
+		}
 	}
 }
 
@@ -123,6 +134,10 @@ type call[K, V any, S State] struct {
 // choose lists the calls for t's move in their order: for each step its exits and
 // then its entries, with OnMove between those of the first.
 func (d *Dispatcher[K, V, S]) choose(t *Ticket[K, V, S]) {
+	if d.onStates == 0 {
+		d.include(t, OnMove, 0, &t.Move)
+		return
+	}
 	exited, entered, steps := d.Owner.Parts(&t.Move)
 	step := &t.Move
 	for i := range max(len(steps), 1) {
