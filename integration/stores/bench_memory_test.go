@@ -82,6 +82,26 @@ func BenchmarkMemoryOverhead(b *testing.B) {
 	}
 }
 
+// BenchmarkMemoryMove measures a move to another state, among a thousand entries.
+func BenchmarkMemoryMove(b *testing.B) {
+	const size = 1000
+	events := []order.OrderEvent{order.OrderEventReserve{}, order.OrderEventLapse{}}
+	for name, data := range map[string]order.OrderData{"no clocks": {}, "two clocks": {TTL: time.Hour, Hold: time.Hour}} {
+		b.Run(name, func(b *testing.B) {
+			s, ctx, keys := store.NewMemory(order.OrderMachine, store.MemoryOptions{}), b.Context(), make([]store.Key, size)
+			defer s.Close()
+			for i := range keys {
+				keys[i] = numberedKey(i)
+				must(b, errOf(s.Create(ctx, keys[i], newOrder(b, data))))
+			}
+			b.ReportAllocs()
+			for i := 0; b.Loop(); i++ {
+				must(b, errOf(s.Fire(ctx, keys[i%size], events[i/size%2])))
+			}
+		})
+	}
+}
+
 // A sized is a full store that holds the entries numbered below size, or did
 // until next evicted some.
 type sized struct {

@@ -22,7 +22,7 @@ const patience = 2 * time.Minute
 
 // A crew is the worker processes on one database, and all that they have said.
 type crew struct {
-	t       *testing.T
+	t       testing.TB
 	job     job
 	mu      sync.Mutex
 	facts   []fact
@@ -165,7 +165,7 @@ func (c *crew) audit() (unhooked, unacknowledged int) {
 
 // auditEntry checks one history, and adds all that may have been said of it to
 // facts.
-func auditEntry(t *testing.T, s *orders, entry orderEntry, facts map[fact]bool) {
+func auditEntry(t testing.TB, s *orders, entry orderEntry, facts map[fact]bool) {
 	t.Helper()
 	same(t, "the deadlines of "+entry.Key.String(), entry.Deadlines, nil)
 	ok(t, s.Verify(t.Context(), entry.Key))
@@ -202,7 +202,7 @@ func auditEntry(t *testing.T, s *orders, entry orderEntry, facts map[fact]bool) 
 	same(t, "a deadline that never fired", due, time.Time{})
 }
 
-func auditTables(t *testing.T, db *sql.DB) {
+func auditTables(t testing.TB, db *sql.DB) {
 	t.Helper()
 	same(t, "the counts",
 		column[string](t, db, `SELECT scope || ' ' || sum(n) FROM fsm_order_counts GROUP BY scope HAVING sum(n) <> 0 ORDER BY 1`),

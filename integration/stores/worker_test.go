@@ -41,6 +41,8 @@ type job struct {
 	Number int
 	// Outages is whether to carry on when the database fails.
 	Outages bool
+	// Upgrade is whether to run an Upgrade in place of writing.
+	Upgrade bool
 }
 
 // A fact is one line of a worker's output: a write that the store acknowledged,
@@ -86,6 +88,9 @@ func work(text string) error {
 		return err
 	}
 	defer db.Close()
+	if j.Upgrade {
+		return upgradeAndTell(ctx, db, j.Database.Dialect)
+	}
 	db.SetMaxIdleConns(writersPerWorker + 2)
 	s, err := sqlstore.Open(ctx, db, j.Database.Dialect, order.OrderMachine, sqlstore.Options{
 		Paused:       true,
