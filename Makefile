@@ -67,4 +67,6 @@ bench:
 # The instance, the supervisor and the stores. This needs PostgreSQL.
 bench-layers:
 	go test -run '^$$' -bench . -count 3 ./fsm ./supervisor
-	cd integration && ../scripts/with-postgres go test -run '^$$' -bench . -benchtime 10s -timeout 0 ./stores
+	cd integration && ../scripts/with-postgres go test -run '^$$' -bench . -benchtime 10s -timeout 0 -skip Upgrade ./stores
+	cd integration && ../scripts/with-postgres go test -run '^$$' -bench Upgrade -benchtime 1x -timeout 0 ./stores
+	cd integration && ../scripts/with-postgres go test -run '^$$' -bench . -timeout 0 ./supervisor
