@@ -101,6 +101,9 @@ func (l *lister) addType(object *types.TypeName) {
 	switch underlying := t.Underlying().(type) {
 	case *types.Struct:
 		l.add("type %s struct", l.name(t))
+		if canCompare(t) {
+			l.add("comparable %s", name)
+		}
 		for field := range underlying.Fields() {
 			if field.Exported() {
 				l.add("field %s.%s %s", name, field.Name(), l.name(field.Type()))
@@ -121,6 +124,18 @@ func (l *lister) addType(object *types.TypeName) {
 			}
 			l.add("method (%s%s) %s%s", star, name, method.Name(), l.signature(method.Signature()))
 		}
+	}
+}
+
+// canCompare reports whether values of t work with ==, given that its type arguments do.
+func canCompare(t types.Type) bool {
+	switch t := t.Underlying().(type) {
+	case *types.Struct:
+		return !slices.ContainsFunc(slices.Collect(t.Fields()), func(field *types.Var) bool { return !canCompare(field.Type()) })
+	case *types.Array:
+		return canCompare(t.Elem())
+	default:
+		return types.Comparable(t)
 	}
 }
 
