@@ -10,7 +10,12 @@ import (
 	"testing"
 )
 
-const root = "../.."
+const (
+	root  = "../.."
+	index = "docs/README.md"
+	// Every page beside this one goes on from where its steps end.
+	howToSetUp = "docs/how-to/README.md"
+)
 
 // A block is fenced code. Words after the language, which renderers ignore, say
 // what the tests do with it:
@@ -47,11 +52,15 @@ func read(t *testing.T, path string) string {
 }
 
 func pages(t *testing.T) []string {
-	found, err := fs.Glob(os.DirFS(root), "docs/*.md")
-	if err != nil || len(found) == 0 {
-		t.Fatal("no pages:", err)
+	var all []string
+	for _, pattern := range []string{"README.md", "docs/*.md", "docs/how-to/*.md"} {
+		found, err := fs.Glob(os.DirFS(root), pattern)
+		if err != nil || len(found) == 0 {
+			t.Fatalf("no pages match %s: %v", pattern, err)
+		}
+		all = append(all, found...)
 	}
-	return append(found, "README.md")
+	return all
 }
 
 // sources returns the text of the repository's files by extension.

@@ -57,11 +57,14 @@ func TestCodeIsCompiled(t *testing.T) {
 	}
 }
 
-func TestREADMEShowsTheTaskMachine(t *testing.T) {
-	t.Parallel()
-	diagram := scratch.Go(t, root, "run", "./cmd/fsmgen", "diagram", "tasks.yaml")
-	if !slices.ContainsFunc(blocks(t, "README.md"), func(b block) bool { return b.language == "mermaid" && b.text == diagram }) {
-		t.Errorf("the README needs the current diagram:\n%s", diagram)
+func TestREADMEShowsCurrentPictures(t *testing.T) {
+	shown := blocks(t, "README.md")
+	for name, text := range map[string]string{shown[0].title: shown[0].text, "tasks.yaml": read(t, "tasks.yaml")} {
+		m, _ := spec.Parse(name, []byte(text))
+		diagram, err := gen.Diagram(gen.DiagramOptions{}, m)
+		if err != nil || !slices.Contains(shown, block{language: "mermaid", text: string(diagram)}) {
+			t.Errorf("the README needs the current diagram of %s: %v\n%s", name, err, diagram)
+		}
 	}
 }
 
@@ -103,8 +106,14 @@ func TestLinksLeadSomewhere(t *testing.T) {
 				t.Errorf("%s: %s has no heading %s", page, target, anchor)
 			}
 		}
-		if page != "README.md" && !strings.Contains(read(t, "README.md"), "("+page+")") {
-			t.Errorf("the README does not list %s", page)
+	}
+}
+
+func TestIndexListsEveryPage(t *testing.T) {
+	for _, page := range pages(t) {
+		name, inDocs := strings.CutPrefix(page, "docs/")
+		if inDocs && page != index && !strings.Contains(read(t, index), "("+name+")") {
+			t.Errorf("%s does not list %s", index, page)
 		}
 	}
 }
