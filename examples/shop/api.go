@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fsmkit/fsmkit/console"
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/store"
 )
@@ -23,7 +24,14 @@ func routes(orders *Orders) http.Handler {
 	mux.Handle("GET /customers/{customer}/orders", handle(a.list))
 	mux.Handle("POST /orders/{id}/{event}", a.fire("shop", "pay", "hold", "release"))
 	mux.Handle("POST /webhooks/{id}/{event}", a.fire("carrier", "ship", "deliver"))
+	mux.Handle("/ops/", http.StripPrefix("/ops", console.New(
+		console.Options{Authorize: anyone, Hide: []string{"card"}}, console.Store(OrderMachine, orders))))
 	return http.NewCrossOriginProtection().Handler(mux)
+}
+
+// anyone may fire events in the console. A real shop would look at the request's session.
+func anyone(*http.Request) console.Access {
+	return console.Access{Actor: "ops", Everywhere: console.Read | console.Fire}
 }
 
 func (a api) place(r *http.Request, body []byte) (Order, error) {

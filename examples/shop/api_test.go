@@ -37,6 +37,8 @@ func TestAnswers(t *testing.T) {
 			{"POST /webhooks/A-1/deliver", "w2", ``, 200, `"version":1,`},
 			{"POST /webhooks/A-1/ship", "w2", ``, 400, "w2"},
 			{"GET /orders/A-1", "", ``, 200, `"version":1,`},
+
+			{"GET /ops/list", "", ``, 200, "A-1"},
 		} {
 			method, path, _ := strings.Cut(c.request, " ")
 			a := f.try(shop, request{method, path, c.key, func(*release) string { return c.body }})
