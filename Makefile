@@ -38,14 +38,16 @@ test-postgres:
 	cd integration && ../scripts/with-postgres go test -count=1 -v -run Postgres ./...
 	cd fsm/store/riverwork && ../../../scripts/with-postgres go test -count=1 .
 	cd examples && ../scripts/with-postgres go test -count=1 -v -run Postgres ./taskserver
+	cd examples && ../scripts/with-postgres go test -count=1 -v -run /Postgres ./shop
 
 # The SQL stores' tests again, on lib/pq and mattn/go-sqlite3. This needs a C compiler too.
 test-drivers:
 	cd integration && RAPID_CHECKS=20 ../scripts/with-postgres go test -count=1 -tags otherdrivers -skip 'FirstRelease|Scans|Costly' ./stores
 
-# The long run: 100 writers killed on each database, and PostgreSQL crashed under load.
+# The long run: 100 writers and 100 shops killed on each database, and PostgreSQL crashed under load.
 test-crash:
 	cd integration && FSMKIT_CRASHES=100 ../scripts/with-postgres go test -count=1 -v -timeout 30m -run Crash ./stores
+	cd examples && FSMKIT_CRASHES=100 ../scripts/with-postgres go test -count=1 -v -timeout 30m -run Crash ./shop
 
 # The official MCP suite and client. This needs Node 22.
 conformance:
