@@ -5,6 +5,7 @@ go 1.26.0
 require (
 	github.com/goccy/go-graphviz v0.2.10
 	github.com/fsmkit/fsmkit v0.0.0
+	github.com/spf13/cobra v1.10.2
 )
 
 require (
@@ -13,6 +14,9 @@ require (
 	github.com/flopp/go-findfont v0.1.0 // indirect
 	github.com/fogleman/gg v1.3.0 // indirect
 	github.com/golang/freetype v0.0.0-20170609003504-e2365dfdc4a0 // indirect
+	github.com/inconshreveable/mousetrap v1.1.0 // indirect
+	github.com/rogpeppe/go-internal v1.16.0 // indirect
+	github.com/spf13/pflag v1.0.9 // indirect
 	github.com/tetratelabs/wazero v1.10.1 // indirect
 	golang.org/x/image v0.21.0 // indirect
 	golang.org/x/mod v0.44.0 // indirect
@@ -23,3 +27,5 @@ require (
 )
 
 replace github.com/fsmkit/fsmkit => ../
+
+tool github.com/fsmkit/fsmkit/cmd/fsmgen

@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"encoding/json"
+	"log"
 	"os"
 	"reflect"
 	"slices"
@@ -53,16 +54,19 @@ type Played struct {
 
 // Main is the program that the simulator builds. It plays the script on standard input, and
 // writes the outcome to a file, since a helper may print. construct is the generated New function.
-func Main[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E], construct any, file string) error {
+func Main[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E], construct any, file string) {
 	var script Script
-	if err := json.NewDecoder(os.Stdin).Decode(&script); err != nil {
-		return err
+	var outcome []byte
+	err := json.NewDecoder(os.Stdin).Decode(&script)
+	if err == nil {
+		outcome, err = json.Marshal(New(def, nil).Play(reflect.ValueOf(construct), script))
 	}
-	outcome, err := json.Marshal(New(def, nil).Play(reflect.ValueOf(construct), script))
+	if err == nil {
+		err = os.WriteFile(file, outcome, 0o600)
+	}
 	if err != nil {
-		return err
+		log.Fatal(err)
 	}
-	return os.WriteFile(file, outcome, 0o600)
 }
 
 // Play follows a script as far as it applies.

@@ -15,7 +15,7 @@ type Frame struct {
 	Now   time.Time
 
 	// Refresh is how often the script fetches the page again, or zero for never. While a form
-	// is in use it only tells of a new Revision, unless Follow is set. With Hold, it always does.
+	// is in use or Hold is set, it only tells of a new Revision, unless Follow is set.
 	Refresh      time.Duration
 	Revision     string
 	Follow, Hold bool

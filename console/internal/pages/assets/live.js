@@ -48,7 +48,7 @@ async function refresh() {
   const next = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("main");
   if (!next || response.status >= 500) throw new Error(response.statusText);
   const { revision, follow, hold } = main().dataset, moved = next.dataset.revision !== revision;
-  if (hold !== undefined || inUse() && !(moved && follow !== undefined)) {
+  if ((hold !== undefined || inUse()) && !(moved && follow !== undefined)) {
     document.getElementById("moved").hidden = !moved;
   } else if (next.outerHTML !== shown) {
     shown = next.outerHTML;
