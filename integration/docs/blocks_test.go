@@ -70,15 +70,15 @@ func sources(t *testing.T) map[string][]string {
 		switch extension := filepath.Ext(path); {
 		case err != nil:
 			return err
-		case entry.Name() == ".git" || entry.Name() == "node_modules":
+		case entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "node_modules"):
 			return fs.SkipDir
 		case extension == ".go" || extension == ".yaml":
 			found[extension[1:]] = append(found[extension[1:]], read(t, path))
 		}
 		return nil
 	})
-	if err != nil {
-		t.Fatal(err)
+	if err != nil || found["go"] == nil || found["yaml"] == nil {
+		t.Fatal("found no Go or no YAML:", err)
 	}
 	return found
 }
