@@ -277,7 +277,7 @@ func TestPostgresLocksHoldUpNoBatch(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			const callers = 40
-			ctx, cancel := context.WithTimeout(t.Context(), patience)
+			ctx, cancel := context.WithTimeout(t.Context(), longWait)
 			defer cancel()
 			s, db := openOrders(t, newPostgres(t).unsynced())
 			db.SetMaxIdleConns(callers)

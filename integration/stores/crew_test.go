@@ -17,8 +17,8 @@ import (
 	"github.com/fsmkit/fsmkit/integration/stores/internal/order"
 )
 
-// patience bounds the waits that only a fault would make long.
-const patience = 2 * time.Minute
+// longWait bounds the waits that only a fault would make long.
+const longWait = 2 * time.Minute
 
 // A crew is the worker processes on one database, and all that they have said.
 type crew struct {
@@ -85,7 +85,7 @@ func (w *worker) listen(stdout io.Reader) {
 // progress waits until the worker has made n more writes.
 func (w *worker) progress(n int64) {
 	w.crew.t.Helper()
-	giveUp := time.After(patience)
+	giveUp := time.After(longWait)
 	for goal := w.writes.Load() + n; w.writes.Load() < goal; {
 		select {
 		case <-time.After(time.Millisecond):
@@ -93,7 +93,7 @@ func (w *worker) progress(n int64) {
 			err := w.cmd.Wait()
 			w.crew.t.Fatalf("a worker ended early: %v\n%s", err, &w.stderr)
 		case <-giveUp:
-			w.crew.t.Fatalf("a worker has made no progress for %v", patience)
+			w.crew.t.Fatalf("a worker has made no progress for %v", longWait)
 		}
 	}
 }

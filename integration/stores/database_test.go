@@ -240,8 +240,8 @@ func receive[T any](t testing.TB, from <-chan T) (value T) {
 	t.Helper()
 	select {
 	case value = <-from:
-	case <-time.After(patience):
-		t.Fatalf("nothing has happened for %v", patience)
+	case <-time.After(longWait):
+		t.Fatalf("nothing has happened for %v", longWait)
 	}
 	return value
 }

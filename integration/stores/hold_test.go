@@ -21,7 +21,7 @@ func TestPostgresFrozenHolderLosesItsLock(t *testing.T) {
 	d := newPostgres(t)
 	other, _ := openOrders(t, d)
 	create(t, other, "a", order.OrderData{})
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), longWait)
 	defer cancel()
 
 	// On a busy machine the limit can strike before the function. Then try again.

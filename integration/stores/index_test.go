@@ -29,7 +29,7 @@ var indexCases = cases{
 func TestSQLiteIndexes(t *testing.T)   { indexCases.run(t, newSQLite) }
 func TestPostgresIndexes(t *testing.T) { indexCases.run(t, newPostgres) }
 
-func listAll[M fsm.Machine[S], S fsm.State, E fsm.Event](t *testing.T, s *sqlstore.Store[M, S, E], query store.Query[S]) (entries []store.Entry[M, S]) {
+func listAll[M fsm.Machine[S], S fsm.State, E fsm.Event](t *testing.T, s store.Store[M, S, E], query store.Query[S]) (entries []store.Entry[M, S]) {
 	t.Helper()
 	for {
 		page, err := s.List(t.Context(), query)
@@ -42,7 +42,7 @@ func listAll[M fsm.Machine[S], S fsm.State, E fsm.Event](t *testing.T, s *sqlsto
 }
 
 // finds checks the ids that a query selects, in both orders, and their counts.
-func finds[M fsm.Machine[S], S fsm.State, E fsm.Event](t *testing.T, s *sqlstore.Store[M, S, E], query store.Query[S], want ...string) {
+func finds[M fsm.Machine[S], S fsm.State, E fsm.Event](t *testing.T, s store.Store[M, S, E], query store.Query[S], want ...string) {
 	t.Helper()
 	entries, wantCounts := listAll(t, s, query), map[S]int{}
 	got, _ := ids(store.Page[M, S]{Entries: entries})

@@ -238,7 +238,7 @@ func TestSQLiteJoinsTakeTurnsWhenConfigured(t *testing.T) {
 // entry counts once it commits.
 func TestPostgresCreationsDoNotQueue(t *testing.T) {
 	s := newShop(t, newPostgres(t))
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), longWait)
 	defer cancel()
 	m := newOrder(t, order.OrderData{})
 	_, tx := s.begin(t, sql.LevelDefault)

@@ -76,7 +76,7 @@ func TestPostgresJoinIsLostToAContextThatEndsInALockWait(t *testing.T) {
 	raw, tx := s.pay(t)
 	var pid int
 	ok(t, raw.QueryRow(`SELECT pg_backend_pid()`).Scan(&pid))
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), longWait)
 	defer cancel()
 	go func() {
 		defer cancel()

@@ -191,7 +191,7 @@ func TestPostgresUpgradeWaitsForALock(t *testing.T) {
 	ok(t, joined(t, db, func(tx *sqlstore.Tx) error {
 		ok(t, errOf(old.In(tx).Fire(t.Context(), key("b"), order.OrderEventAdd{})))
 		go func() { upgraded <- errOf(s.Upgrade(t.Context(), sqlstore.UpgradeOptions{})) }()
-		for giveUp := time.Now().Add(patience); count(t, db, `"fsm_order$index"`) == 0 && time.Now().Before(giveUp); {
+		for giveUp := time.Now().Add(longWait); count(t, db, `"fsm_order$index"`) == 0 && time.Now().Before(giveUp); {
 			time.Sleep(time.Millisecond)
 		}
 		return errOf(old.In(tx).Fire(t.Context(), key("a"), order.OrderEventReserve{}))

@@ -179,7 +179,7 @@ func createAndTell(ctx context.Context, s *orders, key store.Key, data order.Ord
 // awaitTimeouts waits until no clock runs. It only lists, which fires nothing,
 // so the timeouts have to fire by themselves.
 func awaitTimeouts(ctx context.Context, s *orders) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, longWait)
 	defer cancel()
 	for _, query := range []store.Query[order.OrderState]{
 		{AllNamespaces: true, States: []order.OrderState{order.OrderStateHeld}},

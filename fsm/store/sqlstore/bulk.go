@@ -58,12 +58,12 @@ const latestCheckpoint = `(SELECT max(c.version) FROM {_history} AS c
 // <from> and <using> are where PostgreSQL's arrays go.
 var bulkStatements = map[bulkStatement]string{
 	lockEntries:    `SELECT ` + columns + ` FROM {} WHERE namespace = :namespace AND id = :id <bounded> <lock>`,
-	tryLockEntries: `SELECT ` + columns + ` FROM {} WHERE namespace = :namespace AND id = :id <bounded> <impatient> <trylock>`,
+	tryLockEntries: `SELECT ` + columns + ` FROM {} WHERE namespace = :namespace AND id = :id <bounded> <shortwait> <trylock>`,
 	insertEntries: `INSERT INTO {} (version, value, updated_at, spec_version, state, deadlines, due_at,
 			finished_at, expires_at, spec, history_spec, active, clocks, namespace, id, retention, evictable, max_history, created_at)
 		<row>:version, :value, :updated_at, :spec_version, :state, :deadlines, :due_at,
 			:finished_at, :expires_at, :spec, :history_spec, :active, :clocks, :namespace, :id, :retention, :evictable, :max_history, :updated_at</row>
-		<bounded> <impatient> ON CONFLICT (namespace, id) DO NOTHING RETURNING seq, namespace, id`,
+		<bounded> <shortwait> ON CONFLICT (namespace, id) DO NOTHING RETURNING seq, namespace, id`,
 	readRequests: `SELECT seq, id, event, args FROM {$requests} WHERE seq = :seq AND id = :id`,
 	clearIndex:   `DELETE FROM {$index} AS t <using> WHERE t.seq = :seq`,
 

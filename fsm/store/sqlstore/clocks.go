@@ -20,7 +20,8 @@ type storedClock struct {
 	Name  string        `json:"name,omitempty"`
 	At    engine.Micros `json:"at,omitzero"`
 	// Spent means that it has fired in this visit to its state, or had no duration. That
-	// tells it from a clock that the spec has gained since.
+	// tells it from a clock that the spec has gained since. A timeout with "at" is spent
+	// only for the instant in At.
 	Spent bool `json:"spent,omitzero"`
 }
 
@@ -128,8 +129,12 @@ func (s *Store[M, S, E]) trackUnfired(l *loaded[M, S], c *engine.Change[M, S, E]
 	for _, timeout := range s.covering(m) {
 		if !isRunning(c.Deadlines, timeout) && (afresh || isRunning(l.Deadlines, timeout) || slices.Contains(c.Move.Entered, timeout.State)) {
 			spent := s.clockFor(timeout.State, timeout.Name)
-			spent.Spent = true
-			l.unfired = append(l.unfired, spent)
+			if spent.Spent = true; timeout.At {
+				spent.At = s.engine.Instant(m, timeout)
+			}
+			if spent.At != engine.Never {
+				l.unfired = append(l.unfired, spent)
+			}
 		}
 	}
 }

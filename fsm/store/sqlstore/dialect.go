@@ -45,8 +45,8 @@ type dialect struct {
 	statements map[statement]string
 	// bound returns what stands for [bounded] in the store's own transactions.
 	bound func(hold time.Duration) string
-	// impatient is what stands for [impatient] in a batch.
-	impatient string
+	// shortWait is what stands for [shortWait] in a batch.
+	shortWait string
 	// version1 makes the tables of the first release, and each of revisions leads on
 	// from the one before. Once released, neither changes.
 	version1  []string

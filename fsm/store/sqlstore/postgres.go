@@ -41,7 +41,7 @@ var postgres = dialect{
 			) AS page ORDER BY at, seq LIMIT $4`,
 	},
 	bound:     postgresBound,
-	impatient: postgresImpatient,
+	shortWait: postgresShortWait,
 	version1:  postgresVersion1,
 	revisions: [][]string{postgresRevision1},
 	configure: configurePostgres,
@@ -68,9 +68,9 @@ func postgresBound(hold time.Duration) string {
 	return fmt.Sprintf(`AND set_config('idle_in_transaction_session_timeout', '%d', true) IS NOT NULL`, hold.Milliseconds())
 }
 
-// postgresImpatient makes a batch give up a wait for a lock long before the server
+// postgresShortWait makes a batch give up a wait for a lock long before the server
 // would look for a deadlock.
-const postgresImpatient = `AND (SELECT set_config('lock_timeout', '50ms', true)) IS NOT NULL`
+const postgresShortWait = `AND (SELECT set_config('lock_timeout', '50ms', true)) IS NOT NULL`
 
 func configurePostgres(ctx context.Context, d *database) error {
 	var encoding string

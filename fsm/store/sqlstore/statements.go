@@ -68,10 +68,10 @@ const (
 
 // These end the WHERE clause of every statement that can take the first lock of a
 // transaction, and make settings at no cost of a round trip. bounded sets the hold
-// timeout, and impatient keeps a batch from waiting for a lock.
+// timeout, and shortWait keeps a batch from waiting for a lock.
 const (
 	bounded   = `<bounded>`
-	impatient = `<impatient>`
+	shortWait = `<shortwait>`
 )
 
 // columns is what row.scan expects.
@@ -108,7 +108,7 @@ var sharedStatements = map[statement]string{
 	readEntriesAfter: `SELECT ` + columns + ` FROM {} WHERE seq > $1 ORDER BY seq LIMIT $2`,
 	readVersions:     `SELECT seq, version FROM {} WHERE ` + numbered,
 	lockNumbered:     `SELECT ` + columns + ` FROM {} WHERE ` + numbered + ` <bounded> <lock>`,
-	tryLockNumbered:  `SELECT ` + columns + ` FROM {} WHERE ` + numbered + ` <bounded> <impatient> <trylock>`,
+	tryLockNumbered:  `SELECT ` + columns + ` FROM {} WHERE ` + numbered + ` <bounded> <shortwait> <trylock>`,
 
 	deleteEntry:    `DELETE FROM {} WHERE seq = $1 RETURNING seq`,
 	deleteFinished: `DELETE FROM {} WHERE ` + numbered + ` AND finished_at IS NOT NULL RETURNING seq`,
@@ -164,13 +164,13 @@ func defaultTable(machine string) string {
 
 // expand turns a statement's text into SQL for one kind of transaction.
 func (d *database) expand(text string, kind sessionKind) string {
-	var bound, hurry string
+	var bound, wait string
 	if kind != joined {
 		bound = d.bound(d.holdTimeout)
 	}
 	if kind == batch {
-		hurry = d.impatient
+		wait = d.shortWait
 	}
-	text = strings.ReplaceAll(strings.ReplaceAll(d.replacer.Replace(text), bounded, bound), impatient, hurry)
+	text = strings.ReplaceAll(strings.ReplaceAll(d.replacer.Replace(text), bounded, bound), shortWait, wait)
 	return tableName.ReplaceAllString(text, `"`+d.table+`${1}"`)
 }

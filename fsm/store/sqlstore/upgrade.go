@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/engine"
@@ -33,7 +34,8 @@ type UpgradeReport struct {
 
 // Upgrade brings every entry to today's spec: its names and backfills, its indexes, and the
 // clocks that the spec has gained or lost. A gained clock counts from now, and one that has
-// fired is not started again. It runs no hook, and changes no version, time of update or expiry.
+// fired is not started again. A deadline with "at" is set to its field. It runs no hook, and
+// changes no version, time of update or expiry.
 //
 // It works in short transactions beside live traffic. If it is stopped, what it has done
 // stands, and it can be run again. Processes on an older spec may not be able to read what it
@@ -145,31 +147,15 @@ func (s *Store[M, S, E]) upgradeRow(ctx context.Context, from reader, c *session
 		return false, corrupt, nil
 	}
 	ed := s.newEdit(c, l)
-	value, gained, err := s.engine.Restate(l.Machine, now)
+	value, afresh, err := s.engine.Restate(l.Machine, now)
 	if err != nil {
 		return false, &store.CorruptError{Key: r.key, Reason: err.Error()}, nil
 	}
 	if ed.setValue(value); value != r.value {
 		ed.storedMachine = *new(M) // its index rows may have former names
 	}
-	spent := map[*fsmimpl.Clock[S, E]]bool{}
-	ed.unfired = slices.DeleteFunc(ed.unfired, func(clock storedClock) bool {
-		timeout := s.timeoutOf(l.Machine, clock)
-		spent[timeout] = true
-		return timeout == nil
-	})
-	for _, deadline := range gained {
-		timeout := s.timeoutOf(l.Machine, s.clockFor(deadline.State, deadline.Name))
-		if isRunning(ed.Deadlines, timeout) || spent[timeout] {
-			continue
-		}
-		fired, err := s.firedByFirstRelease(ctx, from, l, timeout)
-		if err != nil {
-			return false, nil, err
-		}
-		if !fired {
-			ed.Deadlines = s.engine.Standing(l.Machine, append(ed.Deadlines, deadline))
-		}
+	if err := s.upgradeClocks(ctx, from, l, afresh); err != nil {
+		return false, nil, err
 	}
 	if s.setClockColumns(ed.loaded, now); ed.deadlines == r.deadlines {
 		ed.due = r.due // it may be overdue, which is no reason to write it
@@ -178,6 +164,44 @@ func (s *Store[M, S, E]) upgradeRow(ctx context.Context, from reader, c *session
 		ed.save(now)
 	}
 	return ed.touched, nil, nil
+}
+
+// upgradeClocks gives l the clocks of today's spec. afresh is what a new entry would have.
+func (s *Store[M, S, E]) upgradeClocks(ctx context.Context, from reader, l *loaded[M, S], afresh []fsm.Deadline[S]) error {
+	timeoutOf := func(d fsm.Deadline[S]) *fsmimpl.Clock[S, E] {
+		return s.timeoutOf(l.Machine, s.clockFor(d.State, d.Name))
+	}
+	// A process whose spec lacks a timeout with "at" may have changed its instant.
+	outdated := func(timeout *fsmimpl.Clock[S, E], at engine.Micros) bool {
+		return timeout.At && at != s.engine.Instant(l.Machine, timeout)
+	}
+	// restarted has a key for each clock that the entry has had.
+	restarted := map[*fsmimpl.Clock[S, E]]bool{}
+	l.Deadlines = slices.DeleteFunc(l.Deadlines, func(d fsm.Deadline[S]) bool {
+		timeout := timeoutOf(d)
+		restarted[timeout] = outdated(timeout, engine.Ceil(d.At))
+		return restarted[timeout]
+	})
+	l.unfired = slices.DeleteFunc(l.unfired, func(clock storedClock) bool {
+		timeout := s.timeoutOf(l.Machine, clock)
+		// One that was spent while it had a duration has no instant, and stays spent.
+		restarted[timeout] = timeout != nil && clock.At != 0 && outdated(timeout, clock.At)
+		return timeout == nil || restarted[timeout]
+	})
+	for _, deadline := range afresh {
+		timeout := timeoutOf(deadline)
+		start, had := restarted[timeout]
+		if !had {
+			fired, err := s.firedByFirstRelease(ctx, from, l, timeout)
+			if start = !fired; err != nil {
+				return err
+			}
+		}
+		if start {
+			l.Deadlines = s.engine.Standing(l.Machine, append(l.Deadlines, deadline))
+		}
+	}
+	return nil
 }
 
 // firedByFirstRelease reports whether a clock may have been spent by the first release, which

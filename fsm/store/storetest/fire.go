@@ -182,12 +182,12 @@ func checkLocksEntry(h *harness) {
 	go func() { done <- errOf(h.Fire(h.ctx, keyA, job.JobEventPause{})) }()
 	ctx, cancel := context.WithTimeout(h.ctx, 50*time.Millisecond)
 	defer cancel()
-	_, impatient := h.Fire(ctx, keyA, addOne)
+	_, timedOut := h.Fire(ctx, keyA, addOne)
 	read, readErr := h.Get(h.ctx, keyA)
 	close(release)
 
 	h.ok(errors.Join(<-done, <-done, readErr))
-	h.is(impatient, context.DeadlineExceeded)
+	h.is(timedOut, context.DeadlineExceeded)
 	equal(h, "the entry during the check", read, before)
 	h.recorded(keyA, "start", "pause")
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
@@ -135,6 +136,18 @@ func (g *Engine[M, S, E]) Restate(m M, now Micros) (encoded string, deadlines []
 	defer Rescue(&err)
 	encoded, err = g.throughJSON(&m)
 	return encoded, g.rounded(m, g.Deadlines(m, now.Time())), err
+}
+
+// Instant returns when a timeout with "at" is due for m, or Never.
+func (g *Engine[M, S, E]) Instant(m M, timeout *fsmimpl.Clock[S, E]) (at Micros) {
+	at = Never
+	defer Rescue(new(error)) // another of m's timeouts may panic, which is no reason to fail a move
+	for _, deadline := range g.Deadlines(m, time.Time{}) {
+		if deadline.State == timeout.State && deadline.Name == timeout.Name {
+			at = Ceil(deadline.At)
+		}
+	}
+	return at
 }
 
 // Try is Apply, with a panic as an error.
