@@ -8,6 +8,7 @@ import (
 	"log"
 	"log/slog"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
@@ -63,6 +64,22 @@ func ExampleInstance_Wait() {
 	call, err = inst.Wait(ctx, func(c tm.Call) bool { return c.In(tm.CallStateLive) })
 	fmt.Println(call.State(), err)
 	// Output: talking <nil>
+}
+
+func ExampleInstance_CloseNow() {
+	ctx := context.Background()
+	inst := fsm.NewInstance(tm.DoorMachine, tm.NewDoor())
+
+	inst.OnEnter(tm.DoorStateLocked, func(context.Context, tm.DoorMove) {
+		var cleanup sync.WaitGroup
+		cleanup.Go(inst.CloseNow) // Close would wait for this very hook
+		cleanup.Wait()
+	})
+	fmt.Println(inst.Fire(ctx, tm.DoorEventLock{}))
+	fmt.Println(inst.Fire(ctx, tm.DoorEventUnlock{}))
+	// Output:
+	// <nil>
+	// fsm: the instance is closed
 }
 
 func ExampleRestoreInstance() {

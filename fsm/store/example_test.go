@@ -6,6 +6,7 @@ import (
 	"log"
 	"time"
 
+	"github.com/fsmkit/fsmkit/fsm"
 	tm "github.com/fsmkit/fsmkit/fsm/internal/testmachines"
 	"github.com/fsmkit/fsmkit/fsm/store"
 )
@@ -120,4 +121,86 @@ func ExampleMemory_History() {
 	// stored as ringing
 	// 2 answer
 	// <nil>
+}
+
+func ExampleMemory_FireWith() {
+	ctx, calls := context.Background(), dialled("a")
+	defer calls.Close()
+	key := store.Key{Namespace: "acme", ID: "a"}
+
+	for range 2 { // the webhook comes twice
+		entry, err := calls.FireWith(ctx, key, tm.CallEventAnswer{}, store.FireOptions{ID: "webhook-7", Actor: "carrier"})
+		fmt.Println(entry.Machine.State(), entry.Machine.Version(), err)
+	}
+	// Output:
+	// talking 2 <nil>
+	// talking 2 <nil>
+}
+
+func ExampleMemory_Records() {
+	ctx, calls := context.Background(), dialled("a")
+	defer calls.Close()
+	key := store.Key{Namespace: "acme", ID: "a"}
+	if _, err := calls.FireWith(ctx, key, tm.CallEventHangUp{}, store.FireOptions{Actor: "ops"}); err != nil {
+		log.Print(err)
+	}
+
+	page, err := calls.Records(ctx, key, store.RecordQuery{Newest: true, Limit: 20})
+	if err != nil {
+		log.Print(err)
+	}
+	for _, r := range page.Records {
+		fmt.Println(r.Version, r.EventName, r.Actor, r.Exited(), r.Entered())
+	}
+	// Output: 2 hang_up ops [ringing] [ended]
+}
+
+func ExampleMemory_Override() {
+	ctx, calls := context.Background(), dialled("a")
+	defer calls.Close()
+	key := store.Key{Namespace: "acme", ID: "a"}
+
+	mended, err := tm.RestoreCall(tm.CallStateTalking, 0, tm.CallData{})
+	if err != nil {
+		log.Print(err)
+	}
+	entry, err := calls.Override(ctx, key, mended, store.FireOptions{Actor: "ops", Reason: "the answer was lost in an outage"})
+	fmt.Println(entry.Machine.State(), entry.Machine.Version(), err)
+	// Output: talking 2 <nil>
+}
+
+func ExampleMemory_Count() {
+	ctx, tickets := context.Background(), store.NewMemory(tm.TicketMachine, store.MemoryOptions{})
+	defer tickets.Close()
+	for i, customer := range []string{"c1", "c2", "c1"} {
+		ticket, err := tm.NewTicket(tm.TicketData{CustomerID: customer})
+		if err == nil {
+			_, err = tickets.Create(ctx, store.Key{ID: fmt.Sprint(i)}, ticket)
+		}
+		if err != nil {
+			log.Print(err)
+		}
+	}
+
+	query := store.Query[tm.TicketState]{Where: []fsm.Match{tm.TicketByCustomerID("c1")}, Newest: true}
+	page, err := tickets.List(ctx, query)
+	fmt.Println(page.Entries[0].Key.ID, err)
+	counts, err := tickets.Count(ctx, query)
+	fmt.Println(counts[tm.TicketStateOpen], err)
+	// Output:
+	// 2 <nil>
+	// 2 <nil>
+}
+
+func ExampleMemory_OnCreate() {
+	doors := store.NewMemory(tm.DoorMachine, store.MemoryOptions{})
+	defer doors.Close()
+
+	doors.OnCreate(func(_ context.Context, key store.Key, door tm.Door) {
+		fmt.Println(key.ID, "starts", door.State())
+	})
+	if _, err := doors.Create(context.Background(), store.Key{ID: "front"}, tm.NewDoor()); err != nil {
+		log.Print(err)
+	}
+	// Output: front starts closed
 }

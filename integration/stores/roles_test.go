@@ -125,6 +125,11 @@ func manualsGrants(t *testing.T, server database) {
 	_, db := openOrders(t, server.with("user", "prod"))
 	execute(t, db, `GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA prod TO "the-app"`, `GRANT SELECT ON ALL TABLES IN SCHEMA prod TO reader`)
 	useEveryTable(t, guestOf(server, "the-app"))
+	execute(t, db, `REVOKE INSERT, UPDATE, DELETE ON fsm_order_schema FROM "the-app"`)
+	s, _ := openOrders(t, guestOf(server, "the-app"))
+	create(t, s, "b", order.OrderData{}, order.OrderEventPay{})
+	mentions(t, errOf(s.CreateWith(t.Context(), key("c"), newOrder(t, order.OrderData{}), store.Policy{Capacity: 10})), "permission denied", "fsm_order_schema")
+
 	testReadOnly(t, guestOf(server, "reader"))
 	// As on a hot standby.
 	testReadOnly(t, guestOf(server, "prod").with("default_transaction_read_only", "on"))

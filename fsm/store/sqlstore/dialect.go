@@ -16,7 +16,7 @@ const (
 	// that can corrupt a file in write-ahead log mode. It is tested with the
 	// drivers modernc.org/sqlite and github.com/mattn/go-sqlite3.
 	SQLite Dialect = iota + 1
-	// PostgreSQL is tested at version 15, with the drivers
+	// PostgreSQL is tested at versions 15 and 18, with the drivers
 	// github.com/jackc/pgx/v5/stdlib and github.com/lib/pq.
 	PostgreSQL
 )
