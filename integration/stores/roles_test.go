@@ -131,6 +131,7 @@ func manualsGrants(t *testing.T, server database) {
 	mentions(t, errOf(s.CreateWith(t.Context(), key("c"), newOrder(t, order.OrderData{}), store.Policy{Capacity: 10})), "permission denied", "fsm_order_schema")
 
 	testReadOnly(t, guestOf(server, "reader"))
-	// As on a hot standby.
+	// As on a hot standby. lib/pq asks for the right to write in every transaction.
+	server.Driver = postgres.Driver
 	testReadOnly(t, guestOf(server, "prod").with("default_transaction_read_only", "on"))
 }
