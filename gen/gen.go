@@ -1,4 +1,4 @@
-// Package gen turns specs into Go, tests and diagrams.
+// Package gen turns specs into Go, tests, diagrams and JSON Schemas.
 //
 // It knows no YAML, and writes no files. It imports spec, jennifer and
 // golang.org/x/tools, and runs the go command to learn about imports.
@@ -53,6 +53,12 @@ type File struct {
 // The error is for what is no fault of a spec: I/O, the go command, a bad
 // option, or a file in the way that was not generated.
 func Generate(options Options, machines ...*spec.Machine) ([]File, []spec.Finding, error) {
+	c := newCompilation(options, machines...)
+	files, err := c.run()
+	return files, c.report.Findings(), err
+}
+
+func newCompilation(options Options, machines ...*spec.Machine) *compilation {
 	c := &compilation{options: options, dir: cmp.Or(options.Dir, ".")}
 	for _, handle := range machines {
 		m := (*model.Handle)(handle).Machine()
@@ -61,8 +67,7 @@ func Generate(options Options, machines ...*spec.Machine) ([]File, []spec.Findin
 			c.machines = append(c.machines, m)
 		}
 	}
-	files, err := c.run()
-	return files, c.report.Findings(), err
+	return c
 }
 
 // A compilation is one run of Generate.
@@ -73,6 +78,9 @@ type compilation struct {
 	// broken is whether a spec already had errors.
 	broken bool
 	report source.Report
+	// pkg and typed are set once the specs have passed their checks.
+	pkg   *gopkg.Package
+	typed []*typecheck.Spec
 }
 
 // run takes the machines through the stages. Each reads only what earlier ones made.
@@ -106,6 +114,7 @@ func (c *compilation) run() ([]File, error) {
 	if vet.Specs(pkg, typed, &c.report); c.broken || c.report.Failed() {
 		return nil, nil
 	}
+	c.pkg, c.typed = pkg, typed
 
 	outputs, err := render(units, func(i int, u emit.Unit) ([]byte, error) { return emit.Go(u, typed[i]) })
 	if err != nil {

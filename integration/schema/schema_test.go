@@ -1,4 +1,5 @@
-// Package schema_test checks the JSON Schema of specs against the parser.
+// Package schema_test checks JSON Schemas: that of specs against the parser, and
+// those that "fsmgen export" writes against generated code and TypeScript.
 package schema_test
 
 import (

@@ -35,6 +35,9 @@ func warnUnsavable(m *model.Machine, fieldTypes map[*model.Field]types.Type, rep
 	}
 }
 
+// Savable reports whether JSON can bring back a value of type t.
+func Savable(t types.Type) bool { return unsavable(t, map[types.Type]bool{}) == "" }
+
 // unsavable describes the part of t that JSON loses, if there is one.
 func unsavable(t types.Type, seen map[types.Type]bool) string {
 	if seen[t] {
