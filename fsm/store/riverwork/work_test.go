@@ -18,6 +18,7 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/store/riverwork"
 	"github.com/fsmkit/fsmkit/fsm/store/riverwork/internal/order"
 	"github.com/fsmkit/fsmkit/fsm/store/riverwork/internal/renamed"
+	"github.com/fsmkit/fsmkit/fsm/store/sqlstore"
 )
 
 var errDown = errors.New("the provider is down")
@@ -224,6 +225,41 @@ func TestAVisitEndsUnderTheNewName(t *testing.T) {
 		s.wantJobs("cancelled completed")
 		equal(t, "calls", calls.only(t), "visit:2")
 	})
+}
+
+func TestAParentsWorkSurvivesItsRename(t *testing.T) {
+	t.Parallel()
+	note, hold, release := renamed.OrderEventNote{}, renamed.OrderEventHold{}, renamed.OrderEventRelease{}
+	for name, c := range map[string]struct {
+		meanwhile []renamed.OrderEvent
+		jobs      string
+		version   uint64
+	}{
+		"untouched":     {nil, "completed", 1},
+		"moved inside":  {[]renamed.OrderEvent{note, renamed.OrderEventRestart{}}, "completed", 1},
+		"entered again": {[]renamed.OrderEvent{hold, release}, "cancelled completed", 5},
+	} {
+		t.Run(name, func(t *testing.T) {
+			onBoth(t, func(t *testing.T, d database) {
+				old := newShop(t, d)
+				old.Work(order.OrderStateOpen, func(context.Context, visit) (event, error) { return nil, nil }, decline, riverwork.Options{})
+				old.attach()
+				old.create(inCart(), checkout, order.OrderEventDecline{}, order.OrderEventRetry{})
+
+				s, versions := newProcess(t, d, renamed.OrderMachine), new(list[uint64])
+				s.Work(renamed.OrderStateActive, func(_ context.Context, v riverwork.Visit[renamed.Order]) (renamed.OrderEvent, error) {
+					versions.add(v.Version)
+					return nil, nil
+				}, func(riverwork.Visit[renamed.Order], error) renamed.OrderEvent { return nil }, riverwork.Options{})
+				s.attach()
+				s.fire(c.meanwhile...)
+				must(s.store.Upgrade(t.Context(), sqlstore.UpgradeOptions{}))
+				s.work()
+				s.wantJobs(c.jobs)
+				equal(t, "the visit's version", versions.only(t), c.version)
+			})
+		})
+	}
 }
 
 func TestAProcessThatCannotRunAJobLeavesItWhole(t *testing.T) {

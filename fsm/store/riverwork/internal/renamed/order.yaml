@@ -13,7 +13,8 @@ initial: cart
 states:
   cart:
     timeout: {after: data.delay, event: submit}
-  open:
+  active:
+    was: [open]
     initial: billing
     states:
       billing: {was: [charging]}
@@ -35,7 +36,7 @@ events:
   cancel:
 
 transitions:
-  - {from: cart, event: submit, to: open}
+  - {from: cart, event: submit, to: active}
   - {from: billing, event: charged, to: paid, set: {receipt: event.receipt}}
   - {from: billing, event: decline, to: declined}
   - {from: declined, event: retry, to: billing, set: {tries: data.tries + 1}}

@@ -56,7 +56,7 @@ func (o *Order) Submit() error {
 	if o.state != OrderStateCart {
 		return &orderCannotSubmit[o.state]
 	}
-	// Row {from: cart, event: submit, to: open}
+	// Row {from: cart, event: submit, to: active}
 	o.state = OrderStateBilling
 	o.version++
 	return nil
@@ -323,11 +323,11 @@ type OrderState uint16
 const (
 	// OrderStateCart is the state cart.
 	OrderStateCart OrderState = iota + 1
-	// OrderStateOpen is the parent state open.
-	OrderStateOpen
-	// OrderStateBilling is the state billing inside open.
+	// OrderStateActive is the parent state active.
+	OrderStateActive
+	// OrderStateBilling is the state billing inside active.
 	OrderStateBilling
-	// OrderStateDeclined is the state declined inside open.
+	// OrderStateDeclined is the state declined inside active.
 	OrderStateDeclined
 	// OrderStateOnHold is the state on_hold.
 	OrderStateOnHold
@@ -476,7 +476,7 @@ type OrderMove = fsm.Move[Order, OrderState, OrderEvent]
 // The rows of order.yaml, numbered in the order of that file.
 const (
 	_ = iota
-	orderRowSubmitFromCartToOpen
+	orderRowSubmitFromCartToActive
 	orderRowChargedFromBillingToPaid
 	orderRowDeclineFromBillingToDeclined
 	orderRowRetryFromDeclinedToBilling
@@ -504,9 +504,9 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	States: []fsmimpl.State[OrderState]{
 		0:                   {Initial: OrderStateCart, Fields: []string{"address", "delay", "notes", "receipt", "tries"}},
 		OrderStateCart:      {Name: "cart", Timeouts: []fsmimpl.Timeout{{Event: "submit", When: "data.delay"}}},
-		OrderStateOpen:      {Name: "open", Initial: OrderStateBilling},
-		OrderStateBilling:   {Name: "billing", Was: []string{"charging"}, Parent: OrderStateOpen},
-		OrderStateDeclined:  {Name: "declined", Parent: OrderStateOpen, Fields: []string{"reason"}},
+		OrderStateActive:    {Name: "active", Was: []string{"open"}, Initial: OrderStateBilling},
+		OrderStateBilling:   {Name: "billing", Was: []string{"charging"}, Parent: OrderStateActive},
+		OrderStateDeclined:  {Name: "declined", Parent: OrderStateActive, Fields: []string{"reason"}},
 		OrderStateOnHold:    {Name: "on_hold"},
 		OrderStatePaid:      {Name: "paid", Final: true},
 		OrderStateCancelled: {Name: "cancelled", Final: true},
@@ -523,7 +523,7 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Name: "cancel", Zero: OrderEventCancel{}},
 	},
 	Transitions: []fsmimpl.Transition[OrderState]{
-		{Number: orderRowSubmitFromCartToOpen, From: []OrderState{OrderStateCart}, Events: []string{"submit"}, To: OrderStateOpen},
+		{Number: orderRowSubmitFromCartToActive, From: []OrderState{OrderStateCart}, Events: []string{"submit"}, To: OrderStateActive},
 		{Number: orderRowChargedFromBillingToPaid, From: []OrderState{OrderStateBilling}, Events: []string{"charged"}, To: OrderStatePaid},
 		{Number: orderRowDeclineFromBillingToDeclined, From: []OrderState{OrderStateBilling}, Events: []string{"decline"}, To: OrderStateDeclined},
 		{Number: orderRowRetryFromDeclinedToBilling, From: []OrderState{OrderStateDeclined}, Events: []string{"retry"}, To: OrderStateBilling},
@@ -539,7 +539,7 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Number: orderRowReleaseFromOnHoldToBilling, From: []OrderState{OrderStateOnHold}, Events: []string{"release"}, To: OrderStateBilling},
 		{Number: orderRowChargedFromPaidIgnored, From: []OrderState{OrderStatePaid}, Events: []string{"charged"}, Ignore: true},
 	},
-	Fingerprint: "fd49a76d82239887",
+	Fingerprint: "897aca86d33a1580",
 }
 
 // orderRefusals returns the errors that have one cause, indexed by state. They
