@@ -28,9 +28,9 @@ import (
 func generateWithTests(t *testing.T, archivePath, root string) {
 	t.Helper()
 	// Most of these specs are too small to have a way out of each state, and
-	// one has an invariant on a transient field on purpose.
+	// two have a field that cannot be saved on purpose.
 	generateFiles(t, filesIn(t, archivePath), root, func(f spec.Finding) bool {
-		return f.Rule != "dead-end" && (f.Rule != "unsavable-field" || f.File != "fine/handles.yaml")
+		return f.Rule != "dead-end" && (f.Rule != "unsavable-field" || f.File != "fine/handles.yaml" && f.File != "fine/mailbox.yaml")
 	})
 }
 

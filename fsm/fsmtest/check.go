@@ -83,9 +83,9 @@ func watch(m machine) watched { return watched{m, deep.Clone(m.data)} }
 // begin makes a new machine, and checks it. ok is false if the data is refused.
 func (r *run) begin(start *input) (w watched, ok bool, v *violation) {
 	v = protect(func() *violation {
-		m, err := r.construct(start.value)
-		if ok = err == nil; !ok {
-			return nil
+		m, made, v := r.create(start.value)
+		if ok = made; !ok {
+			return v
 		}
 		w = watch(m)
 		return r.changed(noMutation, "the constructor", "data", deep.Changed(start.original, start.value))
@@ -121,7 +121,11 @@ func (r *run) fire(m machine, e fsm.Event) (made move, ok bool, v *violation) {
 		var err error
 		if made, err = r.apply(m, e); errors.Is(err, fsm.ErrInvariant) {
 			rejection, _ := errors.AsType[*fsm.Rejection](err)
-			return violated("invariant "+rejection.Reason(), "no guard keeps %s in state %s from breaking it", e.EventName(), r.stateName(m))
+			culprit := e.EventName() + " in state " + r.stateName(m)
+			if r.automatic {
+				culprit += ", or an automatic row after it,"
+			}
+			return violated("invariant "+rejection.Reason(), "no guard keeps %s from breaking it", culprit)
 		}
 		if errors.Is(err, fsm.ErrUnsettled) {
 			return violated(movesSettle, "%v", err)
@@ -132,7 +136,7 @@ func (r *run) fire(m machine, e fsm.Event) (made move, ok bool, v *violation) {
 	if !ok {
 		return made, false, v
 	}
-	r.taken[rowKey{made.row, e.EventName()}] = true
+	r.took(made.rows)
 	if m.final && (!made.ignored || made.after.state != m.state || made.after.version != m.version) {
 		return made, true, violated(finalAbsorbs, "%s moves the machine on from %s", e.EventName(), r.stateName(m))
 	}
@@ -140,6 +144,14 @@ func (r *run) fire(m machine, e fsm.Event) (made move, ok bool, v *violation) {
 		r.timeouts(made)
 		return nil
 	}).calling(r.definitionName() + ".Deadlines(m, time.Now())")
+}
+
+// took notes the rows of a move or of a creation. Each after the first counts as a move.
+func (r *run) took(rows []rowKey) {
+	for _, row := range rows {
+		r.taken[row] = true
+	}
+	r.work += max(len(rows)-1, 0)
 }
 
 // fireAndCheck makes a move with every check but those of inspect.

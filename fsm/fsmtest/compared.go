@@ -66,7 +66,7 @@ func membersNamed(t reflect.Type, keys []string, wanted reflect.Type) [][]int {
 
 // inputs returns the values of e to fire at m.
 func (e *event) inputs(m machine) []*input {
-	if !e.legal[m.state] {
+	if !e.isLegal(m) {
 		return e.edges[:1] // no expression will see the arguments
 	}
 	inputs := slices.Clip(e.edges)

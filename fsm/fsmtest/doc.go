@@ -10,7 +10,8 @@
 //  1. A breadth-first search tries every short sequence. If that is all there
 //     is to try, the run goes on to phase 4.
 //  2. A narrow search skips machines that are much like earlier ones, and so
-//     reaches states that are far from the start.
+//     reaches states that are far from the start. With regions, a second one
+//     tries each region's rows in each state of the others.
 //  3. Loops that change a counter are repeated up to its limit, and searched from.
 //  4. Random walks try values between the edges.
 //
@@ -20,7 +21,7 @@
 //   - no move is refused by an invariant;
 //   - no move, accepted or refused, changes the machine that it was given, or
 //     the event;
-//   - final states absorb;
+//   - final states absorb, and automatic rows come to an end;
 //   - machines and events come back from JSON, and a replayed move ends the same.
 //
 // Last, it undoes each backfill and split in the JSON that it has saved, and checks

@@ -38,11 +38,11 @@ func (n *node) failure(v *violation, more ...*input) *failure {
 	return &failure{violation: v, start: n.start, events: slices.Concat(parts...)}
 }
 
-// A search is one breadth-first pass.
+// A search is one pass.
 type search struct {
 	*run
 	// narrow is nil for a search that goes on from every machine.
-	narrow narrowing
+	narrow *narrowing
 	seen   map[identity]bool
 	queue  []*node
 	// limit is the run's work at which the search stops.
@@ -59,7 +59,7 @@ type identity struct {
 	data  uint64
 }
 
-func (r *run) newSearch(narrow narrowing, budget int) *search {
+func (r *run) newSearch(narrow *narrowing, budget int) *search {
 	return &search{run: r, narrow: narrow, limit: r.work + budget, seen: map[identity]bool{}}
 }
 
@@ -85,15 +85,29 @@ func (r *run) exploreAll() *failure {
 	if len(broad.queue) == 0 {
 		return nil
 	}
-	if f := r.newSearch(narrowing{}, r.bound).from(roots); f != nil {
+	if f := r.newSearch(newNarrowing(false), r.bound).from(roots); f != nil {
 		return r.shrink(f)
+	}
+	if r.regions {
+		if f := r.searchByLeaf(roots); f != nil {
+			return r.shrink(f)
+		}
 	}
 	// What follows a loop is not shrunk: it needs its repeats, and is slow to replay.
 	nearLimits, f := r.runLoops()
 	if f != nil {
 		return f
 	}
-	return r.newSearch(narrowing{}, r.bound/2).from(nearLimits)
+	return r.newSearch(newNarrowing(false), r.bound/2).from(nearLimits)
+}
+
+// searchByLeaf searches from one root at a time, since what one has seen would stop the
+// next halfway. None may use more than an eighth of the bound.
+func (r *run) searchByLeaf(roots []*node) (f *failure) {
+	for i, limit := 0, r.work+r.bound; f == nil && i < len(roots) && r.work < limit; i++ {
+		f = r.newSearch(newNarrowing(true), r.bound/8).from(roots[i : i+1])
+	}
+	return f
 }
 
 func (s *search) summary(starts int) string {
@@ -113,16 +127,16 @@ func (s *search) from(roots []*node) *failure {
 	for _, root := range roots {
 		var isNew bool
 		// Machines that loops have led to differ only in a counter, and all matter.
-		if root.size, isNew = s.visit(root.machine); isNew && (root.depth > 0 || s.follows(root.machine, 0)) {
+		if root.size, isNew = s.visit(root.machine); isNew && (root.depth > 0 || s.follows(root.machine, nil)) {
 			s.queue = append(s.queue, root)
 		}
 	}
 	for len(s.queue) > 0 {
-		n := s.queue[0]
+		n, rest := s.next()
 		if s.depth = n.depth; s.work >= s.limit {
 			break
 		}
-		s.queue = s.queue[1:]
+		s.queue = rest
 		for _, e := range s.events {
 			for _, edge := range e.inputs(n.machine) {
 				if v := s.try(n, edge); v != nil {
@@ -134,6 +148,16 @@ func (s *search) from(roots []*node) *failure {
 	return nil
 }
 
+// next returns the machine to go on from, and the rest of the queue. That is the oldest,
+// except by leaf: the newest leads on to where all the regions have finished, which breadth
+// first would come after every way to be half done.
+func (s *search) next() (n *node, rest []*node) {
+	if last := len(s.queue) - 1; s.narrow != nil && s.narrow.byLeaf {
+		return s.queue[last], s.queue[:last]
+	}
+	return s.queue[0], s.queue[1:]
+}
+
 // visit records m, and returns the size of its data.
 func (s *search) visit(m machine) (size int, isNew bool) {
 	hash, size := deep.Hash(m.data)
@@ -143,8 +167,10 @@ func (s *search) visit(m machine) (size int, isNew bool) {
 	return size, isNew
 }
 
-// follows reports whether to go on from m, which a row has led to.
-func (s *search) follows(m machine, row int) bool { return s.narrow == nil || s.narrow.keeps(m, row) }
+// follows reports whether to go on from m, which some rows have led to.
+func (s *search) follows(m machine, rows []rowKey) bool {
+	return s.narrow == nil || s.narrow.keeps(m, rows)
+}
 
 // try fires e at n's machine, and queues the result if it is to be followed.
 func (s *search) try(n *node, e *input) *violation {
@@ -155,7 +181,7 @@ func (s *search) try(n *node, e *input) *violation {
 		return v
 	}
 	size, isNew := s.visit(made.after)
-	if !isNew || !s.follows(made.after, made.row) {
+	if !isNew || !s.follows(made.after, made.rows) {
 		return nil
 	}
 	s.work += 1 + size/wordsPerMove

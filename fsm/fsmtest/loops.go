@@ -42,7 +42,7 @@ func (r *run) noteLoop(n *node) {
 	for at := n; at.parent != nil && at.repeats == 1 && len(l.events) < longestLoop; at = at.parent {
 		l.events = slices.Concat(at.events, l.events)
 		l.name += strconv.Quote(at.events[0].event.EventName())
-		if at.parent.machine.state != n.machine.state {
+		if !at.parent.machine.inSameStates(n.machine) {
 			continue
 		}
 		if r.loopsNamed[l.name] >= mostAlike {
@@ -115,14 +115,15 @@ func (r *run) runLoop(l loop, budget *int) (nodes []*node, f *failure) {
 	}
 	m, size, repeats := l.from.machine, l.from.size, 0
 	for last := slices.Max(l.limits) + 1; repeats < last && *budget > 0; {
+		work := r.work
 		next, done, v := r.fireAll(m, l.events)
 		if v != nil {
 			return nil, l.from.child(watched{}, l.events, repeats).failure(v, l.events[:done]...)
 		}
-		if done < len(l.events) || next.state != m.state {
+		if done < len(l.events) || !next.inSameStates(m) {
 			break
 		}
-		*budget -= len(l.events) * (1 + size/wordsPerLoopMove)
+		*budget -= (len(l.events) + r.work - work) * (1 + size/wordsPerLoopMove)
 		// Hashing is slow, so look for a loop that changes nothing only at powers of two.
 		if repeats&(repeats-1) == 0 {
 			before, _ := deep.Hash(m.data)

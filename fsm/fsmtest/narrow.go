@@ -10,9 +10,15 @@ import (
 // counter has no end of them.
 const mostValuesPerField = 12
 
-// A narrowing picks the machines that the narrow search goes on from. It has
-// what has been seen in each state.
-type narrowing map[uint16]*seenInState
+// A narrowing picks the machines that the narrow search goes on from.
+type narrowing struct {
+	// byLeaf asks what is new in each active leaf, and not in the parallel state around
+	// them. So a row of one region is followed in each state of another.
+	byLeaf bool
+	seen   map[uint16]*seenInState
+}
+
+func newNarrowing(byLeaf bool) *narrowing { return &narrowing{byLeaf, map[uint16]*seenInState{}} }
 
 type seenInState struct {
 	// rows has the rows that have led to the state.
@@ -21,16 +27,29 @@ type seenInState struct {
 	values []map[uint64]bool
 }
 
-// keeps records that a row has led to m. It reports whether m is the first to
-// reach its state by that row, or has a value in some field that is new there.
-func (n narrowing) keeps(m machine, row int) bool {
-	if n[m.state] == nil {
-		n[m.state] = &seenInState{rows: map[int]bool{}}
+// keeps records that some rows have led to m. It reports whether m is the first to
+// reach its state by one of them, or has a value in some field that is new there.
+func (n *narrowing) keeps(m machine, rows []rowKey) (isNew bool) {
+	states, hashes := []uint16{m.state}, memberHashes(nil, m.data)
+	if n.byLeaf {
+		states = m.leaves
 	}
-	seen := n[m.state]
-	isNew := !seen.rows[row]
-	seen.rows[row] = true
-	for i, hash := range memberHashes(nil, m.data) {
+	for _, s := range states {
+		if n.seen[s] == nil {
+			n.seen[s] = &seenInState{rows: map[int]bool{}}
+			isNew = true
+		}
+		isNew = n.seen[s].add(rows, hashes) || isNew
+	}
+	return isNew
+}
+
+func (seen *seenInState) add(rows []rowKey, hashes []uint64) (isNew bool) {
+	for _, row := range rows {
+		isNew = isNew || !seen.rows[row.number]
+		seen.rows[row.number] = true
+	}
+	for i, hash := range hashes {
 		if i == len(seen.values) {
 			seen.values = append(seen.values, map[uint64]bool{})
 		}

@@ -1,6 +1,7 @@
 package fsmtest
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -52,13 +53,19 @@ func (r *run) untaken() []string {
 			if from[row.rowKey] == nil {
 				rows = append(rows, row)
 			}
-			from[row.rowKey] = append(from[row.rowKey], r.states[row.from].Name)
+			if name := cmp.Or(r.states[row.from].Name, "any"); !slices.Contains(from[row.rowKey], name) {
+				from[row.rowKey] = append(from[row.rowKey], name)
+			}
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b rowFromState) int { return a.number - b.number })
 	lines := make([]string, len(rows))
 	for i, row := range rows {
-		lines[i] = fmt.Sprintf("row %d: %s from %s", row.number, row.event, strings.Join(from[row.rowKey], " or "))
+		cause := cmp.Or(row.event, "auto")
+		if row.done {
+			cause = "done"
+		}
+		lines[i] = fmt.Sprintf("row %d: %s from %s", row.number, cause, strings.Join(from[row.rowKey], " or "))
 		for _, guard := range row.guards {
 			lines[i] += ", if " + strings.Join(strings.Fields(guard), " ")
 		}
@@ -92,7 +99,7 @@ func (r *run) describe(f *failure, test string) string {
 func (r *run) program(f *failure) []string {
 	printer, name := r.builder.Printer, r.machineType.Name()
 	lines := []string{"m := New" + name + "()"}
-	if r.dataType.NumField() > 0 {
+	if r.dataType.NumField() > 0 || r.regions || r.automatic {
 		lines[0] = fmt.Sprintf("m, _ := New%s(%s)", name, printer.Value(f.start.original))
 	}
 	texts := map[*input]string{}

@@ -17,20 +17,22 @@ import (
 const savingCost = 8
 
 type savedValue struct {
-	state uint16
-	field int // -1 for the state itself
-	hash  uint64
+	// leaves is a hash of the active ones.
+	leaves uint64
+	field  int // -1 for the states themselves
+	hash   uint64
 }
 
 // checkJSON saves and loads m. That is most of the cost of a run, so it skips a
-// machine if each of its fields has already come back with this value in this
-// state. How one field is saved does not depend on the others.
+// machine if each of its fields has already come back with this value in these
+// states. How one field is saved does not depend on the others.
 func (r *run) checkJSON(m machine) *violation {
 	data, words := m.data, 0
-	parts := []savedValue{{m.state, -1, 0}}
+	leaves, _ := deep.Hash(reflect.ValueOf(m.leaves))
+	parts := []savedValue{{leaves, -1, 0}}
 	for i := range data.NumField() {
 		hash, size := deep.Hash(data.Field(i))
-		parts, words = append(parts, savedValue{m.state, i, hash}), words+size
+		parts, words = append(parts, savedValue{leaves, i, hash}), words+size
 	}
 	if parts = slices.DeleteFunc(parts, func(part savedValue) bool { return r.saved[part] }); len(parts) == 0 {
 		return nil
@@ -46,7 +48,7 @@ func (r *run) checkJSON(m machine) *violation {
 func (r *run) saveAndLoad(m machine) *violation {
 	document, err := json.Marshal(m.value)
 	if err != nil {
-		if r.excused(r.dataType, r.activeFields(m.state)) {
+		if r.excused(r.dataType, r.activeFields(m)) || r.holdsExcused(m) {
 			return nil
 		}
 		return violated(jsonRoundTrips, "the machine cannot be saved: %v", errors.Unwrap(err))
@@ -65,17 +67,27 @@ func (r *run) saveAndLoad(m machine) *violation {
 	return nil
 }
 
-// activeFields reports, by member, whether a state has a data field.
-func (r *run) activeFields(leaf uint16) func(i int) bool {
-	active := map[string]bool{}
-	for s := leaf; ; s = r.states[s].Parent {
-		for _, name := range r.states[s].Fields {
-			active[name] = true
-		}
-		if s == 0 {
-			return func(i int) bool { return active[r.fields[i].Name] }
+// activeFields reports, by member, whether m has a data field in its states.
+func (r *run) activeFields(m machine) func(i int) bool {
+	active := slices.Clone(r.states[0].Fields)
+	for _, leaf := range m.leaves {
+		for s := leaf; s != 0; s = r.states[s].Parent {
+			active = append(active, r.states[s].Fields...)
 		}
 	}
+	return func(i int) bool { return slices.Contains(active, r.fields[i].Name) }
+}
+
+// holdsExcused reports whether m holds an event that is excused from being saved.
+func (r *run) holdsExcused(m machine) bool {
+	if r.defers {
+		for _, e := range m.data.FieldByName("Deferred").Seq2() {
+			if r.excused(e.Elem().Type(), func(int) bool { return true }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // excused reports whether a struct has a member of a type that JSON cannot bring

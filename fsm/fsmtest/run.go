@@ -30,7 +30,7 @@ type run struct {
 
 	// taken has the rows that some move has taken.
 	taken map[rowKey]bool
-	// saved has the values that have come back from JSON, in each state.
+	// saved has the values that have come back from JSON, in each set of active states.
 	saved map[savedValue]bool
 	// work counts the moves so far. One on large data counts as several.
 	work  int
@@ -47,8 +47,13 @@ type event struct {
 	edges  []*input
 	// compared has the arguments that also take the values of data fields.
 	compared []comparedArg
-	// legal has the states with a row for it.
+	// legal has the leaves with a row for it.
 	legal map[uint16]bool
+}
+
+// isLegal reports whether one of m's leaves has a row for e.
+func (e *event) isLegal(m machine) bool {
+	return slices.ContainsFunc(m.leaves, func(leaf uint16) bool { return e.legal[leaf] })
 }
 
 // An input is an event or starting data. Machines are given value itself, so that
@@ -128,7 +133,11 @@ func (r *run) chooseEvents() {
 			members[i] = r.builder.Member(t, i)
 		}
 		e := &event{name: declared.Name, domain: values.Struct(t, members, mostVariants), legal: map[uint16]bool{}}
-		for _, edge := range e.domain.Edges {
+		edges := e.domain.Edges
+		if r.timed[e.name] { // a timeout gives no arguments
+			edges = values.Distinct(append(slices.Clip(edges), reflect.Zero(t)))
+		}
+		for _, edge := range edges {
 			e.edges = append(e.edges, newInput(edge))
 		}
 		if e.domain.Partial {
@@ -137,7 +146,9 @@ func (r *run) chooseEvents() {
 		r.events, byName[e.name] = append(r.events, e), e
 	}
 	for _, row := range r.rows {
-		byName[row.event].legal[row.from] = true
+		if row.event != "" {
+			byName[row.event].legal[row.from] = true
+		}
 	}
 }
 

@@ -46,12 +46,20 @@ func (r *run) chooseData() {
 }
 
 // isOwn reports whether the data's member i is the machine's, and not one state's.
-func (r *run) isOwn(i int) bool { return i < len(r.states[0].Fields) }
+func (r *run) isOwn(i int) bool { return i < r.own }
+
+// brokenInvariant names the invariant for which a constructor has returned err, if any.
+func brokenInvariant(err error) string {
+	if broken, ok := errors.AsType[*sentinel.BrokenInvariantError](err); ok {
+		return broken.Invariant
+	}
+	return ""
+}
 
 // A dataTester tries starting data against the invariants, which the constructor
 // checks in order.
 type dataTester struct {
-	construct  func(reflect.Value) (machine, error)
+	admits     func(reflect.Value) error
 	invariants []string
 	// closest is the error of the refused data that passed the most invariants,
 	// and mostPassed is how many.
@@ -64,14 +72,12 @@ type dataTester struct {
 // score returns how many invariants hold before one fails, and whether all do.
 func (t *dataTester) score(v reflect.Value) (passed int, ok bool) {
 	t.trying = v
-	_, err := t.construct(v)
+	err := t.admits(v)
 	t.trying = reflect.Value{}
 	if err == nil {
 		return len(t.invariants), true
 	}
-	if broken, ok := errors.AsType[*sentinel.BrokenInvariantError](err); ok {
-		passed = slices.Index(t.invariants, broken.Invariant)
-	}
+	passed = max(slices.Index(t.invariants, brokenInvariant(err)), 0)
 	if t.closest == nil || passed > t.mostPassed {
 		t.closest, t.mostPassed = err, passed
 	}
@@ -104,7 +110,7 @@ func (t *dataTester) search(d *values.Domain) (reflect.Value, bool) {
 
 // chooseStarts finds starting data that satisfies the invariants.
 func (r *run) chooseStarts() *failure {
-	tester := &dataTester{construct: r.construct, invariants: r.facts.Invariants}
+	tester := &dataTester{admits: r.admits, invariants: r.facts.Invariants}
 	var valid []reflect.Value
 	if v := protect(func() *violation { valid = r.validData(tester); return nil }); v != nil {
 		if !tester.trying.IsValid() {

@@ -3,6 +3,8 @@ package fsmtest
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
@@ -20,6 +22,12 @@ type subject struct {
 	declared []fsmimpl.Event[fsm.Event]
 	rows     []rowFromState
 	earlier  earlierSpecs
+	// timed has the events of the timeouts.
+	timed map[string]bool
+	// own is how many of the first fields the spec declares for the machine itself.
+	own int
+	// These are whether the spec has a parallel state, an automatic row and one that defers.
+	regions, automatic, defers bool
 
 	construct    func(data reflect.Value) (machine, error)
 	load         func(document []byte) (machine, error)
@@ -34,8 +42,10 @@ type subject struct {
 
 // A machine holds a value of the generated type, and what its methods return.
 type machine struct {
-	value   any
-	state   uint16
+	value any
+	state uint16
+	// leaves has the active ones.
+	leaves  []uint16
 	version uint64
 	final   bool
 	data    reflect.Value
@@ -46,17 +56,20 @@ type move struct {
 	value   any
 	after   machine
 	ignored bool
-	row     int
+	// rows has those of all its steps.
+	rows []rowKey
 }
 
-// A rowFromState is a row of the spec, for one of its events and one leaf state.
+// A rowFromState is a row of the spec, for one of its events and one leaf state. An
+// automatic row is from a state as it is written, or from zero for any.
 type rowFromState struct {
 	rowKey
 	from   uint16
+	done   bool
 	guards []string
 }
 
-// A rowKey names a row of the spec for one of its events.
+// A rowKey names a row of the spec for one of its events, which is empty for an automatic row.
 type rowKey struct {
 	number int
 	event  string
@@ -64,7 +77,12 @@ type rowKey struct {
 
 func newSubject[M Machine[S, D], S fsm.State, E fsm.Event, D any](d *fsm.Definition[M, S, E], construct func(D) (M, error)) *subject {
 	wrap := func(m M, err error) (machine, error) {
-		return machine{m, uint16(m.State()), m.Version(), m.IsFinal(), reflect.ValueOf(m.Data())}, err
+		active := d.Active(m)
+		leaves := make([]uint16, len(active))
+		for i, leaf := range active {
+			leaves[i] = uint16(leaf)
+		}
+		return machine{m, uint16(m.State()), leaves, m.Version(), m.IsFinal(), reflect.ValueOf(m.Data())}, err
 	}
 	s := &subject{
 		machineType: reflect.TypeFor[M](),
@@ -81,7 +99,7 @@ func newSubject[M Machine[S, D], S fsm.State, E fsm.Event, D any](d *fsm.Definit
 				return move{}, err
 			}
 			after, _ := wrap(made.After, nil)
-			return move{made, after, made.Ignored, made.Row}, nil
+			return move{made, after, made.Ignored, appendRows(nil, &made)}, nil
 		},
 		replay:       func(m machine, e fsm.Event) (machine, error) { return wrap(d.Replay(m.value.(M), e.(E))) },
 		marshalEvent: func(e fsm.Event) (string, json.RawMessage, error) { return d.MarshalEvent(e.(E)) },
@@ -95,20 +113,69 @@ func newSubject[M Machine[S, D], S fsm.State, E fsm.Event, D any](d *fsm.Definit
 	return s
 }
 
+// appendRows appends the rows that a move or a step took.
+func appendRows[M fsm.Machine[S], S fsm.State, E fsm.Event](rows []rowKey, made *fsm.Move[M, S, E]) []rowKey {
+	if len(made.Steps) > 0 {
+		for i := range made.Steps {
+			rows = appendRows(rows, &made.Steps[i])
+		}
+		return rows
+	}
+	event := made.Event.EventName()
+	if made.Automatic {
+		event = ""
+	}
+	if len(made.Rows) == 0 {
+		return append(rows, rowKey{made.Row, event})
+	}
+	for _, number := range made.Rows {
+		rows = append(rows, rowKey{number, event})
+	}
+	return rows
+}
+
 func copyTable[M fsm.Machine[S], S fsm.State, E fsm.Event](s *subject, d *fsm.Definition[M, S, E]) {
 	table := d.Table()
-	s.name, s.fields = table.Name, table.Fields
-	for _, state := range table.States {
+	s.name, s.fields, s.regions, s.timed = table.Name, table.Fields, table.HasRegions(), map[string]bool{}
+	for i, state := range table.States {
+		for _, clock := range table.Clocks(S(i)) {
+			s.timed[clock.Event.EventName()] = true
+		}
 		s.states = append(s.states, fsmimpl.State[uint16]{Name: state.Name, Parent: uint16(state.Parent), Fields: state.Fields})
 	}
 	for _, e := range table.Events {
 		s.declared = append(s.declared, fsmimpl.Event[fsm.Event]{Name: e.Name, Zero: e.Zero, Args: e.Args})
 	}
+	s.own = len(table.States[0].Fields) - len(table.Histories)
+	if s.defers = table.Defers(); s.defers {
+		s.own--
+	}
 	for _, r := range d.Rows() {
-		s.rows = append(s.rows, rowFromState{rowKey{r.Number, r.Event}, uint16(r.From), r.Guards})
+		if r.Event == "" {
+			written, leaf := table.Transitions[r.Number-1], r.From
+			s.automatic, r.From = true, 0
+			if i := slices.IndexFunc(written.From, func(from S) bool { return table.In(leaf, from) }); i >= 0 {
+				r.From = written.From[i]
+			}
+		}
+		s.rows = append(s.rows, rowFromState{rowKey{r.Number, r.Event}, uint16(r.From), r.Done, r.Guards})
 	}
 }
 
-func (s *subject) stateName(m machine) string { return s.states[m.state].Name }
+// stateName names m's state and, if that is parallel, its leaves.
+func (s *subject) stateName(m machine) string {
+	name := s.states[m.state].Name
+	if m.leaves[0] == m.state {
+		return name
+	}
+	leaves := make([]string, len(m.leaves))
+	for i, leaf := range m.leaves {
+		leaves[i] = s.states[leaf].Name
+	}
+	return name + " [" + strings.Join(leaves, ", ") + "]"
+}
+
+// inSameStates reports whether the same states are active in both machines.
+func (m machine) inSameStates(other machine) bool { return slices.Equal(m.leaves, other.leaves) }
 
 func (s *subject) definitionName() string { return s.machineType.Name() + "Machine" }

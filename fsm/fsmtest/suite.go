@@ -30,7 +30,9 @@ type Suite[M Machine[S, D], S fsm.State, E fsm.Event, D any] struct {
 
 // settings are the parts of a Suite that need no type parameters.
 type settings struct {
-	facts       Facts
+	facts Facts
+	// creation is nil unless the spec has automatic rows.
+	creation    *creation
 	generators  []Generator
 	start       *values.Custom
 	properties  []property

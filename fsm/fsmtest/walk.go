@@ -59,7 +59,7 @@ func (r *run) walk(source *values.Source, length int) *failure {
 	}
 	for ; ok && v == nil && length > 0 && len(r.events) > 0; length-- {
 		source.Nearby = w.machine.data
-		e := newInput(r.pickEvent(source, w.machine.state).domain.Draw(source))
+		e := newInput(r.pickEvent(source, w.machine).domain.Draw(source))
 		made, accepted, broken := r.fireAndCheck(w, e)
 		next := w
 		if v = broken; v == nil && accepted && !made.ignored {
@@ -78,9 +78,9 @@ func (r *run) walk(source *values.Source, length int) *failure {
 	return f
 }
 
-// pickEvent favours those that have a row in the state.
-func (r *run) pickEvent(source *values.Source, s uint16) *event {
-	legal := slices.DeleteFunc(slices.Clone(r.events), func(e *event) bool { return !e.legal[s] })
+// pickEvent favours those that have a row in an active state.
+func (r *run) pickEvent(source *values.Source, m machine) *event {
+	legal := slices.DeleteFunc(slices.Clone(r.events), func(e *event) bool { return !e.isLegal(m) })
 	if len(legal) == 0 || source.OneIn(16) {
 		return values.Pick(source, r.events)
 	}

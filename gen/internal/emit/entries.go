@@ -161,6 +161,19 @@ func (e *emitter) stateOf() {
 
 // chartConstructor is the body of a chart's New. Its data starts without records and held events.
 func (e *emitter) chartConstructor(g *jen.Group, data string) {
+	restore := e.enterInitial(g, data)
+	if e.m.Auto == nil {
+		g.Return(restore)
+		return
+	}
+	err := e.n.Locals().Take("err", "failure")
+	g.List(jen.Id(e.n.Receiver), jen.Id(err)).Op(":=").Add(restore)
+	g.If(jen.Id(err).Op("!=").Nil()).Block(jen.Return(jen.Id(e.n.Type).Values(), jen.Id(err)))
+	g.Return(jen.Qual(names.FSM, "Settle").Call(jen.Id(e.n.Definition), jen.Id(e.n.Type).Values(), jen.Id(e.n.Receiver), jen.Lit("")))
+}
+
+// enterInitial prepares the data of a new chart, and returns the call that makes it, short of any automatic row.
+func (e *emitter) enterInitial(g *jen.Group, data string) jen.Code {
 	var state *model.State
 	for _, s := range model.Enter(e.m.Root).WithoutRecords() {
 		if isValue(s) && s.Region().IsRoot() {
@@ -172,15 +185,7 @@ func (e *emitter) chartConstructor(g *jen.Group, data string) {
 	for _, field := range e.machineMaintained() {
 		g.Id(data).Dot(field.Go).Op("=").Add(e.zero(field))
 	}
-	restore := jen.Id(e.n.Restore).Call(e.stateValue(state), jen.Lit(0), jen.Id(data))
-	if e.m.Auto == nil {
-		g.Return(restore)
-		return
-	}
-	err := e.n.Locals().Take("err", "failure")
-	g.List(jen.Id(e.n.Receiver), jen.Id(err)).Op(":=").Add(restore)
-	g.If(jen.Id(err).Op("!=").Nil()).Block(jen.Return(jen.Id(e.n.Type).Values(), jen.Id(err)))
-	g.Return(jen.Qual(names.FSM, "Settle").Call(jen.Id(e.n.Definition), jen.Id(e.n.Type).Values(), jen.Id(e.n.Receiver), jen.Lit("")))
+	return jen.Id(e.n.Restore).Call(e.stateValue(state), jen.Lit(0), jen.Id(data))
 }
 
 // machineMaintained returns the fields of the histories and of the held events.

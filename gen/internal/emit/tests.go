@@ -27,7 +27,14 @@ func (e *emitter) suite(facts testvalues.Facts) {
 			Values(jen.Return(jen.Id(e.n.New).Call(), jen.Nil()))
 	}
 	doc := fmt.Sprintf("%s is what %s runs. To add generators, starting data or properties, call its methods from an init function in a test file of your own.", e.n.Suite, e.n.Test)
-	e.declare(doc, jen.Var().Id(e.n.Suite).Op("=").Qual(names.FSMTest, "New").Call(jen.Id(e.n.Definition), construct, e.testFacts(facts)))
+	suite := jen.Qual(names.FSMTest, "New").Call(jen.Id(e.n.Definition), construct, e.testFacts(facts))
+	if e.m.Auto != nil {
+		data := e.n.Locals().Take("data")
+		unsettled := jen.Func().Params(jen.Id(data).Id(e.n.Data)).Params(jen.Id(e.n.Type), jen.Error()).
+			BlockFunc(func(g *jen.Group) { g.Return(e.enterInitial(g, data)) })
+		suite = jen.Qual(names.FSMTest, "NewSettling").Call(jen.Id(e.n.Definition), construct, unsettled, jen.Id(e.n.Code).Values(), e.testFacts(facts))
+	}
+	e.declare(doc, jen.Var().Id(e.n.Suite).Op("=").Add(suite))
 }
 
 func (e *emitter) test() {

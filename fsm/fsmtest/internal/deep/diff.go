@@ -162,6 +162,9 @@ func meansTheSame(a, b reflect.Value) (same, decided bool) {
 	t := a.Type()
 	switch t.Kind() {
 	case reflect.Interface, reflect.Func, reflect.Chan:
+		if t.Implements(reflect.TypeFor[interface{ EventName() string }]()) {
+			return false, false // a held event comes back as its own type
+		}
 		return sameJSON(a, b), true
 	case reflect.Pointer:
 		decided = a.IsNil() != b.IsNil() || isHandle(a)
