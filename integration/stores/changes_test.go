@@ -17,6 +17,7 @@ import (
 var changeCases = cases{
 	"a split and backfills, as the rows are":      func(t *testing.T, d database) { splitAndBackfill(t, d, false) },
 	"a split and backfills, after an upgrade":     func(t *testing.T, d database) { splitAndBackfill(t, d, true) },
+	"a backfill replaces an indexed zero":         backfillAnOmittedZero,
 	"states that gain regions":                    gainRegions,
 	"a region that gains states needs an upgrade": gainStatesInARegion,
 }
@@ -60,7 +61,7 @@ func splitAndBackfill(t *testing.T, d database, upgrade bool) {
 		upgrades(t, s, db, 3)
 		finds(t, s, inEuros, "abroad", "empty", "home")
 		same(t, "the row", column[string](t, db, `SELECT state || value FROM fsm_order WHERE id = 'abroad'`),
-			[]string{`packed_export{"state":"packed_export","version":2,"data":{"country":"FR","currency":"EUR","cents":1999}}`})
+			[]string{`packed_export{"state":"packed_export","version":2,"data":{"country":"FR","currency":"EUR","cents":1999,"tier":"basic"}}`})
 	}
 	finds(t, s, inState(split.OrderStatePackedExport), "abroad")
 	finds(t, s, inState(split.OrderStatePackedDomestic), "home")
@@ -70,7 +71,7 @@ func splitAndBackfill(t *testing.T, d database, upgrade bool) {
 	// A request that the earlier spec accepted is known again, in today's form.
 	entry, err := s.FireWith(ctx, key("abroad"), split.OrderEventAdd{Cents: 1999}, store.FireOptions{ID: "first"})
 	ok(t, err)
-	same(t, "the data", entry.Machine.Data(), split.OrderData{Country: "FR", Currency: "EUR", Cents: 1999})
+	same(t, "the data", entry.Machine.Data(), split.OrderData{Country: "FR", Currency: "EUR", Cents: 1999, Tier: "basic"})
 	now := time.Now().UTC()
 	same(t, "the deadlines", entry.Deadlines, []fsm.Deadline[split.OrderState]{
 		{State: split.OrderStatePackedExport, Name: "add", At: now.Add(30 * time.Minute)},
@@ -88,6 +89,21 @@ func splitAndBackfill(t *testing.T, d database, upgrade bool) {
 	states(t, db, "abroad declared 4", "empty open 0", "home sent 3")
 	verifyAll(t, s)
 	auditTables(t, db)
+}
+
+func backfillAnOmittedZero(t *testing.T, d database) {
+	storeUnsplit(t, d)
+	s, db := open(t, d, split.OrderMachine, sqlstore.Options{PollInterval: time.Minute})
+	basic := store.Query[split.OrderState]{Namespace: "shop", Where: []fsm.Match{split.OrderByTier("basic")}}
+	is(t, errOf(s.List(t.Context(), basic)), sqlstore.ErrUpgradeNeeded)
+	ok(t, errOf(s.Fire(t.Context(), key("empty"), split.OrderEventAdd{Cents: 1})))
+	upgrades(t, s, db, 2)
+	finds(t, s, basic, "abroad", "empty", "home")
+
+	old, _ := open(t, d, unsplit.OrderMachine, sqlstore.Options{Paused: true})
+	m, err := unsplit.NewOrder(unsplit.OrderData{})
+	ok(t, errors.Join(err, errOf(old.Create(t.Context(), key("late"), m))))
+	finds(t, s, basic, "abroad", "empty", "home", "late")
 }
 
 func gainRegions(t *testing.T, d database) {

@@ -20,6 +20,8 @@ var ErrUpgradeNeeded = errors.New("sqlstore: the entries need an Upgrade")
 // A description says which index rows a spec writes. Its JSON form is stored.
 type description struct {
 	Indexes []string `json:"indexes,omitzero"`
+	// Omitted has those of the indexed fields that are left out of the JSON while zero.
+	Omitted []string `json:"omitted,omitzero"`
 	Regions []string `json:"regions,omitzero"`
 	// Leaves has those of the regions that have no states inside them.
 	Leaves []string `json:"leaves,omitzero"`
@@ -44,6 +46,9 @@ func (s *Store[M, S, E]) describe() (d description) {
 	table := s.engine.Table()
 	for _, index := range table.Indexes {
 		d.Indexes = append(d.Indexes, index.Name)
+		if slices.ContainsFunc(table.Fields, func(f fsmimpl.Field) bool { return f.Name == index.Name && f.OmitZero }) {
+			d.Omitted = append(d.Omitted, index.Name)
+		}
 	}
 	for _, region := range table.AllStates() {
 		if state := table.States[region]; table.States[state.Parent].Parallel {
@@ -116,11 +121,21 @@ func (s *Store[M, S, E]) alike(known []knownSpec, index *fsmimpl.Index) (specs [
 	}
 	for _, k := range known {
 		sameRegions := same(ours.Regions, k.Regions) && same(ours.Leaves, k.Leaves)
-		if sameRegions && (index == nil || slices.ContainsFunc(k.Indexes, func(name string) bool { return name == index.Name || slices.Contains(index.Was, name) })) {
+		if sameRegions && (index == nil || s.sharesIndex(k.description, index)) {
 			specs, upgraded = append(specs, k.spec), upgraded || k.upgraded
 		}
 	}
 	return specs, upgraded
+}
+
+// sharesIndex reports whether a spec indexed a field by the values that it loads with today.
+// That is not so for a zero that it left out, if the field has since gained a backfill.
+func (s *Store[M, S, E]) sharesIndex(theirs description, index *fsmimpl.Index) bool {
+	isField := func(name string) bool { return name == index.Name || slices.Contains(index.Was, name) }
+	if changed := s.engine.Table().Changed; changed != nil && slices.ContainsFunc(theirs.Omitted, isField) {
+		return !slices.ContainsFunc(changed.Changes().States[0].Backfills, func(b fsmimpl.Backfill) bool { return b.Field == index.Name })
+	}
+	return slices.ContainsFunc(theirs.Indexes, isField)
 }
 
 // indexedSpecs is alike for a query. The entries of other specs have to be read one by

@@ -6,6 +6,7 @@ data:
   amount: {type: float64, retired: true}
   cents: {type: int64, backfill: int64(math.Round(data.amount * 100))}
   note: {type: string, omit_zero: true}
+  tier: {type: string, backfill: '"basic"', index: true}
 initial: open
 states:
   open:

@@ -41,6 +41,7 @@ func RestoreOrder(state OrderState, version uint64, data OrderData) (Order, erro
 	o.data.Currency = data.Currency
 	o.data.Cents = data.Cents
 	o.data.Note = data.Note
+	o.data.Tier = data.Tier
 	switch o.state {
 	case OrderStateOpen, OrderStatePackedExport, OrderStatePackedDomestic, OrderStateDeclared,
 		OrderStateSent:
@@ -266,12 +267,18 @@ type OrderData struct {
 	Currency string `json:"currency"`
 	Cents    int64  `json:"cents"`
 	Note     string `json:"note,omitzero"`
+	Tier     string `json:"tier"`
 }
 
 // OrderByCurrency matches the stored machines whose field currency has that
 // value.
 func OrderByCurrency(value string) fsm.Match {
 	return fsmimpl.NewMatch("order", "currency", value)
+}
+
+// OrderByTier matches the stored machines whose field tier has that value.
+func OrderByTier(value string) fsm.Match {
+	return fsmimpl.NewMatch("order", "tier", value)
 }
 
 // OrderEvent is one of the events of [Order], with its arguments.
@@ -333,9 +340,9 @@ const (
 // orderTable describes the spec to the runtime.
 var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	Name:   "order",
-	Fields: []fsmimpl.Field{{Name: "country"}, {Name: "currency"}, {Name: "cents"}, {Name: "note", OmitZero: true}},
+	Fields: []fsmimpl.Field{{Name: "country"}, {Name: "currency"}, {Name: "cents"}, {Name: "note", OmitZero: true}, {Name: "tier"}},
 	States: []fsmimpl.State[OrderState]{
-		0:                        {Initial: OrderStateOpen, Fields: []string{"country", "currency", "cents", "note"}},
+		0:                        {Initial: OrderStateOpen, Fields: []string{"country", "currency", "cents", "note", "tier"}},
 		OrderStateOpen:           {Name: "open"},
 		OrderStatePackedExport:   {Name: "packed_export", Was: []string{"packed"}, Timeouts: []fsmimpl.Timeout{{Event: "declare", When: "2h"}, {Event: "add", When: "1h"}}},
 		OrderStatePackedDomestic: {Name: "packed_domestic", Was: []string{"packed"}, Timeouts: []fsmimpl.Timeout{{Event: "send", When: "2h"}}},
@@ -357,9 +364,9 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Number: orderRowDeclareFromPackedExportToDeclared, From: []OrderState{OrderStatePackedExport}, Events: []string{"declare"}, To: OrderStateDeclared},
 		{Number: orderRowSendFromPackedDomesticToSent, From: []OrderState{OrderStatePackedDomestic}, Events: []string{"send"}, To: OrderStateSent},
 	},
-	Indexes:     []fsmimpl.Index{{Name: "currency"}},
+	Indexes:     []fsmimpl.Index{{Name: "currency"}, {Name: "tier"}},
 	Changed:     orderCode{},
-	Fingerprint: "ef365fb37d3d40ab",
+	Fingerprint: "a0d3034f11aacab0",
 }
 
 // orderRefusals returns the errors that have one cause, indexed by state. They
@@ -437,6 +444,7 @@ func (orderCode) Timeout(_ Order, owner OrderState, event string) (time.Duration
 func (orderCode) Matches(o Order) []fsm.Match {
 	return []fsm.Match{
 		OrderByCurrency(o.data.Currency),
+		OrderByTier(o.data.Tier),
 	}
 }
 
@@ -452,6 +460,9 @@ func (orderCode) Changes() fsmimpl.Changes[OrderState] {
 					}},
 					{Field: "cents", Reads: []string{"amount"}, Value: func(amount float64) int64 {
 						return int64(math.Round(amount * 100))
+					}},
+					{Field: "tier", Value: func() string {
+						return "basic"
 					}},
 				},
 			},

@@ -1,5 +1,5 @@
 machine: order
-data: {country: string, amount: float64}
+data: {country: string, amount: float64, tier: {type: string, omit_zero: true, index: true}}
 initial: open
 states:
   open:

@@ -38,6 +38,7 @@ func RestoreOrder(state OrderState, version uint64, data OrderData) (Order, erro
 	o := Order{state: state, version: version}
 	o.data.Country = data.Country
 	o.data.Amount = data.Amount
+	o.data.Tier = data.Tier
 	switch o.state {
 	case OrderStateOpen, OrderStatePacked, OrderStateSent:
 	default:
@@ -221,6 +222,12 @@ func (s *OrderState) Scan(src any) error {
 type OrderData struct {
 	Country string  `json:"country"`
 	Amount  float64 `json:"amount"`
+	Tier    string  `json:"tier,omitzero"`
+}
+
+// OrderByTier matches the stored machines whose field tier has that value.
+func OrderByTier(value string) fsm.Match {
+	return fsmimpl.NewMatch("order", "tier", value)
 }
 
 // OrderEvent is one of the events of [Order], with its arguments.
@@ -267,9 +274,9 @@ const (
 // orderTable describes the spec to the runtime.
 var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	Name:   "order",
-	Fields: []fsmimpl.Field{{Name: "country"}, {Name: "amount"}},
+	Fields: []fsmimpl.Field{{Name: "country"}, {Name: "amount"}, {Name: "tier", OmitZero: true}},
 	States: []fsmimpl.State[OrderState]{
-		0:                {Initial: OrderStateOpen, Fields: []string{"country", "amount"}},
+		0:                {Initial: OrderStateOpen, Fields: []string{"country", "amount", "tier"}},
 		OrderStateOpen:   {Name: "open"},
 		OrderStatePacked: {Name: "packed", Timeouts: []fsmimpl.Timeout{{Event: "send", When: "2h"}, {Event: "add", When: "1h"}}},
 		OrderStateSent:   {Name: "sent", Final: true},
@@ -284,7 +291,8 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Number: orderRowPackFromOpenToPacked, From: []OrderState{OrderStateOpen}, Events: []string{"pack"}, To: OrderStatePacked},
 		{Number: orderRowSendFromPackedToSent, From: []OrderState{OrderStatePacked}, Events: []string{"send"}, To: OrderStateSent},
 	},
-	Fingerprint: "46b22d959eda3859",
+	Indexes:     []fsmimpl.Index{{Name: "tier"}},
+	Fingerprint: "97f184640d359d9c",
 }
 
 // orderRefusals returns the errors that have one cause, indexed by state. They
@@ -339,5 +347,12 @@ func (orderCode) Timeout(_ Order, owner OrderState, event string) (time.Duration
 		return 1 * time.Hour, time.Time{}
 	default:
 		return 0, time.Time{}
+	}
+}
+
+// Matches returns the match that a machine meets for each index.
+func (orderCode) Matches(o Order) []fsm.Match {
+	return []fsm.Match{
+		OrderByTier(o.data.Tier),
 	}
 }
