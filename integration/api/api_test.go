@@ -25,7 +25,7 @@ var forModules = []string{fsmkit + "/fsm/store/internal/addon", fsmkit + "/inter
 
 func TestExportedAPI(t *testing.T) {
 	var features []string
-	for _, dir := range []string{"../..", "../../fsm/store/riverwork", "../../fsm/store/otelstore", "../../supervisor/mcptasks"} {
+	for _, dir := range []string{"../..", "../../console", "../../fsm/store/riverwork", "../../fsm/store/otelstore", "../../supervisor/mcptasks"} {
 		loaded, err := packages.Load(&packages.Config{Dir: dir, Mode: packages.NeedName | packages.NeedTypes}, "./...")
 		if err != nil || packages.PrintErrors(loaded) > 0 {
 			t.Fatal("loading the packages:", err)
