@@ -7,12 +7,16 @@ export RAPID_SEED ?= 1
 # each runs a command in every module, and stops at the first failure.
 each = for module in $(MODULES); do echo "== $$module: $(1)"; (cd $$module && $(1)) || exit 1; done
 
-.PHONY: run test test-race test-postgres test-drivers test-crash conformance fuzz bench bench-layers generate tidy build lint
+.PHONY: run play test test-race test-postgres test-drivers test-crash conformance fuzz bench bench-layers generate tidy build lint
 
 # Regenerate the task machine and show it accepting and refusing moves.
 run:
 	go generate ./generated
 	cd examples && go run ./task
+
+# Serve the simulator on the task machine, and print its address.
+play:
+	cd console && go run ./cmd/fsmplay --output ../generated ../tasks.yaml
 
 # Test every module. This needs only Go; tests of other programs are skipped.
 test:

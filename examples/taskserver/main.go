@@ -1,7 +1,8 @@
 // Taskserver is an MCP server whose tools run as tasks that survive a restart.
 // It listens on 127.0.0.1 with no authentication, and prints its endpoint's URL
 // as the first line of standard output. The tasks are kept in a SQLite file, or
-// in PostgreSQL, where several servers can share them.
+// in PostgreSQL, where several servers can share them. A read-only console at
+// /ops/ shows them.
 package main
 
 import (
@@ -21,6 +22,7 @@ import (
 
 	_ "github.com/jackc/pgx/v5/stdlib" // the driver "pgx"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/fsmkit/fsmkit/console"
 	"github.com/fsmkit/fsmkit/fsm/store/sqlstore"
 	"github.com/fsmkit/fsmkit/generated"
 	"github.com/fsmkit/fsmkit/supervisor"
@@ -80,7 +82,12 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	return serve(ctx, server, sup)
+
+	mux := http.NewServeMux()
+	mux.Handle("/mcp", mcptasks.NewHTTPHandler(server, &mcp.StreamableHTTPOptions{JSONResponse: true}))
+	// With the host in the pattern, a site that points a name of its own here gets nothing.
+	mux.Handle("127.0.0.1/ops/", http.StripPrefix("/ops", console.New(console.Options{}, console.Store(generated.TaskMachine, tasks))))
+	return serve(ctx, mux, sup)
 }
 
 func openDatabase() (*sql.DB, sqlstore.Dialect, error) {
@@ -94,14 +101,12 @@ func openDatabase() (*sql.DB, sqlstore.Dialect, error) {
 
 // serve answers requests until ctx ends, and for as long after that as tasks
 // are draining, so that their clients can still answer and read them.
-func serve(ctx context.Context, server *mcp.Server, sup *supervisor.Supervisor) error {
+func serve(ctx context.Context, handler http.Handler, sup *supervisor.Supervisor) error {
 	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", *port))
 	if err != nil {
 		return err
 	}
-	mux := http.NewServeMux()
-	mux.Handle("/mcp", mcptasks.NewHTTPHandler(server, &mcp.StreamableHTTPOptions{JSONResponse: true}))
-	web := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
+	web := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
 	defer web.Close()
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()

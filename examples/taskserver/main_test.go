@@ -3,6 +3,8 @@ package main
 import (
 	"crypto/rand"
 	"database/sql"
+	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -97,6 +99,21 @@ func TestAnInterruptCancelsWhatDoesNotDrain(t *testing.T) {
 	}
 	if got := start(t, database).get(id); got.Status != "cancelled" {
 		t.Errorf("the task is %+v, want it cancelled", got)
+	}
+}
+
+func TestTheConsoleShowsATask(t *testing.T) {
+	database, _ := sqliteFlag(t)
+	server := start(t, database)
+	id := server.call("countdown", object{"seconds": 0})
+	server.await(id, "completed")
+	response, err := http.Get(strings.TrimSuffix(server.url, "mcp") + "ops/list?id=" + id)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if page, err := io.ReadAll(response.Body); err != nil || !strings.Contains(string(page), "Lift-off.") {
+		t.Errorf("the page lacks the result: %v\n%s", err, page)
 	}
 }
 
