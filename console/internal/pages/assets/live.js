@@ -3,8 +3,9 @@
 const main = () => document.getElementById("main");
 const controls = (root) => [...root.querySelectorAll("input:not([type=hidden]), select, textarea")];
 
-// shown is the content as the server sent it, and edited has the ids of the controls changed since.
-let shown;
+// shown is the content as the server sent it, which is why this script runs first.
+// edited has the ids of the controls changed since.
+let shown = main().outerHTML;
 const edited = new Set();
 document.addEventListener("input", (event) => edited.add(event.target.id));
 
@@ -23,7 +24,8 @@ document.addEventListener("click", async ({ target }) => {
 });
 
 const inUse = () =>
-  edited.size > 0 || controls(main()).includes(document.activeElement) || main().querySelector("#events details[open]") || !getSelection().isCollapsed;
+  edited.size > 0 || controls(main()).includes(document.activeElement) || !getSelection().isCollapsed ||
+  main().querySelector("#events details[open], :active");
 
 // swap keeps what the reader has opened, typed, scrolled and focused.
 function swap(next) {
