@@ -13,9 +13,15 @@ import (
 	"github.com/fsmkit/fsmkit/internal/testkit/randomspec"
 )
 
-const batchSize = 30
+const batchSize = 32
 
-func drawSpec(number int) *randomspec.Machine { return randomspec.Draw(number, randomspec.Nested) }
+// drawSpec leaves the statechart keys out of every fourth, since its code is then another.
+func drawSpec(number int) *randomspec.Machine {
+	if number%4 == 0 {
+		return randomspec.Draw(number, randomspec.Nested)
+	}
+	return randomspec.Draw(number, randomspec.Statechart)
+}
 
 func TestGeneratorAgreesWithInterpreter(t *testing.T) {
 	var tallies []randomspec.Tally
@@ -35,7 +41,7 @@ func TestGeneratorAgreesWithInterpreter(t *testing.T) {
 		})
 	}
 	if len(tallies) >= batchSize && !t.Failed() {
-		randomspec.RequireFeatures(t, randomspec.Nested, tallies)
+		randomspec.RequireFeatures(t, randomspec.Statechart, tallies)
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package xstate_test holds random charts to XState 5.
+// Package xstate_test holds the generated code of random charts to XState 5.
 //
 //	go test ./xstate -specs 1000 -timeout 0   # many more
 //	go test ./xstate -specs 1 -first-spec 713 # one again
@@ -6,6 +6,7 @@ package xstate_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
@@ -43,16 +44,24 @@ var differences = []randomspec.Feature{
 
 const batchSize = 30
 
-func TestActiveStatesAgreeWithXState(t *testing.T) {
+func TestGeneratedCodeAgreesWithXState(t *testing.T) {
 	tools.NeedNode(t)
 	xstate := startXState(t)
 	var tallies []randomspec.Tally
-	for _, number := range randomspec.Numbers(batchSize) {
-		m := randomspec.Draw(number, randomspec.Structure)
-		spec := string(m.YAML())
-		tallies = append(tallies, m.CheckWalks(t, differences, func(t *rapid.T, w randomspec.Walk) {
-			compare(t, w.Want, xstate, spec, w.Script)
-		}))
+	for numbers := range slices.Chunk(randomspec.Numbers(batchSize), batchSize) {
+		t.Run(fmt.Sprint("from", numbers[0]), func(t *testing.T) {
+			var machines []*randomspec.Machine
+			for _, number := range numbers {
+				machines = append(machines, randomspec.Draw(number, randomspec.Structure))
+			}
+			batch := randomspec.StartBatch(t, machines)
+			for _, m := range machines {
+				spec := string(m.YAML())
+				tallies = append(tallies, m.CheckWalks(t, differences, func(t *rapid.T, w randomspec.Walk) {
+					compare(t, batch.Play(t, w.Script), xstate, spec, w.Script)
+				}))
+			}
+		})
 	}
 	if len(tallies) >= batchSize && !t.Failed() {
 		randomspec.RequireFeatures(t, randomspec.Structure, tallies)

@@ -25,7 +25,7 @@ func verdictOf(result reflect.Value) Verdict {
 	}
 	err := result.Interface().(error)
 	var v Verdict
-	for kind, sentinel := range map[string]error{Illegal: fsm.ErrIllegal, Guard: fsm.ErrGuard, Invariant: fsm.ErrInvariant} {
+	for kind, sentinel := range map[string]error{Illegal: fsm.ErrIllegal, Guard: fsm.ErrGuard, Invariant: fsm.ErrInvariant, Unsettled: fsm.ErrUnsettled} {
 		if errors.Is(err, sentinel) {
 			v.Kind += kind
 		}
@@ -68,7 +68,7 @@ func (r *run) fire(o *Observation, e reflect.Value) {
 
 	noted = nil
 	_, o.Verdict = attempt(r.current, "Fire", e)
-	o.Noted, noted = noted, nil
+	o.Noted = Notes(noted, o.Verdict.Kind, r.Statechart)
 	if o.Verdict.Kind != Accepted && !reflect.DeepEqual(before.Interface(), r.current.Elem().Interface()) {
 		o.fault("the refused move changed the machine")
 	}
@@ -119,23 +119,26 @@ func (r *run) apply(o *Observation, before, e reflect.Value) {
 
 	clocks := call(r.def, "Timeouts", move)
 	for _, t := range clocks[0].Seq2() {
-		o.Started = append(o.Started, Clock{
+		clock := Clock{
 			Owner: nameOf(t.FieldByName("State")),
 			Name:  t.FieldByName("Name").String(),
 			Time:  time.Duration(t.FieldByName("After").Int()),
 			Event: t.FieldByName("Event").Interface().(fsm.Event).EventName(),
-		})
+		}
+		if at := t.FieldByName("At").Interface().(time.Time); !at.IsZero() {
+			clock.Time, clock.At = clock.Time+at.Sub(epoch), true
+		}
+		o.Started = append(o.Started, clock)
 	}
 	slices.SortFunc(o.Started, ByOwner)
-	o.Stopped = slices.Compact(slices.Sorted(slices.Values(namesOf(clocks[1]))))
+	o.Stopped = slices.Sorted(slices.Values(namesOf(clocks[1])))
 	r.deadlines = call(r.def, "Reschedule", r.deadlines, move, reflect.ValueOf(r.now))[0]
 }
 
 func effectOf(move reflect.Value) Effect {
-	deferred := move.FieldByName("Deferred")
 	return Effect{
-		Row:     int(move.FieldByName("Row").Int()),
-		Ignored: move.FieldByName("Ignored").Bool(), Deferred: deferred.IsValid() && deferred.Bool(),
+		Row: int(move.FieldByName("Row").Int()), Rows: move.FieldByName("Rows").Interface().([]int),
+		Ignored: move.FieldByName("Ignored").Bool(), Deferred: move.FieldByName("Deferred").Bool(), Automatic: move.FieldByName("Automatic").Bool(),
 		Exited: namesOf(move.FieldByName("Exited")), Entered: namesOf(move.FieldByName("Entered")),
 	}
 }
@@ -147,7 +150,9 @@ func (r *run) followSteps(o *Observation, move reflect.Value) {
 		if !reflect.DeepEqual(step.FieldByName("Before").Interface(), reached.Interface()) {
 			o.fault("step %v does not begin where the one before ended", i)
 		}
-		reached = step.FieldByName("After")
+		if reached = step.FieldByName("After"); version(reached) != version(r.current) {
+			o.fault("step %v ends at version %d", i, version(reached))
+		}
 		o.Steps = append(o.Steps, Step{step.FieldByName("Event").Interface().(fsm.Event).EventName(), effectOf(step), r.snapshot(reached)})
 	}
 	if len(o.Steps) > 0 && !reflect.DeepEqual(move.FieldByName("After").Interface(), reached.Interface()) {

@@ -70,7 +70,6 @@ const (
 	Illegal   = "illegal"
 	Guard     = "guard"
 	Invariant = "invariant"
-	Full      = "too many held events"
 	Unsettled = "too many steps"
 	Panicked  = "panicked"
 )
@@ -102,8 +101,10 @@ type Action struct {
 // A Clock is a timeout that starts, or a deadline. The machine's own has no Owner.
 type Clock struct {
 	Owner, Name string
-	Time        time.Duration
-	Event       string
+	// Time is a duration, or for an instant the time since the start of the script.
+	Time  time.Duration
+	At    bool
+	Event string
 }
 
 // ByOwner orders clocks by owner and name.
@@ -113,9 +114,10 @@ func ByOwner(a, b Clock) int {
 
 // An Effect is what an fsm.Move tells of a move, or of one of its steps.
 type Effect struct {
-	Row               int
-	Ignored, Deferred bool
-	Exited, Entered   []string
+	Row                          int
+	Rows                         []int
+	Ignored, Deferred, Automatic bool
+	Exited, Entered              []string
 }
 
 // A Step is one of a move's several.
@@ -129,7 +131,7 @@ type Step struct {
 // one call.
 type Observation struct {
 	Verdict Verdict
-	// Noted lists the calls of Note during Fire.
+	// Noted lists the calls of Note during Fire, as [Notes] returns them.
 	Noted []int
 
 	Effect

@@ -7,6 +7,7 @@ import (
 	"log"
 	"os"
 	"reflect"
+	"slices"
 	"time"
 )
 
@@ -16,12 +17,12 @@ type Machine struct {
 	Definition, New, Restore any
 	// States and Events hold constants and zero events by their Go names.
 	States, Events map[string]any
-	// Histories gives the spec's names of the histories by their Go names.
-	Histories map[string]string
+	// Histories has the Go names of the histories.
+	Histories []string
 	// Renamed lists the names that have a [Former] one.
 	Renamed []string
-	// ListViewMoves asks for an observation's ViewMoves.
-	ListViewMoves bool
+	// Statechart is for a spec that may have their keys. Its observations have no ViewMoves.
+	Statechart bool
 }
 
 // Serve answers each Script on standard input with its observations: one for
@@ -47,6 +48,20 @@ var noted []int
 func Note(id int, holds bool) bool {
 	noted = append(noted, id)
 	return holds
+}
+
+// Notes returns what can be compared of the calls of Note in a move. A statechart's regions
+// evaluate their guards in no promised order, so that is only which were made, and nothing
+// if the move broke off.
+func Notes(ids []int, verdict string, statechart bool) []int {
+	switch {
+	case !statechart:
+		return ids
+	case verdict == Panicked || verdict == Unsettled:
+		return nil
+	default:
+		return slices.Compact(slices.Sorted(slices.Values(ids)))
+	}
 }
 
 var epoch = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)

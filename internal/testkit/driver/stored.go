@@ -19,9 +19,6 @@ func (o Object) String() string {
 	return string(encoded)
 }
 
-// Recorded stands for the record of a history in an observation's JSON.
-const Recorded = "recorded"
-
 // Former returns the name that a spec gives under "was".
 func Former(name string) string { return "old_" + name }
 
@@ -69,21 +66,12 @@ func rewriteObject(tree Object, rename func(string) string) Object {
 	return rewrite(map[string]any(tree), rename).(Object)
 }
 
-func sameName(name string) string { return name }
-
 func (r *run) inspectJSON(o *Observation) error {
 	encoded, tree, err := r.save()
 	if err != nil {
 		return err
 	}
-	tree = rewriteObject(tree, sameName)
-	data, _ := tree["data"].(Object)
-	for _, history := range r.Histories {
-		if data[history] != nil {
-			data[history] = Recorded
-		}
-	}
-	o.Saved = tree.String()
+	o.Saved = rewriteObject(tree, func(name string) string { return name }).String()
 	loaded, err := r.load(encoded)
 	if err != nil {
 		return err

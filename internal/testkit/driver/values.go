@@ -94,7 +94,7 @@ func valueOf(v reflect.Value) Value {
 // isOpaque reports whether a field of the data is a history or the held events. Those are
 // seen only in JSON, and by what they do.
 func (m Machine) isOpaque(goName string) bool {
-	return goName == "Deferred" || m.Histories[goName] != ""
+	return goName == "Deferred" || slices.Contains(m.Histories, goName)
 }
 
 // fieldsOf returns a deep copy of the fields of a struct that are not zero.

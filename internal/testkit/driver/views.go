@@ -39,7 +39,7 @@ func (r *run) inspectViews(o *Observation) {
 				o.fault("the view of %s has the wrong %s", state, method.Name)
 			}
 		}
-		if state != o.Machine.State || !r.ListViewMoves {
+		if state != o.Machine.State || r.Statechart {
 			continue
 		}
 		o.ViewMoves = moves
@@ -58,7 +58,8 @@ func (r *run) inspectViews(o *Observation) {
 func (r *run) fireOnViews(o *Observation, before reflect.Value, method string, args []reflect.Value) {
 	m := pointerTo(before)
 	for name, view := range r.viewsOf(m) {
-		if _, ok := methodsOf(view)[method]; !ok {
+		// A region's field has the event's name in a view that lacks the event.
+		if found, ok := methodsOf(view)[method]; !ok || found.Type.Out(found.Type.NumOut()-1) != reflect.TypeFor[error]() {
 			continue
 		}
 		m.Elem().Set(before)

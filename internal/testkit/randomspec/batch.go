@@ -35,11 +35,13 @@ func StartBatch(t *testing.T, machines []*Machine) *Batch {
 	t.Setenv("GOWORK", "off")
 	dir := scratch.Module(t)
 	scratch.Go(t, dir, "mod", "edit", "-module", batchPath)
-	generate(t, filepath.Join(dir, "machines"), machines)
+	// One package has it all, since a second would instantiate the runtime's types again.
+	scratch.Write(t, filepath.Join(dir, "main.go"), []byte("package main\n"))
+	generate(t, dir, machines)
 	scratch.Write(t, filepath.Join(dir, "main.go"), mainFile(machines))
-	scratch.Go(t, dir, "vet", "./machines")
+	scratch.Go(t, dir, "vet")
 	// Optimising would take most of the test's time, and tests only the Go compiler.
-	scratch.Go(t, dir, "build", "-gcflags="+batchPath+"/...=-N -l -dwarf=false", "-ldflags=-s", "-o", "driver.exe")
+	scratch.Go(t, dir, "build", "-gcflags=-N -l -dwarf=false", "-ldflags=-s", "-o", "driver.exe")
 
 	cmd := exec.Command(filepath.Join(dir, "driver.exe"))
 	cmd.Stderr = os.Stderr
@@ -107,7 +109,7 @@ func errorsAmong(findings []spec.Finding) []spec.Finding {
 // mainFile compiles only if the generator chose the Go names that were expected.
 func mainFile(machines []*Machine) []byte {
 	var b bytes.Buffer
-	fmt.Fprintf(&b, "package main\nimport (. %q; %q)\n", batchPath+"/machines", driverPath)
+	fmt.Fprintf(&b, "package main\nimport %q\n", driverPath)
 	b.WriteString("func main() { driver.Serve(map[string]driver.Machine{\n")
 	for _, m := range machines {
 		fmt.Fprintf(&b, "%[1]q: {Definition: %[1]sMachine, New: New%[1]s, Restore: Restore%[1]s, States: map[string]any{\n", m.goName)
@@ -118,11 +120,8 @@ func mainFile(machines []*Machine) []byte {
 		for _, e := range m.events {
 			fmt.Fprintf(&b, "%[2]q: %[1]sEvent%[2]s{},\n", m.goName, e.goName)
 		}
-		b.WriteString("}, Histories: map[string]string{\n")
-		for _, h := range m.histories() {
-			fmt.Fprintf(&b, "%q: %q,\n", h.goName, h.text)
-		}
-		fmt.Fprintf(&b, "}, Renamed: %#v, ListViewMoves: %t},\n", m.renamed, m.keys == Nested)
+		histories := mapped(m.histories(), func(h *state) string { return h.goName })
+		fmt.Fprintf(&b, "}, Histories: %#v, Renamed: %#v, Statechart: %t},\n", histories, m.renamed, m.keys != Nested)
 	}
 	b.WriteString("})}\n")
 	return b.Bytes()

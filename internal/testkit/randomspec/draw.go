@@ -26,11 +26,11 @@ func (d *dice) chance(percent int) bool { return d.IntN(100) < percent }
 
 func pick[T any](d *dice, items []T) T { return items[d.IntN(len(items))] }
 
-// sample returns n different items, or all of them, in a random order.
+// sample returns n different items, or all of them, in a random order. It is nil if there are none.
 func sample[T any](d *dice, items []T, n int) []T {
 	items = slices.Clone(items)
 	d.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
-	return items[:min(n, len(items))]
+	return append([]T(nil), items[:min(n, len(items))]...)
 }
 
 // A drawing is a spec in the making.
@@ -55,13 +55,13 @@ func Draw(number int, keys Keys) *Machine {
 	d.goName += d.suffix()
 	if keys != Nested {
 		d.uses.regions, d.uses.history, d.uses.automatic = d.chance(80), d.chance(70), d.chance(70)
-		d.uses.held = keys == Statechart && d.chance(55)
+		d.uses.held = keys == Statechart && d.chance(60)
 	}
 	if keys != Structure {
-		d.views = d.chance(50)
+		d.views = d.chance(60)
 		d.unusedNames = sample(d.dice, stateNames, len(stateNames))
 		if d.chance(93) {
-			d.pool = sample(d.dice, fieldPool, 6+d.IntN(5))
+			d.pool = sample(d.dice, fieldPool, 7+d.IntN(5))
 		}
 	}
 	d.root.fields = sample(d.dice, d.pool, d.IntN(5))

@@ -3,7 +3,6 @@ package randomspec
 import (
 	"regexp"
 	"slices"
-	"strconv"
 
 	"github.com/fsmkit/fsmkit/internal/testkit/driver"
 )
@@ -17,10 +16,11 @@ func (d *drawing) drawRows() {
 		d.drawRegionRows(s)
 	}
 	if d.uses.held {
-		for range 2 + d.IntN(3) {
-			r := &row{from: sample(d.dice, d.unfinished(), 1+d.IntN(3)), events: d.someEvents(), defers: true}
-			d.addRow(r, pick(d.dice, []int{0, 0, 1}))
-		}
+		d.drawHeldRows()
+	}
+	for _, end := range sample(d.dice, filter(states, (*state).finishes), 1) {
+		from := filter(d.unfinished(), func(s *state) bool { return s.parent == d.root })
+		d.addRow(&row{from: sample(d.dice, from, 2), events: d.someEvents(), to: []*state{end}}, d.IntN(2))
 	}
 	for range 6 + len(states) + d.IntN(8) {
 		r := &row{events: d.someEvents()}
@@ -49,6 +49,9 @@ func (d *drawing) drawRows() {
 		}
 	}
 	d.rows = filter(d.rows, d.reachable)
+	if !slices.ContainsFunc(d.rows, func(r *row) bool { return r.defers }) {
+		d.rows = filter(d.rows, func(r *row) bool { return every(r.guards, func(g guard) bool { return g.text != holdsEvents.text }) })
+	}
 }
 
 func (d *drawing) someEvents() []*event {
@@ -77,10 +80,41 @@ func (d *drawing) drawRegionRows(parallel *state) {
 	}
 }
 
+// drawHeldRows lets some states hold two events, and lead to a state that takes one.
+func (d *drawing) drawHeldRows() {
+	for range 2 + d.IntN(2) {
+		holders, events := sample(d.dice, d.unfinished(), 1+d.IntN(3)), sample(d.dice, d.events, 3)
+		d.addRow(&row{from: holders, events: events[:2], defers: true}, pick(d.dice, []int{0, 0, 1}))
+		taker := sample(d.dice, filter(d.awayFrom(holders[0]), (*state).isLeaf), 1)
+		if taker == nil {
+			continue
+		}
+		if ends := filter(d.states(), (*state).finishes); len(ends) > 0 && d.chance(25) {
+			taker = ends[:1]
+		}
+		d.addRow(&row{from: holders[:1], events: events[2:], to: taker}, d.IntN(2))
+		r := &row{from: taker, events: events[:1], ignore: taker[0].final || d.chance(20)}
+		if counters := d.counters(); len(counters) > 0 && len(d.invariants) > 0 && !r.ignore && d.chance(50) {
+			r.set = []assignment{{pick(d.dice, counters), number(9)}} // past most invariants
+		}
+		d.addRow(r, d.IntN(2))
+	}
+}
+
+// awayFrom returns the states that are never active together with s.
+func (d *drawing) awayFrom(s *state) []*state {
+	return filter(d.uncrowded(), func(other *state) bool { return !s.holds(other) && !other.holds(s) && !s.beside(other) })
+}
+
+// counters returns the machine's own int fields.
+func (d *drawing) counters() []field {
+	return filter(d.root.fields, func(f field) bool { return f.kind == kindInt })
+}
+
 // drawHistoryRows gives each history a way out of its parent, and a way back.
 func (d *drawing) drawHistoryRows() {
 	for _, h := range d.histories() {
-		outside := filter(d.unfinished(), func(s *state) bool { return !s.holds(h) && !h.parent.holds(s) && !s.beside(h) })
+		outside := filter(d.awayFrom(h.parent), func(s *state) bool { return !s.final })
 		away := []*state{h.parent}
 		if len(outside) > 0 && d.chance(85) {
 			away = sample(d.dice, outside, 1)
@@ -92,9 +126,16 @@ func (d *drawing) drawHistoryRows() {
 
 func (d *drawing) drawAutomaticRows() {
 	for _, s := range filter(d.states(), func(s *state) bool { return s.isDone(d.states()) }) {
-		if s.parallel || d.chance(40) {
-			d.addRow(&row{from: []*state{s}, done: true}, pick(d.dice, []int{0, 0, 1}))
+		r := &row{from: []*state{s}, done: true}
+		if s.parallel {
+			r.to = sample(d.dice, d.awayFrom(s), 1)
 		}
+		if s.parallel || !s.isRegion() || d.chance(15) {
+			d.addRow(r, pick(d.dice, []int{0, 0, 1}))
+		}
+	}
+	if first := d.root.initial; d.chance(40) {
+		d.addRow(&row{from: []*state{first}, to: sample(d.dice, d.awayFrom(first), 1)}, 2)
 	}
 	for range 1 + d.IntN(4) {
 		r := &row{from: sample(d.dice, d.unfinished(), pick(d.dice, []int{1, 1, 2}))}
@@ -111,7 +152,7 @@ func (d *drawing) drawAutomaticRows() {
 		}
 	}
 	// A loop that counts makes a long move, and may break an invariant late in it.
-	if counters := filter(d.root.fields, func(f field) bool { return f.kind == kindInt }); len(counters) > 0 {
+	if counters := d.counters(); len(counters) > 0 {
 		f, loop := pick(d.dice, counters), sample(d.dice, d.unfinished(), 1)
 		n := d.scope(nil).read(f)
 		below := unary("%s < 6", n, func(n driver.Value) driver.Value { return driver.Value{Bool: n.Int < 6} })
@@ -142,8 +183,8 @@ func (d *drawing) addRow(r *row, guards int) {
 	drawn := r.to == nil
 	free := drawn && !r.automatic()
 	switch {
-	case r.defers:
-	case slices.ContainsFunc(r.from, func(s *state) bool { return s.final }) || free && d.chance(8):
+	case r.defers || r.ignore:
+	case slices.ContainsFunc(r.from, func(s *state) bool { return s.final }) || free && r.set == nil && d.chance(8):
 		r.ignore = true
 	case free && len(s.data) > 0 && d.chance(30):
 		d.drawSet(r, s, s.data, 1+d.IntN(2))
@@ -155,9 +196,9 @@ func (d *drawing) addRow(r *row, guards int) {
 		d.supply(r, s)
 	}
 	switch {
-	case r.automatic() && (d.setsTwice(r) || d.spins() || d.restarts(r) && drawn && d.chance(65)):
+	case r.automatic() && (d.setsTwice(r) || !d.canSet(r) || d.spins() || d.restarts(r) && drawn && d.chance(65)):
 		d.rows = d.rows[:len(d.rows)-1]
-	case d.setsTwice(r):
+	case d.setsTwice(r) || !d.canSet(r):
 		r.to, r.set, r.local, r.ignore = nil, nil, false, true
 	}
 }
@@ -174,6 +215,14 @@ func (d *drawing) drawGuard(r *row, s scope) (g guard, ok bool) {
 		if len(open) > 0 {
 			return s.stateGuard(pick(d.dice, []string{"in", "not_in"}), pick(d.dice, open)), true
 		}
+	}
+	regions := filter(d.states(), func(s *state) bool { return s.hasChoice() && r.from != nil && every(r.from, s.parent.holds) })
+	if len(regions) > 0 && d.keys == Statechart && !r.done && d.chance(15) {
+		region := pick(d.dice, regions)
+		return guard{expr: d.regionIs(region, standIn(pick(d.dice, region.leaves()), region)), state: region}, true
+	}
+	if r.automatic() && d.uses.held && d.chance(35) {
+		return guard{expr: holdsEvents}, true
 	}
 	if len(s.data)+len(s.args) == 0 {
 		return guard{}, false
@@ -207,9 +256,13 @@ func (d *drawing) drawTargets(r *row) {
 
 var junction = regexp.MustCompile(` && | \|\| `)
 
-// repeats reports whether two guards share a condition, which go vet reports.
+// repeats reports whether two guards may share a condition or compare one region twice, which
+// go vet reports.
 func (g guard) repeats(other guard) bool {
-	return g.state != nil && g.state == other.state || overlap(junction.Split(g.text, -1), junction.Split(other.text, -1))
+	if g.state != nil && other.state != nil {
+		return g.state == other.state || g.key == "" || other.key == ""
+	}
+	return overlap(junction.Split(g.text, -1), junction.Split(other.text, -1))
 }
 
 // common returns the fields that are in every list.
@@ -223,14 +276,13 @@ func common(lists [][]field) []field {
 
 func (d *drawing) drawSet(r *row, s scope, writable []field, n int) {
 	pair := sample(d.dice, common([][]field{writable, s.data}), 2)
-	if len(pair) == 2 && pair[0].kind == pair[1].kind && r.set == nil && d.chance(70) {
+	if len(pair) == 2 && pair[0].kind == pair[1].kind && pair[0].name != pair[1].name && r.set == nil && d.chance(70) {
 		r.set = []assignment{{pair[0], s.read(pair[1])}, {pair[1], s.read(pair[0])}}
 	}
 	// A literal in an invariant makes a constant test, which must still compile.
-	for _, f := range d.root.fields {
-		if len(d.invariants) > 0 && f.kind == kindInt && !r.sets(f) && d.chance(15) {
-			literal := pick(d.dice, []int{0, 9})
-			r.set = append(r.set, assignment{f, constant(strconv.Itoa(literal), driver.Value{Int: literal})})
+	for _, f := range d.counters() {
+		if len(d.invariants) > 0 && !r.sets(f) && d.chance(15) {
+			r.set = append(r.set, assignment{f, number(pick(d.dice, []int{0, 9}))})
 		}
 	}
 	for _, f := range sample(d.dice, writable, n) {

@@ -1,6 +1,7 @@
 package randomspec
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"unicode"
@@ -65,11 +66,8 @@ func (d *drawing) drawChildren(parent *state, n, levelsBelow int, free []field) 
 		d.drawInside(s, levelsBelow, without(shares[i], s.fields))
 	}
 	// Few parallel states could be done by chance alone.
-	if parent.parallel && d.uses.automatic && d.chance(60) {
-		for _, region := range filter(parent.children, (*state).isCompound) {
-			last := d.newState(region, false)
-			last.final, region.children = true, append(region.children, last)
-		}
+	if parent.parallel && d.uses.automatic && d.chance(70) {
+		d.drawFinals(parent)
 	}
 	if parent != d.root && d.uses.history && (d.chance(40) || parent.parallel && d.chance(50)) {
 		d.drawHistories(parent)
@@ -93,7 +91,7 @@ func (d *drawing) drawInside(s *state, levels int, free []field) {
 		}
 		d.drawChildren(s, n, levels-1, free)
 	case s.parent == d.root:
-		s.final = s != d.root.initial && d.chance(45)
+		s.final = s != d.root.initial && d.chance(55)
 	case !s.isRegion() && d.uses.automatic:
 		s.final = d.chance(5) || s != s.parent.initial && d.chance(25)
 	case !s.isRegion():
@@ -101,8 +99,27 @@ func (d *drawing) drawInside(s *state, levels int, free []field) {
 	}
 }
 
+// drawFinals lets each region of a parallel state be done.
+func (d *drawing) drawFinals(parallel *state) {
+	for _, region := range parallel.children {
+		if region.parallel {
+			d.drawFinals(region)
+		} else if !region.isDone(region.children) {
+			last := d.newState(region, false)
+			last.final, region.children = true, append(region.children, last)
+			region.initial = cmp.Or(region.initial, last)
+		}
+	}
+}
+
 func (d *drawing) drawHistories(parent *state) {
-	for _, depth := range sample(d.dice, []string{shallow, deep}, pick(d.dice, []int{1, 1, 1, 2})) {
+	// A field that is not optional is mostly set by the row, which hides the recorded value.
+	for _, s := range parent.descendants() {
+		for i := range s.fields {
+			s.fields[i].optional = d.chance(70)
+		}
+	}
+	for _, depth := range sample(d.dice, []string{shallow, deep}, pick(d.dice, []int{1, 1, 2})) {
 		h := d.newState(parent, true)
 		h.history = depth
 		parent.histories = append(parent.histories, h)

@@ -65,6 +65,11 @@ func (d *drawing) supply(r *row, s scope) {
 	}
 }
 
+// canSet reports whether the fields that r sets exist after it, from each of its sources.
+func (d *drawing) canSet(r *row) bool {
+	return r.to == nil || every(r.set, func(a assignment) bool { return hasField(d.writable(r), a.field) })
+}
+
 // reachable reports whether r is tried for some leaf and event.
 func (d *drawing) reachable(r *row) bool {
 	for _, leaf := range d.root.leaves() {
@@ -105,7 +110,7 @@ func (t transition) mayJoin(other transition) bool {
 func (d *drawing) spins() bool {
 	var rest []transition
 	for _, r := range d.rows {
-		if r.automatic() && every(r.guards, func(g guard) bool { return g.state != nil }) {
+		if r.automatic() && every(r.guards, func(g guard) bool { return g.key != "" }) {
 			rest = append(rest, d.transitions(r)...)
 		}
 	}

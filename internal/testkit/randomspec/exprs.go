@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/fsmkit/fsmkit/internal/testkit/driver"
 )
@@ -19,6 +20,8 @@ type scope struct {
 func constant(text string, v driver.Value) expr {
 	return expr{text: text, eval: func(*env) driver.Value { return v }}
 }
+
+func number(n int) expr { return constant(strconv.Itoa(n), driver.Value{Int: n}) }
 
 func unary(format string, a expr, f func(a driver.Value) driver.Value) expr {
 	return expr{fmt.Sprintf(format, a.text), func(e *env) driver.Value { return f(a.eval(e)) }, a.readsEvent}
@@ -73,13 +76,13 @@ func (s scope) label(count, size expr) expr {
 func (s scope) literal(k kind) expr {
 	switch n, text := s.IntN(4), pick(s.dice, texts); k {
 	case kindInt:
-		return constant(strconv.Itoa(n), driver.Value{Int: n})
+		return number(n)
 	case kindString:
 		return constant(strconv.Quote(text), driver.Value{Text: text})
 	case kindBool:
 		return constant(strconv.FormatBool(n < 2), driver.Value{Bool: n < 2})
 	case kindTime:
-		return instant(constant(strconv.Itoa(3*n), driver.Value{Int: 3 * n}))
+		return instant(number(3 * n))
 	case kindEnum:
 		size := pick(s.dice, sizes)
 		return constant(k.goType(s.suffix)+size.goName, driver.Value{Text: size.text})
@@ -218,7 +221,7 @@ func (s scope) guard() guard {
 
 func (s scope) stateGuard(key string, about *state) guard {
 	g := guard{key: key, state: about}
-	g.text = g.key + " " + about.text
+	g.text = strings.ReplaceAll(g.key, "_", " ") + " " + about.text
 	g.eval = func(e *env) driver.Value {
 		return driver.Value{Bool: slices.Contains(e.active, about) == (g.key == "in")}
 	}
@@ -227,6 +230,15 @@ func (s scope) stateGuard(key string, about *state) guard {
 	}
 	return g
 }
+
+// regionIs compares a region's field with a state.
+func (m *Machine) regionIs(region, s *state) expr {
+	return expr{text: fmt.Sprintf("data.%s == %sState%s", region.goName, m.goName, s.goName), eval: func(e *env) driver.Value {
+		return driver.Value{Bool: slices.Contains(e.active, s)}
+	}}
+}
+
+var holdsEvents = expr{text: "len(data.deferred) == 1", eval: func(e *env) driver.Value { return driver.Value{Bool: len(e.queue) == 1} }}
 
 // bound draws an invariant, which zero values always keep.
 func (s scope) bound(numbers []expr) expr {

@@ -15,7 +15,7 @@ var (
 	allFeatures = []Feature{driver.Accepted, driver.Illegal, driver.Guard, driver.Invariant, driver.Panicked}
 	// structural has those that a spec with only Structure can show.
 	structural []Feature
-	ofCharts   = []Feature{driver.Full, driver.Unsettled}
+	ofCharts   = []Feature{driver.Unsettled}
 )
 
 func newFeature(description string) Feature {
@@ -125,6 +125,7 @@ var (
 
 var (
 	anyInRegions      = chartFeature("a row from any leaves a parallel state")
+	regionRead        = chartFeature("a guard reads a region's field")
 	setsTogether      = chartFeature("two rows set fields in one step")
 	restoredUnsettled = chartFeature("a machine is restored where an automatic row holds")
 
@@ -146,6 +147,8 @@ var (
 	heldThoughRefused   = chartFeature("a held event is refused and stays")
 	heldWhenFinished    = chartFeature("a held event stays in a finished machine")
 	heldBreaksInvariant = chartFeature("a held event would break an invariant and stays")
+	queueRead           = chartFeature("a guard reads the held events")
+	queueFull           = chartFeature("the queue is full")
 	queueReloaded       = chartFeature("a walk goes on from JSON with held events")
 
 	regionRenamed = chartFeature("an active region has a former name")

@@ -6,6 +6,8 @@ import (
 )
 
 func (t Tally) addCondition(g guard, holds bool) {
+	t.addIf(regionRead, holds && strings.Contains(g.text, " == ") && g.text != holdsEvents.text)
+	t.addIf(queueRead, holds && g.text == holdsEvents.text)
 	t.addIf(inHolds, g.key == "in" && holds)
 	t.addIf(inFails, g.key == "in" && !holds)
 	t.addIf(notInHolds, g.key == "not_in" && holds)
@@ -40,7 +42,7 @@ func (t Tally) addStep(m *Machine, before value, c choice, s step, e *entry) {
 	t.addIf(regionsLeft, slices.ContainsFunc(s.exited, (*state).isRegion))
 	t.addIf(nestedRegions, slices.ContainsFunc(s.entered, func(a *state) bool { return a.parallel && standIn(a, m.root) != a }))
 	t.addIf(nestedFinalLeft, s.event != nil && slices.ContainsFunc(s.exited, func(a *state) bool { return a.final }))
-	for _, tr := range s.taken {
+	for _, tr := range filter(s.taken, func(tr transition) bool { return !tr.ignore }) {
 		t.addRivals(before, c, tr)
 		t.addRoute(tr, tr.exits(before.active), s.entered)
 		t.addAssignments(before, tr, s)
@@ -123,7 +125,7 @@ func (t Tally) addEntered(m *Machine, before value, s step, e *entry) {
 			t.addIf(filledByArgument, !isSet(f) && isArgument(f))
 			if e.recalled[entered] != nil {
 				t.addIf(recordOverrode, given)
-				t.addIf(fieldRecalled, !given && !had && !s.after.data[f.goName].IsZero())
+				t.addIf(fieldRecalled, !given && (!had || f.optional) && !s.after.data[f.goName].IsZero())
 				continue
 			}
 			t.addIf(optionalZeroed, !given && had && f.optional)

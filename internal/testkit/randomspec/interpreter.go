@@ -23,7 +23,7 @@ type value struct {
 
 // A record is what a history remembers.
 type record struct {
-	states []*state
+	states []*state // in file order, without the parent
 	data   driver.Fields
 }
 
@@ -129,7 +129,7 @@ func (m *Machine) fields(v value) []field { return slices.Concat(m.root.fields, 
 func (in *interpreter) fire(e occurrence) (o driver.Observation) {
 	defer in.describe(&o)
 	m, refused := in.try(func(m *move) *refusal { return m.run(e) })
-	o.Noted = m.noted
+	defer func() { o.Noted = driver.Notes(m.noted, o.Verdict.Kind, in.keys != Nested) }()
 	if refused != nil {
 		in.features.add(Feature(refused.kind))
 		o.Verdict.Kind = refused.kind
@@ -163,16 +163,11 @@ func (m *move) run(e occurrence) *refusal {
 		m.features.addRefusal(c)
 		return &refusal{driver.Guard, reasonFor(c.failed)}
 	case c.ignores():
-		m.steps = []step{{occurrence: e, taken: c.picked, ignored: true, after: m.value}}
+		m.ignore(e, c)
 		return nil
 	case c.defers() && len(m.queue) == mostHeld:
-		return &refusal{kind: driver.Full}
-	case c.defers():
-		m.shown.add(eventHeld)
-		m.shown.addIf(deferBeatsRow, slices.ContainsFunc(c.picked, func(t transition) bool { return t.to != nil }))
-		m.queue = append(slices.Clip(m.queue), e)
-		m.steps = []step{{occurrence: e, taken: filter(c.picked, func(t transition) bool { return t.defers }), deferred: true, after: m.value}}
-		return nil
+		m.features.add(queueFull)
+		return &refusal{driver.Guard, "too many events are held already"}
 	}
 	if refused := m.takeAndSettle(e, c); refused != nil {
 		m.features.addIf(fifthStepFails, refused.kind == driver.Invariant && len(m.steps) >= 4)
@@ -181,8 +176,21 @@ func (m *move) run(e occurrence) *refusal {
 	return m.release()
 }
 
+func (m *move) ignore(e occurrence, c choice) {
+	m.steps = append(m.steps, step{occurrence: e, taken: c.picked, ignored: true, after: m.value})
+}
+
+func (m *move) hold(e occurrence, c choice) {
+	m.shown.add(eventHeld)
+	m.shown.addIf(deferBeatsRow, slices.ContainsFunc(c.picked, func(t transition) bool { return t.to != nil }))
+	m.queue = append(slices.Clip(m.queue), e)
+	m.steps = append(m.steps, step{occurrence: e, taken: filter(c.picked, func(t transition) bool { return t.defers }), deferred: true, after: m.value})
+}
+
 func (m *move) takeAndSettle(e occurrence, c choice) *refusal {
-	if refused := m.take(e, c); refused != nil {
+	if c.defers() {
+		m.hold(e, c)
+	} else if refused := m.take(e, c); refused != nil {
 		return refused
 	}
 	return m.settle()
@@ -196,7 +204,7 @@ func (m *move) settle() *refusal {
 			return nil
 		}
 		if len(m.steps) >= mostSteps {
-			return &refusal{kind: driver.Unsettled}
+			return &refusal{driver.Unsettled, "automatic rows are still being taken after 1000 steps"}
 		}
 		if refused := m.take(occurrence{}, c); refused != nil {
 			return refused
@@ -219,7 +227,7 @@ func (m *move) release() *refusal {
 		m.queue = slices.Delete(slices.Clone(m.queue), i, i+1)
 		if c.ignores() {
 			m.shown.add(heldIgnored)
-			m.steps = append(m.steps, step{occurrence: e, taken: c.picked, ignored: true, after: m.value})
+			m.ignore(e, c)
 		} else if refused := m.takeAndSettle(e, c); refused == nil {
 			m.shown.add(heldTaken)
 			m.shown.addIf(heldOvertakes, i > 0)
@@ -248,7 +256,7 @@ func (in *interpreter) reload() (o driver.Observation) {
 
 func (m *Machine) brokenInvariant(data driver.Fields) string {
 	for _, i := range m.invariants {
-		if !i.eval(&env{data: data}).Bool {
+		if !i.eval(&env{value: value{data: data}}).Bool {
 			return i.name
 		}
 	}

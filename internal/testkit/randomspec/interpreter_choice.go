@@ -50,7 +50,7 @@ func (in *interpreter) choose(v value, e *event, holds func(guard) bool) (c choi
 }
 
 func (m *move) env(e occurrence) *env {
-	return &env{data: m.data, args: e.values, active: m.active, noted: &m.noted}
+	return &env{value: m.value, args: e.values, noted: &m.noted}
 }
 
 func (m *move) offer(e occurrence) choice {
@@ -66,7 +66,7 @@ func (m *move) offer(e occurrence) choice {
 // holdsWithoutEvent gives a guard that reads the event the benefit of the doubt.
 func (in *interpreter) holdsWithoutEvent(g guard) bool {
 	in.features.addIf(guardLeftOpen, g.readsEvent)
-	return g.readsEvent || g.eval(&env{data: in.data, active: in.active, noted: new([]int)}).Bool
+	return g.readsEvent || g.eval(&env{value: in.value, noted: new([]int)}).Bool
 }
 
 func reasonFor(failed []guard) string {

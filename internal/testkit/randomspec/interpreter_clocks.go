@@ -21,7 +21,7 @@ func (m *Machine) timeouts(v value) (found []*timeout) {
 }
 
 func (t *timeout) timeIn(v value) time.Duration {
-	return time.Duration(t.time.eval(&env{data: v.data}).Int) * time.Second
+	return time.Duration(t.time.eval(&env{value: v}).Int) * time.Second
 }
 
 // name is empty for a state's first timeout, and the event's for the others.
@@ -47,7 +47,7 @@ func (in *interpreter) moveClocks(before value, steps []step) (started []driver.
 			in.features.add(clockStoppedByExit)
 		case t.at && t.timeIn(before) != t.timeIn(in.value):
 			in.features.add(instantChanged)
-		case slices.ContainsFunc(steps, func(s step) bool { return !s.ignored && !s.deferred && slices.Contains(t.resetOn, s.event) }):
+		case slices.ContainsFunc(steps, func(s step) bool { return !s.ignored && slices.Contains(t.resetOn, s.event) }):
 			in.features.add(clockReset)
 		default:
 			_, pending := in.deadlines[t]
@@ -57,20 +57,29 @@ func (in *interpreter) moveClocks(before value, steps []step) (started []driver.
 			kept = append(kept, t)
 			continue
 		}
-		stopped = append(stopped, t.owner.text)
 		delete(in.deadlines, t)
 	}
+	// An owner is stopped only if all its clocks are. Otherwise a clock that stops is listed
+	// as started, if need be with no time.
+	for _, t := range running {
+		if t.name() == "" && !overlap(t.owner.timeouts, kept) {
+			stopped = append(stopped, t.owner.text)
+		}
+	}
 	for _, t := range covering {
-		if !slices.Contains(kept, t) && in.startClock(t) {
-			started = append(started, driver.Clock{Owner: t.owner.text, Name: t.name(), Time: t.timeIn(in.value), Event: t.event.text})
+		if slices.Contains(kept, t) {
+			continue
+		}
+		if runs := in.startClock(t); runs || overlap(t.owner.timeouts, kept) {
+			started = append(started, driver.Clock{Owner: t.owner.text, Name: t.name(), Time: t.timeIn(in.value), At: t.at && runs, Event: t.event.text})
 		}
 	}
 	slices.Sort(stopped)
 	slices.SortFunc(started, driver.ByOwner)
-	return started, slices.Compact(stopped)
+	return started, stopped
 }
 
-func (in *interpreter) startClock(t *timeout) (started bool) {
+func (in *interpreter) startClock(t *timeout) (runs bool) {
 	d := t.timeIn(in.value)
 	in.features.addIf(zeroDuration, !t.at && d == 0)
 	in.features.addIf(negativeDuration, !t.at && d < 0)
@@ -89,11 +98,13 @@ func (in *interpreter) startClock(t *timeout) (started bool) {
 }
 
 // firingOrder returns the running clocks earliest first. On a tie they go in the order
-// in which their states would be left, which has the innermost first.
+// in which their states would be left, which has the innermost first, and then
+// in the order of their list.
 func (in *interpreter) firingOrder() []*timeout {
 	return slices.SortedFunc(maps.Keys(in.deadlines), func(a, b *timeout) int {
 		in.features.addIf(tiedDeadlines, in.deadlines[a] == in.deadlines[b])
-		return cmp.Or(cmp.Compare(in.deadlines[a], in.deadlines[b]), cmp.Compare(b.owner.order, a.owner.order), cmp.Compare(a.name(), b.name()))
+		return cmp.Or(cmp.Compare(in.deadlines[a], in.deadlines[b]), cmp.Compare(b.owner.order, a.owner.order),
+			cmp.Compare(slices.Index(a.owner.timeouts, a), slices.Index(b.owner.timeouts, b)))
 	})
 }
 

@@ -28,18 +28,30 @@ func (in *interpreter) describeMove(o *driver.Observation, steps []step) {
 		if s.event != nil {
 			cause = s.text
 		}
-		effect := driver.Effect{
-			Row: slices.Index(in.rows, s.taken[0].row) + 1, Ignored: s.ignored, Deferred: s.deferred,
-			Exited: mapped(s.exited, (*state).String), Entered: mapped(s.entered, (*state).String),
-		}
+		effect := in.effectOf(s)
 		if i == 0 {
-			o.Row, o.Ignored, o.Deferred = effect.Row, effect.Ignored, effect.Deferred
+			o.Row, o.Rows, o.Ignored, o.Deferred = effect.Row, effect.Rows, effect.Ignored, effect.Deferred
 		}
 		o.Exited, o.Entered = append(o.Exited, effect.Exited...), append(o.Entered, effect.Entered...)
 		if len(steps) > 1 {
 			o.Steps = append(o.Steps, driver.Step{Event: cause, Effect: effect, After: in.snapshot(s.after)})
 		}
 	}
+}
+
+func (m *Machine) effectOf(s step) driver.Effect {
+	numbers := func(taken []transition) []int {
+		return slices.Compact(slices.Sorted(slices.Values(mapped(taken, func(t transition) int { return slices.Index(m.rows, t.row) + 1 }))))
+	}
+	effect := driver.Effect{
+		Row:     numbers(filter(s.taken, func(t transition) bool { return s.ignored || !t.ignore }))[0],
+		Ignored: s.ignored, Deferred: s.deferred, Automatic: s.event == nil,
+		Exited: mapped(s.exited, (*state).String), Entered: mapped(s.entered, (*state).String),
+	}
+	if all := numbers(s.taken); len(all) > 1 {
+		effect.Rows = all
+	}
+	return effect
 }
 
 func (m *Machine) snapshot(v value) driver.Snapshot {
@@ -75,12 +87,9 @@ func (in *interpreter) saved() value {
 
 // json returns the machine's JSON as the driver reports it.
 func (in *interpreter) json() string {
-	data := jsonOf(savedFields(in.fields(in.value)), in.data)
-	for _, region := range filter(in.active, (*state).hasChoice) {
-		data[region.text] = in.stateOf(region).text
-	}
-	for h := range in.records {
-		data[h.text] = driver.Recorded
+	data := in.value.json(in.fields(in.value))
+	for h, r := range in.records {
+		data[h.text] = r.json(h)
 	}
 	if len(in.queue) > 0 {
 		data["deferred"] = mapped(in.queue, func(e occurrence) driver.Object {
@@ -88,6 +97,27 @@ func (in *interpreter) json() string {
 		})
 	}
 	return driver.Object{"state": in.stateOf(in.root).text, "version": in.version, "data": data}.String()
+}
+
+// json returns some of the fields of v, and its regions.
+func (v value) json(fields []field) driver.Object {
+	data := jsonOf(savedFields(fields), v.data)
+	for _, region := range filter(v.active, (*state).hasChoice) {
+		data[region.text] = v.stateOf(region).text
+	}
+	return data
+}
+
+func (r record) json(history *state) driver.Object {
+	v, s := value{active: r.states, data: r.data}, r.states[0]
+	data := jsonOf(savedFields(fieldsOf(r.states)), r.data)
+	if history.history == deep {
+		data, s = v.json(fieldsOf(r.states)), v.stateOf(history.parent)
+	}
+	if history.parent.parallel {
+		s = history.parent
+	}
+	return driver.Object{"state": s.text, "data": data}
 }
 
 func jsonOf(fields []field, data driver.Fields) driver.Object {

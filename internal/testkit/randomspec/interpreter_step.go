@@ -19,7 +19,7 @@ type step struct {
 // take makes a step, unless that would break an invariant.
 func (m *move) take(e occurrence, c choice) *refusal {
 	s := step{occurrence: e, after: m.value}
-	s.taken = filter(removeConflicts(c.picked, m.active), func(t transition) bool { return !t.ignore })
+	s.taken = removeConflicts(c.picked, m.active)
 	for _, t := range s.taken {
 		s.exited = append(s.exited, t.exits(m.active)...)
 	}

@@ -75,7 +75,8 @@ type row struct {
 type guard struct {
 	expr
 	reason string
-	// key is "in" or "not_in" for a condition on state, and empty for one in Go.
+	// key is "in" or "not_in" for a condition on state. It is empty for one in Go, whose
+	// state is the region that it reads, if any.
 	key   string
 	state *state
 }
@@ -125,9 +126,9 @@ type expr struct {
 
 // An env is what expressions read, and where they leave notes.
 type env struct {
-	data, args driver.Fields
-	active     []*state
-	noted      *[]int
+	value
+	args  driver.Fields
+	noted *[]int
 }
 
 func fieldsOf(states []*state) (fields []field) {

@@ -198,7 +198,7 @@ func (r *row) node() *yaml.Node {
 func (g guard) node() *yaml.Node {
 	m := newMapping()
 	switch {
-	case g.state != nil:
+	case g.key != "":
 		m.add(g.key, named(g.state))
 	case g.reason == "":
 		return scalar(g.text)
