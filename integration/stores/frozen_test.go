@@ -10,7 +10,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/store"
+	"github.com/fsmkit/fsmkit/fsm/store/sqlstore"
 	"github.com/fsmkit/fsmkit/integration/stores/internal/order"
 )
 
@@ -20,7 +22,7 @@ import (
 
 func frozen(t *testing.T, name string) string {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join("testdata", "v1", name))
+	text, err := os.ReadFile(filepath.Join("testdata", name))
 	ok(t, err)
 	return string(text)
 }
@@ -37,9 +39,9 @@ func fillFrozen(t *testing.T, s *orders) {
 	ok(t, errOf(s.Fire(t.Context(), key("paid"), order.OrderEventPay{Receipt: "r1"})))
 }
 
-func everything(t *testing.T, s *orders) (entries []orderEntry, histories []store.History[order.Order, order.OrderEvent]) {
+func everything[M fsm.Machine[S], S fsm.State, E fsm.Event](t *testing.T, s *sqlstore.Store[M, S, E]) (entries []store.Entry[M, S], histories []store.History[M, E]) {
 	t.Helper()
-	page, err := s.List(t.Context(), store.Query[order.OrderState]{AllNamespaces: true})
+	page, err := s.List(t.Context(), store.Query[S]{AllNamespaces: true})
 	ok(t, err)
 	same(t, "corrupt entries", page.Corrupt, nil)
 	for _, entry := range page.Entries {
@@ -50,18 +52,24 @@ func everything(t *testing.T, s *orders) (entries []orderEntry, histories []stor
 	return page.Entries, histories
 }
 
-func TestSQLiteFrozenFormat(t *testing.T) {
-	testFrozenFormat(t, newSQLite, "sqlite.sql", `SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL ORDER BY name`)
-}
-
-func TestPostgresFrozenFormat(t *testing.T) {
-	testFrozenFormat(t, newPostgres, "postgres.sql", `
+// These select all that defines the tables.
+const (
+	describeSQLite   = `SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL ORDER BY name`
+	describePostgres = `
 		SELECT concat_ws(' ', table_name, column_name, data_type, is_nullable, collation_name, identity_generation)
 			FROM information_schema.columns WHERE table_schema = current_schema()
 		UNION ALL SELECT replace(indexdef, current_schema(), '') FROM pg_indexes WHERE schemaname = current_schema()
 		UNION ALL SELECT prosrc FROM pg_proc WHERE pronamespace = current_schema()::regnamespace
-		UNION ALL SELECT pg_get_triggerdef(oid, true) FROM pg_trigger WHERE tgrelid = 'fsm_order'::regclass
-		ORDER BY 1`)
+		UNION ALL SELECT pg_get_triggerdef(oid, true) FROM pg_trigger WHERE tgrelid IN (SELECT oid FROM pg_class WHERE relnamespace = current_schema()::regnamespace)
+		ORDER BY 1`
+)
+
+func TestSQLiteFrozenFormat(t *testing.T) {
+	testFrozenFormat(t, newSQLite, "v1/sqlite.sql", describeSQLite)
+}
+
+func TestPostgresFrozenFormat(t *testing.T) {
+	testFrozenFormat(t, newPostgres, "v1/postgres.sql", describePostgres)
 }
 
 func testFrozenFormat(t *testing.T, newDatabase func(testing.TB) database, dump, describe string) {
@@ -102,7 +110,7 @@ func TestFrozenJSON(t *testing.T) {
 			Args json.RawMessage
 		}
 	}
-	ok(t, json.Unmarshal([]byte(frozen(t, "values.json")), &file))
+	ok(t, json.Unmarshal([]byte(frozen(t, "v1/values.json")), &file))
 	same(t, "the number of machines", len(file.Machines), len(file.Events)+1)
 
 	// Each machine is what the event before it makes of the machine before that.
