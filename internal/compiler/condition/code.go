@@ -20,11 +20,15 @@ type Token struct {
 	Text string
 	// Field is what data.x or event.x reads. Text is then data or event.
 	Field *model.Field
+	// State is what a condition on states is about. Text is then in or done.
+	State *model.State
 	// constant marks a literal or one of the spec's enum values.
 	constant bool
 	// input marks a selector on data or event.
 	input bool
 }
+
+func (c Code) isConstant() bool { return len(c) == 1 && c[0].constant }
 
 // CodeOf returns the code of an expression or a type. The event may be nil.
 func CodeOf(m *model.Machine, event *model.Event, expr *model.Expr) Code {

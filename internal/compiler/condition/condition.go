@@ -20,16 +20,23 @@ type Condition struct {
 	// isTrue.
 	op          token.Token
 	left, right Code
-	// number is the value of right, if that is an integer written out.
+	// number is the value of right, if that is a constant written out.
 	number constant.Value
-	// state is set for in, whose op is isTrue, and for not_in, whose op is NOT.
-	state *model.State
+}
+
+// state returns that of in, whose op is isTrue, or of not_in, whose op is NOT, or else nil.
+func (c *Condition) state() *model.State {
+	if c.left[0].Text != "in" {
+		return nil
+	}
+	return c.left[0].State
 }
 
 // isTrue is the operator of a term that has none.
 const isTrue = token.ILLEGAL
 
-// opposites has the operators that cannot both hold on the same operands.
+// opposites has the operators that cannot both hold on the same operands. The first of
+// each list is the negation.
 var opposites = map[token.Token][]token.Token{
 	isTrue:    {token.NOT},
 	token.NOT: {isTrue},
@@ -39,6 +46,12 @@ var opposites = map[token.Token][]token.Token{
 	token.GTR: {token.LEQ, token.LSS, token.EQL},
 	token.LEQ: {token.GTR},
 	token.GEQ: {token.LSS},
+}
+
+// mirrors has the comparisons that say the same of swapped operands.
+var mirrors = map[token.Token]token.Token{
+	token.EQL: token.EQL, token.NEQ: token.NEQ,
+	token.LSS: token.GTR, token.GTR: token.LSS, token.LEQ: token.GEQ, token.GEQ: token.LEQ,
 }
 
 // Split returns the conditions of an expression. The event may be nil.
@@ -61,9 +74,28 @@ func Guards(m *model.Machine, event *model.Event, row *model.Row) []Condition {
 
 // In returns the condition that a state is active, or that it is not.
 func In(s *model.State, active bool) Condition {
-	c := Condition{op: token.NOT, left: Code{{Text: "in"}, {Text: s.Text}}, state: s}
+	c := Condition{op: token.NOT, left: Code{{Text: "in", State: s}}}
 	if active {
 		c.op = isTrue
+	}
+	return c
+}
+
+// Done returns the condition that a state is done.
+func Done(s *model.State) Condition {
+	return Condition{op: isTrue, left: Code{{Text: "done", State: s}}}
+}
+
+// Equal returns the condition that two values are equal.
+func Equal(left, right Code) Condition { return comparison(token.EQL, left, right) }
+
+// comparison puts a constant on the right.
+func comparison(op token.Token, left, right Code) Condition {
+	c := Condition{op: op, left: left, right: right, number: number(right)}
+	if c.number == nil && !right.isConstant() {
+		if n := number(left); n != nil || left.isConstant() {
+			return Condition{op: mirrors[op], left: right, right: left, number: n}
+		}
 	}
 	return c
 }
@@ -75,7 +107,7 @@ func terms(node ast.Expr, code func(ast.Expr) Code) []Condition {
 			return append(terms(node.X, code), terms(node.Y, code)...)
 		}
 		if opposites[node.Op] != nil {
-			return []Condition{{op: node.Op, left: code(node.X), right: code(node.Y), number: number(node.Y)}}
+			return []Condition{comparison(node.Op, code(node.X), code(node.Y))}
 		}
 	case *ast.UnaryExpr:
 		if node.Op == token.NOT {
@@ -85,27 +117,11 @@ func terms(node ast.Expr, code func(ast.Expr) Code) []Condition {
 	return []Condition{{op: isTrue, left: code(node)}}
 }
 
-// number returns the value of an integer literal, with its sign, or else nil. Two
-// fractions are not compared, since both may round to one float.
-func number(node ast.Expr) constant.Value {
-	switch node := ast.Unparen(node).(type) {
-	case *ast.BasicLit:
-		if node.Kind == token.INT {
-			return constant.MakeFromLiteral(node.Value, node.Kind, 0)
-		}
-	case *ast.UnaryExpr:
-		if value := number(node.X); value != nil && node.Op == token.SUB {
-			return constant.UnaryOp(token.SUB, value, 0)
-		}
-	}
-	return nil
-}
-
 // Exclusive reports whether two lists of conditions from one spec cannot hold at once.
 func Exclusive(a, b []Condition) bool {
 	for i := range a {
-		for j := 0; a[i].state != nil && j < len(b); j++ {
-			if b[j].state != nil && (rulesOut(&a[i], &b[j]) || rulesOut(&b[j], &a[i])) {
+		for j := 0; a[i].state() != nil && j < len(b); j++ {
+			if b[j].state() != nil && (rulesOut(&a[i], &b[j]) || rulesOut(&b[j], &a[i])) {
 				return true
 			}
 		}
@@ -116,9 +132,9 @@ func Exclusive(a, b []Condition) bool {
 // rulesOut reports whether a is that a state is active, and b cannot then hold.
 func rulesOut(a, b *Condition) bool {
 	if b.op == token.NOT {
-		return a.op == isTrue && a.state.Implies(b.state)
+		return a.op == isTrue && a.state().Implies(b.state())
 	}
-	return a.op == isTrue && !model.Together(a.state, b.state)
+	return a.op == isTrue && !model.Together(a.state(), b.state())
 }
 
 // Exclusive reports whether the old conditions and the new cannot hold at once.
@@ -140,11 +156,13 @@ func (r *Renames) contradict(a, b *Condition) bool {
 	case r.Same(a.right, b.right):
 		return slices.Contains(opposites[a.op], b.op)
 	case a.number != nil && b.number != nil:
+		if constant.Compare(a.number, token.EQL, b.number) {
+			return slices.Contains(opposites[a.op], b.op)
+		}
 		return isBelow(a, b) || isBelow(b, a)
 	}
 	// One thing cannot equal two constants. An enum value may equal a string.
-	isConstant := func(c Code) bool { return len(c) == 1 && c[0].constant }
-	return a.op == token.EQL && b.op == token.EQL && isConstant(a.right) && isConstant(b.right) &&
+	return a.op == token.EQL && b.op == token.EQL && a.right.isConstant() && b.right.isConstant() &&
 		token.IsIdentifier(a.right[0].Text) == token.IsIdentifier(b.right[0].Text) && !r.Merged[b.right[0].Text]
 }
 
@@ -153,35 +171,39 @@ func (r *Renames) contradict(a, b *Condition) bool {
 func isBelow(low, high *Condition) bool {
 	return (low.op == token.EQL || low.op == token.LSS || low.op == token.LEQ) &&
 		(high.op == token.EQL || high.op == token.GTR || high.op == token.GEQ) &&
-		constant.Compare(low.number, token.LSS, high.number)
+		isLess(low.number, high.number)
 }
 
-// OldImplyNew reports whether each new condition is among the old, so that the
-// new hold whenever the old do.
+// negation returns the condition that fails where c holds. On NaN both may fail, but
+// then so does every comparison that could contradict the negation.
+func (c *Condition) negation() *Condition {
+	not := *c
+	not.op = opposites[c.op][0]
+	return &not
+}
+
+// OldImplyNew reports whether each new condition follows from one of the old, so that
+// the new hold whenever the old do.
 func (r *Renames) OldImplyNew(older, newer []Condition) bool {
-	return allAmong(newer, older, func(b, a *Condition) bool { return r.sameCondition(a, b) })
+	return allFollow(newer, older, func(b, a *Condition) bool { return r.contradict(a, b.negation()) })
 }
 
-// NewImplyOld reports whether each old condition is among the new, so that the
-// old hold whenever the new do.
+// NewImplyOld reports whether each old condition follows from one of the new, so that
+// the old hold whenever the new do.
 func (r *Renames) NewImplyOld(older, newer []Condition) bool {
-	return allAmong(older, newer, r.sameCondition)
+	return allFollow(older, newer, func(a, b *Condition) bool { return r.contradict(a.negation(), b) })
 }
 
-// Equivalent reports whether the old conditions and the new are the same, in any order.
+// Equivalent reports whether the old conditions and the new imply each other.
 func (r *Renames) Equivalent(older, newer []Condition) bool {
 	return r.OldImplyNew(older, newer) && r.NewImplyOld(older, newer)
 }
 
-func (r *Renames) sameCondition(a, b *Condition) bool {
-	return a.op == b.op && r.Same(a.right, b.right) && r.Same(a.left, b.left)
-}
-
-func allAmong(some, others []Condition, same func(one, other *Condition) bool) bool {
+func allFollow(some, others []Condition, follows func(one, other *Condition) bool) bool {
 next:
 	for i := range some {
 		for j := range others {
-			if same(&some[i], &others[j]) {
+			if follows(&some[i], &others[j]) {
 				continue next
 			}
 		}

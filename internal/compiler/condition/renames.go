@@ -15,6 +15,8 @@ type Renames struct {
 	GoNames map[[2]string]bool
 	// Merged has the Go names of enum values that stand for several old ones.
 	Merged map[string]bool
+	// SameState reports whether an old token with a State holds exactly when a new one does.
+	SameState func(older, newer Token) bool
 }
 
 // Same reports whether old code and new mean the same.
@@ -22,6 +24,9 @@ func (r *Renames) Same(older, newer Code) bool {
 	return slices.EqualFunc(older, newer, func(a, b Token) bool {
 		if a.Field != nil || b.Field != nil {
 			return b.Field != nil && (a.Field == b.Field || r.Fields[a.Field] == b.Field)
+		}
+		if a.State != nil || b.State != nil {
+			return a == b || a.Text == b.Text && a.State != nil && b.State != nil && r.SameState != nil && r.SameState(a, b)
 		}
 		return (a.Text == b.Text || r.GoNames[[2]string{a.Text, b.Text}]) && !r.Merged[b.Text]
 	})
