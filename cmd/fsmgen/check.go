@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 
 	"github.com/spf13/cobra"
 
@@ -21,10 +20,7 @@ func checkCommand() *cobra.Command {
 			if err != nil || !asJSON {
 				return cmp.Or(err, printFindings(cmd, findings, strict))
 			}
-			encoder := json.NewEncoder(cmd.OutOrStdout())
-			encoder.SetEscapeHTML(false)
-			encoder.SetIndent("", "  ")
-			return cmp.Or(encoder.Encode(findings), verdict(findings, strict))
+			return cmp.Or(printJSON(cmd, findings), verdict(findings, strict))
 		},
 	}
 	packageFlags(cmd, &options)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -38,6 +39,14 @@ func printFindings(cmd *cobra.Command, findings []spec.Finding, strict bool) err
 		fmt.Fprintln(cmd.ErrOrStderr(), finding)
 	}
 	return verdict(findings, strict)
+}
+
+// printJSON prints a list to standard output.
+func printJSON[T any](cmd *cobra.Command, items []T) error {
+	encoder := json.NewEncoder(cmd.OutOrStdout())
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(items)
 }
 
 // verdict returns errFindings if there is an error or, if strict, a warning.

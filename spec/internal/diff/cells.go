@@ -1,8 +1,11 @@
 package diff
 
 import (
+	"cmp"
 	"iter"
 	"slices"
+
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
 // A standing is what the comparison has found out about a route of the new spec.
@@ -21,16 +24,15 @@ func (c *comparison) raise(b placedRoute, to standing) {
 // compareTables asks of each old route whether the new table still does the same
 // with whatever that route took, and then lists the new routes left over.
 func (c *comparison) compareTables() {
-	for _, event := range c.before.Events {
-		for _, cell := range event.Cells {
-			leaf, match := c.leaf(cell.State), c.events[event]
-			if leaf == nil || match == nil || leaf.Final && !cell.State.Final {
-				continue // reported already
-			}
-			c.compareCells(c.routesOf(c.before, cell), c.routesOf(c.after, leaf.Cell(match)))
+	oldAuto := autoEvent(c.before)
+	c.events[oldAuto] = autoEvent(c.after)
+	for _, event := range append(slices.Clip(c.before.Events), oldAuto) {
+		if match := c.events[event]; match != nil { // or else that has been reported
+			c.compareEvent(event, match)
 		}
 	}
-	for _, event := range c.after.Events {
+	c.checkRegionOrder()
+	for _, event := range c.after.EventsAndAuto() {
 		for _, b := range event.Cells {
 			for _, route := range b.Routes {
 				if c.standings[route] == isNew {
@@ -42,23 +44,56 @@ func (c *comparison) compareTables() {
 	c.flushRows()
 }
 
+// autoEvent returns m.Auto, or else one without cells.
+func autoEvent(m *model.Machine) *model.Event {
+	return cmp.Or(m.Auto, &model.Event{Index: len(m.Events)})
+}
+
+func (c *comparison) compareEvent(a, b *model.Event) {
+	for _, cell := range a.Cells {
+		if c.dropped[cell.State] {
+			c.checkDropped(cell)
+		}
+		for _, leaf := range c.leaves[cell.State] {
+			if !leaf.Finishes() || cell.State.Finishes() { // or else that has been reported
+				c.compareCells(cell, leaf.Cell(b))
+			}
+		}
+	}
+	for _, cell := range b.Cells {
+		if c.filledLeaves[cell.State] {
+			c.checkFilled(a, cell)
+		}
+		for _, leaf := range c.oldLeaves[cell.State] {
+			if leaf.Cell(a) == nil && (!leaf.Finishes() || cell.State.Finishes()) {
+				c.compareCells(&model.Cell{State: leaf, Event: a}, cell)
+			}
+		}
+	}
+}
+
 // A cellPair is the routes that the two specs have for one leaf and one event.
 //
 // Comparing them costs the number of routes times the number that have changed:
 // an unchanged route is compared only with the changed ones before it.
 type cellPair struct {
 	*comparison
+	// cell is the old one.
+	cell         *model.Cell
 	older, newer []placedRoute
 	// firstImplied remembers, for a new route, the first old one whose conditions
 	// it has too, or -1.
 	firstImplied map[int]int
 	// oldIndex has, for each new route that is unchanged, its index in older.
 	oldIndex []int
+	// matches has the indexes of the new routes that take the place of an old one.
+	matches map[int]bool
 }
 
-func (c *comparison) compareCells(older, newer []placedRoute) {
+func (c *comparison) compareCells(oldCell, newCell *model.Cell) {
+	older, newer := c.routesOf(c.before, oldCell), c.routesOf(c.after, newCell)
 	newIndex, oldIndex := align(older, newer, c.sameRoute)
-	p := &cellPair{comparison: c, older: older, newer: newer, firstImplied: map[int]int{}, oldIndex: oldIndex}
+	p := &cellPair{comparison: c, cell: oldCell, older: older, newer: newer, firstImplied: map[int]int{}, oldIndex: oldIndex, matches: map[int]bool{}}
 	// changed has the indexes of the other new routes, and edited has those of
 	// them that have not merely moved.
 	var changed []int
@@ -85,10 +120,18 @@ func (c *comparison) compareCells(older, newer []placedRoute) {
 		switch {
 		case match >= 0:
 			p.reportMatch(a, match, rival)
-		case a.Row.Ignore:
-			c.rowReport(a.Row.Pos, removed, a.cell, "this row no longer ignores the event as it did; ignored events are in no history")
-		default:
+		case !a.Row.Ignore:
 			c.explain(a, edited)
+		case c.held[oldCell.Event] || !all(newer, func(b placedRoute) bool { return b.Row.Ignore }) && c.alsoTaken(oldCell) != "":
+			p.reportInterference(a.Row.Pos, "this row no longer ignores the event as it did")
+		default:
+			c.rowReport(a.Row.Pos, removed, a.cell, "this row no longer ignores the event as it did; ignored events are in no history")
+		}
+	}
+	for j, b := range newer {
+		if !p.matches[j] && c.standings[b.Route] != reported && p.interferes(b) {
+			c.raise(b, reported)
+			p.reportInterference(b.Row.Pos, "this row is new")
 		}
 	}
 }
@@ -139,10 +182,21 @@ func (p *cellPair) failsBefore(i, j int) bool {
 
 func (p *cellPair) reportMatch(a placedRoute, match, rival int) {
 	b := p.newer[match]
+	p.matches[match] = true
 	p.raise(b, matched)
-	p.compareDetails(a, b)
-	if rival >= 0 && !a.Row.Ignore && p.standings[p.newer[rival].Route] != reported {
+	switch {
+	case p.NewImplyOld(a.guards, b.guards):
+		if !slices.Equal(reasons(a.Row), reasons(b.Row)) {
+			p.rowReport(b.Row.Pos, rowChanged, a.cell, "this row gives other reasons for a refusal")
+		}
+	case p.interferes(b):
+		p.reportInterference(b.Row.Pos, "this row has fewer or looser conditions")
+	default:
+		p.rowReport(b.Row.Pos, rowChanged, a.cell, "this row has fewer or looser conditions")
+	}
+	p.comparePaths(a, b)
+	if rival >= 0 && (!a.Row.Ignore || p.alsoTaken(p.cell) != "") && p.standings[p.newer[rival].Route] != reported {
 		p.raise(p.newer[rival], reported)
-		p.rowReport(p.newer[rival].Row.Pos, rowShadowed, a.cell, "this row may now take what the one at %s took, so histories may replay differently; put it after that row, or give it an event of its own", b.Row.Pos)
+		p.rowReport(p.newer[rival].Row.Pos, rowShadowed, a.cell, "this row may now take what the one at %s took, so histories may replay differently; put it after that row, let it take only what was refused, or give it an event of its own", b.Row.Pos)
 	}
 }

@@ -6,10 +6,13 @@
 // would, by name and former name, and then compares their resolved tables. Where
 // it cannot tell whether two expressions agree, it takes them to differ.
 //
-// Throughout, a is of the old spec and b of the new.
+// Throughout, a is of the old spec and b of the new. For a rolling deploy, the first
+// part runs again with the two swapped; see rolling.go.
 package diff
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/fsmkit/fsmkit/internal/compiler/condition"
@@ -17,45 +20,37 @@ import (
 	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
-// A Change is one difference, at a place in the new spec or, for what is gone,
-// in the old.
-type Change struct {
-	File         string
-	Line, Column int
-	Breaking     bool
-	Rule         string
-	Message      string
-
-	// finding has the source line.
-	finding source.Finding
-}
-
-// String returns "file:line:col: breaking: message [rule]", or the same with
-// "harmless", and then the source line and a caret.
-func (c Change) String() string {
-	f, verdict := c.finding, "harmless: "
-	if c.Breaking {
-		verdict = "breaking: "
-	}
-	f.File, f.Line, f.Column, f.Rule, f.Message = c.File, c.Line, c.Column, c.Rule, verdict+c.Message
-	return f.String()
-}
-
-// A comparison is one run of Compare.
+// A comparison asks whether one spec loads and replays what another has stored.
 type comparison struct {
-	before, after      *model.Machine
-	breaking, harmless source.Report
+	before, after *model.Machine
+	*ledger
+	// written is set only if the specs are swapped.
+	written *written
 
-	// states and events lead from a thing of the old spec to its match in the
-	// new, and Renames do that for what expressions name.
-	states map[*model.State]*model.State
+	// states and events lead from a thing of the old spec to its matches in the
+	// new, and Renames do that for what expressions name. Only a state that is
+	// split has several.
+	states map[*model.State][]*model.State
 	events map[*model.Event]*model.Event
 	condition.Renames
+	placements
 	// oldNames leads back from a data field to its names in the old spec.
 	oldNames map[*model.Field][]string
 	// addedStates are those of the new spec that match no old one.
 	addedStates map[*model.State]bool
 	typePairs   map[[2]*model.Type]bool
+	// held has the old events that a machine may hold.
+	held map[*model.Event]bool
+	// declarers has the old states that declare a field, by its name.
+	declarers map[string][]*model.State
+	// backfills has the code of the new spec's, by the declaration that has it.
+	backfills map[*model.Field]condition.Code
+	// backfilled has the declarations of data fields among those, in file order.
+	backfilled []*model.Field
+
+	// These remember what sameStateCondition and sameResume have found.
+	sameStates  map[[2]condition.Token]bool
+	sameResumes map[*model.State]bool
 
 	rowCode    map[rowOnEvent]*rowCode
 	standings  map[*model.Route]standing
@@ -63,50 +58,72 @@ type comparison struct {
 	rowIndex   map[rowChangeKey]*rowChange
 }
 
-// Compare returns the harmless changes and then the breaking ones, so that
-// those end up nearest the prompt.
-func Compare(before, after *model.Machine) []Change {
+func newComparison(before, after *model.Machine, l *ledger) *comparison {
 	c := &comparison{
-		before: before, after: after,
-		states: map[*model.State]*model.State{before.Root: after.Root},
-		events: map[*model.Event]*model.Event{},
+		before: before, after: after, ledger: l,
+		states: map[*model.State][]*model.State{before.Root: {after.Root}},
 		Renames: condition.Renames{
 			Fields: map[*model.Field]*model.Field{}, GoNames: map[[2]string]bool{}, Merged: map[string]bool{},
 		},
 		oldNames:    map[*model.Field][]string{},
 		addedStates: map[*model.State]bool{},
 		typePairs:   map[[2]*model.Type]bool{},
+		held:        map[*model.Event]bool{},
+		declarers:   map[string][]*model.State{},
+		backfills:   map[*model.Field]condition.Code{},
+		sameStates:  map[[2]condition.Token]bool{},
+		sameResumes: map[*model.State]bool{},
 		rowCode:     map[rowOnEvent]*rowCode{},
 		standings:   map[*model.Route]standing{},
 		rowIndex:    map[rowChangeKey]*rowChange{},
 	}
+	c.SameState = c.sameStateCondition
+	for _, x := range after.LoadExprs() {
+		if x.Target != nil {
+			c.backfills[x.Target] = condition.LoadCodeOf(after, x)
+		}
+		if x.Target != nil && x.State != nil && !x.Target.Retired {
+			c.backfilled = append(c.backfilled, x.Target)
+		}
+	}
+	return c
+}
+
+// Compare returns the changes, or an error if options name an unknown rule.
+func Compare(before, after *model.Machine, options Options) ([]Change, error) {
+	for _, name := range options.Allow {
+		if _, known := Rules[source.Rule(name)]; !known {
+			var names []string
+			for _, rule := range slices.Sorted(maps.Keys(Rules)) {
+				names = append(names, string(rule))
+			}
+			return nil, fmt.Errorf("there is no rule %q to allow%s", name, source.DidYouMean(name, names))
+		}
+	}
+	c := newComparison(before, after, &ledger{options, map[verdict]*source.Report{}})
 	c.compareMachine()
+	c.compareStored()
+	c.compareBackfills()
+	c.compareIndexes()
+	c.compareTimeouts()
+	c.compareInitial()
+	c.compareTables()
+	if options.Rolling {
+		c.compareSideBySide()
+	}
+	return c.changes(), nil
+}
+
+// compareStored matches all the names, and asks whether stored values load.
+func (c *comparison) compareStored() {
 	c.compareStates()
+	c.comparePlaces()
 	c.compareEvents()
 	c.compareData()
+	c.compareRecords()
 	c.compareTypes()
 	// Expressions can be compared only once every name has its match.
 	c.compareInvariants()
-	c.compareTimeouts()
-	c.compareTables()
-	return slices.Concat(changes(&c.harmless, false), changes(&c.breaking, true))
-}
-
-func changes(report *source.Report, breaking bool) []Change {
-	var all []Change
-	for _, f := range report.Findings() {
-		all = append(all, Change{f.File, f.Line, f.Column, breaking, f.Rule, f.Message, f})
-	}
-	return all
-}
-
-// reportf records a change. Its rule decides whether it breaks.
-func (c *comparison) reportf(at source.Pos, rule source.Rule, format string, args ...any) {
-	report := &c.harmless
-	if slices.Contains(BreakingRules, rule) {
-		report = &c.breaking
-	}
-	report.Errorf(at, rule, format, args...)
 }
 
 func (c *comparison) compareMachine() {
@@ -115,4 +132,8 @@ func (c *comparison) compareMachine() {
 	} else if a.Go != b.Go {
 		c.reportf(b.Pos, goNameChanged, "the Go name of machine %q changes from %s to %s", b.Text, a.Go, b.Go)
 	}
+}
+
+func all[T any](items []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
 }

@@ -10,7 +10,7 @@ import (
 // the routes that the old spec did not have.
 func (c *comparison) explain(a placedRoute, edited []placedRoute) {
 	// The loss of a target has been reported, and says it all.
-	quiet := c.leaf(a.target()) == nil
+	quiet := !c.allLoad(a.ends())
 	likeness := []func(b placedRoute) bool{
 		func(b placedRoute) bool { return c.sameEffect(a, b) },
 		func(b placedRoute) bool { return c.sameGuards(a, b) },
@@ -34,6 +34,10 @@ func (c *comparison) explainEdit(a, b placedRoute) {
 	switch {
 	case b.Row.Ignore:
 		c.rowReport(b.Row.Pos, targetChanged, a.cell, "this row now ignores the event, so histories that took it replay to another value; %s", mend)
+	case a.Row.Defer != b.Row.Defer:
+		c.rowReport(b.Row.Pos, targetChanged, a.cell, "this row %s holds the event, so histories that took it replay to another value; %s", now(b.Row.Defer), mend)
+	case !c.sameTarget(a, b) && lands(a, "", "") == lands(b, "", ""):
+		c.rowReport(b.Row.Pos, targetChanged, a.cell, "this row now ends in other states by a history's default, or ranks differently against the rows of other regions, so histories that took it may replay to another state; %s", mend)
 	case !c.sameTarget(a, b):
 		c.rowReport(b.Row.Pos, targetChanged, a.cell, "this row now %s, where it %s, so histories that took it replay to another state; %s", lands(b, "leads to", "stays"), lands(a, "led to", "stayed"), mend)
 	case !c.sameEffect(a, b):
@@ -41,7 +45,11 @@ func (c *comparison) explainEdit(a, b placedRoute) {
 		c.rowReport(at, setChanged, a.cell, "this row leaves another value in field %q, so histories that took it replay to other data than is stored; take the value from a new optional argument, or %s", field.Text, mend)
 	}
 	if !c.OldImplyNew(a.guards, b.guards) {
-		c.rowReport(b.Row.Guards[0].Pos, guardChanged, a.cell, "this row has a condition that it did not have, so histories that took it may be refused or replay differently; test the condition in Go before firing, or %s", mend)
+		at := b.Row.Pos // it may have only done
+		if len(b.Row.Guards) > 0 {
+			at = b.Row.Guards[0].Pos
+		}
+		c.rowReport(at, guardChanged, a.cell, "this row has a condition that it did not have, so histories that took it may be refused or replay differently; test the condition in Go before firing, or %s", mend)
 	}
 }
 
@@ -50,18 +58,11 @@ func lands(s placedRoute, moves, stays string) string {
 	if s.To == nil {
 		return stays
 	}
-	return moves + " " + place(s.To)
+	return moves + " " + listStates(append(leavesAmong(s.Entered), s.Resumed...))
 }
 
-// compareDetails reports what differs between a route and its match. None of it
-// shows in a value.
-func (c *comparison) compareDetails(a, b placedRoute) {
-	switch {
-	case !c.NewImplyOld(a.guards, b.guards):
-		c.rowReport(b.Row.Pos, rowChanged, a.cell, "this row has fewer conditions")
-	case !slices.Equal(reasons(a.Row), reasons(b.Row)):
-		c.rowReport(b.Row.Pos, rowChanged, a.cell, "this row gives other reasons for a refusal")
-	}
+// comparePaths reports what does not show in a value.
+func (c *comparison) comparePaths(a, b placedRoute) {
 	if !c.samePath(a.Exited, b.Exited) || !c.samePath(a.Entered, b.Entered) {
 		c.rowReport(b.Row.Pos, rowChanged, a.cell, "this row leaves and enters other states on its way, which matters to hooks and timeouts")
 	}
@@ -71,7 +72,7 @@ func (c *comparison) compareDetails(a, b placedRoute) {
 func (c *comparison) samePath(older, newer []*model.State) bool {
 	older = slices.DeleteFunc(slices.Clone(older), func(a *model.State) bool { return c.states[a] == nil })
 	newer = slices.DeleteFunc(slices.Clone(newer), func(b *model.State) bool { return c.addedStates[b] })
-	return slices.EqualFunc(older, newer, func(a, b *model.State) bool { return c.states[a] == b })
+	return slices.EqualFunc(older, newer, c.becomes)
 }
 
 func reasons(row *model.Row) []string {

@@ -8,13 +8,32 @@ import (
 	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
-func fieldNamespace(before, after []*model.Field, noun, owner string) namespace[*model.Field] {
+const retireIt = "keep it with retired: true"
+
+func (c *comparison) fieldNamespace(before, after []*model.Field, noun, owner string) namespace[*model.Field] {
 	return namespace[*model.Field]{
 		before: before, after: after,
 		name: func(f *model.Field) *model.Name { return &f.Name },
-		noun: noun, owner: owner, gone: fieldRemoved, loss: valuesFail,
-		stored: func(f *model.Field) bool { return !f.Transient },
-		alike:  func(a, b *model.Field) bool { return types.ExprString(a.Type.Node) == types.ExprString(b.Type.Node) },
+		noun: always[*model.Field](noun), owner: owner,
+		gone: c.fieldLoss(loss{fieldRemoved, valuesFail, retireIt}),
+		alike: func(a, b *model.Field) bool {
+			return a.Retired == b.Retired && b.Backfill == nil && types.ExprString(a.Type.Node) == types.ExprString(b.Type.Node)
+		},
+	}
+}
+
+// fieldLoss says what comes of a field being gone, given what does for one that is saved.
+func (c *comparison) fieldLoss(saved loss) func(*model.Field) loss {
+	return func(a *model.Field) loss {
+		switch {
+		case !c.writesField(a):
+			return neverStored
+		case a.Retired && Rules[saved.rule] == Values:
+			return loss{retiredDropped, "older values that still have it no longer load", "keep it until Upgrade has rewritten every value and then allow this"}
+		case a.Retired:
+			return loss{saved.rule, saved.harm, keepIt}
+		}
+		return saved
 	}
 }
 
@@ -24,7 +43,7 @@ func (c *comparison) pairFields(ns namespace[*model.Field], retyped source.Rule)
 	maps.Copy(c.Fields, matches)
 	for _, a := range ns.before {
 		if b := matches[a]; b != nil {
-			c.compareType(ns.describe(b), a, b, retyped)
+			c.compareType(ns, a, b, retyped)
 		}
 	}
 	return matches, unmatched
@@ -36,25 +55,48 @@ func (c *comparison) compareSaved(ns namespace[*model.Field]) map[*model.Field]*
 	for _, a := range ns.before {
 		switch b := matches[a]; {
 		case b == nil:
-		case b.Transient && !a.Transient:
-			c.reportf(b.Pos, fieldUnsaved, "%s is now transient, so its stored value is lost at the next save; keep it saved, and add a transient field beside it", ns.describe(b))
+		case b.Transient && !a.Retired && c.writesField(a):
+			c.breakf(ns.subject(a), b.Pos, fieldUnsaved, "%s is now transient, so its stored value is lost at the next save; keep it saved, and add a transient field beside it", ns.describe(b))
 		default:
-			c.compareFlags(ns.describe(b), a, b)
+			if c.compareFlags(ns, a, b); b.Retired && !a.Retired && c.writesField(a) {
+				c.reportRetired(ns.subject(a))
+			}
 		}
 	}
 	for _, b := range unmatched {
-		c.reportf(b.Pos, added, "%s is new; it is zero in values that are already stored", ns.describe(b))
+		c.reportAdded(ns, b, "in values that are already stored")
 	}
 	return matches
 }
 
-func (c *comparison) compareFlags(what string, a, b *model.Field) {
-	now := map[bool]string{true: "now", false: "no longer"}
-	if a.Optional != b.Optional {
-		c.reportf(b.Pos, fieldChanged, "%s is %s optional", what, now[b.Optional])
+func (c *comparison) reportAdded(ns namespace[*model.Field], b *model.Field, where string) {
+	switch what := ns.describe(b); {
+	case b.Retired:
+		c.reportf(b.Pos, added, "%s is new, and retired", what)
+	case b.Backfill != nil:
+		c.reportf(b.Pos, added, "%s is new; its backfill gives it a value %s", what, where)
+	case b.OmitZero:
+		c.reportf(b.Pos, added, "%s is new; it is zero %s, and the old spec loads it for as long as it is", what, where)
+	default:
+		c.reportf(b.Pos, added, "%s is new; it is zero %s", what, where)
 	}
-	if a.Transient != b.Transient {
-		c.reportf(b.Pos, fieldChanged, "%s is %s transient", what, now[b.Transient])
+}
+
+func (c *comparison) compareFlags(ns namespace[*model.Field], a, b *model.Field) {
+	what := ns.describe(b)
+	if b.Retired && !a.Retired {
+		c.reportf(b.Pos, retired, "%s is now retired; what is stored still loads, and loses it at the next save", what)
+		return
+	}
+	c.checkOmittedZero(ns.subject(a), a, b)
+	for key, flags := range map[string][2]bool{
+		"optional": {a.Optional, b.Optional}, "transient": {a.Transient, b.Transient},
+		"retired": {a.Retired, b.Retired}, "left out while zero": {a.OmitZero, b.OmitZero},
+		"backfilled": {a.Backfill != nil, a.Backfill != nil || b.Backfill != nil},
+	} {
+		if flags[0] != flags[1] {
+			c.reportf(b.Pos, fieldChanged, "%s is %s %s", what, now(flags[1]), key)
+		}
 	}
 }
 
@@ -63,41 +105,15 @@ func (c *comparison) checkMerges(together []*model.Field, matches map[*model.Fie
 	first := map[*model.Field]*model.Field{}
 	for _, a := range together {
 		switch b := matches[a]; {
-		case b == nil || a.Transient:
+		case b == nil || !c.writesField(a):
 		case first[b] != nil:
-			c.reportf(b.Pos, fieldsMerged, "%q and %q are stored side by side and now both load as %q, which is an error; keep them apart", first[b].Text, a.Text, b.Text)
+			c.reportMerge(first[b], a, b)
 		default:
 			first[b] = a
 		}
 	}
 }
 
-// compareData compares the data fields, and then where each one exists.
-func (c *comparison) compareData() {
-	matches := c.compareSaved(fieldNamespace(c.before.Fields, c.after.Fields, "field", ""))
-	declared := map[string]*model.Field{}
-	for _, a := range c.before.Fields {
-		declared[a.Text] = a
-		c.oldNames[matches[a]] = append(c.oldNames[matches[a]], a.Text)
-	}
-	lostBy := map[*model.Field][]*model.State{}
-	for _, older := range c.before.Root.Leaves() {
-		newer := c.leaf(older)
-		if newer == nil {
-			continue
-		}
-		var active []*model.Field
-		for _, f := range older.ActiveFields() {
-			a := declared[f.Text]
-			if active = append(active, a); matches[a] != nil && !a.Transient && !newer.HasField(matches[a].Text) {
-				lostBy[a] = append(lostBy[a], newer)
-			}
-		}
-		c.checkMerges(active, matches)
-	}
-	for _, a := range c.before.Fields {
-		if states := lostBy[a]; len(states) > 0 {
-			c.reportf(states[0].Pos, fieldMoved, "field %q is no longer in %s, so values stored there no longer load; declare it there too, as optional", matches[a].Text, listStates(states))
-		}
-	}
+func (c *comparison) reportMerge(first, second, b *model.Field) {
+	c.breakf(fieldSubject(second), b.Pos, fieldsMerged, "%q and %q are stored side by side and now both load as %q, which is an error; keep them apart, or retire both and backfill a third", first.Text, second.Text, b.Text)
 }

@@ -13,26 +13,38 @@ type namespace[T comparable] struct {
 	before, after []T
 	name          func(T) *model.Name
 	// noun and owner go on either side of a name: argument "to" of event "send".
-	noun, owner string
-	// stored reports whether an old thing's name can be in storage.
-	stored func(T) bool
+	noun  func(T) string
+	owner string
+	// gone says what comes of losing an old thing's name.
+	gone func(T) loss
 	// alike reports whether b could be a under another name.
 	alike func(a, b T) bool
-	// gone is the rule for losing a stored name, and loss the consequence.
-	gone source.Rule
-	loss string
+}
+
+// A loss is what comes of a name being gone.
+type loss struct {
+	rule source.Rule
+	// harm is the consequence or, if the rule is harmless, why there is none.
+	harm string
+	// keep is the mend, unless the thing has only been renamed.
+	keep string
 }
 
 const (
 	valuesFail    = "stored values that have it no longer load"
 	historiesFail = "histories that have it no longer load"
+	keepIt        = "keep it"
 )
 
-func always[T any](T) bool { return true }
+var neverStored = loss{rule: removed, harm: "it was never stored"}
+
+func always[T, R any](result R) func(T) R { return func(T) R { return result } }
 
 func (ns namespace[T]) describe(thing T) string {
-	return fmt.Sprintf("%s %q%s", ns.noun, ns.name(thing).Text, ns.owner)
+	return fmt.Sprintf("%s %q%s", ns.noun(thing), ns.name(thing).Text, ns.owner)
 }
+
+func (ns namespace[T]) subject(a T) subject { return subject{ns.describe(a), ns.name(a).Pos} }
 
 // pair returns the match of each old thing that has one, and the new things that
 // match none. It reports the names that were lost or changed.
@@ -47,26 +59,30 @@ func (ns namespace[T]) pair(c *comparison) (matches map[T]T, unmatched []T) {
 		}
 	}
 	matches = map[T]T{}
-	taken := map[T]bool{}
+	taken := map[T][]T{}
 	for _, a := range ns.before {
 		if b, ok := loadsAs[ns.name(a).Text]; ok {
-			matches[a], taken[b] = b, true
+			matches[a], taken[b] = b, append(taken[b], a)
 			ns.compareNames(c, a, b)
 		}
 	}
-	unmatched = slices.DeleteFunc(slices.Clone(ns.after), func(b T) bool { return taken[b] })
+	if c.isBackward() {
+		ns.checkApart(c, taken)
+	}
+	unmatched = slices.DeleteFunc(slices.Clone(ns.after), func(b T) bool { return taken[b] != nil })
 	for i, a := range ns.before {
-		if _, ok := matches[a]; ok || c.breaking.Full() {
+		if _, ok := matches[a]; ok {
 			continue
 		}
-		if !ns.stored(a) {
-			c.reportf(ns.name(a).Pos, removed, "%s is gone; it was never stored", ns.describe(a))
-		} else if j := ns.guess(i, unmatched); j < 0 {
-			c.reportf(ns.name(a).Pos, ns.gone, "%s is gone, so %s; keep it, or add was: [%q] to the %s that takes its place", ns.describe(a), ns.loss, ns.name(a).Text, ns.noun)
+		lost, what := ns.gone(a), ns.subject(a)
+		if Rules[lost.rule] == "" {
+			c.reportf(what.at, lost.rule, "%s is gone; %s", what.text, lost.harm)
+		} else if j := ns.guess(c, i, unmatched); j < 0 {
+			c.breakf(what, what.at, lost.rule, "%s is gone, so %s; %s, or add was: [%q] to the %s that takes its place", what.text, lost.harm, lost.keep, ns.name(a).Text, ns.noun(a))
 		} else {
 			b := unmatched[j]
 			matches[a], unmatched = b, slices.Delete(unmatched, j, j+1)
-			c.reportf(ns.name(b).Pos, ns.gone, "%s is gone, so %s; keep it or, if %q is its new name, add was: [%q] here", ns.describe(a), ns.loss, ns.name(b).Text, ns.name(a).Text)
+			c.breakf(what, ns.name(b).Pos, lost.rule, "%s is gone, so %s; %s or, if %q is its new name, add was: [%q] here", what.text, lost.harm, lost.keep, ns.name(b).Text, ns.name(a).Text)
 		}
 	}
 	return matches, unmatched
@@ -74,8 +90,11 @@ func (ns namespace[T]) pair(c *comparison) (matches map[T]T, unmatched []T) {
 
 // guess returns which of the unmatched things is probably the old thing at index
 // i, or -1. It is the one with a close name, or else the one in that place.
-func (ns namespace[T]) guess(i int, unmatched []T) int {
+func (ns namespace[T]) guess(c *comparison, i int, unmatched []T) int {
 	a := ns.before[i]
+	if c.isFull(ns.gone(a).rule) {
+		return -1
+	}
 	var candidates []string
 	for _, b := range unmatched {
 		if ns.alike(a, b) {
@@ -96,9 +115,17 @@ func (ns namespace[T]) compareNames(c *comparison, a, b T) {
 	} else if older.Go != newer.Go {
 		c.reportf(newer.Pos, goNameChanged, "the Go name of %s changes from %s to %s", ns.describe(b), older.Go, newer.Go)
 	}
-	for _, former := range older.Was {
+	ns.checkFormerNames(c, a, b)
+}
+
+// afterUpgrade ends the advice on taking out a key that only older values need.
+const afterUpgrade = "or allow this once Upgrade has rewritten every value under the old spec"
+
+func (ns namespace[T]) checkFormerNames(c *comparison, a, b T) {
+	newer := ns.name(b)
+	for _, former := range ns.name(a).Was {
 		if former != newer.Text && !slices.Contains(newer.Was, former) {
-			c.reportf(newer.Pos, wasDropped, "%s has lost its former name %q, under which it may still be stored; put that back in was", ns.describe(b), former)
+			c.reportf(newer.Pos, wasDropped, "%s has lost its former name %q, under which it may still be stored; put that back in was, %s", ns.describe(b), former, afterUpgrade)
 		}
 	}
 }

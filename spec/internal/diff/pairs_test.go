@@ -1,6 +1,7 @@
 package diff_test
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,7 +25,15 @@ type pair struct {
 	*txtar.Archive
 }
 
-func (p pair) breaks() bool { return slices.Contains(diff.BreakingRules, p.rule) }
+func (p pair) breaks() string { return diff.Rules[p.rule] }
+
+// modes has the options that fail on each kind of break, and on none that is milder.
+var modes = map[string]spec.DiffOptions{diff.Values: {Values: true}, diff.Histories: {}, diff.Rolling: {Values: true, Rolling: true}}
+
+func (p pair) passes(t *testing.T, options spec.DiffOptions) bool {
+	t.Helper()
+	return !slices.ContainsFunc(compare(t, p.Files[0], p.Files[1], options), func(c spec.Change) bool { return c.Breaking })
+}
 
 func readPairs(t *testing.T) []pair {
 	t.Helper()
@@ -56,9 +65,9 @@ func parse(t *testing.T, file txtar.File) *spec.Machine {
 	return m
 }
 
-func compare(t *testing.T, before, after txtar.File) []spec.Change {
+func compare(t *testing.T, before, after txtar.File, options spec.DiffOptions) []spec.Change {
 	t.Helper()
-	changes, err := spec.Diff(parse(t, before), parse(t, after))
+	changes, err := spec.DiffWith(parse(t, before), parse(t, after), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,15 +78,21 @@ func compare(t *testing.T, before, after txtar.File) []spec.Change {
 func TestPairs(t *testing.T) {
 	for _, p := range readPairs(t) {
 		t.Run(p.name, func(t *testing.T) {
-			changes := compare(t, p.Files[0], p.Files[1])
+			changes := compare(t, p.Files[0], p.Files[1], spec.DiffOptions{Rolling: p.breaks() == diff.Rolling})
 			if p.rule == "none" && len(changes) > 0 {
 				t.Errorf("want no change, got %v", changes)
 			}
 			if p.rule != "none" && !slices.ContainsFunc(changes, func(c spec.Change) bool { return c.Rule == string(p.rule) }) {
 				t.Errorf("no change has the rule %s: %v", p.rule, changes)
 			}
-			if breaks := slices.ContainsFunc(changes, func(c spec.Change) bool { return c.Breaking }); breaks != p.breaks() {
-				t.Errorf("breaking is %t, want %t: %v", breaks, p.breaks(), changes)
+			if p.passes(t, modes[p.breaks()]) != (p.breaks() == "") || p.passes(t, modes[diff.Values]) != (p.breaks() != diff.Values) {
+				t.Errorf("want the worst change to break %q: %v", p.breaks(), changes)
+			}
+			if bytes.Contains(p.Comment, []byte("It can be rolled out.")) && !p.passes(t, modes[diff.Rolling]) {
+				t.Errorf("it cannot be rolled out: %v", compare(t, p.Files[0], p.Files[1], modes[diff.Rolling]))
+			}
+			if got := slices.ContainsFunc(changes, func(c spec.Change) bool { return c.Upgrade }); got != bytes.Contains(p.Comment, []byte("It needs an Upgrade.")) {
+				t.Errorf("Upgrade is %t: %v", got, changes)
 			}
 			p.Files[2].Data = nil
 			for _, change := range changes {
@@ -98,19 +113,19 @@ func TestASpecIsTheSameAsItself(t *testing.T) {
 		files = append(files, p.Files[:2]...)
 	}
 	for _, file := range files {
-		if changes := compare(t, file, file); len(changes) > 0 {
+		if changes := compare(t, file, file, spec.DiffOptions{Rolling: true}); len(changes) > 0 {
 			t.Errorf("%s\ndiffers from itself: %v", file.Data, changes)
 		}
 	}
 }
 
 func TestEveryRuleHasAPairAndIsDocumented(t *testing.T) {
-	docs, err := os.ReadFile("../../../docs/changing-a-spec.md")
+	docs, err := os.ReadFile("../../../docs/diff.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	pairs := readPairs(t)
-	for _, rule := range slices.Concat(diff.BreakingRules, diff.HarmlessRules) {
+	for rule := range diff.Rules {
 		if !slices.ContainsFunc(pairs, func(p pair) bool { return p.rule == rule }) {
 			t.Errorf("%s has no pair of specs", rule)
 		}

@@ -2,6 +2,7 @@ package diff_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,61 +16,78 @@ import (
 	"github.com/fsmkit/fsmkit/gen"
 	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 	"github.com/fsmkit/fsmkit/spec"
+	"github.com/fsmkit/fsmkit/spec/internal/diff"
 )
 
-// TestVerdictsMatchGeneratedCode compiles both specs of each pair, stores what
-// the old machine can do, and has the new one load and replay it. That must
-// fail exactly where the pair is said to break.
+// TestVerdictsMatchGeneratedCode compiles both specs of each pair, stores what the old
+// machine can do, and has the new one load and replay it, and the old load what the new can
+// do. None of that may fail if it passes the diff, and what the pair is said to break must.
 func TestVerdictsMatchGeneratedCode(t *testing.T) {
 	if testing.Short() {
 		t.Skip("compiles two machines for each pair")
 	}
 	pairs := slices.DeleteFunc(readPairs(t), func(p pair) bool {
-		return p.breaks() && bytes.Contains(p.Comment, []byte("Loading and replaying do not show this."))
+		return p.breaks() != "" && bytes.Contains(p.Comment, []byte("Loading and replaying do not show this."))
 	})
 	dir := scratch.Module(t)
-	generate(t, filepath.Join(dir, "before"), pairs, 0)
-	generate(t, filepath.Join(dir, "after"), pairs, 1)
-
+	// Many pairs share a spec.
+	var specs []string
+	number := func(file txtar.File) int {
+		if !slices.Contains(specs, string(file.Data)) {
+			specs = append(specs, string(file.Data))
+		}
+		return slices.Index(specs, string(file.Data))
+	}
+	main := "package main\n\nfunc main() {\n"
+	for _, p := range pairs {
+		main += fmt.Sprintf("try(side{P%[1]dMachine, NewP%[1]d}, side{P%[2]dMachine, NewP%[2]d})\n", number(p.Files[0]), number(p.Files[1]))
+	}
+	generate(t, dir, specs)
+	scratch.Write(t, filepath.Join(dir, "main.go"), []byte(main+"}\n"))
 	driver, err := os.ReadFile("testdata/replay.go")
 	if err != nil {
 		t.Fatal(err)
 	}
 	scratch.Write(t, filepath.Join(dir, "replay.go"), driver)
-	main := "package main\n\nimport (\n\"scratch/after\"\n\"scratch/before\"\n)\n\nfunc main() {\n"
-	for i := range pairs {
-		main += fmt.Sprintf("try(before.P%[1]dMachine, after.P%[1]dMachine, before.NewP%[1]d, after.NewP%[1]d)\n", i)
-	}
-	scratch.Write(t, filepath.Join(dir, "main.go"), []byte(main+"}\n"))
 
 	// Optimising so many machines would take most of the time.
-	outcomes := strings.Split(strings.TrimSpace(scratch.Go(t, dir, "run", "-gcflags=scratch/...=-N -l -dwarf=false", ".")), "\n")
+	outcomes := strings.Split(strings.TrimSpace(scratch.Go(t, dir, "run", "-gcflags=scratch=-N -l -dwarf=false", ".")), "\n")
 	if len(outcomes) != len(pairs) {
 		t.Fatalf("want a line for each of %d pairs, got %q", len(pairs), outcomes)
 	}
 	for i, p := range pairs {
-		if t.Logf("%s: %s", p.name, outcomes[i]); (outcomes[i] != "ok") != p.breaks() {
-			t.Errorf("%s: breaking is %t, but the generated code says: %s", p.name, p.breaks(), outcomes[i])
+		var failures map[string]string
+		if err := json.Unmarshal([]byte(outcomes[i]), &failures); err != nil {
+			t.Fatal(err)
+		}
+		for kind, options := range modes {
+			if failures[kind] != "" && p.passes(t, options) {
+				t.Errorf("%s passes with %+v, but the generated code says: %s", p.name, options, failures[kind])
+			}
+		}
+		// A value that loads with something missing shows in the replay.
+		if kind := p.breaks(); kind != "" && failures[kind] == "" && (kind != diff.Values || failures[diff.Histories] == "") {
+			t.Errorf("%s is said to break %s, but the generated code says: %q", p.name, kind, failures)
 		}
 	}
 }
 
 var (
 	machineLine = regexp.MustCompile(`(?m)^machine: .*`)
-	typeName    = regexp.MustCompile(`\b(Colour|Hue|Box|Crate)`)
+	typeName    = regexp.MustCompile(`\b(Colour|Hue|Box|Crate|Span)`)
 )
 
-// generate compiles one side of every pair into one package, which is far
-// quicker than a package each. It numbers the machines and their types.
-func generate(t *testing.T, dir string, pairs []pair, side int) {
+// generate compiles the specs into the package that uses them, since another that imported
+// them would instantiate them again. It numbers the machines and their types.
+func generate(t *testing.T, dir string, specs []string) {
 	t.Helper()
 	var machines []*spec.Machine
-	for i, p := range pairs {
-		text := machineLine.ReplaceAll(p.Files[side].Data, fmt.Appendf(nil, "machine: p%d", i))
+	for i, source := range specs {
+		text := machineLine.ReplaceAll([]byte(source), fmt.Appendf(nil, "machine: p%d", i))
 		text = typeName.ReplaceAll(text, fmt.Appendf(nil, "${1}%d", i))
-		machines = append(machines, parse(t, txtar.File{Name: p.name, Data: text}))
+		machines = append(machines, parse(t, txtar.File{Name: "spec.yaml", Data: text}))
 	}
-	files, findings, err := gen.Generate(gen.Options{Dir: dir}, machines...)
+	files, findings, err := gen.Generate(gen.Options{Dir: dir, Package: "main"}, machines...)
 	if err != nil || len(files) == 0 {
 		t.Fatal(err, findings)
 	}

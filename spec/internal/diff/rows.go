@@ -36,6 +36,16 @@ func (c *comparison) rowReport(at source.Pos, rule source.Rule, cell *model.Cell
 
 func (c *comparison) flushRows() {
 	for _, change := range c.rowChanges {
-		c.reportf(change.at, change.rule, "for %q in %s, %s", change.event.Text, listStates(change.leaves), change.message)
+		c.reportf(change.at, change.rule, "%s in %s, %s", onEvent(change.event), listStates(change.leaves), change.message)
 	}
 }
+
+func onEvent(e *model.Event) string {
+	if isAuto(e) {
+		return "without an event"
+	}
+	return fmt.Sprintf("for %q", e.Text)
+}
+
+// isAuto reports whether e stands for the event of the automatic rows.
+func isAuto(e *model.Event) bool { return e.Text == "" }

@@ -2,59 +2,77 @@ package diff
 
 import "github.com/fsmkit/fsmkit/internal/compiler/source"
 
-// Scripts depend on these names, and docs/changing-a-spec.md explains each one.
+// What a change can break.
 const (
-	// Changes that break stored values.
-	machineRenamed   source.Rule = "machine-renamed"
-	stateRemoved     source.Rule = "state-removed"
-	stateSplit       source.Rule = "state-split"
-	finalChanged     source.Rule = "final-changed"
-	fieldRemoved     source.Rule = "field-removed"
-	fieldMoved       source.Rule = "field-moved"
-	fieldRetyped     source.Rule = "field-retyped"
-	fieldUnsaved     source.Rule = "field-unsaved"
-	fieldsMerged     source.Rule = "fields-merged"
-	enumValueRemoved source.Rule = "enum-value-removed"
-	wasDropped       source.Rule = "was-dropped"
-	invariantAdded   source.Rule = "invariant-added"
-	invariantChanged source.Rule = "invariant-changed"
-	timeoutMoved     source.Rule = "timeout-moved"
-
-	// Changes that break histories.
-	initialChanged   source.Rule = "initial-changed"
-	eventRemoved     source.Rule = "event-removed"
-	argumentRemoved  source.Rule = "argument-removed"
-	argumentRetyped  source.Rule = "argument-retyped"
-	argumentRequired source.Rule = "argument-required"
-	rowRemoved       source.Rule = "row-removed"
-	rowShadowed      source.Rule = "row-shadowed"
-	targetChanged    source.Rule = "target-changed"
-	guardChanged     source.Rule = "guard-changed"
-	setChanged       source.Rule = "set-changed"
-
-	// Harmless changes.
-	added            source.Rule = "added"
-	removed          source.Rule = "removed"
-	renamed          source.Rule = "renamed"
-	goNameChanged    source.Rule = "go-name-changed"
-	stateMoved       source.Rule = "state-moved"
-	fieldChanged     source.Rule = "field-changed"
-	typeWidened      source.Rule = "type-widened"
-	invariantRelaxed source.Rule = "invariant-relaxed"
-	timeoutChanged   source.Rule = "timeout-changed"
-	rowChanged       source.Rule = "row-changed"
+	Values    = "values"
+	Histories = "histories"
+	Rolling   = "rolling"
 )
 
-// Every rule, by its verdict.
+// Rules says what the changes of each rule break, which for a harmless one is nothing.
+var Rules = map[source.Rule]string{}
+
+func newRule(name source.Rule, breaks string) source.Rule {
+	Rules[name] = breaks
+	return name
+}
+
+// Scripts depend on these names, and docs/diff.md explains each one.
 var (
-	BreakingRules = []source.Rule{
-		machineRenamed, stateRemoved, stateSplit, finalChanged, fieldRemoved, fieldMoved, fieldRetyped, fieldUnsaved,
-		fieldsMerged, enumValueRemoved, wasDropped, invariantAdded, invariantChanged, timeoutMoved,
-		initialChanged, eventRemoved, argumentRemoved, argumentRetyped, argumentRequired,
-		rowRemoved, rowShadowed, targetChanged, guardChanged, setChanged,
-	}
-	HarmlessRules = []source.Rule{
-		added, removed, renamed, goNameChanged, stateMoved, fieldChanged, typeWidened,
-		invariantRelaxed, timeoutChanged, rowChanged,
-	}
+	machineRenamed   = newRule("machine-renamed", Values)
+	stateRemoved     = newRule("state-removed", Values)
+	stateSplit       = newRule("state-split", Values)
+	finalChanged     = newRule("final-changed", Values)
+	regionChanged    = newRule("region-changed", Values)
+	historyChanged   = newRule("history-changed", Values)
+	heldEventChanged = newRule("held-event-changed", Values)
+	fieldRemoved     = newRule("field-removed", Values)
+	fieldMoved       = newRule("field-moved", Values)
+	fieldRetyped     = newRule("field-retyped", Values)
+	fieldUnsaved     = newRule("field-unsaved", Values)
+	fieldsMerged     = newRule("fields-merged", Values)
+	enumValueRemoved = newRule("enum-value-removed", Values)
+	wasDropped       = newRule("was-dropped", Values)
+	retiredDropped   = newRule("retired-dropped", Values)
+	backfillChanged  = newRule("backfill-changed", Values)
+	invariantAdded   = newRule("invariant-added", Values)
+	invariantChanged = newRule("invariant-changed", Values)
+	timeoutMoved     = newRule("timeout-moved", Values)
+	timeoutReordered = newRule("timeout-reordered", Values)
+
+	initialChanged   = newRule("initial-changed", Histories)
+	stateDivided     = newRule("state-divided", Histories)
+	recordChanged    = newRule("record-changed", Histories)
+	eventRemoved     = newRule("event-removed", Histories)
+	argumentRemoved  = newRule("argument-removed", Histories)
+	argumentRetyped  = newRule("argument-retyped", Histories)
+	argumentRequired = newRule("argument-required", Histories)
+	rowRemoved       = newRule("row-removed", Histories)
+	rowShadowed      = newRule("row-shadowed", Histories)
+	rowInterferes    = newRule("row-interferes", Histories)
+	targetChanged    = newRule("target-changed", Histories)
+	guardChanged     = newRule("guard-changed", Histories)
+	setChanged       = newRule("set-changed", Histories)
+
+	rollingState     = newRule("rolling-state", Rolling)
+	rollingField     = newRule("rolling-field", Rolling)
+	rollingValue     = newRule("rolling-value", Rolling)
+	rollingHeldEvent = newRule("rolling-held-event", Rolling)
+	rollingLoss      = newRule("rolling-loss", Rolling)
+	rollingTimeout   = newRule("rolling-timeout", Rolling)
+
+	added            = newRule("added", "")
+	removed          = newRule("removed", "")
+	renamed          = newRule("renamed", "")
+	retired          = newRule("retired", "")
+	goNameChanged    = newRule("go-name-changed", "")
+	stateMoved       = newRule("state-moved", "")
+	stateChanged     = newRule("state-changed", "")
+	eventChanged     = newRule("event-changed", "")
+	fieldChanged     = newRule("field-changed", "")
+	indexChanged     = newRule("index-changed", "")
+	typeWidened      = newRule("type-widened", "")
+	invariantRelaxed = newRule("invariant-relaxed", "")
+	timeoutChanged   = newRule("timeout-changed", "")
+	rowChanged       = newRule("row-changed", "")
 )

@@ -1,84 +1,131 @@
 package diff
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/fsmkit/fsmkit/internal/compiler/condition"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
-// compareTimeouts follows stored deadlines, each of which names its owner.
-func (c *comparison) compareTimeouts() {
-	accounted := map[*model.State]bool{}
-	for _, a := range c.before.RootAndStates() {
-		if firstTimeout(a) == nil {
-			continue
-		}
-		b := c.states[a]
-		switch successor := c.successor(a); {
-		case successor != nil:
-			accounted[successor] = true
-			c.reportf(firstTimeout(successor).Pos, timeoutMoved, "the timeout of %s now belongs to %s, so stored deadlines are dropped and those machines never time out; keep the old timeout too until they have moved on", place(a), place(successor))
-		case b == nil:
-		case firstTimeout(b) == nil:
-			c.reportf(firstTimeout(a).Pos, timeoutChanged, "%s no longer times out; its stored deadlines are dropped", place(b))
-		case !c.sameTimeout(firstTimeout(a), firstTimeout(b)):
-			c.reportf(firstTimeout(b).Pos, timeoutChanged, "the timeout of %s has changed; stored deadlines keep their time, and fire %q", place(b), firstTimeout(b).Event.Text)
-		}
-		accounted[b] = true
-	}
-	for _, b := range c.after.RootAndStates() {
-		if firstTimeout(b) != nil && !accounted[b] {
-			c.reportf(firstTimeout(b).Pos, timeoutChanged, "%s has a new timeout; machines that are already stored there have no deadline for it", place(b))
-		}
-	}
+// A clock is one timeout, and the state that owns it.
+type clock struct {
+	owner *model.State
+	*model.Timeout
 }
 
-// successor returns another state that has taken over the timeout of owner in
-// some leaf, or nil.
-func (c *comparison) successor(owner *model.State) *model.State {
-	match := c.states[owner]
-	for _, a := range owner.Leaves() {
-		b := c.leaf(a)
-		if b == nil || b.Final || match != nil && firstTimeout(match) != nil && b.In(match) {
-			continue
-		}
-		for s := range b.Lineage() {
-			if firstTimeout(s) != nil && firstTimeout(s).Event == c.events[firstTimeout(owner).Event] && !c.hadDeadline(a, s) {
-				return s
-			}
+func (k clock) isFirst() bool { return k.Timeout == k.owner.Timeouts[0] }
+
+func (k clock) String() string {
+	if len(k.owner.Timeouts) == 1 {
+		return "the timeout of " + place(k.owner)
+	}
+	return fmt.Sprintf("the timeout %q of %s", k.Event.Text, place(k.owner))
+}
+
+// heir returns the timeout of a new state that fires the stored deadlines of an old clock, or nil.
+// A deadline names its owner and, unless it is the first in the list, its event.
+func (c *comparison) heir(a clock, owner *model.State) *model.Timeout {
+	for i, b := range owner.Timeouts {
+		if a.isFirst() == (i == 0) && (i == 0 || b.Event == c.events[a.Event]) {
+			return b
 		}
 	}
 	return nil
 }
 
-// hadDeadline reports whether a machine stored in an old leaf has a deadline for a
-// state of the new spec.
-func (c *comparison) hadDeadline(leaf, owner *model.State) bool {
-	for s := range leaf.Lineage() {
-		if firstTimeout(s) != nil && c.states[s] == owner {
+// compareTimeouts follows stored deadlines, and then looks for the clocks that have none.
+func (c *comparison) compareTimeouts() {
+	accounted, successors := map[*model.Timeout]bool{}, map[*model.Timeout]bool{}
+	for owner, timeout := range c.before.Timeouts() {
+		a := clock{owner, timeout}
+		if successor := c.successor(a); successor.Timeout != nil {
+			successors[successor.Timeout] = true
+			c.upgradef(successor.Pos, timeoutMoved, "%s now belongs to %s, so stored deadlines are dropped; keep the old timeout too until those machines have moved on, or allow this and call Upgrade, which starts the clock afresh", a, place(successor.owner))
+			continue
+		}
+		for _, match := range c.states[owner] {
+			c.compareClock(a, match, accounted)
+		}
+	}
+	for owner, timeout := range c.after.Timeouts() {
+		switch b := (clock{owner, timeout}); {
+		case successors[timeout]:
+		case c.isGained(b):
+			c.upgradef(b.Pos, timeoutChanged, "machines that are already stored have no deadline for %s; call the store's Upgrade method, once no process is on the old spec, to start it", b)
+		case !accounted[timeout]:
+			c.reportf(b.Pos, timeoutChanged, "%s is new", b)
+		}
+	}
+}
+
+func (c *comparison) compareClock(a clock, owner *model.State, accounted map[*model.Timeout]bool) {
+	heir := c.heir(a, owner)
+	accounted[heir] = true
+	isReordered := slices.ContainsFunc(owner.Timeouts, func(b *model.Timeout) bool { return b != heir && b.Event == c.events[a.Event] }) ||
+		heir != nil && slices.ContainsFunc(a.owner.Timeouts, func(other *model.Timeout) bool { return other != a.Timeout && c.events[other.Event] == heir.Event })
+	switch {
+	case isReordered && (heir == nil || heir.Event != c.events[a.Event]):
+		first := a.owner.Timeouts[0].Event.Text
+		c.reportf(owner.Timeouts[0].Pos, timeoutReordered, "the first timeout of %s owns the deadlines that are stored for %q, which would now fire %q; keep %q first, with after: 0s if it is no longer wanted", place(owner), first, owner.Timeouts[0].Event.Text, first)
+	case heir == nil:
+		c.reportf(a.Pos, timeoutChanged, "%s is gone; its stored deadlines no longer fire", a)
+	case !c.sameTimeout(a.Timeout, heir):
+		c.reportf(heir.Pos, timeoutChanged, "%s has changed; stored deadlines keep their time, and fire %q", clock{owner, heir}, heir.Event.Text)
+	}
+}
+
+// successor returns a clock of another state that has taken over from a in some leaf, or a zero one.
+func (c *comparison) successor(a clock) clock {
+	for _, old := range a.owner.Leaves() {
+		for _, leaf := range c.leaves[old] {
+			keeps := func(owner *model.State) bool { return leaf.In(owner) && c.heir(a, owner) != nil }
+			if leaf.Finishes() || slices.ContainsFunc(c.states[a.owner], keeps) {
+				continue
+			}
+			for owner := range leaf.Lineage() {
+				for _, timeout := range owner.Timeouts {
+					if b := (clock{owner, timeout}); b.Event == c.events[a.Event] && !c.becomes(a.owner, owner) && !c.hadDeadline(old, b) {
+						return b
+					}
+				}
+			}
+		}
+	}
+	return clock{}
+}
+
+// hadDeadline reports whether a machine stored in an old leaf has a deadline for a new clock.
+func (c *comparison) hadDeadline(leaf *model.State, b clock) bool {
+	for _, s := range leaf.Implied() {
+		if c.becomes(s, b.owner) && slices.ContainsFunc(s.Timeouts, func(a *model.Timeout) bool { return c.heir(clock{s, a}, b.owner) == b.Timeout }) {
 			return true
 		}
 	}
 	return false
 }
 
+// isGained reports whether a new clock covers stored machines that have no deadline for it.
+func (c *comparison) isGained(b clock) bool {
+	for s := range b.owner.Lineage() {
+		if c.filledRegions[s] {
+			return slices.ContainsFunc(b.owner.Leaves(), func(leaf *model.State) bool { return c.filledLeaves[leaf] || c.oldLeaves[leaf] != nil })
+		}
+	}
+	// A region's clock also covers the machines that are stored in a state beside it.
+	return slices.ContainsFunc(b.owner.Anchor().Leaves(), func(leaf *model.State) bool {
+		return !leaf.Finishes() && !all(c.oldLeaves[leaf], func(a *model.State) bool { return c.hadDeadline(a, b) })
+	})
+}
+
 func (c *comparison) sameTimeout(a, b *model.Timeout) bool {
 	isDropped := func(e *model.Event) bool { return !slices.Contains(b.ResetOn, c.events[e]) }
 	sameResets := len(a.ResetOn) == len(b.ResetOn) && !slices.ContainsFunc(a.ResetOn, isDropped)
-	if !sameResets || c.events[a.Event] != b.Event {
+	if !sameResets || c.events[a.Event] != b.Event || a.At != b.At {
 		return false
 	}
 	if a.Expr == nil || b.Expr == nil {
 		return a.Expr == b.Expr && a.Fixed == b.Fixed
 	}
 	return c.Same(condition.CodeOf(c.before, nil, a.Expr), condition.CodeOf(c.after, nil, b.Expr))
-}
-
-// firstTimeout returns the timeout that owns the deadlines without a name, or nil.
-func firstTimeout(s *model.State) *model.Timeout {
-	if len(s.Timeouts) == 0 {
-		return nil
-	}
-	return s.Timeouts[0]
 }

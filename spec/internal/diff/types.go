@@ -22,12 +22,13 @@ var wider = map[string][]string{
 }
 
 // compareType compares the types of a field and of its match.
-func (c *comparison) compareType(what string, a, b *model.Field, retyped source.Rule) {
+func (c *comparison) compareType(ns namespace[*model.Field], a, b *model.Field, retyped source.Rule) {
+	what := ns.describe(b)
 	older, newer := condition.CodeOf(c.before, nil, a.Type), condition.CodeOf(c.after, nil, b.Type)
 	from, to := types.ExprString(a.Type.Node), types.ExprString(b.Type.Node)
 	switch {
 	case c.sameType(older, newer):
-	case a.Transient:
+	case !c.writesField(a):
 		c.reportf(b.Type.Pos, fieldChanged, "%s changes from %s to %s; it was never stored", what, from, to)
 	case c.widens(older, newer):
 		c.reportf(b.Type.Pos, typeWidened, "%s widens from %s to %s", what, from, to)
@@ -35,7 +36,7 @@ func (c *comparison) compareType(what string, a, b *model.Field, retyped source.
 		if from == to {
 			to += " as declared in another place"
 		}
-		c.reportf(b.Type.Pos, retyped, "%s changes from %s to %s, so what is stored may no longer load; keep it, and add a second one under a new name", what, from, to)
+		c.breakf(ns.subject(a), b.Type.Pos, retyped, "%s changes from %s to %s, so what is stored may no longer load; keep it with retired: true, and add a second one with a backfill that converts it", what, from, to)
 	}
 }
 
@@ -124,8 +125,9 @@ func (c *comparison) compareDeclarations(a, b *model.Type) {
 		c.compareEnum(a, b)
 		return
 	}
-	matches := c.compareSaved(fieldNamespace(a.Fields, b.Fields, "field", " of type "+b.Go))
-	c.checkMerges(a.Fields, matches)
+	ns := c.fieldNamespace(slices.Concat(a.Fields, a.Retired), slices.Concat(b.Fields, b.Retired), "field", " of type "+b.Go)
+	matches := c.compareSaved(ns)
+	c.checkMerges(ns.before, matches)
 	c.checkOrder(a, b, matches)
 	for member, match := range matches {
 		c.GoNames[[2]string{member.Go, match.Go}] = true
@@ -136,10 +138,9 @@ func (c *comparison) compareEnum(older, newer *model.Type) {
 	ns := namespace[*model.Name]{
 		before: older.Values, after: newer.Values,
 		name: func(n *model.Name) *model.Name { return n },
-		noun: "value", owner: " of enum " + newer.Go, gone: enumValueRemoved,
-		loss:   "stored values and histories that have it no longer load",
-		stored: always[*model.Name],
-		alike:  func(_, _ *model.Name) bool { return true },
+		noun: always[*model.Name]("value"), owner: " of enum " + newer.Go,
+		gone:  always[*model.Name](loss{enumValueRemoved, "stored values and histories that have it no longer load", keepIt}),
+		alike: func(_, _ *model.Name) bool { return true },
 	}
 	matches, unmatched := ns.pair(c)
 	taken := map[*model.Name]bool{}

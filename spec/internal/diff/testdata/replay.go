@@ -1,86 +1,118 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
 	"reflect"
-
-	"github.com/fsmkit/fsmkit/fsm"
+	"slices"
 )
 
 // values are tried for every argument. ParseEvent refuses those of another type.
 var values = []string{
-	`0`, `1`, `7`, `200`, `"x"`, `"red"`, `"green"`,
+	`0`, `1`, `7`, `200`, `"x"`, `"red"`, `"green"`, `"blue"`,
 	`{"size":1,"tint":"red"}`, `{"size":2,"tint":"green"}`, `{"size":3,"tint":"blue"}`,
 }
 
 const depth = 4
+
+// A side is the generated code of one spec. It is used through reflection, which is far
+// quicker to compile than an instantiation for each.
+type side struct{ definition, constructor any }
 
 type record struct {
 	name string
 	args json.RawMessage
 }
 
-// try prints "ok", or the first thing that the old machine can store and the
-// new one cannot load or replay.
-func try[A fsm.Machine[SA], SA fsm.State, EA fsm.Event, B fsm.Machine[SB], SB fsm.State, EB fsm.Event](
-	older *fsm.Definition[A, SA, EA], newer *fsm.Definition[B, SB, EB], newOlder, newNewer any,
-) {
-	events := allEvents(older)
-	var explore func(m A, history []record) error
-	explore = func(m A, history []record) error {
-		if err := verify(newer, construct[B](newNewer), history, must(json.Marshal(m))); err != nil || len(history) == depth {
-			return err
+// try prints the first failure of each kind, as a JSON object.
+func try(older, newer side) {
+	failures := map[string]string{}
+	note := func(kind string, err error) {
+		if err != nil && failures[kind] == "" {
+			failures[kind] = err.Error()
 		}
-		for _, event := range events {
-			if move, err := older.Apply(m, event); err == nil && !move.Ignored {
-				name, args, _ := older.MarshalEvent(event)
-				if err := explore(move.After, append(history, record{name, args})); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
 	}
-	if err := explore(construct[A](newOlder), nil); err != nil {
-		fmt.Println(err)
-	} else {
-		fmt.Println("ok")
+	first := encode(older.create())
+	older.explore(func(stored string, history []record) {
+		loaded, err := newer.load(stored)
+		if note("values", err); err == nil {
+			note("histories", newer.replay(first, history, loaded))
+			note("rolling", older.loadsWhole(encode(loaded), stored))
+		}
+	})
+	if m, err := newer.load(first); err == nil && fmt.Sprint(newer.call("Active", m)[0]) != fmt.Sprint(newer.call("Active", newer.create())[0]) {
+		note("histories", fmt.Errorf("a new machine is not %s", first))
+	}
+	newer.explore(func(stored string, _ []record) {
+		loaded, err := older.load(stored)
+		if note("rolling", err); err == nil {
+			note("rolling", newer.loadsWhole(encode(loaded), stored))
+		}
+	})
+	if err := json.NewEncoder(os.Stdout).Encode(failures); err != nil {
+		panic(err)
 	}
 }
 
-func verify[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E], m M, history []record, stored []byte) error {
-	var loaded M
-	if err := json.Unmarshal(stored, &loaded); err != nil {
+// explore visits each machine that a few events lead to, once for each way there.
+func (s side) explore(visit func(stored string, history []record)) {
+	records, events := s.events()
+	var from func(m reflect.Value, history []record)
+	from = func(m reflect.Value, history []record) {
+		if visit(encode(m), history); len(history) == depth {
+			return
+		}
+		for i, event := range events {
+			if move := s.call("Apply", m, event); move[1].IsNil() && !move[0].FieldByName("Ignored").Bool() {
+				from(move[0].FieldByName("After"), append(slices.Clip(history), records[i]))
+			}
+		}
+	}
+	from(s.create(), nil)
+}
+
+func (s side) replay(first string, history []record, want reflect.Value) error {
+	m, err := s.load(first)
+	if err != nil {
 		return err
 	}
 	for _, r := range history {
-		event, err := def.ParseEvent(r.name, r.args)
-		if err != nil {
-			return err
+		event := s.call("ParseEvent", reflect.ValueOf(r.name), reflect.ValueOf(r.args))
+		if !event[1].IsNil() {
+			return event[1].Interface().(error)
 		}
-		if m, err = def.Replay(m, event); err != nil {
-			return err
+		move := s.call("Apply", m, event[0])
+		if !move[1].IsNil() {
+			return move[1].Interface().(error)
 		}
+		m = move[0].FieldByName("After")
 	}
-	if got, want := must(json.Marshal(m)), must(json.Marshal(loaded)); !bytes.Equal(got, want) {
-		return fmt.Errorf("replays to %s, not %s", got, want)
+	if encode(m) != encode(want) {
+		return fmt.Errorf("replays to %s, not %s", encode(m), encode(want))
 	}
 	return nil
 }
 
-func allEvents[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E]) []E {
-	var events []E
-	for _, event := range def.Table().Events {
-		choices := []map[string]json.RawMessage{{}}
-		for _, arg := range event.Args {
+// loadsWhole checks what the other spec has made of a machine that this one stored.
+func (s side) loadsWhole(saved, stored string) error {
+	m, err := s.load(saved)
+	if err == nil && encode(m) != stored {
+		return fmt.Errorf("%s comes back as %s", stored, encode(m))
+	}
+	return err
+}
+
+func (s side) events() (records []record, events []reflect.Value) {
+	for _, event := range s.call("Table")[0].Elem().FieldByName("Events").Seq2() {
+		name, choices := event.FieldByName("Name"), []map[string]json.RawMessage{{}}
+		for arg := range event.FieldByName("Zero").Elem().Type().Fields() {
 			var longer []map[string]json.RawMessage
 			for _, choice := range choices {
 				for _, value := range values {
 					choice = maps.Clone(choice)
-					choice[arg.Name] = json.RawMessage(value)
+					choice[event.FieldByName("Args").Index(arg.Index[0]).FieldByName("Name").String()] = json.RawMessage(value)
 					longer = append(longer, choice)
 				}
 			}
@@ -88,30 +120,50 @@ func allEvents[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M
 		}
 		before := len(events)
 		for _, choice := range choices {
-			if e, err := def.ParseEvent(event.Name, must(json.Marshal(choice))); err == nil {
-				events = append(events, e)
+			if parsed := s.call("ParseEvent", name, reflect.ValueOf(json.RawMessage(encode(reflect.ValueOf(choice))))); parsed[1].IsNil() {
+				records = append(records, record{name.String(), s.call("MarshalEvent", parsed[0])[1].Bytes()})
+				events = append(events, parsed[0])
 			}
 		}
 		if len(events) == before {
-			panic("no values fit the arguments of " + event.Name)
+			panic("no values fit the arguments of " + name.String())
 		}
 	}
-	return events
+	return records, events
 }
 
-// construct calls either form of a machine's constructor, with zero data.
-func construct[M any](constructor any) M {
-	f := reflect.ValueOf(constructor)
-	var args []reflect.Value
-	for in := range f.Type().Ins() {
-		args = append(args, reflect.Zero(in))
+func (s side) call(method string, args ...reflect.Value) []reflect.Value {
+	return reflect.ValueOf(s.definition).MethodByName(method).Call(args)
+}
+
+// create calls either form of a machine's constructor, with zero data or, if an invariant
+// refuses that, with every text set.
+func (s side) create() reflect.Value {
+	f := reflect.ValueOf(s.constructor)
+	if f.Type().NumIn() == 0 {
+		return f.Call(nil)[0]
 	}
-	return f.Call(args)[0].Interface().(M)
+	data := reflect.New(f.Type().In(0)).Elem()
+	if made := f.Call([]reflect.Value{data}); len(made) == 1 || made[1].IsNil() {
+		return made[0]
+	}
+	for _, field := range data.Fields() {
+		if field.Kind() == reflect.String {
+			field.SetString("x")
+		}
+	}
+	return f.Call([]reflect.Value{data})[0]
 }
 
-func must[T any](v T, err error) T {
+func (s side) load(stored string) (reflect.Value, error) {
+	m := reflect.New(reflect.TypeOf(s.constructor).Out(0))
+	return m.Elem(), json.Unmarshal([]byte(stored), m.Interface())
+}
+
+func encode(v reflect.Value) string {
+	encoded, err := json.Marshal(v.Interface())
 	if err != nil {
 		panic(err)
 	}
-	return v
+	return string(encoded)
 }

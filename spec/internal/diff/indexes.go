@@ -1,0 +1,47 @@
+package diff
+
+import (
+	"slices"
+
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
+)
+
+// compareIndexes looks for queries that stored entries have no index rows for.
+func (c *comparison) compareIndexes() {
+	const advice = "call the store's Upgrade method, without which it refuses"
+	indexed := map[*model.Field]bool{}
+	for _, a := range c.before.Root.Fields {
+		b := c.Fields[a]
+		if !a.Indexed || b == nil {
+			continue
+		}
+		if indexed[b] = !a.OmitZero || b.Backfill == nil; !b.Indexed {
+			c.reportf(b.Pos, indexChanged, "field %q no longer has an index", b.Text)
+		}
+	}
+	hasIndex := false
+	for _, b := range c.after.Root.Fields {
+		if hasIndex = hasIndex || b.Indexed; b.Indexed && !indexed[b] {
+			c.upgradef(b.Pos, indexChanged, "field %q has a new index; %s a query by that field", b.Text, advice)
+		}
+	}
+	if !hasIndex && !c.after.HasRegions() {
+		return
+	}
+	// A store finds entries by their active leaves, and has other rows for those with other regions.
+	changed := slices.IndexFunc(c.after.States, func(b *model.State) bool {
+		return b.IsRegion() && (c.filledRegions[b] || !slices.ContainsFunc(c.before.States, func(a *model.State) bool { return a.IsRegion() && c.becomes(a, b) }))
+	})
+	if changed >= 0 || countRegions(c.before) != countRegions(c.after) {
+		c.upgradef(c.after.States[max(changed, 0)].Pos, indexChanged, "the machine has other regions; %s a query by a field or by a state in a region", advice)
+	}
+}
+
+func countRegions(m *model.Machine) (n int) {
+	for _, s := range m.States {
+		if s.IsRegion() {
+			n++
+		}
+	}
+	return n
+}
