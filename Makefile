@@ -7,7 +7,7 @@ export RAPID_SEED ?= 1
 # each runs a command in every module, and stops at the first failure.
 each = for module in $(MODULES); do echo "== $$module: $(1)"; (cd $$module && $(1)) || exit 1; done
 
-.PHONY: run play test test-race test-postgres test-drivers test-crash conformance fuzz bench bench-layers generate tidy build lint
+.PHONY: run play test test-race test-postgres test-drivers test-crash test-diff conformance fuzz bench bench-layers generate tidy build lint
 
 # Regenerate the task machine and show it accepting and refusing moves.
 run:
@@ -52,6 +52,10 @@ test-drivers:
 test-crash:
 	cd integration && FSMKIT_CRASHES=100 ../scripts/with-postgres go test -count=1 -v -timeout 30m -run Crash ./stores
 	cd examples && FSMKIT_CRASHES=100 ../scripts/with-postgres go test -count=1 -v -timeout 30m -run Crash ./shop
+
+# Hold fsmgen diff to generated code, on every pair of specs.
+test-diff:
+	go test -count=1 -timeout 30m -run Verdicts ./spec/internal/diff -all-pairs
 
 # The official MCP suite and client. This needs Node 22.
 conformance:

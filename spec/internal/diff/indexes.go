@@ -15,8 +15,10 @@ func (c *comparison) compareIndexes() {
 		if !a.Indexed || b == nil {
 			continue
 		}
-		if indexed[b] = !a.OmitZero || b.Backfill == nil; !b.Indexed {
+		if indexed[b] = true; !b.Indexed {
 			c.reportf(b.Pos, indexChanged, "field %q no longer has an index", b.Text)
+		} else if a.OmitZero && b.Backfill != nil {
+			c.upgradef(b.Pos, indexChanged, "the index of field %q has the zeros that its backfill replaces; %s a query by that field", b.Text, advice)
 		}
 	}
 	hasIndex := false
