@@ -30,9 +30,11 @@ type block struct {
 
 var fence = regexp.MustCompile("(?ms)^ *```(\\w*)( run| title=\\S+)?\n(.*?)^ *```$")
 
-func blocks(t *testing.T, page string) []block {
+func blocks(t *testing.T, page string) []block { return blocksIn(read(t, page)) }
+
+func blocksIn(text string) []block {
 	var found []block
-	for _, match := range fence.FindAllStringSubmatch(read(t, page), -1) {
+	for _, match := range fence.FindAllStringSubmatch(text, -1) {
 		b := block{language: match[1], run: match[2] == " run", text: match[3]}
 		if title, ok := strings.CutPrefix(match[2], " title="); ok {
 			b.title = title
