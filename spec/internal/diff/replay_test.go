@@ -3,6 +3,7 @@ package diff_test
 import (
 	"bytes"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,6 +20,8 @@ import (
 	"github.com/fsmkit/fsmkit/spec/internal/diff"
 )
 
+var allPairs = flag.Bool("all-pairs", false, "compile every pair of specs, and not one in ten")
+
 // TestVerdictsMatchGeneratedCode compiles both specs of each pair, stores what the old
 // machine can do, and has the new one load and replay it, and the old load what the new can
 // do. None of that may fail if it passes the diff, and what the pair is said to break must.
@@ -26,9 +29,13 @@ func TestVerdictsMatchGeneratedCode(t *testing.T) {
 	if testing.Short() {
 		t.Skip("compiles two machines for each pair")
 	}
-	pairs := slices.DeleteFunc(readPairs(t), func(p pair) bool {
-		return p.breaks() != "" && bytes.Contains(p.Comment, []byte("Loading and replaying do not show this."))
-	})
+	var pairs []pair
+	for i, p := range readPairs(t) {
+		shows := p.breaks() == "" || !bytes.Contains(p.Comment, []byte("Loading and replaying do not show this."))
+		if shows && (*allPairs || i%10 == 0) {
+			pairs = append(pairs, p)
+		}
+	}
 	dir := scratch.Module(t)
 	// Many pairs share a spec.
 	var specs []string

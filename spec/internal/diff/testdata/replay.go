@@ -12,7 +12,7 @@ import (
 // values are tried for every argument. ParseEvent refuses those of another type.
 var values = []string{
 	`0`, `1`, `7`, `200`, `"x"`, `"red"`, `"green"`, `"blue"`,
-	`{"size":1,"tint":"red"}`, `{"size":2,"tint":"green"}`, `{"size":3,"tint":"blue"}`,
+	`{"size":1,"tint":"red"}`, `{"size":2,"tint":"green"}`, `{"size":3,"tint":"blue"}`, `{"tint":"red"}`,
 }
 
 const depth = 4
