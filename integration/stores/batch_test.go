@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"testing"
@@ -14,6 +15,7 @@ import (
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/sqlstore"
+	"github.com/fsmkit/fsmkit/integration/internal/postgres"
 	"github.com/fsmkit/fsmkit/integration/stores/internal/order"
 	"github.com/fsmkit/fsmkit/internal/runtime/operation"
 )
@@ -304,4 +306,34 @@ func TestPostgresLocksHoldUpNoBatch(t *testing.T) {
 			same(t, "the versions", column[int](t, db, `SELECT version FROM fsm_order ORDER BY id`), []int{callers + 1, 0})
 		})
 	}
+}
+
+// Three stores create and move the same entries, each in an order of its own. A store would
+// get over a deadlock that the server broke, so this server breaks none.
+func TestPostgresBatchesCannotDeadlock(t *testing.T) {
+	const replicas, entries, rounds = 3, 24, 10
+	d := database{sqlstore.PostgreSQL, postgresDriver, postgres.StartCluster(t).DSN}.unsynced().with("deadlock_timeout", "1h")
+	ctx, cancel := context.WithTimeout(t.Context(), longWait)
+	defer cancel()
+	stores, m := make([]*orders, replicas), newOrder(t, order.OrderData{})
+	var db *sql.DB
+	for i := range stores {
+		stores[i], db = openOrders(t, d)
+		db.SetMaxIdleConns(entries)
+	}
+	for round := range rounds {
+		ok(t, together(replicas, func(r int) error {
+			ids := rand.New(rand.NewPCG(uint64(round), uint64(r))).Perm(entries)
+			return together(entries, func(i int) error {
+				k := key(fmt.Sprint(round, ".", ids[i]))
+				if _, err := stores[r].Create(ctx, k, m); err != nil && !errors.Is(err, store.ErrDuplicate) {
+					return err
+				}
+				return errOf(stores[r].Fire(ctx, k, order.OrderEventAdd{}))
+			})
+		}))
+	}
+	same(t, "the entries that each store moved once", count(t, db, fmt.Sprint(`fsm_order WHERE version = `, replicas)), rounds*entries)
+	sawBatches(t, d)
+	auditTables(t, db)
 }

@@ -43,14 +43,14 @@ func TestSQLiteCrashOfWriters(t *testing.T)   { testCrashOfWriters(t, newSQLite(
 func TestPostgresCrashOfWriters(t *testing.T) { testCrashOfWriters(t, newPostgres(t)) }
 
 // testCrashOfWriters kills the first writers with nobody else on the database,
-// so that the next has to recover it, and the rest beside one that lives on.
+// so that the next has to recover it, and the rest beside two that live on.
 func testCrashOfWriters(t *testing.T, d database) {
 	c := &crew{t: t, job: job{Database: d}}
 	random := rand.New(rand.NewPCG(1, 1))
-	var survivor *worker
+	var survivors []*worker
 	for round, rounds := 0, crashes(t); round < rounds; round++ {
 		if round == rounds/2 {
-			survivor = c.start()
+			survivors = []*worker{c.start(), c.start()}
 		}
 		victim := c.start()
 		if round%5 != 0 { // the others die around the opening of the store
@@ -59,16 +59,27 @@ func testCrashOfWriters(t *testing.T, d database) {
 		time.Sleep(time.Duration(random.Int64N(int64(30 * time.Millisecond))))
 		victim.kill()
 	}
-	survivor.progress(10)
-	c.dismiss(survivor)
+	for _, w := range survivors {
+		w.progress(100)
+	}
+	c.dismiss(survivors...)
 	c.audit()
+	sawBatches(t, d)
+}
+
+// sawBatches checks that callers have shared transactions, whose moves have one time.
+func sawBatches(t *testing.T, d database) {
+	t.Helper()
+	shared := count(t, d.connect(t), `(SELECT at FROM fsm_order_history WHERE event IN ('add', 'reserve') GROUP BY at HAVING count(*) > 1) AS batches`)
+	t.Logf("%d transactions held several callers' moves", shared)
+	same(t, "whether any moves were batched", shared > 0, true)
 }
 
 func TestPostgresCrashOfServer(t *testing.T) {
 	cluster := postgres.StartCluster(t)
 	d := database{sqlstore.PostgreSQL, postgresDriver, cluster.DSN}
 	c := &crew{t: t, job: job{Database: d, Outages: true}}
-	workers := []*worker{c.start(), c.start()}
+	workers := []*worker{c.start(), c.start(), c.start()}
 
 	// A waiter in this process has to outlast every outage.
 	s, _ := open(t, d, order.OrderMachine, sqlstore.Options{Paused: true, OnError: func(context.Context, error) {}})
@@ -96,6 +107,7 @@ func TestPostgresCrashOfServer(t *testing.T) {
 	}
 	c.dismiss(workers...)
 	c.audit()
+	sawBatches(t, d)
 
 	other, _ := openOrders(t, d)
 	ok(t, errOf(other.Fire(t.Context(), key("awaited"), order.OrderEventPay{})))
