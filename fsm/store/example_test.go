@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"time"
@@ -167,6 +168,41 @@ func ExampleMemory_Override() {
 	entry, err := calls.Override(ctx, key, mended, store.FireOptions{Actor: "ops", Reason: "the answer was lost in an outage"})
 	fmt.Println(entry.Machine.State(), entry.Machine.Version(), err)
 	// Output: talking 2 <nil>
+}
+
+func ExampleMemory_Purge() {
+	ctx, calls := context.Background(), dialled("a")
+	defer calls.Close()
+	key := store.Key{Namespace: "acme", ID: "a"}
+
+	fmt.Println(errors.Is(calls.Delete(ctx, key), store.ErrNotFinal))
+	fmt.Println(calls.Purge(ctx, key))
+	_, err := calls.Get(ctx, key)
+	fmt.Println(errors.Is(err, store.ErrNotFound))
+	// Output:
+	// true
+	// <nil>
+	// true
+}
+
+func ExampleFireOptions_version() {
+	ctx, calls := context.Background(), dialled("a")
+	defer calls.Close()
+	key := store.Key{Namespace: "acme", ID: "a"}
+
+	shown, err := calls.Get(ctx, key)
+	if err != nil {
+		log.Print(err)
+	}
+	// Two people act on the same page.
+	asShown := store.FireOptions{Version: new(shown.Machine.Version())}
+	for _, event := range []tm.CallEvent{tm.CallEventAnswer{}, tm.CallEventHangUp{}} {
+		entry, err := calls.FireWith(ctx, key, event, asShown)
+		fmt.Println(entry.Machine.State(), errors.Is(err, fsm.ErrStale))
+	}
+	// Output:
+	// talking false
+	// talking true
 }
 
 func ExampleMemory_Count() {

@@ -130,6 +130,33 @@ func Example_beforeCommit() {
 	// Output: 42 abandon
 }
 
+func Example_beforeCreate() {
+	inDatabase(func(ctx context.Context, db *sql.DB) error {
+		if _, err := db.ExecContext(ctx, `CREATE TABLE carts (id TEXT); INSERT INTO carts VALUES ('42')`); err != nil {
+			return err
+		}
+		orders, err := sqlstore.Open(ctx, db, sqlstore.SQLite, order.OrderMachine, sqlstore.Options{Paused: true})
+		if err != nil {
+			return err
+		}
+		defer orders.Close()
+		err = orders.BeforeCreate(func(ctx context.Context, tx *sql.Tx, key store.Key, _ order.Order) error {
+			_, err := tx.ExecContext(ctx, `DELETE FROM carts WHERE id = $1`, key.ID)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		orders.Start()
+
+		var carts int
+		err = errors.Join(storeOrder(ctx, orders), db.QueryRowContext(ctx, `SELECT count(*) FROM carts`).Scan(&carts))
+		fmt.Println(carts, "carts")
+		return err
+	})
+	// Output: 0 carts
+}
+
 func Example_upgrade() {
 	inDatabase(func(ctx context.Context, db *sql.DB) error {
 		earlier, err := sqlstore.Open(ctx, db, sqlstore.SQLite, order.OrderMachine, sqlstore.Options{})

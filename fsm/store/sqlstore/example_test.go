@@ -35,3 +35,40 @@ func ExampleOpen() {
 	entry, err := doors.Fire(ctx, key, tm.DoorEventOpen{})
 	fmt.Println(entry.Machine.State(), err)
 }
+
+// doors stands for a store that was opened with Options.Paused, and has not been used.
+var doors *sqlstore.Store[tm.Door, tm.DoorState, tm.DoorEvent]
+
+func ExampleStore_BeforeCommit() {
+	err := doors.BeforeCommit(func(ctx context.Context, tx *sql.Tx, key store.Key, m tm.DoorMove) error {
+		_, err := tx.ExecContext(ctx, `INSERT INTO outbox VALUES ($1, $2)`, key.ID, m.Event.EventName())
+		return err
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	doors.Start()
+}
+
+func ExampleStore_BeforeCreate() {
+	err := doors.BeforeCreate(func(ctx context.Context, tx *sql.Tx, key store.Key, _ tm.Door) error {
+		_, err := tx.ExecContext(ctx, `INSERT INTO inspections (door) VALUES ($1)`, key.ID)
+		return err
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	doors.Start()
+}
+
+func ExampleStore_Upgrade() {
+	report, err := doors.Upgrade(context.Background(), sqlstore.UpgradeOptions{
+		Progress: func(r sqlstore.UpgradeReport) { log.Printf("%d read, %d changed", r.Read, r.Changed) },
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, corrupt := range report.Corrupt {
+		log.Print(corrupt)
+	}
+}
