@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/goccy/go-graphviz v0.2.10
-	github.com/fsmkit/fsmkit v0.0.0
+	github.com/fsmkit/fsmkit v0.0.0-00010101000000-000000000000
 	github.com/spf13/cobra v1.10.2
 )
 

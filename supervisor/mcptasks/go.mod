@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/modelcontextprotocol/go-sdk v1.9.1
-	github.com/fsmkit/fsmkit v0.0.0
+	github.com/fsmkit/fsmkit v0.0.0-00010101000000-000000000000
 )
 
 require (

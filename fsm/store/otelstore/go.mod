@@ -3,7 +3,7 @@ module github.com/fsmkit/fsmkit/fsm/store/otelstore
 go 1.26.0
 
 require (
-	github.com/fsmkit/fsmkit v0.0.0
+	github.com/fsmkit/fsmkit v0.0.0-00010101000000-000000000000
 	go.opentelemetry.io/otel v1.48.0
 	go.opentelemetry.io/otel/metric v1.48.0
 	go.opentelemetry.io/otel/sdk v1.48.0

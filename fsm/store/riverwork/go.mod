@@ -10,7 +10,7 @@ require (
 	github.com/riverqueue/river/riverdriver/riverpgxv5 v0.51.2
 	github.com/riverqueue/river/riverdriver/riversqlite v0.51.2
 	github.com/riverqueue/river/rivertype v0.51.2
-	github.com/fsmkit/fsmkit v0.0.0
+	github.com/fsmkit/fsmkit v0.0.0-00010101000000-000000000000
 	modernc.org/sqlite v1.64.0
 )
 
