@@ -1,7 +1,7 @@
 // Fsmplay serves a page on which to try a spec: fire its events, let its timeouts fire and
 // step back. Saving the spec or a helper plays the events so far again.
 //
-// Add it to a module with "go get -tool", and run:
+// Add it to a module's tools, and run:
 //
 //	go tool fsmplay order.yaml
 //
