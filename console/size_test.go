@@ -54,7 +54,7 @@ func (p page) small() page {
 	return p
 }
 
-// BenchmarkConsole, in the module integration, has a million entries and 100,000 moves in real databases.
+// The benchmarks in integration/browser have a million entries and 100,000 moves in real databases.
 func TestAPageReadsLittleOfALargeStore(t *testing.T) {
 	orders := &meter{orderStore: newOrders(t)}
 	createMany(t, orders, "eu", 3000, order.OrderData{Customer: "acme"})

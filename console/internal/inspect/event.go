@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"reflect"
+	"slices"
 )
 
 // Inputs returns the form for an event's arguments. Transient ones have no part in it.
@@ -56,6 +57,9 @@ type Effect struct {
 	Active   []int
 	Changes  []Change
 }
+
+// Stays reports whether the states are the same on either side.
+func (e Effect) Stays() bool { return slices.Equal(e.From, e.To) }
 
 // A Change is a field that differs. It is nil on the side that does not have it.
 type Change struct {

@@ -47,13 +47,13 @@ func span(d time.Duration) string {
 	units := []struct {
 		name string
 		size time.Duration
-	}{{"d", 24 * time.Hour}, {"h", time.Hour}, {"min", time.Minute}, {"s", time.Second}}
+	}{{"y", 365 * 24 * time.Hour}, {"d", 24 * time.Hour}, {"h", time.Hour}, {"min", time.Minute}, {"s", time.Second}}
 	for i, unit := range units {
 		if d < unit.size {
 			continue
 		}
 		text := fmt.Sprintf("%d %s", d/unit.size, unit.name)
-		if i < 2 && d < 10*unit.size && d%unit.size >= units[i+1].size {
+		if unit.size >= time.Hour && d < 10*unit.size && d%unit.size >= units[i+1].size {
 			text += fmt.Sprintf(" %d %s", d%unit.size/units[i+1].size, units[i+1].name)
 		}
 		return text
