@@ -74,9 +74,10 @@ bench:
 		go test -run '^$$' -bench 'Generate|Maze' -count 3 -timeout 0 ./bench; \
 	} | go run ./bench/report -svg ../docs/performance.svg
 
-# The instance, the supervisor and the stores. This needs PostgreSQL.
+# The instance, the supervisor, the stores and the console. This needs PostgreSQL.
 bench-layers:
 	go test -run '^$$' -bench . -count 3 ./fsm ./supervisor
 	cd integration && ../scripts/with-postgres go test -run '^$$' -bench . -benchtime 10s -timeout 0 -skip Upgrade ./stores
 	cd integration && ../scripts/with-postgres go test -run '^$$' -bench Upgrade -benchtime 1x -timeout 0 ./stores
 	cd integration && ../scripts/with-postgres go test -run '^$$' -bench . -timeout 0 ./supervisor
+	cd integration && ../scripts/with-postgres go test -run '^$$' -bench . -benchtime 20x -timeout 0 ./browser

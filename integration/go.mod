@@ -15,6 +15,9 @@ require (
 	github.com/modelcontextprotocol/go-sdk v1.9.1
 	github.com/qmuntal/stateless v1.7.2
 	github.com/riverqueue/river v0.51.2
+	github.com/riverqueue/river/riverdriver v0.51.2
+	github.com/riverqueue/river/riverdriver/riverpgxv5 v0.51.2
+	github.com/riverqueue/river/riverdriver/riversqlite v0.51.2
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
 	github.com/fsmkit/fsmkit v0.0.0
 	github.com/fsmkit/fsmkit/supervisor/mcptasks v0.0.0
@@ -32,15 +35,17 @@ require (
 
 require (
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect
+	github.com/disintegration/imaging v1.6.2 // indirect
+	github.com/flopp/go-findfont v0.1.0 // indirect
+	github.com/fogleman/gg v1.3.0 // indirect
 	github.com/go-logr/logr v1.4.4 // indirect
 	github.com/go-logr/stdr v1.2.2 // indirect
-	github.com/lib/pq v1.12.3 // indirect
-	github.com/riverqueue/river/riverdriver v0.51.2 // indirect
+	github.com/goccy/go-graphviz v0.2.10 // indirect
+	github.com/golang/freetype v0.0.0-20170609003504-e2365dfdc4a0 // indirect
 	github.com/riverqueue/river/riverdriver/riverdatabasesql v0.51.2 // indirect
-	github.com/riverqueue/river/riverdriver/riverpgxv5 v0.51.2 // indirect
-	github.com/riverqueue/river/riverdriver/riversqlite v0.51.2 // indirect
 	github.com/riverqueue/river/rivershared v0.51.2 // indirect
 	github.com/riverqueue/river/rivertype v0.51.2 // indirect
+	github.com/tetratelabs/wazero v1.10.1 // indirect
 	github.com/tidwall/gjson v1.20.0 // indirect
 	github.com/tidwall/match v1.2.0 // indirect
 	github.com/tidwall/pretty v1.2.1 // indirect
@@ -48,6 +53,7 @@ require (
 	go.opentelemetry.io/auto/sdk v1.2.2 // indirect
 	go.opentelemetry.io/otel/log v1.48.0 // indirect
 	go.opentelemetry.io/otel/metric v1.48.0 // indirect
+	golang.org/x/image v0.21.0 // indirect
 )
 
 require (
@@ -63,6 +69,7 @@ require (
 	github.com/ncruces/go-strftime v1.1.0 // indirect
 	github.com/remyoudompheng/bigfft v0.0.0-20230129092748-24d4a6f8daec // indirect
 	github.com/rogpeppe/go-internal v1.16.0 // indirect
+	github.com/fsmkit/fsmkit/console v0.0.0
 	github.com/fsmkit/fsmkit/fsm/store/otelstore v0.0.0
 	github.com/fsmkit/fsmkit/fsm/store/riverwork v0.0.0
 	github.com/segmentio/asm v1.1.3 // indirect
@@ -87,3 +94,5 @@ replace github.com/fsmkit/fsmkit/supervisor/mcptasks => ../supervisor/mcp
 replace github.com/fsmkit/fsmkit/fsm/store/riverwork => ../fsm/store/riverwork
 
 replace github.com/fsmkit/fsmkit/fsm/store/otelstore => ../fsm/store/otelstore
+
+replace github.com/fsmkit/fsmkit/console => ../console

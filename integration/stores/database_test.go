@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"reflect"
@@ -20,6 +19,7 @@ import (
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/sqlstore"
+	"github.com/fsmkit/fsmkit/integration/internal/bulk"
 	"github.com/fsmkit/fsmkit/integration/internal/postgres"
 	"github.com/fsmkit/fsmkit/integration/stores/internal/order"
 )
@@ -181,19 +181,7 @@ func count(t testing.TB, db *sql.DB, from string) int {
 	return column[int](t, db, `SELECT count(*) FROM `+from)[0]
 }
 
-// clone adds n copies of the entry with an id, each with its latest record.
-func clone(t testing.TB, db *sql.DB, id string, n int) {
-	t.Helper()
-	const copied = `namespace, state, version, created_at, updated_at, finished_at, due_at, expires_at, retention, evictable, deadlines, value,
-		spec, history_spec, spec_version, active, clocks`
-	original, copies := `id = '`+id+`'`, `(SELECT seq, version, value FROM fsm_order WHERE id LIKE '`+id+`.%') AS copies`
-	execute(t, db,
-		fmt.Sprintf(`WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < %d)
-			INSERT INTO fsm_order (id, %s) SELECT id || '.' || n, %[2]s FROM fsm_order, numbers WHERE %s`, n, copied, original),
-		`INSERT INTO fsm_order_history (seq, version, at, args) SELECT seq, version, 0, value FROM `+copies,
-		`INSERT INTO "fsm_order$index" SELECT copies.seq, term, state, namespace FROM `+copies+`, "fsm_order$index" AS i
-			WHERE i.seq = (SELECT seq FROM fsm_order WHERE `+original+`)`)
-}
+var clone = bulk.Clone
 
 func errOf[T any](_ T, err error) error { return err }
 
