@@ -42,7 +42,7 @@ test-postgres:
 	cd integration && ../scripts/with-postgres go test -count=1 -v -run Postgres ./...
 	cd fsm/store/riverwork && ../../../scripts/with-postgres go test -count=1 .
 	cd examples && ../scripts/with-postgres go test -count=1 -v -run Postgres ./taskserver
-	cd examples && ../scripts/with-postgres go test -count=1 -v -run /Postgres ./shop
+	cd examples && FSMKIT_LONG=1 ../scripts/with-postgres go test -count=1 -v -run /Postgres ./shop
 
 # The SQL stores' tests again, on lib/pq and mattn/go-sqlite3. This needs a C compiler too.
 test-drivers:

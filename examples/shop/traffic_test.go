@@ -103,12 +103,16 @@ const goodPayment = "pay good"
 // place gives the customer timeToPay.
 func (o *order) place(timeToPay time.Duration) {
 	o.payBy, o.accepted = time.Now().Add(timeToPay).Truncate(time.Millisecond), map[string]bool{}
-	fill := strings.NewReplacer("$CUSTOMER", o.customer, "$PAY_BY", o.payBy.Format(time.RFC3339Nano))
-	a := o.send(request{http.MethodPut, "/orders/" + o.id, "", func(r *release) string { return fill.Replace(r.order) }})
+	a := o.send(request{http.MethodPut, "/orders/" + o.id, "", o.body})
 	// A conflict means that the answer to an earlier try was lost.
 	if o.placedBy = a.from; a.status != http.StatusOK && a.status != http.StatusConflict {
 		o.t.Errorf("placing %s: %d %s", o.id, a.status, a.body)
 	}
+}
+
+// body returns what places the order in a release.
+func (o *order) body(r *release) string {
+	return strings.NewReplacer("$CUSTOMER", o.customer, "$PAY_BY", o.payBy.Format(time.RFC3339Nano)).Replace(r.order)
 }
 
 func (o *order) show() shown { return get[shown](o.fleet, "/orders/"+o.id) }
@@ -206,10 +210,12 @@ func (c *crowd) addRandom(n int) {
 type listed struct {
 	Key       struct{ ID string }
 	Machine   shown
-	Deadlines []struct {
-		Name string
-		At   time.Time
-	}
+	Deadlines []deadline
+}
+
+type deadline struct {
+	Name string
+	At   time.Time
 }
 
 // list returns every order from its customer's list. Unlike a GET of one, it fires no timeout.
