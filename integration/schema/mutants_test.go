@@ -28,7 +28,7 @@ type mutator struct {
 func newMutator() *mutator { return &mutator{map[string]map[string][]any{}, map[string]bool{}} }
 
 func (m *mutator) learn(tree any) {
-	for path, object := range objects(tree, "") {
+	for path, object := range objects(tree) {
 		if m.seen[path] == nil {
 			m.seen[path] = map[string][]any{}
 		}
@@ -44,7 +44,7 @@ func (m *mutator) learn(tree any) {
 // mutate changes tree in place, calls visit, and undoes the change, for each change not yet tried.
 func (m *mutator) mutate(tree any, visit func()) {
 	top := tree.(map[string]any)
-	for path, object := range objects(tree, "") {
+	for path, object := range objects(tree) {
 		place := fmt.Sprint(top["state"], top["event"], path, slices.Sorted(maps.Keys(object)))
 		if m.tried[place] {
 			continue
@@ -71,8 +71,8 @@ func (m *mutator) mutate(tree any, visit func()) {
 }
 
 // objects yields those in a tree, in a fixed order. The items of a list share a path.
-func objects(tree any, path string) iter.Seq2[string, map[string]any] {
-	return func(yield func(string, map[string]any) bool) { walk(tree, path, yield) }
+func objects(tree any) iter.Seq2[string, map[string]any] {
+	return func(yield func(string, map[string]any) bool) { walk(tree, "", yield) }
 }
 
 func walk(tree any, path string, yield func(string, map[string]any) bool) bool {
@@ -90,13 +90,13 @@ func walk(tree any, path string, yield func(string, map[string]any) bool) bool {
 // it is saved, or "". It passes over an event's arguments, which may be optional.
 func gained(given, saved any) string {
 	had := map[string]bool{}
-	for path, object := range objects(given, "") {
+	for path, object := range objects(given) {
 		had[path+"/"] = !strings.HasSuffix(path, "/args")
 		for key := range object {
 			had[path+"/"+key] = true
 		}
 	}
-	for path, object := range objects(saved, "") {
+	for path, object := range objects(saved) {
 		for key := range object {
 			if had[path+"/"] && !had[path+"/"+key] {
 				return path + "/" + key
