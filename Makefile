@@ -53,9 +53,10 @@ test-crash:
 	cd integration && FSMKIT_CRASHES=100 ../scripts/with-postgres go test -count=1 -v -timeout 30m -run Crash ./stores
 	cd examples && FSMKIT_CRASHES=100 ../scripts/with-postgres go test -count=1 -v -timeout 30m -run Crash ./shop
 
-# Hold fsmgen diff to generated code, on every pair of specs.
+# Hold fsmgen diff to generated code, on every written pair of specs and on random ones.
 test-diff:
 	go test -count=1 -timeout 30m -run Verdicts ./spec/internal/diff -all-pairs
+	cd integration && go test -count=1 -timeout 30m -v ./changes -specs 15
 
 # The official MCP suite and client. This needs Node 22.
 conformance:

@@ -48,9 +48,13 @@ func drawPair(t *testing.T, number int) *pair {
 			base = edited
 		}
 	}
+	p.older = base
+	if p.newer, _ = p.parse(base.text); len(p.changes(t, modes[1])) > 0 {
+		t.Errorf("a spec differs from itself: %v", p.changes(t, modes[1]))
+	}
 	// Some pairs go from the edited spec to the first, which undoes each kind of edit.
 	edited, backward := &p.newer, number%5 == 0
-	if p.older, p.newer = base, base; backward {
+	if backward {
 		edited = &p.older
 	}
 	for _, i := range dice.Perm(len(edits.All)) {

@@ -153,7 +153,10 @@ func (r *run) watch(actor, other *process, keys []store.Key, act func()) {
 	for _, key := range keys {
 		stored, loaded := actor.save(own[key].machine), other.save(after[key].machine)
 		back := actor.save(actor.load(loaded))
-		if back != stored && (actor == r.newer || !r.Merges) || other.save(other.load(back)) != loaded {
+		// Only the old spec can tell merged names apart, and it need not get them back.
+		actorLoses := back != stored && (actor == r.newer || !r.Merges)
+		otherLoses := other.save(other.load(back)) != loaded && (other == r.newer || !r.Merges)
+		if actorLoses || otherLoses {
 			actor.t.Fatalf("%s saves\n%s, the other makes that\n%s, and it comes back as\n%s", actor.name, stored, loaded, back)
 		}
 		r.SharedMoves += int(call(after[key].machine, "Version")[0].Uint() - call(before[key].machine, "Version")[0].Uint())

@@ -44,9 +44,9 @@ func (p *process) checkQueries(mayRefuse bool) {
 	}
 }
 
-// checkUpgrade upgrades the store, which may change no machine and no deadline, and may start a
-// clock only if it was said to be needed. untouched has the entries that only older has written,
-// as that saw them.
+// checkUpgrade upgrades the store, which may change no machine, sets no deadline but those with
+// at, and may start a clock only if it was said to be needed. untouched has the entries that only
+// older has written, as that saw them.
 func (p *process) checkUpgrade(needed bool, older *process, untouched map[store.Key]entry) (started int) {
 	p.checkQueries(needed)
 	before := p.entries()
@@ -55,8 +55,19 @@ func (p *process) checkUpgrade(needed bool, older *process, untouched map[store.
 	}
 	for key, e := range p.entries() {
 		kept := maps.Clone(e.deadlines)
-		maps.Copy(kept, before[key].deadlines)
-		started += len(e.deadlines) - len(before[key].deadlines)
+		for id, at := range before[key].deadlines {
+			clock, _ := p.clockNamed(e.machine, id)
+			if kept[id] = at; get[bool](clock, "At") {
+				if kept[id] = p.fresh(e.machine)[id]; kept[id].IsZero() {
+					delete(kept, id)
+				}
+			}
+		}
+		for id := range e.deadlines {
+			if before[key].deadlines[id].IsZero() {
+				started++
+			}
+		}
 		if p.save(e.machine) != p.save(before[key].machine) || !maps.Equal(kept, e.deadlines) || started > 0 && !needed {
 			p.t.Fatalf("Upgrade, needed: %t, turns\n%s %v into\n%s %v", needed, p.save(before[key].machine), before[key].deadlines, p.save(e.machine), e.deadlines)
 		}

@@ -45,6 +45,9 @@ func (c *comparison) compareQueue() {
 			}
 		}
 	}
+	if c.before.Deferred != nil && c.after.Deferred != nil {
+		c.Fields[c.before.Deferred] = c.after.Deferred
+	}
 	if first == nil || c.after.Deferred != nil {
 		return
 	}

@@ -102,7 +102,9 @@ func (c *comparison) checkClocksKept(reverse *comparison) {
 			c.reportf(a.Pos, rollingTimeout, "processes on the %s spec cannot tell when %s is left, so they drop its deadline or leave it to fire in a later visit; deploy the states and the timeout one after the other", other, place(owner))
 		}
 		for _, b := range matches {
-			if event := c.restarter(a, b, reverse); event != nil && c.heir(a, b) == nil {
+			if c.isBackward() && c.renamedClock(a, b) != nil {
+				c.reportf(a.Pos, rollingTimeout, "processes on the old spec do not know the deadlines of %s, which name their event; first deploy the new name under was", a)
+			} else if event := c.restarter(a, b, reverse); event != nil && c.heir(a, b) == nil {
 				c.reportf(a.Pos, rollingTimeout, "processes on the %s spec do not know %s, so their moves %s do not reset it and it may fire at the wrong time; stop them first, or allow this if the deploy is too short for that to matter", other, a, onEvent(event))
 			}
 		}

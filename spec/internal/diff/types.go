@@ -129,8 +129,19 @@ func (c *comparison) compareDeclarations(a, b *model.Type) {
 	matches := c.compareSaved(ns)
 	c.checkMerges(ns.before, matches)
 	c.checkOrder(a, b, matches)
+	c.checkNewlySaved(a, b, matches)
 	for member, match := range matches {
 		c.GoNames[[2]string{member.Go, match.Go}] = true
+	}
+}
+
+// checkNewlySaved looks for a member that rows may have set, and that stored values lack.
+func (c *comparison) checkNewlySaved(older, newer *model.Type, matches map[*model.Field]*model.Field) {
+	for _, b := range newer.Fields {
+		wasTransient := func(a *model.Field) bool { return a.Transient && (matches[a] == b || a.Go == b.Go) }
+		if !b.Transient && slices.ContainsFunc(older.Fields, wasTransient) {
+			c.reportf(b.Pos, setChanged, "field %q of type %s was transient, so histories may replay to a value that is not stored; keep it transient, and add a saved field beside it", b.Text, newer.Go)
+		}
 	}
 }
 

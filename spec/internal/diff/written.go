@@ -53,7 +53,7 @@ func (c *comparison) findWritten() *written {
 		}
 	}
 	assigned := map[string]bool{}
-	for i := 0; i < len(reached); i++ {
+	for i := 0; i < len(reached); i++ { //nolint:intrange // reached grows meanwhile
 		for _, cell := range reached[i].Cells {
 			for _, route := range cell.Routes {
 				enter(route.Entry)
