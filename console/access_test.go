@@ -128,7 +128,7 @@ func TestOneNamespaceTellsNothingOfAnother(t *testing.T) {
 
 func TestReplicasShareLinksOnlyWithASecret(t *testing.T) {
 	orders := newOrders(t)
-	createMany(t, orders, "eu", 30, order.OrderData{})
+	createMany(t, orders, 30, order.OrderData{})
 	options := as(console.Access{Namespaces: map[string]console.Action{"eu": console.Read}})
 	open(t, options, orders).get(open(t, options, orders).get("list").link("next")).want(http.StatusBadRequest, "first page")
 	options.Secret = "the same for both"

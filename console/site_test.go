@@ -59,10 +59,10 @@ func create(t *testing.T, orders orderStore, key store.Key, data order.OrderData
 	}
 }
 
-// createMany adds orders with numbers for ids.
-func createMany(t *testing.T, orders orderStore, namespace string, n int, data order.OrderData) {
+// createMany adds orders beside first, with numbers for ids.
+func createMany(t *testing.T, orders orderStore, n int, data order.OrderData) {
 	for i := range n {
-		create(t, orders, store.Key{Namespace: namespace, ID: fmt.Sprint(i)}, data)
+		create(t, orders, store.Key{Namespace: first.Namespace, ID: fmt.Sprint(i)}, data)
 	}
 }
 

@@ -57,7 +57,7 @@ func (p page) small() page {
 // The benchmarks in integration/browser have a million entries and 100,000 moves in real databases.
 func TestAPageReadsLittleOfALargeStore(t *testing.T) {
 	orders := &meter{orderStore: newOrders(t)}
-	createMany(t, orders, "eu", 3000, order.OrderData{Customer: "acme"})
+	createMany(t, orders, 3000, order.OrderData{Customer: "acme"})
 	for range 3000 {
 		_, err := orders.Fire(t.Context(), first, order.OrderEventRemind{})
 		ok(t, err)
@@ -85,7 +85,7 @@ func TestAPageReadsLittleOfALargeStore(t *testing.T) {
 func TestASearchGoesOnPastItsLimit(t *testing.T) {
 	orders := newOrders(t)
 	create(t, orders, store.Key{Namespace: "eu", ID: "needle"}, order.OrderData{Customer: "acme", Express: true})
-	createMany(t, orders, "eu", 2100, order.OrderData{Customer: "acme"})
+	createMany(t, orders, 2100, order.OrderData{Customer: "acme"})
 	s := open(t, admin, orders)
 	stopped := s.get("list?.customer=acme&.express=true").want(http.StatusOK, "None of the first 1,000", "Keep looking")
 	searching := s.get(stopped.link("next")).want(http.StatusOK, "None of the first 2,000")
@@ -97,7 +97,7 @@ func TestCountsAreKept(t *testing.T) {
 		orders := &meter{orderStore: newOrders(t)}
 		s := open(t, admin, orders)
 		s.get("").want(http.StatusOK, "1 entry")
-		createMany(t, orders, "eu", 1, order.OrderData{})
+		createMany(t, orders, 1, order.OrderData{})
 		time.Sleep(9 * time.Second)
 		s.get("").want(http.StatusOK, "1 entry")
 		time.Sleep(2 * time.Second)

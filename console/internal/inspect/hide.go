@@ -13,13 +13,13 @@ type hiddenNames []string
 
 func (h hiddenNames) has(name string) bool { return slices.Contains(h, name) }
 
-// format lays out valid JSON, on one line if indent is empty, and reports whether it left
-// out a hidden value. It stops soon after limit bytes.
-func (h hiddenNames) format(raw json.RawMessage, indent string, limit int) (text string, hid bool) {
+// format lays out valid JSON, on one line if indent is empty, without its hidden values.
+// It stops soon after limit bytes.
+func (h hiddenNames) format(raw json.RawMessage, indent string, limit int) string {
 	f := &formatter{hidden: h, in: json.NewDecoder(bytes.NewReader(raw)), indent: indent, limit: limit}
 	f.in.UseNumber()
 	f.value(0)
-	return f.out.String(), f.hid
+	return f.out.String()
 }
 
 type formatter struct {
@@ -28,7 +28,6 @@ type formatter struct {
 	out    bytes.Buffer
 	indent string
 	limit  int
-	hid    bool
 }
 
 // deepestIndent keeps the text from growing with the square of the depth.
@@ -72,7 +71,6 @@ func (f *formatter) key() bool {
 	}
 	_ = f.in.Decode(new(json.RawMessage))
 	f.out.WriteString(`"(hidden)"`)
-	f.hid = true
 	return false
 }
 
@@ -101,7 +99,5 @@ func (h hiddenNames) alike(a, b json.RawMessage) bool {
 	if same := bytes.Equal(a, b); same || len(h) == 0 || a == nil || b == nil {
 		return same
 	}
-	first, _ := h.format(a, "", math.MaxInt)
-	second, _ := h.format(b, "", math.MaxInt)
-	return first == second
+	return h.format(a, "", math.MaxInt) == h.format(b, "", math.MaxInt)
 }

@@ -82,8 +82,7 @@ func exampleOf(t reflect.Type) string {
 	if err != nil {
 		return ""
 	}
-	text, _ := hiddenNames(nil).format(raw, "", longValue)
-	return text
+	return hiddenNames(nil).format(raw, "", longValue)
 }
 
 // encode returns the JSON for what was typed, or nil if nothing was.

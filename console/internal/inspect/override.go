@@ -23,8 +23,8 @@ func (in *Inspector[M, S, E]) Editable(m M) string {
 		if !ok {
 			continue
 		}
-		text, hid := in.hidden.format(raw, "  ", longValue)
-		if hid || in.hidden.has(f.Name) || len(text) > longValue {
+		text := in.hidden.format(raw, "  ", longValue)
+		if in.hidden.has(f.Name) || len(text) > longValue || text != hiddenNames(nil).format(raw, "  ", longValue) {
 			text = Unchanged
 		}
 		lines = append(lines, "\n    "+quoted(f.Name)+": "+strings.ReplaceAll(text, "\n", "\n    "))

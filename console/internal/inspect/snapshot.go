@@ -104,6 +104,5 @@ func (in *Inspector[M, S, E]) Whole(m M, name string) (string, bool) {
 	if !ok || in.hidden.has(name) {
 		return "", false
 	}
-	text, _ := in.hidden.format(raw, "  ", math.MaxInt)
-	return text, true
+	return in.hidden.format(raw, "  ", math.MaxInt), true
 }

@@ -54,8 +54,8 @@ func (h hiddenNames) value(f field, raw json.RawMessage, limit int) Value {
 		v.Text = duration.String()
 	case raw[0] == '"' && json.Unmarshal(raw, &v.Text) == nil:
 	default:
-		if v.Text, _ = h.format(raw, "", limit); len(v.Text) > oneLine && limit > shortValue {
-			v.Text, _ = h.format(raw, "  ", limit)
+		if v.Text = h.format(raw, "", limit); len(v.Text) > oneLine && limit > shortValue {
+			v.Text = h.format(raw, "  ", limit)
 		}
 	}
 	if len(v.Text) > limit {

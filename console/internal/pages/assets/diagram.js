@@ -4,7 +4,7 @@
 const readable = 0.8, largest = 1.3;
 
 // chosen is the scale that the reader set, and place is where the canvas was scrolled to.
-let chosen, place, lit;
+let chosen, place, shown;
 
 const find = () => document.getElementById("canvas");
 const scaleOf = (canvas) => canvas.firstElementChild.clientWidth / canvas.firstElementChild.viewBox.baseVal.width;
@@ -21,7 +21,7 @@ function setScale(canvas, scale) {
   canvas.classList.toggle("scrollable", canvas.scrollWidth > canvas.clientWidth || canvas.scrollHeight > canvas.clientHeight);
 }
 
-// show sizes a new diagram, and brings its active states into view if they have changed.
+// show sizes a new diagram, and brings its active states into view if they or its width have changed.
 function show() {
   const canvas = find();
   if (!canvas) return;
@@ -31,10 +31,10 @@ function show() {
   if (chosen) setScale(canvas, chosen);
 
   const active = [...canvas.querySelectorAll(".node.active")];
-  const names = active.map((node) => node.textContent).join();
+  const view = [canvas.offsetWidth, ...active.map((node) => node.textContent)].join();
   const target = active[0] ?? canvas.querySelector(".node.solid");
   if (place) canvas.scrollTo(place);
-  if (target && names !== lit) {
+  if (target && view !== shown) {
     const frame = canvas.getBoundingClientRect(), boxes = (active.length ? active : [target]).map((node) => node.getBoundingClientRect());
     const offset = (start, end, size) => {
       const low = Math.min(...boxes.map((box) => box[start])), high = Math.max(...boxes.map((box) => box[end]));
@@ -43,7 +43,7 @@ function show() {
     };
     canvas.scrollBy(offset("left", "right", "width"), offset("top", "bottom", "height"));
   }
-  lit = names;
+  shown = view;
 }
 
 // zoom keeps the point under x and y where it is.

@@ -59,8 +59,13 @@ async function refresh() {
   }
 }
 
+// A page that is slow to make, such as that of a large value, is fetched less often.
+const restPerCost = 10, longestRest = 30_000;
+let rest = 0;
 while (main().dataset.refresh > 0) {
-  await new Promise((resolve) => setTimeout(resolve, main().dataset.refresh));
+  await new Promise((resolve) => setTimeout(resolve, Math.max(main().dataset.refresh, rest)));
   if (document.hidden) continue;
+  const began = performance.now();
   document.getElementById("offline").hidden = await refresh().then(() => true, () => false);
+  if (!("follow" in main().dataset)) rest = Math.min(restPerCost * (performance.now() - began), longestRest);
 }
