@@ -188,7 +188,9 @@ func (m *move) hold(e occurrence, c choice) {
 }
 
 func (m *move) takeAndSettle(e occurrence, c choice) *refusal {
-	if c.defers() {
+	if c.ignores() {
+		m.ignore(e, c)
+	} else if c.defers() {
 		m.hold(e, c)
 	} else if refused := m.take(e, c); refused != nil {
 		return refused
@@ -225,12 +227,11 @@ func (m *move) release() *refusal {
 		}
 		before, steps := m.value, len(m.steps)
 		m.queue = slices.Delete(slices.Clone(m.queue), i, i+1)
-		if c.ignores() {
-			m.shown.add(heldIgnored)
-			m.ignore(e, c)
-		} else if refused := m.takeAndSettle(e, c); refused == nil {
-			m.shown.add(heldTaken)
-			m.shown.addIf(heldOvertakes, i > 0)
+		// Automatic rows also follow one that is ignored, since their guards may read the queue.
+		if refused := m.takeAndSettle(e, c); refused == nil {
+			m.shown.addIf(heldIgnored, c.ignores())
+			m.shown.addIf(heldTaken, !c.ignores())
+			m.shown.addIf(heldOvertakes, !c.ignores() && i > 0)
 		} else if refused.kind == driver.Invariant {
 			m.shown.add(heldBreaksInvariant)
 			m.value, m.steps = before, m.steps[:steps]
