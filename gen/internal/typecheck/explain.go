@@ -68,6 +68,12 @@ func (f *probeFile) hint(p *probe, message, rest string, pkg *types.Package) str
 		return fmt.Sprintf("; it is declared at %s, where only tests can use it", elsewhere)
 	case wantsString && (expr.Quoted || name == ""):
 		return stringHint
+	case p.TimeoutOf != nil && strings.HasSuffix(message, "time.Time) as time.Duration value"):
+		return "; for an instant, write at in place of after"
+	case p.TimeoutOf != nil && strings.HasSuffix(message, "time.Duration) as time.Time value"):
+		return "; for a duration, write after in place of at"
+	case f.asksAboutState(p, message, name):
+		return "; to ask whether a state is active, write guard: {in: NAME}"
 	case name == "":
 		return ""
 	case p.Load != nil && model.FindField(p.Load.Readable(), name) != nil:
@@ -89,6 +95,18 @@ func (f *probeFile) hint(p *probe, message, rest string, pkg *types.Package) str
 		return hint
 	}
 	return stringHint
+}
+
+// asksAboutState recognises a guard such as in(paid), data.payment == paid or
+// data.payment == "paid". name is what is undefined, if anything.
+func (f *probeFile) asksAboutState(p *probe, message, name string) bool {
+	m := f.Machine
+	if p.Row == nil || p.Target != nil || !m.HasRegions() {
+		return false
+	}
+	isState := slices.ContainsFunc(m.States, func(s *model.State) bool { return s.Text == name })
+	isInput := m.Field(name) != nil || p.use.event != nil && model.FindField(p.use.event.Args, name) != nil
+	return name == "in" || isState && !isInput || strings.Contains(message, "types "+f.Names.State+" and untyped string")
 }
 
 // memberHint suggests a member of an imported package.

@@ -40,10 +40,12 @@ const (
 	NestedTimeout    Rule = "nested-timeout"
 	RestartsParallel Rule = "restarts-parallel"
 	FalseCondition   Rule = "false-condition"
+	UnusedHistory    Rule = "unused-history"
+	AlwaysHeld       Rule = "always-held"
 )
 
 // The warnings that allow can waive.
 var (
-	StateWarnings = []Rule{UnreachableState, DeadEnd, CannotFinish, UnsavableField, ZeroTimeout, ImpureExpression, NestedTimeout, RestartsParallel, FalseCondition}
+	StateWarnings = []Rule{UnreachableState, DeadEnd, CannotFinish, UnsavableField, ZeroTimeout, ImpureExpression, NestedTimeout, RestartsParallel, FalseCondition, UnusedHistory, AlwaysHeld}
 	EventWarnings = []Rule{UnusedEvent, UnsavableField, ImpureExpression}
 )

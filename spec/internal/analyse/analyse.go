@@ -54,6 +54,9 @@ var absenceChecks = []func(*pass){
 	unreachableStates,
 	traps,
 	endlessMoves,
+	unusedHistories,
+	rowsBehindDefers,
+	eventsNeverTaken,
 }
 
 // Machine runs every check.

@@ -32,7 +32,7 @@ type explorer struct {
 // explore returns the graph that follows some regions, or nil if it is past the bounds.
 func (gs *graphs) explore(followed []*model.State, remembers bool) *graph {
 	x := &explorer{
-		graph: &graph{withLeaf: map[*model.State][]*node{}, partial: followed != nil},
+		graph: &graph{withLeaf: map[*model.State][]*node{}, resumed: map[*model.State]bool{}, partial: followed != nil},
 		of:    gs, followed: followed, remembers: remembers,
 		cells: map[*model.State][]*model.Cell{}, byKey: map[string]*node{}, work: math.MaxInt,
 	}
@@ -156,6 +156,9 @@ func (x *explorer) enter(entry model.Entry, records [][]*model.State) [][]*model
 			continue
 		}
 		record := records[slices.Index(x.of.m.Histories, history)]
+		if x.reachable == 0 { // It is set once all the reachable nodes are known.
+			x.resumed[history] = x.resumed[history] || len(record) > 0
+		}
 		var resumed [][]*model.State
 		switch {
 		case len(record) > 0:

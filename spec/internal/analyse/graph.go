@@ -21,6 +21,8 @@ type graph struct {
 	// withLeaf has the nodes of each leaf: the reachable ones if there are any.
 	withLeaf map[*model.State][]*node
 	partial  bool
+	// resumed has the histories that a reachable step enters, and whether any does so with a record.
+	resumed map[*model.State]bool
 
 	// finishing and resting are worked out when first asked for.
 	finishing, resting []bool
@@ -75,6 +77,11 @@ type edge struct {
 // enters reports whether s is entered on the way.
 func (e *edge) enters(s *model.State) bool {
 	return e.to.in(s) && slices.ContainsFunc(e.routes, func(route *model.Route) bool { return s.Inside(route.Within) })
+}
+
+// inDoubt reports whether an error has cost one of its rows a key, which may have been the guard.
+func (e *edge) inDoubt() bool {
+	return slices.ContainsFunc(e.routes, func(route *model.Route) bool { return route.Row.Incomplete })
 }
 
 // nodesIn returns the nodes at which s is active, some perhaps twice.
@@ -151,7 +158,7 @@ func (g *graph) shortestPath(starts []*node, avoid *model.State, goal func(*edge
 		out := s.queue[next].out
 		for i := range out {
 			switch e := &out[i]; {
-			case avoid != nil && e.to.in(avoid):
+			case avoid != nil && e.to.in(avoid), e.inDoubt():
 			case goal(e):
 				return s.pathTo(e)
 			case !s.reached[e.to.id]:

@@ -110,6 +110,11 @@ func unsuppliedFields(p *pass) {
 			if route.Row.Incomplete || cell.State.Accompanied(has) {
 				continue
 			}
+			if slices.ContainsFunc(route.Resumed, func(history *model.State) bool { return history.Parent.In(carry.State) }) {
+				p.Errorf(route.Row.Pos, source.UnsuppliedField, "nothing supplies field %q of state %q, since a history records only the states inside its parent; to keep the value, declare it in a state that is not left, or else add it to set",
+					carry.Field.Text, carry.State.Text)
+				continue
+			}
 			when, args := "", ""
 			if !slices.Contains(route.Entered, carry.State) {
 				when = ", when no history has a record of it"

@@ -57,7 +57,7 @@ func unhandledTimeouts(p *pass) {
 			case leaf.Finishes() || leaf.Accompanied(accepts):
 				continue
 			case cell == nil:
-				p.Errorf(t.EventPos, source.BadTimeout, "the timeout covers state %q, which has no row for %q", leaf.Text, t.Event.Text)
+				p.Errorf(t.EventPos, source.BadTimeout, "the timeout covers state %q, which has no row for %q; add one, with ignore: true if nothing is to happen there", leaf.Text, t.Event.Text)
 			default:
 				p.Errorf(t.EventPos, source.BadTimeout, "the timeout covers state %q, where a guard can refuse %q; add a last row without a guard", leaf.Text, t.Event.Text)
 			}

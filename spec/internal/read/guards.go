@@ -24,7 +24,12 @@ func (r *reader) guards(row *model.Row, n *node) {
 	for _, item := range items {
 		var guard model.Guard
 		if item.Kind == yamltree.Map {
-			guard = r.guard(r.record(item, guardShape))
+			rec := r.record(item, guardShape)
+			guard = r.guard(rec)
+			// The checks of paths must not take a lost condition on a state for Go, which may always hold.
+			if guard.State == nil && (rec.flawed || cmp.Or(rec.get("in"), rec.get("not_in")) != nil) {
+				row.Incomplete = true
+			}
 		} else {
 			guard.If = r.expr(item)
 		}

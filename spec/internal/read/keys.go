@@ -24,6 +24,26 @@ var (
 	claimShape   = shape{"a claim", []string{"from", "never", "to", "only_through", "never_together"}}
 )
 
+// A misplacedKey is one that other statechart tools, or other maps of a spec, have.
+type misplacedKey struct{ noun, key string }
+
+// insteadOf says what to write in place of such a key.
+var insteadOf = map[misplacedKey]string{
+	{machineShape.noun, "parallel"}: "wrap the regions in one state with parallel: true, and make that the initial state",
+	{machineShape.noun, "history"}:  "wrap the states in one parent, and add one such as {resume: {history: deep}} among them",
+	{stateShape.noun, "type"}:       "write parallel: true, final: true or history: deep",
+	{stateShape.noun, "regions"}:    "write parallel: true, and put the regions under states",
+	{stateShape.noun, "on"}:         "write a row under transitions, with from, event and to",
+	{stateShape.noun, "defer"}:      "write a row under transitions, with from, event and defer: true",
+	{stateShape.noun, "always"}:     "write a row under transitions, with from, auto: true and to",
+	{stateShape.noun, "after"}:      "write timeout: {after: 1h, event: expire}, and a row for that event",
+	{rowShape.noun, "after"}:        "give the state a timeout, as in {after: 1h, event: expire}, and name that event here",
+	{rowShape.noun, "always"}:       "write auto: true",
+	{rowShape.noun, "in"}:           "write it in the guard, as in guard: {in: paid}",
+	{rowShape.noun, "not_in"}:       "write it in the guard, as in guard: {not_in: paid}",
+	{timeoutShape.noun, "to"}:       "a timeout fires an event, and a row for that event says where it leads",
+}
+
 // anyState is the one reserved name. In a row's from, it stands for each state
 // that an unfinished machine can be in.
 const anyState = "any"

@@ -1,6 +1,7 @@
 package read
 
 import (
+	"fmt"
 	"go/token"
 	"slices"
 	"strings"
@@ -94,9 +95,19 @@ func (ns *namespace[T]) add(name string, value T) {
 func (ns *namespace[T]) find(n *node) (T, bool) {
 	value, ok := ns.byName[n.Text]
 	if !ok && !ns.report.Full() {
-		ns.report.Errorf(n.Pos, source.UnknownName, "unknown %s %q%s", ns.noun, n.Text, source.DidYouMean(n.Text, ns.names))
+		ns.report.Errorf(n.Pos, source.UnknownName, "unknown %s %q%s", ns.noun, n.Text, ns.hint(n.Text))
 	}
 	return value, ok && !ns.ambiguous[n.Text]
+}
+
+// hint guesses what an unknown name was meant to be. Other tools name a state by a
+// path, as in open.paid, or by #paid.
+func (ns *namespace[T]) hint(name string) string {
+	last := name[strings.LastIndexAny(name, "./#")+1:]
+	if _, known := ns.byName[last]; known && ns.noun == "state" {
+		return fmt.Sprintf("; a state is named without its parents, so write %q", last)
+	}
+	return source.DidYouMean(name, ns.names)
 }
 
 // declare reads a new name with its former names. It returns false if the name

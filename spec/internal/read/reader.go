@@ -27,6 +27,8 @@ type reader struct {
 	states *namespace[*model.State]
 	events *namespace[*model.Event]
 	fields *namespace[*model.Field]
+	// statesFlawed is whether an error has left the tree of states other than it was meant.
+	statesFlawed bool
 	// eventsListed is whether the spec has an events key. If not, rows declare them.
 	eventsListed bool
 	// timeouts wait here until the rows have declared the events.
@@ -104,8 +106,11 @@ func (r *reader) record(n *node, s shape) record {
 			continue
 		}
 		rec.flawed = true
-		if key == "parallel" && s.noun == machineShape.noun {
-			r.Errorf(entry.Key.Pos, source.UnknownKey, "the machine itself cannot be parallel; wrap the regions in one state with parallel: true, and make that the initial state")
+		if mend, ok := insteadOf[misplacedKey{s.noun, key}]; ok {
+			r.Errorf(entry.Key.Pos, source.UnknownKey, "unknown key %q in %s; %s", key, s.noun, mend)
+			if key == "regions" { // Read them, so that the rows find their states.
+				rec.values["states"] = cmp.Or(rec.values["states"], entry.Value)
+			}
 		} else if before, _, _ := strings.Cut(key, ":"); slices.Contains(s.keys, before) {
 			r.Errorf(entry.Key.Pos, source.UnknownKey, "unknown key %q in %s; %s", key, s.noun, spaceAfterColon)
 			rec.values[before] = cmp.Or(rec.values[before], &node{Kind: yamltree.Bad, Pos: entry.Key.Pos})

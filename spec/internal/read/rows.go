@@ -46,10 +46,13 @@ func (r *reader) rows(n *node) {
 // whether all of that is known.
 func (r *reader) route(row *model.Row, rec record) bool {
 	fromOK, eventsOK := r.sources(row, r.require(rec, "from")), false
-	if row.Auto {
+	switch events := rec.get("event"); {
+	case row.Auto:
 		eventsOK = r.automatic(row, rec)
-	} else {
-		row.Events, eventsOK = distinct(r, r.require(rec, "event"), "event", r.rowEvent)
+	case events != nil:
+		row.Events, eventsOK = distinct(r, events, "event", r.rowEvent)
+	case !rec.flawed:
+		r.Errorf(rec.pos, source.MissingKey, `a row needs the key "event", or auto: true to be taken without one`)
 	}
 	return r.target(row, rec) && fromOK && eventsOK && !rec.flawed
 }
@@ -64,29 +67,35 @@ func (r *reader) automatic(row *model.Row, rec record) bool {
 		r.Errorf(rec.get("from").Pos, source.BadValue, "a row with done waits for a parent to finish; name that parent in place of %s", anyState)
 		return false
 	}
+	if !row.Done || r.statesFlawed {
+		return true
+	}
+	ok := true
 	for _, s := range row.From {
-		if !row.Done {
-			break
-		}
 		switch stuck := neverDone(s); {
-		case stuck == s && s.IsLeaf():
+		case stuck == nil:
+			continue
+		case s.IsLeaf():
 			r.Errorf(rec.get("done").Pos, source.BadValue, "state %q has no states of its own, so it is never done; write auto: true to leave it at once", s.Text)
-		case stuck != nil:
+		case stuck.IsLeaf():
+			r.Errorf(rec.get("done").Pos, source.BadValue, "state %q is never done: %q is a region with no states of its own; give it a final one, or move it out of %q", s.Text, stuck.Text, stuck.Parent.Text)
+		default:
 			r.Errorf(rec.get("done").Pos, source.BadValue, "state %q is never done: %q has no final state among its own; mark one with final: true", s.Text, stuck.Text)
 		}
+		ok = false
 	}
-	return true
+	return ok
 }
 
 // neverDone returns the state that keeps s from ever being done, or nil.
 func neverDone(s *model.State) *model.State {
-	if !s.Parallel && !slices.ContainsFunc(s.Children, func(child *model.State) bool { return child.Final }) {
+	if slices.ContainsFunc(s.Children, func(child *model.State) bool { return child.Final }) {
+		return nil
+	}
+	if !s.Parallel {
 		return s
 	}
 	for _, region := range s.Children {
-		if !s.Parallel {
-			break
-		}
 		if stuck := neverDone(region); stuck != nil {
 			return stuck
 		}
@@ -146,7 +155,12 @@ func (r *reader) sources(row *model.Row, n *node) (ok bool) {
 }
 
 func (r *reader) rowEvent(n *node) (*model.Event, bool) {
-	if _, known := r.events.byName[n.Text]; known || r.eventsListed {
+	_, known := r.events.byName[n.Text]
+	if !known && r.eventsListed && (n.Text == "done" || n.Text == "auto") {
+		r.Errorf(n.Pos, source.UnknownName, "unknown event %q; add it to events or, for a row that needs no event, write %s: true", n.Text, n.Text)
+		return nil, false
+	}
+	if known || r.eventsListed {
 		return lookup(r, r.events, n)
 	}
 	if r.isReserved(n) {

@@ -23,6 +23,7 @@ func (r *reader) stateTree(rec record) bool {
 	for _, s := range r.namesakes {
 		r.reportNamesake(s)
 	}
+	r.statesFlawed = r.m.Incomplete
 	r.splits()
 	r.stateFields()
 	r.retiredFields()
@@ -79,7 +80,10 @@ func (r *reader) state(parent *model.State, m member, depth int) bool {
 	} else {
 		return false
 	}
-	if m.rec.get("history") != nil {
+	if n := m.rec.get("history"); n != nil && m.rec.get("states") != nil {
+		r.Errorf(n.Pos, source.BadValue, "a history is a state of its own; remove this key, add one such as {resume: {history: deep}} to the states of %q, and lead to that", s.Text)
+		m.rec.flawed = true
+	} else if n != nil {
 		return r.history(s, m.rec) && first == nil && !m.rec.flawed
 	}
 	s.Final, s.Parallel, s.Allow = r.flag(m.rec, "final"), r.flag(m.rec, "parallel"), r.allow(m.rec, source.StateWarnings)
@@ -150,8 +154,9 @@ func (r *reader) initial(s *model.State, rec record) bool {
 		return true
 	case n == nil && s.IsRoot():
 		r.require(rec, "initial")
+	case n == nil && rec.flawed: // The key that is wrong may have been meant to make it parallel.
 	case n == nil:
-		r.Errorf(s.Pos, source.MissingKey, `state %q has states of its own, so it needs the key "initial"`, s.Text)
+		r.Errorf(s.Pos, source.MissingKey, `state %q has states of its own, so it needs the key "initial", or parallel: true if they are active together`, s.Text)
 	default:
 		switch target, ok := lookup(r, r.states, n); {
 		case !ok:
