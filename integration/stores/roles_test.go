@@ -28,7 +28,7 @@ func TestPostgresRoles(t *testing.T) {
 		run(name+", in new tables", test)
 		run(name+", in migrated tables", func(t *testing.T, server database) {
 			for _, role := range []string{"prod", "staging"} {
-				execute(t, server.with("user", role).connect(t), frozen(t, "postgres.sql"), `TRUNCATE fsm_order RESTART IDENTITY`)
+				execute(t, server.with("user", role).connect(t), frozen(t, "v1/postgres.sql"), `TRUNCATE fsm_order RESTART IDENTITY`)
 			}
 			test(t, server)
 		})
@@ -108,7 +108,7 @@ func useEveryTable(t *testing.T, d database) {
 func grantsOutlastTheMigration(t *testing.T, server database) {
 	const tables = `fsm_order, fsm_order_history, fsm_order_counts, fsm_order_schema`
 	owner, app := server.with("user", "prod"), guestOf(server, "the-app")
-	execute(t, owner.connect(t), frozen(t, "postgres.sql"), `TRUNCATE fsm_order`,
+	execute(t, owner.connect(t), frozen(t, "v1/postgres.sql"), `TRUNCATE fsm_order`,
 		fmt.Sprintf(`GRANT SELECT, INSERT, UPDATE, DELETE ON %s TO "the-app"; GRANT SELECT ON %[1]s TO reader`, tables))
 	mentions(t, tryOpen(app.connect(t), app.Dialect, order.OrderMachine, sqlstore.Options{}), "migrating", "the role that owns them")
 
