@@ -63,7 +63,7 @@ var fieldEdits = []Edit{
 			other.body.setFlag(key, on)
 		}
 	}},
-	{Name: "change a backfill", among: (*editor).fields, apply: func(e *editor, f thing) {
+	{Name: "change a backfill", among: (*editor).fields, apply: func(_ *editor, f thing) {
 		if value, ok := constants[f.body.get("type").Value]; ok && !f.body.has("backfill") {
 			f.body.remove("omit_zero")
 			f.body.set("backfill", yamlf("%q", value))

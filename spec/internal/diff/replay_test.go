@@ -45,12 +45,18 @@ func TestVerdictsMatchGeneratedCode(t *testing.T) {
 		}
 		return slices.Index(specs, string(file.Data))
 	}
-	main := "package main\n\nfunc main() {\n"
+	var calls string
 	for _, p := range pairs {
-		main += fmt.Sprintf("try(side{P%[1]dMachine, NewP%[1]d}, side{P%[2]dMachine, NewP%[2]d})\n", number(p.Files[0]), number(p.Files[1]))
+		calls += fmt.Sprintf("try(sides[%d], sides[%d])\n", number(p.Files[0]), number(p.Files[1]))
 	}
-	generate(t, dir, specs)
-	scratch.Write(t, filepath.Join(dir, "main.go"), []byte(main+"}\n"))
+	// One package of them all would take the compiler gigabytes.
+	var imports, lists string
+	for first := 0; first < len(specs); first += batchSize {
+		name := fmt.Sprint("batch", first)
+		generate(t, filepath.Join(dir, name), specs[first:min(first+batchSize, len(specs))], first)
+		imports, lists = imports+fmt.Sprintf("import %q\n", "scratch/"+name), lists+name+".Specs, "
+	}
+	scratch.Write(t, filepath.Join(dir, "main.go"), fmt.Appendf(nil, "package main\n%svar sides = sidesOf(%s)\nfunc main() {\n%s}\n", imports, lists, calls))
 	driver, err := os.ReadFile("testdata/replay.go")
 	if err != nil {
 		t.Fatal(err)
@@ -58,7 +64,7 @@ func TestVerdictsMatchGeneratedCode(t *testing.T) {
 	scratch.Write(t, filepath.Join(dir, "replay.go"), driver)
 
 	// Optimising so many machines would take most of the time.
-	outcomes := strings.Split(strings.TrimSpace(scratch.Go(t, dir, "run", "-gcflags=scratch=-N -l -dwarf=false", ".")), "\n")
+	outcomes := strings.Split(strings.TrimSpace(scratch.Go(t, dir, "run", "-gcflags=scratch/...=-N -l -dwarf=false", ".")), "\n")
 	if len(outcomes) != len(pairs) {
 		t.Fatalf("want a line for each of %d pairs, got %q", len(pairs), outcomes)
 	}
@@ -66,6 +72,9 @@ func TestVerdictsMatchGeneratedCode(t *testing.T) {
 		var failures map[string]string
 		if err := json.Unmarshal([]byte(outcomes[i]), &failures); err != nil {
 			t.Fatal(err)
+		}
+		if failures["panic"] != "" {
+			t.Errorf("%s: %s", p.name, failures["panic"])
 		}
 		for kind, options := range modes {
 			if failures[kind] != "" && p.passes(t, options) {
@@ -84,21 +93,26 @@ var (
 	typeName    = regexp.MustCompile(`\b(Colour|Hue|Box|Crate|Span)`)
 )
 
-// generate compiles the specs into the package that uses them, since another that imported
-// them would instantiate them again. It numbers the machines and their types.
-func generate(t *testing.T, dir string, specs []string) {
+const batchSize = 20
+
+// generate writes a package whose Specs has the definition and the constructor of each, with no
+// type that an importer would instantiate again. It numbers the machines and their types from first.
+func generate(t *testing.T, dir string, specs []string, first int) {
 	t.Helper()
 	var machines []*spec.Machine
+	var list string
 	for i, source := range specs {
-		text := machineLine.ReplaceAll([]byte(source), fmt.Appendf(nil, "machine: p%d", i))
-		text = typeName.ReplaceAll(text, fmt.Appendf(nil, "${1}%d", i))
+		text := machineLine.ReplaceAll([]byte(source), fmt.Appendf(nil, "machine: p%d", first+i))
+		text = typeName.ReplaceAll(text, fmt.Appendf(nil, "${1}%d", first+i))
 		machines = append(machines, parse(t, txtar.File{Name: "spec.yaml", Data: text}))
+		list += fmt.Sprintf("{P%[1]dMachine, NewP%[1]d},\n", first+i)
 	}
-	files, findings, err := gen.Generate(gen.Options{Dir: dir, Package: "main"}, machines...)
+	files, findings, err := gen.Generate(gen.Options{Dir: dir}, machines...)
 	if err != nil || len(files) == 0 {
 		t.Fatal(err, findings)
 	}
 	for _, file := range files {
 		scratch.Write(t, file.Path, file.Content)
 	}
+	scratch.Write(t, filepath.Join(dir, "specs.go"), fmt.Appendf(nil, "package %s\nvar Specs = [][2]any{\n%s}\n", filepath.Base(dir), list))
 }

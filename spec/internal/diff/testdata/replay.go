@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"reflect"
 	"slices"
 )
@@ -21,6 +20,13 @@ const depth = 4
 // quicker to compile than an instantiation for each.
 type side struct{ definition, constructor any }
 
+func sidesOf(lists ...[][2]any) (sides []side) {
+	for _, s := range slices.Concat(lists...) {
+		sides = append(sides, side{s[0], s[1]})
+	}
+	return sides
+}
+
 type record struct {
 	name string
 	args json.RawMessage
@@ -34,6 +40,12 @@ func try(older, newer side) {
 			failures[kind] = err.Error()
 		}
 	}
+	defer func() {
+		if r := recover(); r != nil {
+			failures["panic"] = fmt.Sprint(r)
+		}
+		fmt.Println(encode(reflect.ValueOf(failures)))
+	}()
 	first := encode(older.create())
 	older.explore(func(stored string, history []record) {
 		loaded, err := newer.load(stored)
@@ -51,9 +63,6 @@ func try(older, newer side) {
 			note("rolling", newer.loadsWhole(encode(loaded), stored))
 		}
 	})
-	if err := json.NewEncoder(os.Stdout).Encode(failures); err != nil {
-		panic(err)
-	}
 }
 
 // explore visits each machine that a few events lead to, once for each way there.
@@ -61,7 +70,11 @@ func (s side) explore(visit func(stored string, history []record)) {
 	records, events := s.events()
 	var from func(m reflect.Value, history []record)
 	from = func(m reflect.Value, history []record) {
-		if visit(encode(m), history); len(history) == depth {
+		stored, err := json.Marshal(m.Interface())
+		if err != nil {
+			return // A store refuses a move whose result it cannot save.
+		}
+		if visit(string(stored), history); len(history) == depth {
 			return
 		}
 		for i, event := range events {
