@@ -92,7 +92,7 @@ func (s side) replay(first string, history []record, want reflect.Value) error {
 		return err
 	}
 	for _, r := range history {
-		event := s.call("ParseEvent", reflect.ValueOf(r.name), reflect.ValueOf(r.args))
+		event := s.call("LoadEvent", reflect.ValueOf(r.name), reflect.ValueOf(r.args))
 		if !event[1].IsNil() {
 			return event[1].Interface().(error)
 		}
