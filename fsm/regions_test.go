@@ -171,7 +171,7 @@ func TestLoadingRefusesWhatNoMoveCouldMake(t *testing.T) {
 	const regions = `"payment":"paid","shipping":"packing"`
 	for data, message := range map[string]string{
 		`"open","data":{"payment":"paid"}`: "the state of region shipping is missing",
-		`"open"`:                           "is missing",
+		`"open"`:                           "the state of region payment is missing",
 		`"open","data":{"payment":null,"shipping":"packing"}`:                                             "the state of region payment is missing",
 		`"open","data":{"payment":"packing","shipping":"packing"}`:                                        "region payment cannot be in state packing",
 		`"open","data":{"payment":"payment","shipping":"packing"}`:                                        "region payment cannot be in state payment",
@@ -227,6 +227,16 @@ func TestEachMaintainedFieldFitsOneColumn(t *testing.T) {
 		want(t, "JSON", asJSON(must(tm.RestoreOrder(order.State(), order.Version(), data))), asJSON(order))
 	}
 	want(t, "an empty queue", must(newOrder().Data().Deferred.Value()), nil)
+}
+
+// A loop over rows scans each into the same variables.
+func TestAnEmptyColumnKeepsNothingOfTheRowBefore(t *testing.T) {
+	for _, empty := range []any{nil, "", "null", []byte(" null\n")} {
+		data := newOrder(pay, deliver, tm.OrderEventHold{}).Data()
+		wantErr(t, errors.Join(data.Resume.Scan(empty), data.Deferred.Scan(empty)), nil)
+		want(t, "the record", data.Resume.State, 0)
+		want(t, "held events", len(data.Deferred), 0)
+	}
 }
 
 func TestAcceptedMovesOfAChartDoNotAllocate(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"database/sql/driver"
 	"encoding/json"
 	"reflect"
+
+	"github.com/fsmkit/fsmkit/fsm/internal/codec"
 )
 
 // ColumnValue returns a history's record or the held events for a database column:
@@ -17,13 +19,14 @@ func ColumnValue(v json.Marshaler) (driver.Value, error) {
 	return string(text), err
 }
 
-// ScanColumn sets v to what ColumnValue returned, or leaves it alone. Empty text is as NULL.
+// ScanColumn sets v to what ColumnValue returned, or on an error leaves it alone. Empty text
+// and JSON's null are as NULL.
 func ScanColumn(v json.Unmarshaler, src any) error {
 	var column sql.NullString
 	if err := column.Scan(src); err != nil {
 		return err
 	}
-	if column.String == "" {
+	if column.String == "" || codec.IsNull([]byte(column.String)) {
 		reflect.ValueOf(v).Elem().SetZero()
 		return nil
 	}

@@ -1,6 +1,7 @@
 package fsmimpl
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -61,7 +62,7 @@ func (t *Table[S, E]) activeFields(l *layout[S], state S, data reflect.Value) (m
 		active = t.AppendActive(nil, l.outer, state, func(region S) S {
 			value := S(data.Field(l.members[t.States[region].Name]).Uint())
 			if !t.canHold(region, value) {
-				err, value = t.badRegion(region, value), region
+				err, value = cmp.Or(err, t.badRegion(region, value)), region
 			}
 			return value
 		})
