@@ -201,10 +201,10 @@ func (d *Definition[M, S, E]) followSplits(m M, deadlines []Deadline[S]) []Deadl
 		return deadlines
 	}
 	for i, deadline := range deadlines {
-		for _, heir := range d.table.Coheirs(deadline.State) {
-			if m.In(heir) && !m.In(deadline.State) {
+		for _, other := range d.table.Coheirs(deadline.State) {
+			if m.In(other) && !m.In(deadline.State) {
 				deadlines = slices.Clone(deadlines)
-				deadlines[i].State = heir
+				deadlines[i].State = other
 				break
 			}
 		}

@@ -16,7 +16,7 @@ type node[S ~uint16] struct {
 	anchor, region S
 }
 
-func (t *Table[S, E]) plantTree() {
+func (t *Table[S, E]) buildTree() {
 	t.tree = make([]node[S], len(t.States))
 	for _, s := range t.AllStates() {
 		parent := t.States[s].Parent

@@ -33,7 +33,7 @@ type Transition[S ~uint16] struct {
 func (t *Table[S, E]) Resolve() { t.resolved.Do(t.resolve) }
 
 func (t *Table[S, E]) resolve() {
-	t.plantTree()
+	t.buildTree()
 	byEvent := map[string][]sourced[S]{}
 	for i := range t.Transitions {
 		row := &t.Transitions[i]

@@ -22,7 +22,7 @@ func (m *mover) chartMove(signature *jen.Statement, method *layout.Method) {
 			g.Return(m.explain(step(m.n.Receiver)))
 			return
 		}
-		if !m.stirs(method) {
+		if !m.canNeedMoreSteps(method) {
 			g.If(jen.Op("!").Id(m.n.Receiver).Dot(m.n.MayGoOn).Call()).Block(jen.Return(m.explain(step(m.n.Receiver))))
 		}
 		next := m.locals.Inner().Take("next")
@@ -92,8 +92,9 @@ func (e *emitter) explain(err jen.Code) jen.Code {
 	return jen.Id(e.n.Receiver).Dot(e.n.Explain).Call(err)
 }
 
-// stirs reports whether an event can make mayGoOn true.
-func (e *emitter) stirs(method *layout.Method) bool {
+// canNeedMoreSteps reports whether an event can make mayGoOn true: it may be held, or enter
+// a state that an automatic row is waiting for.
+func (e *emitter) canNeedMoreSteps(method *layout.Method) bool {
 	for attempt := range method.Attempts() {
 		for s := range attempt.Possible() {
 			if e.m.Auto != nil && (s.Final && !s.Finishes() || e.autoSources().has[s]) {

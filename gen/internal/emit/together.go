@@ -139,18 +139,21 @@ func (m *mover) picked(pick, refusal jen.Code) jen.Code {
 	return jen.Return(pick)
 }
 
-// A taking is what the rows that may be taken together have between them.
-type taking struct {
-	// into names the machine that they change, and moved the variable that says whether any
-	// has. That is empty if none is an ignore row.
-	into, moved string
-	invariants  []*model.Invariant
-	// leaves is whether one leaves a state, and setsInState whether one that does not sets a state's field.
+// A jointEffect sums up the rows that may be taken together, for the code that they share.
+type jointEffect struct {
+	// into names the machine that they change: the receiver, or a copy.
+	into string
+	// moved names the variable that says whether the version is to rise. It is empty
+	// unless some of the rows ignore the event and others do not.
+	moved      string
+	invariants []*model.Invariant
+	// leaves is whether any row leaves a state, setsInState whether one without a target
+	// sets a state's field, and changes whether any neither ignores nor holds the event.
 	leaves, setsInState, changes bool
 }
 
-func (m *mover) survey(picks []*regionPick) taking {
-	t := taking{into: m.n.Receiver}
+func (m *mover) jointEffectOf(picks []*regionPick) jointEffect {
+	t := jointEffect{into: m.n.Receiver}
 	var ignores, copies bool
 	checked := map[*model.Invariant]bool{}
 	for _, p := range picks {
@@ -179,7 +182,7 @@ func (m *mover) survey(picks []*regionPick) taking {
 // takeTogether carries out the rows picked. If a new value could read a changed field or
 // panic, or an invariant fail, it does so on a copy.
 func (m *mover) takeTogether(g *jen.Group, picks []*regionPick) {
-	t := m.survey(picks)
+	t := m.jointEffectOf(picks)
 	if t.into != m.n.Receiver {
 		g.Id(t.into).Op(":=").Add(m.machineValue())
 	}
@@ -221,7 +224,7 @@ func (m *mover) machineValue() jen.Code {
 }
 
 // takePicked carries out whichever of some outcomes has been picked.
-func (m *mover) takePicked(g *jen.Group, t taking, p *regionPick, outcomes []layout.Attempt) {
+func (m *mover) takePicked(g *jen.Group, t jointEffect, p *regionPick, outcomes []layout.Attempt) {
 	take := func(outcome layout.Attempt) func(*jen.Group) {
 		return func(g *jen.Group) {
 			if m.change(g, t.into, outcome, m.newValues(outcome.Route)); t.moved != "" && !outcome.Row.Ignore {

@@ -70,8 +70,8 @@ func eventsNeverTaken(p *pass) {
 	}
 	for _, event := range p.m.Events {
 		var canTake []bool
-		// hopeful says of each row that holds the event whether it is anywhere taken later.
-		hopeful := map[*model.Row]bool{}
+		// takenLater says of each row that holds the event whether some state can take it afterwards.
+		takenLater := map[*model.Row]bool{}
 		for _, cell := range event.Cells {
 			for _, route := range cell.Routes {
 				if !defers(route) {
@@ -86,11 +86,11 @@ func eventsNeverTaken(p *pass) {
 						return !n.restless && slices.ContainsFunc(n.leaves, func(leaf *model.State) bool { return mayTake(leaf, event) })
 					})
 				}
-				hopeful[route.Row] = hopeful[route.Row] || route.Source.Allows(source.AlwaysHeld) ||
+				takenLater[route.Row] = takenLater[route.Row] || route.Source.Allows(source.AlwaysHeld) ||
 					slices.ContainsFunc(g.withLeaf[cell.State], func(n *node) bool { return canTake[n.id] })
 			}
 		}
-		for row, taken := range hopeful {
+		for row, taken := range takenLater {
 			if !taken {
 				p.Warnf(row.Pos, source.AlwaysHeld, "this row holds %q for ever, since the machine then rests in no state that takes it; add a row that does, or write ignore: true to discard it", event.Text)
 			}

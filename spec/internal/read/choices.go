@@ -35,11 +35,11 @@ func (r *reader) formerStateNames(s *model.State, was *node) {
 			}
 			r.m.Splits[i].Choices = append(r.m.Splits[i].Choices, model.Choice{State: s, If: condition, Pos: former.Pos})
 		case slices.Contains(s.Was, former.Text):
-		case r.heirs[former.Text] != nil:
+		case r.byFormerName[former.Text] != nil:
 			r.Errorf(former.Pos, source.DuplicateName, "the state name %q is already used at %s; to split that state, give all but one a condition, as in was: [{name: %s, if: data.total > 0}]",
 				former.Text, r.states.taken[former.Text], former.Text)
 		case r.states.reserve(former):
-			s.Was, r.heirs[former.Text] = append(s.Was, former.Text), s
+			s.Was, r.byFormerName[former.Text] = append(s.Was, former.Text), s
 		}
 	}
 }
@@ -47,7 +47,7 @@ func (r *reader) formerStateNames(s *model.State, was *node) {
 // splits ends each with the state that takes its name without a condition.
 func (r *reader) splits() {
 	for _, split := range r.m.Splits {
-		at, last := split.Choices[0].Pos, r.heirs[split.Name]
+		at, last := split.Choices[0].Pos, r.byFormerName[split.Name]
 		switch {
 		case r.states.byName[split.Name] != nil:
 			r.Errorf(at, source.DuplicateName, "state %q is still in the spec, so every machine that enters it would be moved on loading; give it a new name, with was: [%s]", split.Name, split.Name)

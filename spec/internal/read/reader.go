@@ -41,8 +41,8 @@ type reader struct {
 	namesakes []*model.State
 	// backfills are those of states, and wait for the same.
 	backfills map[*model.State]*node
-	// heirs has the state that takes each former name without a condition.
-	heirs map[string]*model.State
+	// byFormerName has the state that takes each former name without a condition.
+	byFormerName map[string]*model.State
 	// retired has the first declaration of each data field that is retired everywhere.
 	retired  map[string]*model.Field
 	retiring []retiredField
@@ -50,17 +50,17 @@ type reader struct {
 
 func newReader(report *source.Report) *reader {
 	return &reader{
-		Report:      report,
-		m:           &model.Machine{},
-		states:      newNamespace[*model.State](report, "state"),
-		events:      newNamespace[*model.Event](report, "event"),
-		fields:      newNamespace[*model.Field](report, "field"),
-		timeouts:    map[*model.State]*node{},
-		lastOwner:   map[*model.Field]*model.State{},
-		historyKeys: map[*model.State]record{},
-		backfills:   map[*model.State]*node{},
-		heirs:       map[string]*model.State{},
-		retired:     map[string]*model.Field{},
+		Report:       report,
+		m:            &model.Machine{},
+		states:       newNamespace[*model.State](report, "state"),
+		events:       newNamespace[*model.Event](report, "event"),
+		fields:       newNamespace[*model.Field](report, "field"),
+		timeouts:     map[*model.State]*node{},
+		lastOwner:    map[*model.Field]*model.State{},
+		historyKeys:  map[*model.State]record{},
+		backfills:    map[*model.State]*node{},
+		byFormerName: map[string]*model.State{},
+		retired:      map[string]*model.Field{},
 	}
 }
 
