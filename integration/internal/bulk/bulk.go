@@ -7,21 +7,29 @@ import (
 	"testing"
 )
 
+// batch is how many rows a transaction adds. PostgreSQL keeps a version of the row of counts for
+// each until the commit, and passes over all of them for the next.
+const batch = 200
+
 // Clone adds to the table fsm_order n copies of the entry with an id, each with its latest record.
 func Clone(t testing.TB, db *sql.DB, id string, n int) {
 	t.Helper()
 	const copied = `namespace, state, version, created_at, updated_at, finished_at, due_at, expires_at, retention, evictable, deadlines, value,
 		spec, history_spec, spec_version, active, clocks`
-	original, copies := `id = '`+id+`'`, `(SELECT seq, version, value FROM fsm_order WHERE id LIKE '`+id+`.%') AS copies`
-	for _, statement := range []string{
-		fmt.Sprintf(`WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < %d)
-			INSERT INTO fsm_order (id, %s) SELECT id || '.' || n, %[2]s FROM fsm_order, numbers WHERE %s`, n, copied, original),
-		`INSERT INTO fsm_order_history (seq, version, at, args) SELECT seq, version, 0, value FROM ` + copies,
-		`INSERT INTO "fsm_order$index" SELECT copies.seq, term, state, namespace FROM ` + copies + `, "fsm_order$index" AS i
-			WHERE i.seq = (SELECT seq FROM fsm_order WHERE ` + original + `)`,
-	} {
+	execute := func(statement string) {
 		if _, err := db.Exec(statement); err != nil {
 			t.Fatal(statement, err)
 		}
 	}
+	var seq int
+	if err := db.QueryRow(`SELECT seq FROM fsm_order WHERE id = '` + id + `'`).Scan(&seq); err != nil {
+		t.Fatal(err)
+	}
+	for done := 0; done < n; done += batch {
+		execute(fmt.Sprintf(`WITH RECURSIVE numbers(n) AS (SELECT %d UNION ALL SELECT n + 1 FROM numbers WHERE n < %d)
+			INSERT INTO fsm_order (id, %s) SELECT id || '.' || n, %[3]s FROM fsm_order, numbers WHERE seq = %d`, done+1, min(done+batch, n), copied, seq))
+	}
+	copies := `(SELECT seq, version, value FROM fsm_order WHERE id LIKE '` + id + `.%') AS copies`
+	execute(`INSERT INTO fsm_order_history (seq, version, at, args) SELECT seq, version, 0, value FROM ` + copies)
+	execute(fmt.Sprintf(`INSERT INTO "fsm_order$index" SELECT copies.seq, term, state, namespace FROM %s, "fsm_order$index" AS i WHERE i.seq = %d`, copies, seq))
 }
