@@ -138,6 +138,9 @@ func (b *budget) note(e entry) {
 		b.drop(c)
 	case finished && !c.noEvict && c.place == nil:
 		c.place = b.evictable.PushBack(c)
+	case !finished && c.place != nil: // an override has revived it
+		b.evictable.Remove(c.place)
+		c.place = nil
 	}
 	if b.evictable.Len() > b.capacity { // so the store has evicted the first
 		b.drop(b.evictable.Front().Value.(*charge))
@@ -171,7 +174,10 @@ func (b *budget) reserve(ctx context.Context, bytes int) error {
 			return fmt.Errorf("%w: %w for %d more; Options.MaxBytes is %d", store.ErrFull, errOverBudget, bytes, b.limit)
 		}
 		for _, key := range victims {
-			if err := b.Delete(ctx, key); err != nil && !errors.Is(err, store.ErrNotFound) {
+			switch err := b.Delete(ctx, key); {
+			case errors.Is(err, store.ErrNotFinal) || errors.Is(err, store.ErrCorrupt):
+				stale = append(stale, key)
+			case err != nil && !errors.Is(err, store.ErrNotFound):
 				return err
 			}
 		}

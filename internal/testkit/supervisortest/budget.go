@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/generated"
 	"github.com/fsmkit/fsmkit/supervisor"
 )
@@ -13,6 +14,7 @@ var budgetTests = []test{
 	{"a result that finds no room faults its task, and evicts nothing", budgetFaults},
 	{"payloads, questions and answers count while a task holds them", budgetOfLiveTasks},
 	{"the budget learns of tasks that ended without it", budgetRecounts},
+	{"a finished task that an override has revived does not make way", budgetSparesRevived},
 }
 
 func budgetEvicts(w *world) {
@@ -70,4 +72,17 @@ func budgetRecounts(w *world) {
 	w.submit(request{Action: "job", Payload: raw(sized(200)), TTL: time.Minute})
 	w.pass(time.Minute)
 	w.submit(request{Action: "job", Payload: raw(sized(200))})
+}
+
+func budgetSparesRevived(w *world) {
+	w.start(options{MaxBytes: 250})
+	submitted := w.submit(request{Action: "job", Payload: raw(sized(50))})
+	runnable := w.stored(submitted)
+	w.must(w.sup.Execute(w.ctx, submitted.ID, returning(sized(100))))
+	second := w.execute(job, returning(sized(100)))
+	w.ok(errOf(w.store.Override(w.ctx, store.Key{Namespace: submitted.Namespace, ID: submitted.ID}, runnable, store.FireOptions{Actor: "ops", Reason: "run it again"})))
+
+	w.completed(w.execute(job, returning(sized(200))), sized(200))
+	w.is(errOf(w.sup.Get(w.ctx, second.ID)), supervisor.ErrNotFound)
+	w.get(submitted.ID)
 }
