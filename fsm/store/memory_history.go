@@ -105,7 +105,7 @@ func (s *Memory[M, S, E]) Verify(ctx context.Context, key Key) error {
 	if err != nil {
 		return err
 	}
-	if err := s.engine.Verify(past, stored, true); err != nil {
+	if err := s.engine.Verify(past, engine.Entry[M, S]{Machine: stored}, true); err != nil {
 		return corrupt(key, err)
 	}
 	return nil

@@ -75,8 +75,12 @@ func (s *Store[M, S, E]) readClocks(l *loaded[M, S]) error {
 			return err
 		}
 		for _, clock := range clocks {
-			timeout := s.timeoutOf(l.Machine, clock)
-			switch _, _, over := s.ownerOf(l.Machine, clock); {
+			owner, found, over := s.ownerOf(l.Machine, clock)
+			if found && slices.Contains(s.names.split, clock.State) {
+				// Under the name from before the split, it would pass for a clock of the other parts too.
+				clock.State = s.names.of[owner][0]
+			}
+			switch timeout := s.timeoutOf(l.Machine, clock); {
 			case over || timeout != nil && isRunning(l.Deadlines, timeout):
 			case timeout != nil && !clock.Spent:
 				l.Deadlines = append(l.Deadlines, fsm.Deadline[S]{State: timeout.State, Name: timeout.Name, At: clock.At.Time()})

@@ -16,7 +16,7 @@ func (s *Store[M, S, E]) History(ctx context.Context, key store.Key) (h store.Hi
 		return h, err
 	}
 	var records []store.Record[E]
-	h.Initial, h.Created, err = s.engine.History(past, stored.Version(), func(r engine.Record[E]) { records = append(records, store.Record[E](r)) })
+	h.Initial, h.Created, err = s.engine.History(past, stored.Machine.Version(), func(r engine.Record[E]) { records = append(records, store.Record[E](r)) })
 	if h.Records = records; err != nil {
 		return store.History[M, E]{}, corruptHistory(key, err)
 	}
@@ -69,19 +69,19 @@ func corruptHistory(key store.Key, err error) error {
 	return &store.CorruptError{Key: key, Reason: "its history: " + err.Error()}
 }
 
-// wholePast returns an entry's history and the value that it led to. It needs no
+// wholePast returns an entry's history and the entry that it led to. It needs no
 // transaction, because the history up to a version changes only by losing its start.
-func (s *Store[M, S, E]) wholePast(ctx context.Context, key store.Key) (past []engine.Row, stored M, err error) {
+func (s *Store[M, S, E]) wholePast(ctx context.Context, key store.Key) (past []engine.Row, stored engine.Entry[M, S], err error) {
 	l, err := s.load(ctx, key)
 	for err == nil {
 		past, err = s.readPast(ctx, readHistory, l.seq, l.version)
 		if err != nil || len(past) > 0 && past[0].Name == "" {
-			return past, l.Machine, err
+			return past, l.Entry, err
 		}
 		// The entry may have gone meanwhile, or moved on so far that all this was trimmed.
 		version := l.version
 		if l, err = s.reload(ctx, l); err == nil && l.version == version {
-			return past, l.Machine, nil
+			return past, l.Entry, nil
 		}
 	}
 	return past, stored, err

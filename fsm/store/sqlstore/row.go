@@ -72,6 +72,10 @@ type otherColumns struct {
 	active, clocks    string
 }
 
+// restated is the historySpec of an entry whose value Upgrade has changed since its latest
+// record. No spec has a negative number.
+const restated = -1
+
 func (r *row) scan(scan scanner) error {
 	var spec, historySpec, specVersion, maxHistory sql.NullInt64
 	var active, clocks sql.NullString
@@ -128,7 +132,8 @@ type loaded[M fsm.Machine[S], S fsm.State] struct {
 // undecoded returns r with a zero machine.
 func (s *Store[M, S, E]) undecoded(r *row) *loaded[M, S] {
 	return &loaded[M, S]{row: *r, Entry: engine.Entry[M, S]{
-		Updated: engine.Micros(r.updated), MaxHistory: uint32(r.maxHistory), OtherSpec: r.historySpec != s.engine.Spec,
+		Updated: engine.Micros(r.updated), MaxHistory: uint32(r.maxHistory),
+		OtherSpec: r.historySpec != s.engine.Spec, Restated: r.historySpec == restated,
 	}}
 }
 

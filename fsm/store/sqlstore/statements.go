@@ -44,6 +44,7 @@ const (
 	readHistory
 	readRecords
 	readNewestRecords
+	findUnnotedRecord
 	findUnnotedEvent
 
 	readCounts
@@ -121,6 +122,7 @@ var sharedStatements = map[statement]string{
 	readHistory:       `SELECT ` + recordColumns + ` FROM {_history} WHERE seq = $1 AND version <= $2 ORDER BY version`,
 	readRecords:       `SELECT ` + recordColumns + ` FROM {_history} WHERE seq = $1 AND version BETWEEN $2 AND $3 ORDER BY version LIMIT $4`,
 	readNewestRecords: `SELECT ` + recordColumns + ` FROM {_history} WHERE seq = $1 AND version BETWEEN $2 AND $3 ORDER BY version DESC LIMIT $4`,
+	findUnnotedRecord: `SELECT version FROM {_history} WHERE seq = $1 AND note IS NULL LIMIT 1`,
 	findUnnotedEvent: `SELECT version FROM {_history}
 		WHERE seq = $1 AND note IS NULL AND event IN (SELECT value FROM <list>$2</list> AS names<values>) LIMIT 1`,
 

@@ -153,6 +153,7 @@ func (s *Store[M, S, E]) upgradeRow(ctx context.Context, from reader, c *session
 	}
 	if ed.setValue(value); value != r.value {
 		ed.storedMachine = *new(M) // its index rows may have former names
+		ed.historySpec = restated
 	}
 	if err := s.upgradeClocks(ctx, from, l, afresh); err != nil {
 		return false, nil, err
@@ -211,10 +212,11 @@ func (s *Store[M, S, E]) firedByFirstRelease(ctx context.Context, from reader, l
 	if timeout.Name != "" || err != nil || move.After.IsFinal() || slices.Contains(move.Exited, timeout.State) {
 		return false, nil
 	}
-	if move.Ignored { // which leaves no record, and makes no difference
-		return true, nil
-	}
 	version := int64(-1)
-	err = from.query(ctx, findUnnotedEvent, into(&version), l.seq, jsonText(eventNames(s.engine.Table(), timeout.Event.EventName())))
+	if move.Ignored { // that leaves no record, so it is enough that the first release had the entry
+		err = from.query(ctx, findUnnotedRecord, into(&version), l.seq)
+	} else {
+		err = from.query(ctx, findUnnotedEvent, into(&version), l.seq, jsonText(eventNames(s.engine.Table(), timeout.Event.EventName())))
+	}
 	return version >= 0, err
 }

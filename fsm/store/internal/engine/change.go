@@ -18,6 +18,9 @@ type Entry[M fsm.Machine[S], S fsm.State] struct {
 	MaxHistory uint32
 	// OtherSpec means that its latest record was not written under this spec.
 	OtherSpec bool
+	// Restated means that its value has been rewritten since that record, without a move.
+	// OtherSpec is then set too.
+	Restated bool
 }
 
 // A Cause is what brings a change about.
@@ -57,7 +60,7 @@ type Change[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
 // Apply brings e up to date with c.
 func (c *Change[M, S, E]) Apply(e *Entry[M, S]) {
 	if e.Deadlines = c.Deadlines; !c.Move.Ignored {
-		e.Machine, e.Updated, e.OtherSpec = c.Move.After, c.At, false
+		e.Machine, e.Updated, e.OtherSpec, e.Restated = c.Move.After, c.At, false, false
 	}
 }
 

@@ -33,6 +33,8 @@ type note struct {
 	Reason   string   `json:"reason,omitzero"`
 	Timeout  bool     `json:"timeout,omitzero"`
 	Override bool     `json:"override,omitzero"`
+	// Restated means that the move began from another value than the row before led to.
+	Restated bool `json:"restated,omitzero"`
 }
 
 // record sets the row of the history that c adds.
@@ -43,6 +45,7 @@ func (g *Engine[M, S, E]) record(c *Change[M, S, E], from *Entry[M, S], r *Reque
 	text, _ := json.Marshal(&note{ // it holds only strings and numbers
 		Spec: g.Spec, Exited: Names(c.Move.Exited), Entered: Names(c.Move.Entered),
 		ID: r.ID, Actor: r.Actor, Reason: r.Reason, Timeout: c.Cause == TimedOut, Override: c.Cause == Overridden,
+		Restated: from.Restated,
 	})
 	version, limit := c.Move.After.Version(), uint64(from.MaxHistory)
 	c.Record = Row{Version: version, At: c.At, Input: r.Input, Note: string(text)}
@@ -183,14 +186,14 @@ func (g *Engine[M, S, E]) History(rows []Row, last uint64, add func(Record[E])) 
 }
 
 // Verify says why a whole history does not replay to stored, if it does not. It
-// replays only the latest stretch that was written under this spec. Like a store, it
-// takes the value through JSON after every move.
+// replays only the latest stretch that was written under this spec, and since the value was
+// last restated. Like a store, it takes the value through JSON after every move.
 //
 // The first release did not note the spec. If the store has known no other, as onlySpec
 // says, its rows are taken for this one's unless their first value shows otherwise.
-func (g *Engine[M, S, E]) Verify(rows []Row, stored M, onlySpec bool) (err error) {
+func (g *Engine[M, S, E]) Verify(rows []Row, stored Entry[M, S], onlySpec bool) (err error) {
 	defer Rescue(&err)
-	if rows, err = sinceStart(rows, stored.Version()); err != nil {
+	if rows, err = sinceStart(rows, stored.Machine.Version()); err != nil || stored.Restated {
 		return err
 	}
 	unnotedOurs := onlySpec && rows[0].Note == "" && g.encodesAlike(rows[0].Args)
@@ -206,6 +209,9 @@ func (g *Engine[M, S, E]) Verify(rows []Row, stored M, onlySpec bool) (err error
 		if r.start() != "" {
 			start = i
 		}
+		if n.Restated {
+			break
+		}
 	}
 	if start < 0 {
 		return nil
@@ -220,7 +226,7 @@ func (g *Engine[M, S, E]) Verify(rows []Row, stored M, onlySpec bool) (err error
 		}
 	}
 	got, err := g.Encode(m)
-	if want, _ := g.Encode(stored); err == nil && !bytes.Equal(got, want) {
+	if want, _ := g.Encode(stored.Machine); err == nil && !bytes.Equal(got, want) {
 		return fmt.Errorf("it replays to %.500s, but the stored value is %.500s", got, want)
 	}
 	return err
