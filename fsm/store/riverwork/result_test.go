@@ -77,6 +77,9 @@ func TestTwoAttemptsFireOneResult(t *testing.T) {
 				must(s.db.Exec(`UPDATE river_job SET state = 'available'`))
 				<-g.reached
 				close(g.opened)
+				if second != note { // Stop waits for only one attempt at each job
+					eventually(t, "the later result is refused", func() bool { return len(s.reported.all()) > 0 })
+				}
 				check(s.client.Stop(t.Context()))
 				s.wantJobs("completed")
 				s.wantHistory("checkout note")
