@@ -15,7 +15,7 @@ func TestEarlierForms(t *testing.T) {
 	harmless := []fsmtest.Generator{
 		fsmtest.Field("BillData.guests", rapid.Just(4)),
 		fsmtest.Field("BillData.table", rapid.SampledFrom([]*int{new(1), new(21)})),
-		fsmtest.Field("BillEventPay.slip", rapid.Just[int64](7)),
+		fsmtest.Field("BillEventPay.slip", rapid.Just[int32](7)),
 		fsmtest.Field("Tip.coins", rapid.Just([]int{5})),
 	}
 	for name, c := range map[string]struct {
@@ -36,7 +36,7 @@ func TestEarlierForms(t *testing.T) {
 			failure:   `"no expression panics" fails for the backfill of cents in type Tip: runtime error: index out of range`,
 		},
 		"an argument's backfill is impure": {
-			generator: fsmtest.Field("BillEventPay.slip", rapid.Just[int64](0)),
+			generator: fsmtest.Field("BillEventPay.slip", rapid.Just[int32](0)),
 			failure:   `"loading gives the same each time" fails for the backfill of number in event pay`,
 		},
 		"none loads": {

@@ -15,7 +15,7 @@ events:
   move:
   pay:
     allow: [impure-expression]
-    args: {tip: Tip, slip: {type: int64, retired: true}, number: {type: int64, backfill: numberFor(event.slip)}}
+    args: {tip: Tip, slip: {type: int32, retired: true}, number: {type: int64, backfill: numberFor(int64(event.slip))}}
 transitions:
   - {from: inside, event: move, to: outside}
   - {from: outside, event: pay, to: inside}

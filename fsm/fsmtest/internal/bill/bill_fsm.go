@@ -273,7 +273,7 @@ var billTable = &fsmimpl.Table[BillState, BillEvent]{
 		{Number: billRowPayFromOutsideToInside, From: []BillState{BillStateOutside}, Events: []string{"pay"}, To: BillStateInside},
 	},
 	Changed:     billCode{},
-	Fingerprint: "2eb57cd0e2a13e56",
+	Fingerprint: "c88a2e5ca927b671",
 }
 
 // billRefusals returns the errors that have one cause, indexed by state. They
@@ -338,8 +338,8 @@ func (billCode) Changes() fsmimpl.Changes[BillState] {
 			"pay": {
 				Retired: []fsmimpl.Field{{Name: "slip"}},
 				Backfills: []fsmimpl.Backfill{
-					{Field: "number", Reads: []string{"slip"}, Value: func(slip int64) int64 {
-						return numberFor(slip)
+					{Field: "number", Reads: []string{"slip"}, Value: func(slip int32) int64 {
+						return numberFor(int64(slip))
 					}},
 				},
 			},

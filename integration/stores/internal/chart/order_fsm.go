@@ -435,7 +435,7 @@ type OrderData struct {
 	Deferred OrderDeferred `json:"deferred,omitzero"`
 }
 
-// OrderDeferred is the events that a [Order] holds, oldest first.
+// OrderDeferred is the held events of one [Order], oldest first.
 type OrderDeferred []OrderEvent
 
 // MarshalJSON encodes the events with their arguments.
@@ -540,15 +540,15 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	Name:   "order",
 	Fields: []fsmimpl.Field{{Name: "customer"}, {Name: "remind_at"}, {Name: "payment", Optional: true, OmitZero: true}, {Name: "shipping", Optional: true, OmitZero: true}, {Name: "deferred", Optional: true, OmitZero: true}},
 	States: []fsmimpl.State[OrderState]{
-		0:                   {Fields: []string{"customer", "remind_at", "deferred"}},
+		0:                   {Initial: OrderStateOpen, Fields: []string{"customer", "remind_at", "deferred"}},
 		OrderStateOpen:      {Name: "open", Parallel: true},
 		OrderStatePayment:   {Name: "payment", Parent: OrderStateOpen, Initial: OrderStateUnpaid, Fields: []string{"payment"}},
-		OrderStateUnpaid:    {Name: "unpaid", Parent: OrderStatePayment, Timeouts: []fsmimpl.Timeout{{Event: "lapse"}, {Event: "remind", At: true}}},
-		OrderStatePaid:      {Name: "paid", Parent: OrderStatePayment},
+		OrderStateUnpaid:    {Name: "unpaid", Parent: OrderStatePayment, Timeouts: []fsmimpl.Timeout{{Event: "lapse", When: "1d"}, {Event: "remind", When: "data.remind_at", At: true}}},
+		OrderStatePaid:      {Name: "paid", Parent: OrderStatePayment, EndsParent: true},
 		OrderStateShipping:  {Name: "shipping", Parent: OrderStateOpen, Initial: OrderStatePacking, Fields: []string{"shipping"}},
 		OrderStatePacking:   {Name: "packing", Parent: OrderStateShipping},
 		OrderStateShipped:   {Name: "shipped", Parent: OrderStateShipping},
-		OrderStateDelivered: {Name: "delivered", Parent: OrderStateShipping},
+		OrderStateDelivered: {Name: "delivered", Parent: OrderStateShipping, EndsParent: true},
 		OrderStateClosed:    {Name: "closed", Final: true},
 		OrderStateLapsed:    {Name: "lapsed", Final: true},
 	},
@@ -562,7 +562,7 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 	},
 	Transitions: []fsmimpl.Transition[OrderState]{
 		{Number: orderRowPayFromUnpaidToPaid, From: []OrderState{OrderStateUnpaid}, Events: []string{"pay"}, To: OrderStatePaid},
-		{Number: orderRowPostponeFromUnpaid, From: []OrderState{OrderStateUnpaid}, Events: []string{"postpone"}},
+		{Number: orderRowPostponeFromUnpaid, From: []OrderState{OrderStateUnpaid}, Events: []string{"postpone"}, Sets: []string{"remind_at"}},
 		{Number: orderRowRemindFromUnpaid, From: []OrderState{OrderStateUnpaid}, Events: []string{"remind"}},
 		{Number: orderRowLapseFromUnpaidToLapsed, From: []OrderState{OrderStateUnpaid}, Events: []string{"lapse"}, To: OrderStateLapsed},
 		{Number: orderRowShipFromPackingToShipped, From: []OrderState{OrderStatePacking}, Events: []string{"ship"}, To: OrderStateShipped},
@@ -602,8 +602,8 @@ func (orderCode) Fire(o *Order, e OrderEvent) error {
 	return o.Fire(e)
 }
 
-// Apply fires the event on a copy. If the state has several rows for it, it
-// also returns the one that was taken.
+// Apply fires the event on a copy. To learn the rows that are taken, the
+// runtime calls Step.
 func (orderCode) Apply(o Order, e OrderEvent) (Order, int, error) {
 	err := o.Fire(e)
 	return o, 0, err
