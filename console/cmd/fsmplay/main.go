@@ -29,10 +29,7 @@ import (
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := command().ExecuteContext(ctx)
-	stop()
-	if err != nil {
+	if err := command().Execute(); err != nil {
 		fmt.Fprintln(os.Stderr, "fsmplay:", err)
 		os.Exit(2)
 	}
@@ -62,6 +59,9 @@ func command() *cobra.Command {
 }
 
 func serve(ctx context.Context, out io.Writer, port uint16, spec string, options gen.Options) error {
+	// A terminal that is closed sends SIGHUP.
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
 	listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port))
 	if err != nil {
 		return err

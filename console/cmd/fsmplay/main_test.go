@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -40,6 +42,8 @@ func ok(t *testing.T, err error) {
 type session struct {
 	t       *testing.T
 	address string
+	// wait returns once the command has ended.
+	wait func() error
 }
 
 func start(t *testing.T, args ...string) session {
@@ -52,10 +56,11 @@ func start(t *testing.T, args ...string) session {
 		_ = out.CloseWithError(err)
 		ended <- err
 	}()
-	t.Cleanup(func() { ok(t, <-ended) })
+	wait := sync.OnceValue(func() error { return <-ended })
+	t.Cleanup(func() { ok(t, wait()) })
 	address, err := bufio.NewReader(printed).ReadString('\n')
 	ok(t, err)
-	return session{t, strings.TrimSpace(address)}
+	return session{t, strings.TrimSpace(address), wait}
 }
 
 func (s session) read(response *http.Response, err error) string {
@@ -152,6 +157,25 @@ func TestTheTaskMachine(t *testing.T) {
 	request.Host = "other.example"
 	if page := s.read(http.DefaultClient.Do(request)); strings.Contains(page, "in_send") {
 		t.Error("the page is served under another site's name")
+	}
+}
+
+// The signals go to the whole process, so this test is not parallel.
+func TestASignalLeavesNoFiles(t *testing.T) {
+	spec, temp := filepath.Join(scratch.Module(t), "door.yaml"), t.TempDir()
+	scratch.Write(t, spec, []byte("machine: ["))
+	t.Setenv("TMPDIR", temp)
+	self, err := os.FindProcess(os.Getpid())
+	ok(t, err)
+	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		s := start(t, spec)
+		if err := self.Signal(signal); err != nil {
+			t.Skip(err)
+		}
+		ok(t, s.wait())
+		if left, _ := filepath.Glob(filepath.Join(temp, "fsmplay*")); left != nil {
+			t.Errorf("%v leaves %v", signal, left)
+		}
 	}
 }
 
