@@ -43,9 +43,8 @@ func (a Access) readable() []string {
 }
 
 func (a Access) readOnly() bool {
-	all := a.Everywhere
-	for _, actions := range a.Namespaces {
-		all |= actions
-	}
-	return all&^Read == 0 || a.Actor == ""
+	// Any namespace that is not listed allows at most what the empty one does.
+	return !slices.ContainsFunc(append(a.readable(), ""), func(namespace string) bool {
+		return a.allows(Fire, namespace) || a.allows(Override, namespace) || a.allows(Purge, namespace)
+	})
 }

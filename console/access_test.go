@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/fsmkit/fsmkit/console"
+	"github.com/fsmkit/fsmkit/console/internal/markup"
 	"github.com/fsmkit/fsmkit/console/internal/order"
 	"github.com/fsmkit/fsmkit/fsm/store"
 )
@@ -72,9 +73,15 @@ func TestOnlyAnAllowedFormChangesAnything(t *testing.T) {
 }
 
 func TestAReadOnlyPageHasNoForms(t *testing.T) {
-	p := open(t, console.Options{}, newOrders(t)).get("entry"+firstQuery).want(http.StatusOK, "read-only", "the order is not paid")
-	if found := regexp.MustCompile(`<form|Override|Purge`).FindString(p.body); found != "" {
-		t.Errorf("the page has %s", found)
+	for _, options := range []console.Options{
+		{},
+		as(console.Access{Everywhere: everything}),
+		as(console.Access{Actor: "ann", Namespaces: map[string]console.Action{"eu": console.Read, "us": console.Fire}}),
+	} {
+		p := open(t, options, newOrders(t)).get("entry"+firstQuery).want(http.StatusOK, "read-only", "the order is not paid")
+		if found := regexp.MustCompile(`<form|Override|Purge`).FindString(p.body); found != "" {
+			t.Errorf("the page has %s", found)
+		}
 	}
 }
 
@@ -170,11 +177,19 @@ func TestAHiddenValueIsOnNoPage(t *testing.T) {
 	}
 }
 
-func TestHidingAnUnknownNamePanics(t *testing.T) {
-	defer func() {
-		if message := fmt.Sprint(recover()); !strings.Contains(message, `"doorcode"`) {
-			t.Errorf("the panic is %s", message)
-		}
-	}()
-	open(t, console.Options{Hide: []string{"door_code", "doorcode"}}, newOrders(t))
+func TestHidingANameThatHidesNothingPanics(t *testing.T) {
+	logins := store.NewMemory(markup.MarkupMachine, store.MemoryOptions{})
+	defer logins.Close()
+	machines := []console.Machine{console.Store(order.OrderMachine, newOrders(t)), console.Store(markup.MarkupMachine, logins)}
+	// Secrets is embedded, so JSON has its members and not its name.
+	for _, name := range []string{"doorcode", "DoorCode", "Secrets"} {
+		t.Run(name, func(t *testing.T) {
+			defer func() {
+				if message := fmt.Sprint(recover()); !strings.Contains(message, `"`+name+`"`) {
+					t.Errorf("the panic is %s", message)
+				}
+			}()
+			console.New(console.Options{Hide: []string{"door_code", "Password", name}}, machines...)
+		})
+	}
 }

@@ -69,6 +69,7 @@ func TestARefusalNamesItsCauseAndKeepsWhatWasTyped(t *testing.T) {
 		{".cents", "0", "an order costs something"},
 		{".cents", "1,000", "cents must be a number"},
 		{".cents", "", "cents needs a value"},
+		{".express", "no", "express must be true or false"},
 		{".pay_by", "31/01/2099", "pay_by must be a date"},
 		{".address", "{city", "address is not JSON"},
 		{"reason", "  ", "Give a reason"},
@@ -81,5 +82,12 @@ func TestARefusalNamesItsCauseAndKeepsWhatWasTyped(t *testing.T) {
 	s.post(firstEntry, s.fill(firstEntry, "event", "lapse", "reason", "why")).want(http.StatusUnprocessableEntity, "not an event for a person")
 	if version(t, orders) != 0 {
 		t.Error("the entry has moved")
+	}
+}
+
+func TestAnOverrideOfTheWrongShapeIsToldTheRightOne(t *testing.T) {
+	s, link := open(t, admin, newOrders(t)), "override"+firstQuery
+	for _, text := range []string{`[]`, `"closed"`, `{"state": 1}`, `{"state": "closed", "data": []}`} {
+		s.post(link, s.fill(link, "text", text, "reason", "why")).want(http.StatusUnprocessableEntity, `the form {"state": "…", "data": {…}}`)
 	}
 }

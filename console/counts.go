@@ -55,8 +55,14 @@ func (c *countCache[S]) get(ctx context.Context, at scope, count func(context.Co
 		c.scopes[at] = known
 	}
 	c.mu.Unlock()
-	if known.latest.wait() {
-		return known.latest
+	if !known.latest.wait() {
+		return known.earlier
 	}
-	return known.earlier
+	// A namespace that the store refuses may be of any length, so it is not kept.
+	if known.latest.refused() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.scopes, at)
+	}
+	return known.latest
 }

@@ -24,6 +24,9 @@ func (s *stored[M, S, E]) machinePage(v *visit) error {
 	counted := s.counts.get(v.r.Context(), at, func(ctx context.Context) (map[S]int, error) {
 		return s.store.Count(ctx, store.Query[S]{Namespace: at.namespace, AllNamespaces: at.all})
 	})
+	if counted != nil && counted.refused() {
+		return counted.err
+	}
 	page := pages.Machine{
 		Frame: v.frame, Name: v.machine, Scope: v.scopeForm(at), Diagram: s.diagram(),
 		All: v.linkIn("list", at), Stuck: v.linkIn("list", at, "stuck", "24h"),

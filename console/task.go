@@ -1,6 +1,7 @@
 package console
 
 import (
+	"errors"
 	"log/slog"
 	"time"
 
@@ -28,7 +29,7 @@ func start[T any](work func() (T, error)) *task[T] {
 			if value := recover(); value != nil {
 				t.err = &fsm.PanicError{Value: value}
 			}
-			if t.err != nil {
+			if t.err != nil && !t.refused() {
 				slog.Error("console: work in the background failed", "error", t.err)
 			}
 			t.ended = time.Now()
@@ -47,6 +48,9 @@ func (t *task[T]) wait() bool {
 	}
 	return t.isDone()
 }
+
+// refused reports whether a task that has ended failed because of what the user asked for.
+func (t *task[T]) refused() bool { return errors.Is(t.err, fsm.ErrInvalid) }
 
 func (t *task[T]) isDone() bool {
 	select {

@@ -5,7 +5,6 @@ import (
 	"encoding"
 	"encoding/json"
 	"reflect"
-	"strconv"
 	"strings"
 	"time"
 
@@ -95,7 +94,9 @@ func encode(f field, text string) (json.RawMessage, error) {
 	case text == "":
 		return nil, nil
 	case pointee(f.typ).Kind() == reflect.Bool && control != JSON && control != Text:
-		return json.RawMessage(strconv.FormatBool(text != "false")), nil
+		if text != "true" && text != "false" {
+			return nil, invalid("%s must be true or false", f.Name)
+		}
 	case control == Text || control == Select:
 		return json.Marshal(text)
 	case control == Date:

@@ -73,7 +73,11 @@ func hasMember(t reflect.Type, name string, seen map[reflect.Type]bool) bool {
 	case reflect.Struct:
 		for member := range t.Fields() {
 			key, _, _ := strings.Cut(member.Tag.Get("json"), ",")
-			if key == name || key == "" && member.Name == name || hasMember(member.Type, name, seen) {
+			// JSON has the members of an embedded struct, and not its name.
+			if key == "" && (!member.Anonymous || pointee(member.Type).Kind() != reflect.Struct) {
+				key = member.Name
+			}
+			if key != "" && key == name || hasMember(member.Type, name, seen) {
 				return true
 			}
 		}

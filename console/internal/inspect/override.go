@@ -2,14 +2,15 @@ package inspect
 
 import (
 	"encoding/json"
+	"errors"
 	"iter"
 	"strings"
 )
 
-// Unchanged stands, in the text of an override, for a field's stored value.
-const Unchanged = `"(unchanged)"`
+// unchanged stands, in the text of an override, for a field's stored value.
+const unchanged = `"(unchanged)"`
 
-// Editable returns m's JSON for an operator to change, with [Unchanged] for each field that
+// Editable returns m's JSON for an operator to change, with [unchanged] for each field that
 // is large or has anything hidden in it. For a zero machine it returns a blank form.
 func (in *Inspector[M, S, E]) Editable(m M) string {
 	saved, _ := save(m)
@@ -25,7 +26,7 @@ func (in *Inspector[M, S, E]) Editable(m M) string {
 		}
 		text := in.hidden.format(raw, "  ", longValue)
 		if in.hidden.has(f.Name) || len(text) > longValue || text != hiddenNames(nil).format(raw, "  ", longValue) {
-			text = Unchanged
+			text = unchanged
 		}
 		lines = append(lines, "\n    "+quoted(f.Name)+": "+strings.ReplaceAll(text, "\n", "\n    "))
 	}
@@ -37,8 +38,10 @@ func (in *Inspector[M, S, E]) Editable(m M) string {
 func (in *Inspector[M, S, E]) ParseOverride(text string, stored M) (m M, err error) {
 	// The text is edited in place, so that the machine's own decoder judges every key.
 	var edited savedMachine
-	if err := json.Unmarshal([]byte(text), &edited); err != nil {
-		return m, invalid("the value is not a machine's JSON: %v", err)
+	if err := json.Unmarshal([]byte(text), &edited); errors.As(err, new(*json.UnmarshalTypeError)) {
+		return m, invalid(`the value must have the form {"state": "…", "data": {…}}`)
+	} else if err != nil {
+		return m, invalid("the value is not JSON: %v", err)
 	}
 	saved, _ := save(stored)
 	var whole strings.Builder
@@ -48,7 +51,7 @@ func (in *Inspector[M, S, E]) ParseOverride(text string, stored M) (m M, err err
 		if !ok {
 			return m, invalid("the entry has no stored value of %q to keep", Shorten(name, shortValue))
 		}
-		whole.WriteString(text[copied:end-len(Unchanged)] + string(raw))
+		whole.WriteString(text[copied:end-len(unchanged)] + string(raw))
 		copied = end
 	}
 	if err := json.Unmarshal([]byte(whole.String()+text[copied:]), &m); err != nil {
@@ -61,7 +64,7 @@ func (in *Inspector[M, S, E]) ParseOverride(text string, stored M) (m M, err err
 }
 
 // unchangedFields yields, in order, each field of a machine's valid JSON whose value is
-// [Unchanged], and the offset at which that ends.
+// [unchanged], and the offset at which that ends.
 func unchangedFields(text string) iter.Seq2[string, int] {
 	return func(yield func(string, int) bool) {
 		in := json.NewDecoder(strings.NewReader(text))
@@ -72,7 +75,7 @@ func unchangedFields(text string) iter.Seq2[string, int] {
 				for in.More() {
 					var value json.RawMessage
 					name, _ := in.Token()
-					if _ = in.Decode(&value); string(value) == Unchanged && !yield(name.(string), int(in.InputOffset())) {
+					if _ = in.Decode(&value); string(value) == unchanged && !yield(name.(string), int(in.InputOffset())) {
 						return
 					}
 				}

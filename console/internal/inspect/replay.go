@@ -59,7 +59,7 @@ func Main[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, 
 	var outcome []byte
 	err := json.NewDecoder(os.Stdin).Decode(&script)
 	if err == nil {
-		outcome, err = json.Marshal(New(def, nil).Play(reflect.ValueOf(construct), script))
+		outcome, err = json.Marshal(New(def, nil).play(reflect.ValueOf(construct), script))
 	}
 	if err == nil {
 		err = os.WriteFile(file, outcome, 0o600)
@@ -69,8 +69,8 @@ func Main[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, 
 	}
 }
 
-// Play follows a script as far as it applies.
-func (in *Inspector[M, S, E]) Play(construct reflect.Value, script Script) Outcome {
+// play follows a script as far as it applies.
+func (in *Inspector[M, S, E]) play(construct reflect.Value, script Script) Outcome {
 	var outcome Outcome
 	for _, f := range in.startingFields() {
 		input := inputFor(f)

@@ -6,6 +6,7 @@ types:
 
 data:
   '<x-field a="&amp;">': {type: string, index: true, go: Text}
+  login: Login
 
 initial: </text><x-state>&lt;
 states:

@@ -37,6 +37,7 @@ func NewMarkup(data MarkupData) (Markup, error) {
 func RestoreMarkup(state MarkupState, version uint64, data MarkupData) (Markup, error) {
 	m := Markup{state: state, version: version}
 	m.data.Text = data.Text
+	m.data.Login = data.Login
 	switch m.state {
 	case MarkupStateFirst, MarkupStateXChild:
 	default:
@@ -225,7 +226,8 @@ func (s *MarkupState) Scan(src any) error {
 
 // MarkupData holds the fields of [Markup]. Those of inactive states are zero.
 type MarkupData struct {
-	Text string
+	Text  string
+	Login Login `json:"login"`
 }
 
 // MarkupByText matches the stored machines whose field <x-field a="&amp;"> has
@@ -311,9 +313,9 @@ const (
 // markupTable describes the spec to the runtime.
 var markupTable = &fsmimpl.Table[MarkupState, MarkupEvent]{
 	Name:   "<x-machine>",
-	Fields: []fsmimpl.Field{{Name: "<x-field a=\"&amp;\">"}},
+	Fields: []fsmimpl.Field{{Name: "<x-field a=\"&amp;\">"}, {Name: "login"}},
 	States: []fsmimpl.State[MarkupState]{
-		0:                  {Initial: MarkupStateFirst, Fields: []string{"<x-field a=\"&amp;\">"}},
+		0:                  {Initial: MarkupStateFirst, Fields: []string{"<x-field a=\"&amp;\">", "login"}},
 		MarkupStateFirst:   {Name: "</text><x-state>&lt;", Timeouts: []fsmimpl.Timeout{{Event: "\"><x-event>", When: "1h"}}},
 		MarkupStateXParent: {Name: "\"><x-parent>", Initial: MarkupStateXChild},
 		MarkupStateXChild:  {Name: "'><x-child>", Parent: MarkupStateXParent},
@@ -331,7 +333,7 @@ var markupTable = &fsmimpl.Table[MarkupState, MarkupEvent]{
 		}},
 	},
 	Indexes:     []fsmimpl.Index{{Name: "<x-field a=\"&amp;\">"}},
-	Fingerprint: "e6ea1fa957aff01f",
+	Fingerprint: "5b708765bd6badea",
 }
 
 // markupRefusals returns the errors that have one cause, indexed by state. They

@@ -9,9 +9,9 @@ import (
 	"github.com/fsmkit/fsmkit/console/internal/inspect"
 )
 
-// InputPrefix starts the name of each input for a field or an argument, so that none can
+// inputPrefix starts the name of each input for a field or an argument, so that none can
 // clash with a name of the page's own.
-const InputPrefix = "."
+const inputPrefix = "."
 
 // A Form is inputs and what has been typed into them.
 type Form struct {
@@ -33,7 +33,7 @@ type Field struct {
 func (f Form) Fields() []Field {
 	fields := make([]Field, len(f.Inputs))
 	for i, input := range f.Inputs {
-		fields[i] = Field{input, f.ID + "-" + slug(input.Name), InputPrefix + input.Name, f.Typed[input.Name], f.Filter}
+		fields[i] = Field{input, f.ID + "-" + slug(input.Name), inputPrefix + input.Name, f.Typed[input.Name], f.Filter}
 	}
 	return fields
 }
@@ -42,7 +42,7 @@ func (f Form) Fields() []Field {
 func TypedIn(values url.Values) inspect.Typed {
 	typed := inspect.Typed{}
 	for key := range values {
-		if name, ok := strings.CutPrefix(key, InputPrefix); ok {
+		if name, ok := strings.CutPrefix(key, inputPrefix); ok {
 			typed[name] = values.Get(key)
 		}
 	}

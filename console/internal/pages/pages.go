@@ -77,7 +77,7 @@ func Handler(next http.Handler) http.Handler {
 		case origins.Check(r) != nil:
 			Write(w, http.StatusForbidden, Problem{Heading: "Refused", Text: "The form was sent from another site, so nothing has changed."})
 		case r.ParseForm() != nil:
-			Write(w, http.StatusBadRequest, Problem{Heading: "The request could not be read", Text: "The address is malformed, or the form is larger than 1 MB. Nothing has changed."})
+			Write(w, http.StatusBadRequest, Problem{Heading: "The request could not be read", Text: "The address is malformed, or the form is larger than 1 MiB. Nothing has changed."})
 		case isAsset:
 			header.Set("Cache-Control", "max-age=31536000, immutable")
 			http.ServeFileFS(w, r, files, "assets/"+Name(r))
