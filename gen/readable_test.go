@@ -11,6 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/fsmkit/fsmkit/gen"
+	"github.com/fsmkit/fsmkit/internal/testkit/long"
 	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 	"github.com/fsmkit/fsmkit/spec"
 )
@@ -104,6 +105,7 @@ func repeat(n int, format string) string {
 
 // In each shape, n rows meet n states or n fields.
 func TestOutputGrowsWithTheSpec(t *testing.T) {
+	long.Only(t)
 	t.Parallel()
 	const head = "machine: wide\ndata: {n: int}\ninitial: s0\nstates:\n"
 	const anyRow = "  - {from: any, event: go, to: s#, guard: data.n == #}\n"

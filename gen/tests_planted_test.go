@@ -2,24 +2,23 @@ package gen_test
 
 import (
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/fsmkit/fsmkit/internal/testkit/long"
 	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 	"github.com/fsmkit/fsmkit/spec"
 )
 
 const (
 	plantedArchive = "testdata/tests.planted.txtar"
-	allSeeds       = 10
+	seeds          = 10
 	// noOptimising saves time, as compiling the machines is most of the work.
 	noOptimising = "-gcflags=-N -l"
 )
@@ -43,12 +42,9 @@ func testOf(file txtar.File) string {
 }
 
 func TestPlantedBugsAreFound(t *testing.T) {
+	long.Only(t)
 	t.Parallel()
-	dir, files, seeds := scratch.Module(t), filesIn(t, plantedArchive), allSeeds
-	if os.Getenv("FSMKIT_LONG") != "1" {
-		seeds = 1
-		files = slices.DeleteFunc(files, func(file txtar.File) bool { return isSpec(file) && noted(file, "needs") == "" })
-	}
+	dir, files := scratch.Module(t), filesIn(t, plantedArchive)
 	generateFiles(t, files, filepath.Join(dir, "planted"), isError)
 	var runs []map[string]outcome
 	for i := range seeds {
@@ -70,8 +66,8 @@ func TestPlantedBugsAreFound(t *testing.T) {
 			}
 		}
 		want := seeds
-		if ofAll, err := strconv.Atoi(noted(file, "seeds")); err == nil {
-			want = seeds * ofAll / allSeeds
+		if fewer, err := strconv.Atoi(noted(file, "seeds")); err == nil {
+			want = fewer
 		}
 		if found < want {
 			t.Errorf("%s: %d of %d seeds found the bug, want %d", file.Name, found, seeds, want)
@@ -81,9 +77,7 @@ func TestPlantedBugsAreFound(t *testing.T) {
 
 // This shows that each failure above comes from the planted bug, and no other.
 func TestPlantedSpecsPassOnceFixed(t *testing.T) {
-	if os.Getenv("FSMKIT_LONG") != "1" {
-		t.Skip("set FSMKIT_LONG=1 to run it")
-	}
+	long.Only(t)
 	t.Parallel()
 	dir, files := scratch.Module(t), filesIn(t, plantedArchive)
 	for i, file := range files {

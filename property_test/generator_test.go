@@ -25,7 +25,7 @@ func drawSpec(number int) *randomspec.Machine {
 
 func TestGeneratorAgreesWithInterpreter(t *testing.T) {
 	var tallies []randomspec.Tally
-	for numbers := range slices.Chunk(randomspec.Numbers(batchSize), batchSize) {
+	for numbers := range slices.Chunk(randomspec.Numbers(8), batchSize) {
 		t.Run(fmt.Sprint("from", numbers[0]), func(t *testing.T) {
 			var machines []*randomspec.Machine
 			for _, number := range numbers {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/fsmkit/fsmkit/gen"
+	"github.com/fsmkit/fsmkit/internal/testkit/long"
 	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 	"github.com/fsmkit/fsmkit/spec"
 )
@@ -74,9 +75,7 @@ func walk(tb testing.TB, program string, states int) (perMove float64) {
 }
 
 func TestLargeMachineCompilesAndRuns(t *testing.T) {
-	if testing.Short() {
-		t.Skip("compiles 10,000 rows")
-	}
+	long.Only(t)
 	program, _ := buildWalk(t, 1000)
 	walk(t, program, 1000)
 }
@@ -84,9 +83,7 @@ func TestLargeMachineCompilesAndRuns(t *testing.T) {
 // Unlike time, the bytes allocated do not depend on the computer or its load,
 // and work that grows faster than the spec nearly always shows in them.
 func TestGeneratorAllocatesInProportion(t *testing.T) {
-	if testing.Short() {
-		t.Skip("generates 10,000 rows")
-	}
+	long.Only(t)
 	dir := newModule(t)
 	allocated := func(states int) float64 {
 		var before, after runtime.MemStats

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/fsmkit/fsmkit/gen"
+	"github.com/fsmkit/fsmkit/internal/testkit/long"
 	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 	"github.com/fsmkit/fsmkit/spec"
 )
@@ -16,6 +17,7 @@ import (
 // block edits the spec, a console block compares it with the one before, and a json block has
 // a stored value and what the edited spec loads it as.
 func TestChangingASpec(t *testing.T) {
+	long.Only(t)
 	t.Parallel()
 	dir := scratch.Module(t)
 	fsmgen := strings.TrimSpace(scratch.Go(t, dir, "tool", "-n", "fsmgen"))

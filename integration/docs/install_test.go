@@ -7,6 +7,8 @@ import (
 	"path"
 	"strings"
 	"testing"
+
+	"github.com/fsmkit/fsmkit/internal/testkit/long"
 )
 
 // optionalModules returns the directories of the nested modules that are for users.
@@ -41,7 +43,7 @@ func TestOptionalModulesAreOffered(t *testing.T) {
 
 // The README says that an import and go mod tidy add an optional module.
 func TestOptionalModulesInstall(t *testing.T) {
-	onlyIfLong(t)
+	long.Only(t)
 	t.Parallel()
 	for _, dir := range optionalModules(t) {
 		t.Run(dir, func(t *testing.T) {

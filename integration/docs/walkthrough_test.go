@@ -10,17 +10,12 @@ import (
 	"testing"
 
 	"github.com/fsmkit/fsmkit/integration/internal/tools"
+	"github.com/fsmkit/fsmkit/internal/testkit/long"
 	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 )
 
 // slow lists the walkthroughs that link River or a second copy of SQLite.
 var slow = []string{"docs/how-to/follow-a-move.md", "docs/how-to/own-table.md"}
-
-func onlyIfLong(t *testing.T) {
-	if os.Getenv("FSMKIT_LONG") != "1" {
-		t.Skip("set FSMKIT_LONG=1 to run it")
-	}
-}
 
 // TestWalkthroughs follows each page as a reader would, in an empty directory. The
 // how-to pages have one set-up, which is run once and copied for each.
@@ -35,7 +30,7 @@ func TestWalkthroughs(t *testing.T) {
 		}
 		t.Run(page, func(t *testing.T) {
 			if slices.Contains(slow, page) {
-				onlyIfLong(t)
+				long.Only(t)
 			}
 			t.Parallel()
 			dir := t.TempDir()

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fsmkit/fsmkit/internal/testkit/long"
 	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 )
 
@@ -23,6 +24,7 @@ var optional = []string{"console", "fsm/store/otelstore", "fsm/store/riverwork",
 
 // TestInstall uses go get, as if fsmkit were published.
 func TestInstall(t *testing.T) {
+	long.Only(t)
 	// A cache of its own keeps these made-up versions out of the real one, which
 	// serves the dependencies instead.
 	realCache := strings.TrimSpace(scratch.Go(t, ".", "env", "GOMODCACHE"))
@@ -66,7 +68,6 @@ func get(t *testing.T, version string) {
 	}
 
 	t.Run("optional modules", func(t *testing.T) {
-		onlyIfLong(t)
 		for _, module := range optional {
 			scratch.Go(t, dir, "get", fsmkit+"/"+module+"@"+version)
 		}
@@ -115,10 +116,4 @@ func importOptional(t *testing.T, dir string) {
 	}
 	scratch.Write(t, filepath.Join(dir, "optional.go"), text)
 	scratch.Go(t, dir, "mod", "tidy")
-}
-
-func onlyIfLong(t *testing.T) {
-	if os.Getenv("FSMKIT_LONG") != "1" {
-		t.Skip("set FSMKIT_LONG=1 to run it")
-	}
 }

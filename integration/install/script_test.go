@@ -15,12 +15,13 @@ import (
 	"time"
 
 	"github.com/fsmkit/fsmkit/integration/internal/tools"
+	"github.com/fsmkit/fsmkit/internal/testkit/long"
 	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 )
 
 // TestScript installs every module as the README does, with scripts/install.
 func TestScript(t *testing.T) {
-	onlyIfLong(t)
+	long.Only(t)
 	tools.Need(t, "sh", "install a POSIX shell")
 	repository := newRepository(t)
 	// With one path for both copies, the second finds the first's packages in the build cache.

@@ -13,6 +13,7 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/store/sqlstore"
 	"github.com/fsmkit/fsmkit/integration/internal/postgres"
 	"github.com/fsmkit/fsmkit/integration/stores/internal/indexed"
+	"github.com/fsmkit/fsmkit/internal/testkit/long"
 	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 )
 
@@ -46,9 +47,7 @@ func buildRelease(t *testing.T) string {
 }
 
 func TestSQLiteBesideTheFirstRelease(t *testing.T) {
-	if os.Getenv("FSMKIT_LONG") != "1" {
-		t.Skip("set FSMKIT_LONG=1 to run it")
-	}
+	long.Only(t)
 	d := newSQLite(t)
 	d.Driver = "sqlite"
 	testBesideTheFirstRelease(t, d)

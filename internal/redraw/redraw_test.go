@@ -12,6 +12,7 @@ import (
 
 	"github.com/fsmkit/fsmkit/gen"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/testkit/long"
 	"github.com/fsmkit/fsmkit/internal/testkit/randomspec"
 	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 	"github.com/fsmkit/fsmkit/spec"
@@ -49,7 +50,11 @@ func TestGeneratedCodeGivesThePictureOfItsSpec(t *testing.T) {
 		m, _ := spec.Parse("spec.yaml", text)
 		machines = append(machines, m)
 	}
-	for _, number := range []int{1, 2, 3, 4, 6, 8, 10, 11} {
+	numbers := []int{1, 2}
+	if long.Wanted() {
+		numbers = append(numbers, 3, 4, 6, 8, 10, 11)
+	}
+	for _, number := range numbers {
 		machines = append(machines, randomspec.Draw(number, randomspec.Statechart).Parse(t))
 	}
 	for i, got := range redrawn(t, machines) {

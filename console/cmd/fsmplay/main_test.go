@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fsmkit/fsmkit/internal/testkit/long"
 	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 )
 
@@ -127,9 +128,7 @@ func TestGuardsAreThePackagesOwnGo(t *testing.T) {
 }
 
 func TestTheCopiedTestPasses(t *testing.T) {
-	if os.Getenv("FSMKIT_LONG") != "1" {
-		t.Skip("set FSMKIT_LONG=1 to run it")
-	}
+	long.Only(t)
 	t.Parallel()
 	dir := scratch.Module(t)
 	scratch.Write(t, filepath.Join(dir, "door.yaml"), []byte(doorSpec))

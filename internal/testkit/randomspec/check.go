@@ -3,10 +3,11 @@ package randomspec
 import (
 	"flag"
 	"fmt"
-	"os"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/fsmkit/fsmkit/internal/testkit/long"
 )
 
 var (
@@ -20,7 +21,7 @@ func Numbers(usual int) (numbers []int) {
 	count := usual
 	if *specCount > 0 {
 		count = *specCount
-	} else if os.Getenv("FSMKIT_LONG") == "1" {
+	} else if long.Wanted() {
 		count *= 5
 	}
 	for i := range count {
