@@ -164,15 +164,44 @@ func TestSQLiteNoOperationScans(t *testing.T) {
 	testNoScans(t, d, pages, 500, 2)
 }
 
+// rowsRead is PostgreSQL's running total.
+func rowsRead(t *testing.T, db *sql.DB) int {
+	execute(t, db, `SELECT pg_stat_force_next_flush()`)
+	return column[int](t, db, `SELECT
+		(SELECT sum(seq_tup_read) FROM pg_stat_user_tables WHERE schemaname = current_schema()) +
+		(SELECT sum(idx_tup_read) FROM pg_stat_user_indexes WHERE schemaname = current_schema())`)[0]
+}
+
 func TestPostgresNoOperationScans(t *testing.T) {
-	rows := func(t *testing.T, db *sql.DB) int {
-		execute(t, db, `SELECT pg_stat_force_next_flush()`)
-		return column[int](t, db, `SELECT
-			(SELECT sum(seq_tup_read) FROM pg_stat_user_tables WHERE schemaname = current_schema()) +
-			(SELECT sum(idx_tup_read) FROM pg_stat_user_indexes WHERE schemaname = current_schema())`)[0]
-	}
 	// It may change to a generic plan on the sixth use.
-	testNoScans(t, newPostgres(t), rows, 500, 7)
+	testNoScans(t, newPostgres(t), rowsRead, 500, 7)
+}
+
+// A connection keeps its plans until the table is next analysed.
+func TestPostgresPlansFromASmallTableDoNotScan(t *testing.T) {
+	for _, analysed := range []bool{false, true} {
+		inBubble(t, newPostgres(t).with("plan_cache_mode", "force_generic_plan"), func(t *testing.T, d database) {
+			s, db := open(t, d, order.OrderMachine, sqlstore.Options{Paused: true})
+			db.SetMaxOpenConns(1)
+			execute(t, db, `ALTER TABLE fsm_order SET (autovacuum_enabled = false)`)
+			create(t, s, "a", order.OrderData{})
+			if clone(t, db, "a", 60); analysed {
+				execute(t, db, `ANALYZE fsm_order`)
+			}
+			use := func(id string) {
+				ok(t, errOf(s.Get(t.Context(), key(id))))
+				is(t, errOf(s.Get(t.Context(), key("Missing"))), store.ErrNotFound)
+			}
+			use("a")
+			create(t, s, "b", order.OrderData{})
+			clone(t, db, "b", 2000)
+			before := rowsRead(t, db)
+			use("b.2000")
+			if read := rowsRead(t, db) - before; read > 10 {
+				t.Errorf("analysed %v: %d rows were read", analysed, read)
+			}
+		})
+	}
 }
 
 // PostgreSQL compiles a query that it expects to cost more than jit_above_cost. That takes

@@ -35,6 +35,10 @@ var postgres = dialect{
 		// an older snapshot fails rather than trusts a stale count.
 		lockCapacity: `UPDATE {_schema} SET version = version WHERE true <bounded>`,
 
+		// Only the key's index gives this order. For a plain equality on a table that is still
+		// small, the planner may take another, and keep that plan while the table grows.
+		readEntry: `SELECT * FROM (SELECT ` + columns + ` FROM {} WHERE (namespace, id) >= ($1, $2) ORDER BY namespace, id LIMIT 1) AS nearest
+			WHERE namespace = $1 AND id = $2`,
 		readExpiredIn: `SELECT seq, namespace FROM {} WHERE namespace = $3 AND expires_at + 0 <= $1 LIMIT $2`,
 		readDueAside: `SELECT page.* FROM <list>$5</list> AS clocks<values>, LATERAL (
 				SELECT at, seq FROM {$due} WHERE clock = clocks.value::bigint AND at <= $1 AND (at, seq) > ($2, $3) ORDER BY at, seq LIMIT $4
