@@ -85,7 +85,7 @@ func simulate(t *testing.T, dir string) string {
 		must(t, err)
 		page, err := io.ReadAll(response.Body)
 		must(t, errors.Join(err, response.Body.Close()))
-		if !bytes.Contains(page, []byte(`id="building"`)) {
+		if !bytes.Contains(page, []byte("Compiling")) {
 			return string(page)
 		}
 	}
