@@ -65,16 +65,21 @@ func (a *attempt) run(ctx context.Context, do func(context.Context) error) error
 
 // call runs the user's handler, and reports whether it has failed for good.
 func (a *attempt) call(ctx context.Context, attempts int, handler func() error) (gaveUp bool, err error) {
-	err = rescued(handler, func(panicked error) error {
-		a.report(ctx, panicked)
-		return panicked
-	})
+	err = a.reportPanic(ctx, handler)
 	if err == nil || is[*river.JobSnoozeError](err) {
 		return false, err
 	}
 	// When the client stops or the job is cancelled, River decides what becomes of the attempt.
 	interrupted := errors.Is(ctx.Err(), context.Canceled)
 	return a.row.Attempt >= attempts && !interrupted || is[*river.JobCancelError](err), err
+}
+
+// reportPanic calls the user's f. A panic goes to the error handler, and is f's error.
+func (a *attempt) reportPanic(ctx context.Context, f func() error) error {
+	return rescued(f, func(panicked error) error {
+		a.report(ctx, panicked)
+		return panicked
+	})
 }
 
 func (a *attempt) report(ctx context.Context, err error) {

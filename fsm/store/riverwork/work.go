@@ -140,7 +140,10 @@ func (a *workAttempt[M, S, E]) isSpare() bool { return a.job.Attempt > a.job.Arg
 // fail fires the failure event. It returns cause for River's ErrorHandler, which does not
 // undo the job's completion.
 func (a *workAttempt[M, S, E]) fail(ctx context.Context, failed func(Visit[M], error) E, visit Visit[M], cause error) error {
-	event := failed(visit, cause)
+	var event E
+	if err := a.reportPanic(ctx, func() error { event = failed(visit, cause); return nil }); err != nil {
+		return err // to put the job off would give the handler its last attempt again
+	}
 	if fsm.Event(event) == nil {
 		return river.JobCancel(cause)
 	}

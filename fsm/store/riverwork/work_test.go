@@ -95,6 +95,29 @@ func TestTheFailureEventFollowsTheLastAttempt(t *testing.T) {
 	}
 }
 
+func TestAFailureFunctionThatPanicsEarnsTheHandlerNoAttempt(t *testing.T) {
+	onBoth(t, func(t *testing.T, d database) {
+		s, visits, causes := newShop(t, d), new(list[visit]), new(list[error])
+		s.Work(charging, func(_ context.Context, v visit) (event, error) {
+			visits.add(v)
+			return nil, errDown
+		}, func(v visit, err error) event {
+			if causes.add(err); len(causes.all()) == 1 {
+				panic("a bug")
+			}
+			return decline(v, err)
+		}, riverwork.Options{Attempts: 1})
+		s.attach()
+		s.create(inCart(), checkout)
+		s.work()
+		s.wantJobs("completed")
+		s.wantHistory("checkout decline")
+		equal(t, "attempts", len(visits.all()), 1)
+		_, panicked := errors.AsType[*fsm.PanicError](s.reported.only(t))
+		equal(t, "the panic was reported", panicked, true)
+	})
+}
+
 func TestWithoutAFailureEventTheJobIsCancelled(t *testing.T) {
 	onBoth(t, func(t *testing.T, d database) {
 		s := newShop(t, d)
