@@ -18,6 +18,7 @@ var changeCases = cases{
 	"a split and backfills, as the rows are":      func(t *testing.T, d database) { splitAndBackfill(t, d, false) },
 	"a split and backfills, after an upgrade":     func(t *testing.T, d database) { splitAndBackfill(t, d, true) },
 	"a backfill replaces an indexed zero":         backfillAnOmittedZero,
+	"an override comes again under a later spec":  repeatAnOverride,
 	"states that gain regions":                    gainRegions,
 	"a region that gains states needs an upgrade": gainStatesInARegion,
 }
@@ -89,6 +90,24 @@ func splitAndBackfill(t *testing.T, d database, upgrade bool) {
 	states(t, db, "abroad declared 4", "empty open 0", "home sent 3")
 	verifyAll(t, s)
 	auditTables(t, db)
+}
+
+func repeatAnOverride(t *testing.T, d database) {
+	storeUnsplit(t, d)
+	once := store.FireOptions{ID: "mend", Actor: "ops", Reason: "it moved"}
+	old, _ := open(t, d, unsplit.OrderMachine, sqlstore.Options{Paused: true})
+	m, err := unsplit.NewOrder(unsplit.OrderData{Country: "IT"})
+	ok(t, errors.Join(err, errOf(old.Override(t.Context(), key("empty"), m, once))))
+
+	s, _ := open(t, d, split.OrderMachine, sqlstore.Options{Paused: true})
+	mended, err := s.Get(t.Context(), key("empty"))
+	ok(t, err)
+	again, err := s.Override(t.Context(), key("empty"), mended.Machine, once)
+	ok(t, err)
+	same(t, "the entry", again, mended)
+	other, err := s.Get(t.Context(), key("home"))
+	ok(t, err)
+	is(t, errOf(s.Override(t.Context(), key("empty"), other.Machine, once)), fsm.ErrInvalid)
 }
 
 func backfillAnOmittedZero(t *testing.T, d database) {

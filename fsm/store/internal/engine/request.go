@@ -79,15 +79,25 @@ func (g *Engine[M, S, E]) OverrideRequest(r *Request[E], m M, options FireOption
 
 // Repeats returns nil if r is the request that used its ID earlier.
 func (g *Engine[M, S, E]) Repeats(r *Request[E], earlier Input) error {
-	if earlier == r.Input {
-		return nil
-	}
-	// The spec may have renamed the event or an argument since.
-	var today Request[E]
-	if e, err := g.LoadEvent(earlier.Name, earlier.Args); err == nil && g.Request(&today, e, FireOptions{}) == nil && today.Input == r.Input {
+	if earlier == r.Input || g.restated(earlier) == r.Input {
 		return nil
 	}
 	return request.Invalid("the ID %q has been used for another request (%s)", r.ID, cmp.Or(earlier.Name, "an override"))
+}
+
+// restated returns a stored input as today's spec would write it, or else as it is.
+func (g *Engine[M, S, E]) restated(stored Input) Input {
+	var today Request[E]
+	if stored.Name != "" {
+		if e, err := g.LoadEvent(stored.Name, stored.Args); err == nil && g.Request(&today, e, FireOptions{}) == nil {
+			return today.Input
+		}
+	} else if m, err := g.Decode([]byte(stored.Args)); err == nil {
+		if value, err := g.Admit(m); err == nil {
+			return Input{Args: value.JSON}
+		}
+	}
+	return stored
 }
 
 func (g *Engine[M, S, E]) checkVersion(m *M, r *Request[E]) error {
