@@ -24,6 +24,18 @@ func ExampleDiff() {
 	// state "open" is gone, so stored values that have it no longer load; keep it or, if "ajar" is its new name, add was: ["open"] here
 }
 
+func ExampleDiffWith() {
+	before, _ := spec.Parse("old.yaml", []byte(`{machine: door, initial: closed, states: [closed, open]}`))
+	after, _ := spec.Parse("new.yaml", []byte(`{machine: door, initial: closed, states: [closed]}`))
+	// No stored door is open, so losing that state is accepted.
+	changes, err := spec.DiffWith(before, after, spec.DiffOptions{Allow: []string{"state-removed"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(changes[0].Rule, changes[0].Breaking)
+	// Output: state-removed false
+}
+
 func TestDiffRefusesASpecWithErrors(t *testing.T) {
 	good, _ := spec.Parse("good.yaml", []byte(`{machine: door, initial: closed, states: [closed]}`))
 	bad, _ := spec.Parse("bad.yaml", []byte(`{machine: door}`))
