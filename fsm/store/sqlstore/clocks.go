@@ -68,12 +68,15 @@ func isRunning[S fsm.State, E fsm.Event](deadlines []fsm.Deadline[S], t *fsmimpl
 
 // readClocks sets l's deadlines and unfired clocks from its columns.
 func (s *Store[M, S, E]) readClocks(l *loaded[M, S]) error {
+	first, err := parseClocks(l.deadlines)
+	if err != nil {
+		return err
+	}
+	if l.aside, err = parseClocks(l.clocks); err != nil {
+		return err
+	}
 	// In this order, because the first release may have restarted one that is also aside.
-	for _, column := range []string{l.deadlines, l.clocks} {
-		clocks, err := parseClocks(column)
-		if err != nil {
-			return err
-		}
+	for _, clocks := range [][]storedClock{first, l.aside} {
 		for _, clock := range clocks {
 			owner, found, over := s.ownerOf(l.Machine, clock)
 			if found && slices.Contains(s.names.split, clock.State) {
@@ -156,7 +159,7 @@ func (s *Store[M, S, E]) setClockColumns(l *loaded[M, S], now engine.Micros) {
 			aside = append(aside, clock)
 		}
 	}
-	l.deadlines, l.due, l.clocks = jsonText(first), never, ""
+	l.deadlines, l.due, l.aside, l.clocks = jsonText(first), never, slices.Clone(aside), ""
 	if len(first) > 0 {
 		l.due = moment(max(first[0].At, now))
 	}
@@ -167,13 +170,12 @@ func (s *Store[M, S, E]) setClockColumns(l *loaded[M, S], now engine.Micros) {
 
 // writeAside brings the table of the deadlines that are set aside from one value of an
 // entry's clocks column to the next.
-func (c *session) writeAside(seq int64, from, to string, now engine.Micros) {
-	if from == to {
+func (c *session) writeAside(seq int64, from, to []storedClock, now engine.Micros) {
+	if slices.Equal(from, to) {
 		return
 	}
-	running := func(column string) map[int64]engine.Micros {
+	running := func(clocks []storedClock) map[int64]engine.Micros {
 		deadlines := map[int64]engine.Micros{}
-		clocks, _ := parseClocks(column) // only an override gets here with a column that is corrupt
 		for _, clock := range clocks {
 			if !clock.Spent {
 				deadlines[clock.number()] = clock.At

@@ -15,9 +15,10 @@ type edit[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
 	store   *Store[M, S, E]
 	session *session
 	*loaded[M, S]
-	// stored is the row as it was read, and storedMachine what that decodes to.
+	// stored is the row as it was read, and the next two are what that decodes to.
 	stored        row
 	storedMachine M
+	storedAside   []storedClock
 	// touched is whether the row may need writing.
 	touched bool
 	// trimTo, unless zero, is the latest version that the history may start from.
@@ -27,7 +28,7 @@ type edit[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
 }
 
 func (s *Store[M, S, E]) newEdit(c *session, l *loaded[M, S]) *edit[M, S, E] {
-	return &edit[M, S, E]{store: s, session: c, loaded: l, stored: l.row, storedMachine: l.Machine}
+	return &edit[M, S, E]{store: s, session: c, loaded: l, stored: l.row, storedMachine: l.Machine, storedAside: l.aside}
 }
 
 // fireDue fires the timeouts that are due. by is nil for the sweeper.
@@ -144,7 +145,7 @@ func (ed *edit[M, S, E]) changedGroups() (groups bulkStatement) {
 // saveBeside writes the rows that the entry is found by, and tells the sweeper when to wake.
 func (ed *edit[M, S, E]) saveBeside(now engine.Micros) {
 	s, c := ed.store, ed.session
-	c.writeAside(ed.seq, ed.stored.clocks, ed.clocks, now)
+	c.writeAside(ed.seq, ed.storedAside, ed.aside, now)
 	if at := min(engine.Next(ed.Deadlines), engine.Micros(ed.expires)); at != engine.Never {
 		c.followers = append(c.followers, onCommit(func() { s.alarm.noLaterThan(at) }))
 	}

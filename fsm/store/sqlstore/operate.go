@@ -161,6 +161,7 @@ func (s *Store[M, S, E]) openEdits(c *session, ops []*operation[M, S, E], rows m
 			}
 			if corrupt != nil {
 				l, op.corrupt = s.undecoded(r), corrupt
+				l.aside, _ = parseClocks(r.clocks) // this may be what is corrupt
 			}
 			found[i] = s.newEdit(c, l)
 			opened[r], edits = found[i], append(edits, found[i])

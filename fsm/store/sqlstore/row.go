@@ -127,6 +127,8 @@ type loaded[M fsm.Machine[S], S fsm.State] struct {
 	// unfired holds the clocks that this process does not fire: those that its spec
 	// lacks, and those that are spent.
 	unfired []storedClock
+	// aside is what the clocks column holds.
+	aside []storedClock
 }
 
 // undecoded returns r with a zero machine.
