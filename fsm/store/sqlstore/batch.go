@@ -31,10 +31,11 @@ type call struct {
 	// verdict is why the call was refused, in a transaction that may yet commit.
 	verdict error
 
-	// The rest is for batches. done is closed once err and retry have been set.
-	stage atomic.Int32
-	done  chan struct{}
-	err   error
+	// The rest is for batches. done is closed once err and retry have been set, and gone
+	// once the caller has stopped waiting.
+	stage      atomic.Int32
+	done, gone chan struct{}
+	err        error
 	// retry means that the batch has done nothing for the call, which must be made alone.
 	retry bool
 }
@@ -105,7 +106,8 @@ func (b *batcher[J]) do(j J) (retry bool, err error) {
 		err := b.db.transact(call.ctx, &session{kind: batch}, false, func(ctx context.Context, c *session) error { return b.work(ctx, c, []J{j}) })
 		return err == nil && call.retry || !b.db.embedded && errors.Is(err, store.ErrConflict), err
 	}
-	call.done = make(chan struct{})
+	call.done, call.gone = make(chan struct{}), make(chan struct{})
+	defer close(call.gone)
 	if b.queued = append(b.queued, j); len(b.queued) == 1 {
 		b.watchSlow()
 	}
@@ -198,7 +200,10 @@ func (b *batcher[J]) run() {
 			call.err, call.retry = err, retry || err == nil && (call.retry || call.stage.Load() == waiting)
 			close(call.done)
 		}
-		// The callers may be about to queue again, which makes the next batch fuller.
+		// The callers may queue again as soon as they wake, which makes the next batch fuller.
+		for _, j := range jobs {
+			<-j.base().gone
+		}
 		runtime.Gosched()
 	}()
 	c := &session{kind: batch}

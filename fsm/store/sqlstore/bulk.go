@@ -59,10 +59,10 @@ const latestCheckpoint = `(SELECT max(c.version) FROM {_history} AS c
 var bulkStatements = map[bulkStatement]string{
 	lockEntries:    `SELECT ` + columns + ` FROM {} WHERE namespace = :namespace AND id = :id <bounded> <lock>`,
 	tryLockEntries: `SELECT ` + columns + ` FROM {} WHERE namespace = :namespace AND id = :id <bounded> <shortwait> <trylock>`,
-	insertEntries: `INSERT INTO {} (version, value, updated_at, spec_version, state, deadlines, due_at,
-			finished_at, expires_at, spec, history_spec, active, clocks, namespace, id, retention, evictable, max_history, created_at)
-		<row>:version, :value, :updated_at, :spec_version, :state, :deadlines, :due_at,
-			:finished_at, :expires_at, :spec, :history_spec, :active, :clocks, :namespace, :id, :retention, :evictable, :max_history, :updated_at</row>
+	insertEntries: `INSERT INTO {} (version, value, updated_at, spec_version, state, deadlines, due_at, clocks,
+			finished_at, expires_at, spec, history_spec, active, namespace, id, retention, evictable, max_history, created_at)
+		<row>:version, :value, :updated_at, :spec_version, :state, :deadlines, :due_at, :clocks,
+			:finished_at, :expires_at, :spec, :history_spec, :active, :namespace, :id, :retention, :evictable, :max_history, :updated_at</row>
 		<bounded> <shortwait> ON CONFLICT (namespace, id) DO NOTHING RETURNING seq, namespace, id`,
 	readRequests: `SELECT seq, id, event, args FROM {$requests} WHERE seq = :seq AND id = :id`,
 	clearIndex:   `DELETE FROM {$index} AS t <using> WHERE t.seq = :seq`,
@@ -89,10 +89,10 @@ func (st bulkStatement) text() string {
 		text += `, state = :state`
 	}
 	if groups&dueGroup != 0 {
-		text += `, deadlines = :deadlines, due_at = :due_at`
+		text += `, deadlines = :deadlines, due_at = :due_at, clocks = :clocks`
 	}
 	if groups&otherGroup != 0 {
-		text += `, finished_at = :finished_at, expires_at = :expires_at, spec = :spec, history_spec = :history_spec, active = :active, clocks = :clocks`
+		text += `, finished_at = :finished_at, expires_at = :expires_at, spec = :spec, history_spec = :history_spec, active = :active`
 	}
 	return text + ` <from> WHERE t.seq = :seq`
 }

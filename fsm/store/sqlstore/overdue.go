@@ -16,6 +16,10 @@ import (
 // recentSpan is how far back each round looks for deadlines that were committed late.
 const recentSpan = engine.Micros(5 * time.Second / time.Microsecond)
 
+// dueAtOnce is how many entries are tried at once. They are cut into batches in the order
+// of the table, so that a batch rewrites few pages.
+const dueAtOnce = maxBatch * maxBatches
+
 // A dueEntry is a place in the order in which deadlines come.
 type dueEntry struct {
 	at  engine.Micros
@@ -84,7 +88,7 @@ func (o *overdue) fireRecent(ctx context.Context, now engine.Micros) (failure er
 		if err != nil {
 			return err
 		}
-		if more = len(entries) == o.size(); more {
+		if more = len(entries) == dueAtOnce; more {
 			after = entries[len(entries)-1]
 		}
 		entries = slices.DeleteFunc(entries, func(e dueEntry) bool { return o.recentCorrupt[e] })
@@ -113,7 +117,7 @@ func (o *overdue) fireOlder(ctx context.Context, now engine.Micros) (more bool, 
 		o.corrupt++
 		o.first = cmp.Or(o.first, corrupt)
 	}
-	if o.passing = len(entries) == o.size(); o.passing {
+	if o.passing = len(entries) == dueAtOnce; o.passing {
 		o.passAt = entries[len(entries)-1]
 		return true, tried.err
 	}
@@ -124,14 +128,6 @@ func (o *overdue) fireOlder(ctx context.Context, now engine.Micros) (more bool, 
 	return false, tried.err
 }
 
-// size is how many entries to try at once.
-func (o *overdue) size() int {
-	if o.db.embedded {
-		return maxBatch
-	}
-	return maxBatch * maxBatches
-}
-
 // read returns the next entries after a place that are due by a moment.
 func (o *overdue) read(ctx context.Context, after dueEntry, by engine.Micros) (entries []dueEntry, err error) {
 	add := func(scan scanner) error {
@@ -140,12 +136,12 @@ func (o *overdue) read(ctx context.Context, after dueEntry, by engine.Micros) (e
 		entries = append(entries, e)
 		return err
 	}
-	args := []any{int64(by), int64(after.at), after.seq, o.size()}
+	args := []any{int64(by), int64(after.at), after.seq, dueAtOnce}
 	if err = o.db.query(ctx, readDue, add, args...); err == nil {
 		err = o.db.query(ctx, readDueAside, add, append(args, o.clocks)...)
 	}
 	slices.SortFunc(entries, dueEntry.compare)
-	return entries[:min(len(entries), o.size())], err
+	return entries[:min(len(entries), dueAtOnce)], err
 }
 
 // seqsOf returns each entry's seq once, in the order of the table.

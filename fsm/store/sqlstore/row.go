@@ -61,15 +61,15 @@ type row struct {
 }
 
 type dueColumns struct {
-	deadlines string
-	due       moment
+	deadlines, clocks string
+	due               moment
 }
 
 type otherColumns struct {
 	finished, expires moment
 	// spec and historySpec are zero if the first release made the latest move.
 	spec, historySpec int64
-	active, clocks    string
+	active            string
 }
 
 // restated is the historySpec of an entry whose value Upgrade has changed since its latest
@@ -98,10 +98,10 @@ func (r *row) values(groups bulkStatement, more ...any) []any {
 		values = append(values, r.state)
 	}
 	if groups&dueGroup != 0 {
-		values = append(values, r.deadlines, r.due.value())
+		values = append(values, r.deadlines, r.due.value(), orNull(r.clocks))
 	}
 	if groups&otherGroup != 0 {
-		values = append(values, r.finished.value(), r.expires.value(), orNull(r.spec), orNull(r.historySpec), orNull(r.active), orNull(r.clocks))
+		values = append(values, r.finished.value(), r.expires.value(), orNull(r.spec), orNull(r.historySpec), orNull(r.active))
 	}
 	return append(values, more...)
 }
