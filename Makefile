@@ -20,10 +20,13 @@ play:
 
 # Test every module. This needs only Go; tests of other programs are skipped.
 test:
-	@$(call each,go test -count=1 ./...)
+	@$(call each,go test -count=1 -timeout 30m ./...)
 
+# The compiler starts no goroutine, so the packages that test only it are left out.
+compiler = /(gen|spec|fsmgen|compiler|redraw|property_test|integration/(api|bench|diagrams|docs|install|schema|xstate))(/|$$)
 test-race:
-	@$(call each,go test -race -count=1 -timeout 30m ./...)
+	@for module in $(MODULES); do echo "== $$module: go test -race"; \
+		(cd $$module && go test -race -count=1 -timeout 30m $$(go list ./... | grep -vE '$(compiler)')) || exit 1; done
 
 generate:
 	@$(call each,go generate ./...)
@@ -53,9 +56,8 @@ test-crash:
 	cd integration && FSMKIT_CRASHES=100 ../scripts/with-postgres go test -count=1 -v -timeout 30m -run Crash ./stores
 	cd examples && FSMKIT_CRASHES=100 ../scripts/with-postgres go test -count=1 -v -timeout 30m -run Crash ./shop
 
-# Hold fsmgen diff to generated code, on every written pair of specs and on random ones.
+# Hold fsmgen diff to generated code, on 15 random pairs of specs.
 test-diff:
-	go test -count=1 -timeout 30m -run Verdicts ./spec/internal/diff -all-pairs
 	cd integration && go test -count=1 -timeout 30m -v ./changes -specs 15
 
 # The official MCP suite and client. This needs Node 22.

@@ -19,6 +19,7 @@ import (
 
 	"github.com/fsmkit/fsmkit/gen"
 	"github.com/fsmkit/fsmkit/internal/testkit/golden"
+	"github.com/fsmkit/fsmkit/internal/testkit/long"
 	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 	"github.com/fsmkit/fsmkit/spec"
 )
@@ -98,6 +99,7 @@ func goTest(t *testing.T, dir string, flags ...string) map[string]outcome {
 }
 
 func TestGeneratedTests(t *testing.T) {
+	long.Only(t)
 	t.Parallel()
 	dir := scratch.Module(t)
 	generateWithTests(t, "testdata/tests.txtar", dir)

@@ -14,8 +14,8 @@ import (
 	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 )
 
-// slow lists the walkthroughs that link River or a second copy of SQLite.
-var slow = []string{"docs/how-to/follow-a-move.md", "docs/how-to/own-table.md"}
+// firstSteps lists the walkthroughs that the quick run follows too.
+var firstSteps = []string{"README.md", "docs/tutorial.md"}
 
 // TestWalkthroughs follows each page as a reader would, in an empty directory. The
 // how-to pages have one set-up, which is run once and copied for each.
@@ -29,7 +29,7 @@ func TestWalkthroughs(t *testing.T) {
 			continue
 		}
 		t.Run(page, func(t *testing.T) {
-			if slices.Contains(slow, page) {
+			if !slices.Contains(firstSteps, page) {
 				long.Only(t)
 			}
 			t.Parallel()

@@ -3,7 +3,6 @@ package diff_test
 import (
 	"bytes"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,24 +14,20 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/fsmkit/fsmkit/gen"
+	"github.com/fsmkit/fsmkit/internal/testkit/long"
 	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 	"github.com/fsmkit/fsmkit/spec"
 	"github.com/fsmkit/fsmkit/spec/internal/diff"
 )
 
-var allPairs = flag.Bool("all-pairs", false, "compile every pair of specs, and not one in ten")
-
 // TestVerdictsMatchGeneratedCode compiles both specs of each pair, stores what the old
 // machine can do, and has the new one load and replay it, and the old load what the new can
 // do. None of that may fail if it passes the diff, and what the pair is said to break must.
 func TestVerdictsMatchGeneratedCode(t *testing.T) {
-	if testing.Short() {
-		t.Skip("compiles two machines for each pair")
-	}
+	long.Only(t)
 	var pairs []pair
-	for i, p := range readPairs(t) {
-		shows := p.breaks() == "" || !bytes.Contains(p.Comment, []byte("Loading and replaying do not show this."))
-		if shows && (*allPairs || i%10 == 0) {
+	for _, p := range readPairs(t) {
+		if p.breaks() == "" || !bytes.Contains(p.Comment, []byte("Loading and replaying do not show this.")) {
 			pairs = append(pairs, p)
 		}
 	}
