@@ -25,8 +25,7 @@ test:
 # The compiler starts no goroutine, so the packages that test only it are left out.
 compiler = /(gen|spec|fsmgen|compiler|redraw|property_test|integration/(api|bench|diagrams|docs|install|schema|xstate))(/|$$)
 test-race:
-	@for module in $(MODULES); do echo "== $$module: go test -race"; \
-		(cd $$module && go test -race -count=1 -timeout 30m $$(go list ./... | grep -vE '$(compiler)')) || exit 1; done
+	@$(call each,go list ./... | grep -vE '$(compiler)' | xargs go test -race -count=1 -timeout 30m)
 
 generate:
 	@$(call each,go generate ./...)
