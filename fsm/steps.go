@@ -13,7 +13,7 @@ import (
 func (d *Definition[M, S, E]) applyChart(move *Move[M, S, E]) (err error) {
 	trace := d.traces.Get().(*fsmimpl.Trace[S])
 	defer d.traces.Put(trace)
-	s := settler[M, S, E]{Definition: d, trace: trace, count: 1}
+	s := settler[M, S, E]{def: d, trace: trace, count: 1}
 	if move.After, err = d.chart.Step(move.Before, move.Event, s.begin(false)); err != nil {
 		return Explain(d, move.Before, err)
 	}
@@ -69,7 +69,7 @@ func (d *Definition[M, S, E]) describe(step *Move[M, S, E], picks []fsmimpl.Pick
 // takes the automatic rows and offers the held events, and returns the machine that the move
 // ends with, or else before. For a new machine, before is zero and event is empty.
 func Settle[M Machine[S], S State, E Event](d *Definition[M, S, E], before, after M, event string) (M, error) {
-	s := settler[M, S, E]{Definition: d}
+	s := settler[M, S, E]{def: d}
 	if event != "" {
 		if s.count = 1; after.Version() == before.Version() { // it was ignored
 			return before, nil
@@ -102,7 +102,7 @@ const unsettledReason = "automatic rows are still being taken after 1000 steps"
 
 // A settler takes the steps of one move that follow its first.
 type settler[M Machine[S], S State, E Event] struct {
-	*Definition[M, S, E]
+	def *Definition[M, S, E]
 	// trace is nil if nobody needs the steps.
 	trace *fsmimpl.Trace[S]
 	steps []Move[M, S, E]
@@ -116,7 +116,7 @@ func (s *settler[M, S, E]) begin(held bool) *fsmimpl.Trace[S] {
 	case s.trace != nil:
 		s.trace.Picks, s.trace.Held = s.trace.Picks[:0], held
 	case held:
-		return &s.offering
+		return &s.def.offering
 	}
 	return s.trace
 }
@@ -125,14 +125,14 @@ func (s *settler[M, S, E]) begin(held bool) *fsmimpl.Trace[S] {
 // again from the oldest whenever one leaves the queue.
 func (s *settler[M, S, E]) settle(m M, event E) (M, error) {
 	m, err := s.takeAutomatic(m, event)
-	for i := 0; err == nil && i < len(s.settling.Held(m)); i++ {
-		held := s.settling.Held(m)
-		next, refusal := s.chart.Step(m, held[i], s.begin(true))
+	for i := 0; err == nil && i < len(s.def.settling.Held(m)); i++ {
+		held := s.def.settling.Held(m)
+		next, refusal := s.def.chart.Step(m, held[i], s.begin(true))
 		if refusal != nil {
 			continue
 		}
 		steps, count := s.steps, s.count
-		next = s.settling.Amend(next, m.Version(), without(held, i))
+		next = s.def.settling.Amend(next, m.Version(), without(held, i))
 		if err = s.took(m, next, held[i], false); err == nil {
 			next, err = s.takeAutomatic(next, held[i])
 		}
@@ -147,11 +147,11 @@ func (s *settler[M, S, E]) settle(m M, event E) (M, error) {
 
 func (s *settler[M, S, E]) takeAutomatic(m M, event E) (M, error) {
 	for {
-		next, err := s.settling.StepAuto(m, s.begin(false))
+		next, err := s.def.settling.StepAuto(m, s.begin(false))
 		if err != nil || next.Version() == m.Version() {
 			return m, err
 		}
-		next = s.settling.Amend(next, m.Version(), s.settling.Held(next))
+		next = s.def.settling.Amend(next, m.Version(), s.def.settling.Held(next))
 		if err := s.took(m, next, event, true); err != nil {
 			return m, err
 		}
@@ -166,7 +166,7 @@ func (s *settler[M, S, E]) took(before, after M, event E, automatic bool) error 
 	}
 	if s.trace != nil {
 		s.steps = append(s.steps, Move[M, S, E]{Event: event, Before: before, After: after, Automatic: automatic})
-		s.describe(&s.steps[len(s.steps)-1], s.trace.Picks)
+		s.def.describe(&s.steps[len(s.steps)-1], s.trace.Picks)
 	}
 	return nil
 }

@@ -107,11 +107,11 @@ func (s *Memory[M, S, E]) scopes(e *slot[M, S]) [2]*scope {
 func (s *Memory[M, S, E]) index(e *slot[M, S], present bool) {
 	leaves := []S{e.Machine.State()}
 	if s.engine.Regions {
-		leaves = s.engine.Active(e.Machine)
+		leaves = s.engine.Def.Active(e.Machine)
 	}
 	var matches []fsm.Match
 	if s.engine.Indexed {
-		matches = s.engine.Matches(e.Machine)
+		matches = s.engine.Def.Matches(e.Machine)
 	}
 	for _, leaf := range leaves {
 		for _, c := range s.scopes(e) {

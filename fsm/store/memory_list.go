@@ -60,7 +60,7 @@ func (s *Memory[M, S, E]) Count(ctx context.Context, query Query[S]) (map[S]int,
 	for i, state := range plan.Within {
 		for e := range s.selected(plan, state, now) {
 			// A machine is counted under the first of its leaves that is selected.
-			leaves := s.engine.Active(e.Machine)
+			leaves := s.engine.Def.Active(e.Machine)
 			if len(leaves) == 1 || !slices.ContainsFunc(leaves, func(leaf S) bool { return slices.Contains(plan.Within[:i], leaf) }) {
 				s.engine.Tally(counts, leaves, 1)
 			}

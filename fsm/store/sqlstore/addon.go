@@ -18,7 +18,7 @@ func (s *Store[M, S, E]) fillLink() {
 	s.engine.Tracer = &link.Tracer
 	link.Unused = func() bool { return !s.used.Load() }
 	link.SQL = addon.SQL[M, S, E]{
-		Definition: s.engine.Definition, DB: s.db.pool, SQLite: s.db.embedded, Table: s.db.table,
+		Definition: s.engine.Def, DB: s.db.pool, SQLite: s.db.embedded, Table: s.db.table,
 		Report: s.hooks.Report, LoadEvent: s.engine.LoadEvent, Get: s.getNumbered, Fire: s.fireNumbered,
 	}
 }

@@ -51,7 +51,7 @@ func (s *Store[M, S, E]) timeoutOf(m M, clock storedClock) *fsmimpl.Clock[S, E] 
 	if !found {
 		return nil
 	}
-	table := s.engine.Table()
+	table := s.engine.Def.Table()
 	if event, ok := table.Event(clock.Name); ok {
 		clock.Name = event.Name
 	}
@@ -101,8 +101,8 @@ func (s *Store[M, S, E]) covering(m M) (timeouts []*fsmimpl.Clock[S, E]) {
 	if m.IsFinal() || s.names.clocks == "[]" {
 		return nil
 	}
-	table := s.engine.Table()
-	for _, state := range s.engine.Active(m) {
+	table := s.engine.Def.Table()
+	for _, state := range s.engine.Def.Active(m) {
 		for ; ; state = table.States[state].Parent {
 			clocks := table.Clocks(state)
 			for i := range clocks {

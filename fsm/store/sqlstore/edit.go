@@ -82,7 +82,7 @@ func (ed *edit[M, S, E]) setValue(encoded string) {
 	g := ed.store.engine
 	ed.value, ed.state, ed.spec, ed.active = encoded, ed.Machine.State().String(), g.Spec, ""
 	if g.Regions {
-		ed.active = jsonText(engine.Names(g.Active(ed.Machine)))
+		ed.active = jsonText(engine.Names(g.Def.Active(ed.Machine)))
 	}
 }
 

@@ -103,7 +103,7 @@ func (s *Store[M, S, E]) Count(ctx context.Context, query store.Query[S]) (map[S
 	} else {
 		err = s.scan(ctx, plan, 4*maxBatch, func(_ int64, l *loaded[M, S], corrupt *store.CorruptError) bool {
 			if corrupt == nil {
-				s.engine.Tally(counts, s.engine.Active(l.Machine), 1)
+				s.engine.Tally(counts, s.engine.Def.Active(l.Machine), 1)
 			}
 			return true
 		})
@@ -150,7 +150,7 @@ func (s *Store[M, S, E]) countByColumns(ctx context.Context, plan *engine.Plan[S
 func (s *Store[M, S, E]) leavesOf(state string, active, value sql.NullString) (leaves []S) {
 	if value.Valid {
 		m, _ := s.engine.Decode([]byte(value.String)) // a zero machine has none
-		return s.engine.Active(m)
+		return s.engine.Def.Active(m)
 	}
 	names := []string{state}
 	if active.Valid && json.Unmarshal([]byte(active.String), &names) != nil {

@@ -160,7 +160,7 @@ func (s *Store[M, S, E]) decode(r *row) (*loaded[M, S], *store.CorruptError) {
 // later spec has put in a region.
 func (s *Store[M, S, E]) mayBeStoredAs(m M, name string) bool {
 	return slices.Contains(s.names.of[m.State()], name) ||
-		slices.ContainsFunc(s.names.states[name], func(state S) bool { return m.In(state) && s.engine.Table().In(state, m.State()) })
+		slices.ContainsFunc(s.names.states[name], func(state S) bool { return m.In(state) && s.engine.Def.Table().In(state, m.State()) })
 }
 
 // jsonText is for lists of numbers and strings, which always encode.

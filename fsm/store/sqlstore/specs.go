@@ -43,7 +43,7 @@ type specCache struct {
 }
 
 func (s *Store[M, S, E]) describe() (d description) {
-	table := s.engine.Table()
+	table := s.engine.Def.Table()
 	for _, index := range table.Indexes {
 		d.Indexes = append(d.Indexes, index.Name)
 		if slices.ContainsFunc(table.Fields, func(f fsmimpl.Field) bool { return f.Name == index.Name && f.OmitZero }) {
@@ -132,7 +132,7 @@ func (s *Store[M, S, E]) alike(known []knownSpec, index *fsmimpl.Index) (specs [
 // That is not so for a zero that it left out, if the field has since gained a backfill.
 func (s *Store[M, S, E]) sharesIndex(theirs description, index *fsmimpl.Index) bool {
 	isField := func(name string) bool { return name == index.Name || slices.Contains(index.Was, name) }
-	if changed := s.engine.Table().Changed; changed != nil && slices.ContainsFunc(theirs.Omitted, isField) {
+	if changed := s.engine.Def.Table().Changed; changed != nil && slices.ContainsFunc(theirs.Omitted, isField) {
 		return !slices.ContainsFunc(changed.Changes().States[0].Backfills, func(b fsmimpl.Backfill) bool { return b.Field == index.Name })
 	}
 	return slices.ContainsFunc(theirs.Indexes, isField)
@@ -187,11 +187,11 @@ func (s *Store[M, S, E]) indexRows(m M) (rows []indexRow) {
 	if g.Regions {
 		terms = append(terms, 0)
 	}
-	for _, match := range g.Matches(m) {
+	for _, match := range g.Def.Matches(m) {
 		_, field, value := fsmimpl.MatchParts(match)
 		terms = append(terms, engine.Hash(field, value))
 	}
-	for _, leaf := range g.Active(m) {
+	for _, leaf := range g.Def.Active(m) {
 		for _, term := range terms {
 			rows = append(rows, indexRow{term, leaf.String()})
 		}

@@ -216,7 +216,7 @@ func (s *Store[M, S, E]) firedByFirstRelease(ctx context.Context, from reader, l
 	if move.Ignored { // that leaves no record, so it is enough that the first release had the entry
 		err = from.query(ctx, findUnnotedRecord, into(&version), l.seq)
 	} else {
-		err = from.query(ctx, findUnnotedEvent, into(&version), l.seq, jsonText(eventNames(s.engine.Table(), timeout.Event.EventName())))
+		err = from.query(ctx, findUnnotedEvent, into(&version), l.seq, jsonText(eventNames(s.engine.Def.Table(), timeout.Event.EventName())))
 	}
 	return version >= 0, err
 }

@@ -34,14 +34,14 @@ type Store[K, V any, S State] interface {
 
 type keyedOwner[K comparable, V any, S State] struct {
 	Store[K, V, S]
-	*Keyed[K, V, S]
+	keyed *Keyed[K, V, S]
 }
 
 func (k keyedOwner[K, V, S]) Advanced(q *Queue[K, V, S]) {
 	if q.Idle() {
-		delete(k.queues, q.Key)
+		delete(k.keyed.queues, q.Key)
 	}
-	k.closing.CallAll(nil)
+	k.keyed.closing.CallAll(nil)
 }
 
 // NewKeyed returns the hooks of store. Their contexts end with life.

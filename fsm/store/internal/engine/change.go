@@ -67,7 +67,7 @@ func (c *Change[M, S, E]) Apply(e *Entry[M, S]) {
 // Create sets c to the creation of an entry.
 func (g *Engine[M, S, E]) Create(c *Change[M, S, E], value Value[M], now Micros) {
 	c.Cause, c.Move.After, c.JSON, c.At = Created, value.Machine, value.JSON, now
-	c.Deadlines = g.rounded(value.Machine, g.Deadlines(value.Machine, now.Time()))
+	c.Deadlines = g.rounded(value.Machine, g.Def.Deadlines(value.Machine, now.Time()))
 	g.record(c, &Entry[M, S]{}, &Request[E]{Input: Input{Args: value.JSON}})
 }
 
@@ -78,7 +78,7 @@ func (g *Engine[M, S, E]) Fire(c *Change[M, S, E], from *Entry[M, S], r *Request
 	if err := g.checkVersion(&from.Machine, r); err != nil {
 		return err
 	}
-	if c.Move, err = g.Apply(from.Machine, r.Event); err != nil {
+	if c.Move, err = g.Def.Apply(from.Machine, r.Event); err != nil {
 		return err
 	}
 	if !c.Move.Ignored {
@@ -104,7 +104,7 @@ func (g *Engine[M, S, E]) schedule(c *Change[M, S, E], from *Entry[M, S], now Mi
 	}
 	// Another host's clock may be ahead of this one's.
 	c.At = max(from.Updated, now)
-	c.Deadlines = g.rounded(c.Move.After, g.Reschedule(from.Deadlines, c.Move, now.Time()))
+	c.Deadlines = g.rounded(c.Move.After, g.Def.Reschedule(from.Deadlines, c.Move, now.Time()))
 }
 
 // Override sets c to the replacement of a machine by m. version is the stored one,
@@ -119,7 +119,7 @@ func (g *Engine[M, S, E]) Override(c *Change[M, S, E], from *Entry[M, S], versio
 	if c.JSON, err = g.throughJSON(&c.Move.After); err != nil {
 		return err
 	}
-	for _, state := range g.Table().AllStates() {
+	for _, state := range g.Def.Table().AllStates() {
 		switch was, is := from.Machine.In(state), m.In(state); {
 		case was && !is:
 			c.Move.Exited = append(c.Move.Exited, state)
@@ -128,7 +128,7 @@ func (g *Engine[M, S, E]) Override(c *Change[M, S, E], from *Entry[M, S], versio
 		}
 	}
 	slices.Reverse(c.Move.Exited)
-	c.Deadlines = g.rounded(m, g.Deadlines(m, now.Time()))
+	c.Deadlines = g.rounded(m, g.Def.Deadlines(m, now.Time()))
 	g.record(c, from, &Request[E]{Input: Input{Args: c.JSON}, FireOptions: r.FireOptions})
 	return nil
 }
@@ -138,14 +138,14 @@ func (g *Engine[M, S, E]) Override(c *Change[M, S, E], from *Entry[M, S], versio
 func (g *Engine[M, S, E]) Restate(m M, now Micros) (encoded string, deadlines []fsm.Deadline[S], err error) {
 	defer Rescue(&err)
 	encoded, err = g.throughJSON(&m)
-	return encoded, g.rounded(m, g.Deadlines(m, now.Time())), err
+	return encoded, g.rounded(m, g.Def.Deadlines(m, now.Time())), err
 }
 
 // Instant returns when a timeout with "at" is due for m, or Never.
 func (g *Engine[M, S, E]) Instant(m M, timeout *fsmimpl.Clock[S, E]) (at Micros) {
 	at = Never
 	defer Rescue(new(error)) // another of m's timeouts may panic, which is no reason to fail a move
-	for _, deadline := range g.Deadlines(m, time.Time{}) {
+	for _, deadline := range g.Def.Deadlines(m, time.Time{}) {
 		if deadline.State == timeout.State && deadline.Name == timeout.Name {
 			at = Ceil(deadline.At)
 		}
@@ -156,5 +156,5 @@ func (g *Engine[M, S, E]) Instant(m M, timeout *fsmimpl.Clock[S, E]) (at Micros)
 // Try is Apply, with a panic as an error.
 func (g *Engine[M, S, E]) Try(m M, e E) (move fsm.Move[M, S, E], err error) {
 	defer Rescue(&err)
-	return g.Apply(m, e)
+	return g.Def.Apply(m, e)
 }

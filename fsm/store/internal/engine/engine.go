@@ -25,7 +25,7 @@ import (
 
 // An Engine moves the machines of one spec.
 type Engine[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
-	*fsm.Definition[M, S, E]
+	Def *fsm.Definition[M, S, E]
 	// Encoded sends every value and event through JSON and goes on with what
 	// comes back, so that what is recorded is exactly what happened.
 	Encoded bool
@@ -40,7 +40,7 @@ type Engine[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
 
 // New returns the engine for def.
 func New[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E], encoded bool) *Engine[M, S, E] {
-	g := &Engine[M, S, E]{Definition: def, Encoded: encoded}
+	g := &Engine[M, S, E]{Def: def, Encoded: encoded}
 	table := def.Table()
 	g.Regions = slices.ContainsFunc(table.States, func(s fsmimpl.State[S]) bool { return s.Parallel })
 	g.Indexed = len(table.Indexes) > 0
@@ -121,7 +121,7 @@ func (g *Engine[M, S, E]) Decode(encoded []byte) (m M, err error) {
 // LoadEvent returns an event that was stored, perhaps under an earlier spec.
 func (g *Engine[M, S, E]) LoadEvent(name, args string) (e E, err error) {
 	defer Rescue(&err)
-	return g.Definition.LoadEvent(name, []byte(args))
+	return g.Def.LoadEvent(name, []byte(args))
 }
 
 // Rescue turns a panic into an error, when deferred.

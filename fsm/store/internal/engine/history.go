@@ -241,7 +241,7 @@ func (g *Engine[M, S, E]) encodesAlike(value string) bool {
 func (g *Engine[M, S, E]) replay(m *M, in Input) error {
 	event, err := g.LoadEvent(in.Name, in.Args)
 	if err == nil {
-		*m, err = g.Replay(*m, event)
+		*m, err = g.Def.Replay(*m, event)
 	}
 	if err == nil {
 		_, err = g.throughJSON(m)

@@ -52,7 +52,7 @@ func (g *Engine[M, S, E]) Plan(q Query[S]) (*Plan[S], error) {
 	if !q.UpdatedBefore.IsZero() {
 		p.Before = Ceil(q.UpdatedBefore)
 	}
-	table := g.Table()
+	table := g.Def.Table()
 	all := table.AllStates()
 	for _, s := range q.States {
 		if !slices.Contains(all, s) {
@@ -71,8 +71,8 @@ func (g *Engine[M, S, E]) Plan(q Query[S]) (*Plan[S], error) {
 func (g *Engine[M, S, E]) checkMatch(match fsm.Match) error {
 	machine, field, value := fsmimpl.MatchParts(match)
 	switch {
-	case machine != g.Name() || g.Index(field) == nil:
-		return request.Invalid("the query has a match that is not for an indexed field of %s", g.Name())
+	case machine != g.Def.Name() || g.Index(field) == nil:
+		return request.Invalid("the query has a match that is not for an indexed field of %s", g.Def.Name())
 	case g.Encoded && !utf8.ValidString(value):
 		return request.Invalid("the value to match for %s is not UTF-8, as all that is stored is", field)
 	}
@@ -81,9 +81,9 @@ func (g *Engine[M, S, E]) checkMatch(match fsm.Match) error {
 
 // Index returns the index on the field of that name, or nil.
 func (g *Engine[M, S, E]) Index(field string) *fsmimpl.Index {
-	for i, index := range g.Table().Indexes {
+	for i, index := range g.Def.Table().Indexes {
 		if index.Name == field {
-			return &g.Table().Indexes[i]
+			return &g.Def.Table().Indexes[i]
 		}
 	}
 	return nil
@@ -97,14 +97,14 @@ func (g *Engine[M, S, E]) Selects(p *Plan[S], m M) bool {
 	if len(p.Where) == 0 {
 		return true
 	}
-	met := g.Matches(m)
+	met := g.Def.Matches(m)
 	return !slices.ContainsFunc(p.Where, func(match fsm.Match) bool { return !slices.Contains(met, match) })
 }
 
 // Tally adds n machines whose active leaves are as given to the count of each state
 // that they are in.
 func (g *Engine[M, S, E]) Tally(counts map[S]int, leaves []S, n int) {
-	table := g.Table()
+	table := g.Def.Table()
 	for i, leaf := range leaves {
 		// Up to the first state that an earlier leaf has been counted in.
 		for s := leaf; s != 0 && !slices.ContainsFunc(leaves[:i], func(earlier S) bool { return table.In(earlier, s) }); s = table.States[s].Parent {

@@ -52,12 +52,12 @@ func (g *Engine[M, S, E]) Request(r *Request[E], e E, options FireOptions) error
 	if err := options.check(); err != nil || !g.Encoded {
 		return err
 	}
-	name, args, err := g.MarshalEvent(e)
+	name, args, err := g.Def.MarshalEvent(e)
 	if err == nil && !utf8.Valid(args) {
 		err = errNotUTF8
 	}
 	if err == nil {
-		r.Event, err = g.ParseEvent(name, args)
+		r.Event, err = g.Def.ParseEvent(name, args)
 	}
 	if err != nil {
 		return request.Invalid("the event cannot be recorded: %v", err)
@@ -104,7 +104,7 @@ func (g *Engine[M, S, E]) checkVersion(m *M, r *Request[E]) error {
 	if r.Version == nil || *r.Version == (*m).Version() {
 		return nil
 	}
-	return sentinel.Explain(fsm.ErrStale, fmt.Sprintf("store: the %s is at version %d, not %d", g.Name(), (*m).Version(), *r.Version))
+	return sentinel.Explain(fsm.ErrStale, fmt.Sprintf("store: the %s is at version %d, not %d", g.Def.Name(), (*m).Version(), *r.Version))
 }
 
 // A Value is a machine and, if the engine encodes, its JSON form.
@@ -117,9 +117,9 @@ type Value[M any] struct {
 func (g *Engine[M, S, E]) Admit(m M) (Value[M], error) {
 	switch {
 	case m.State() == 0:
-		return Value[M]{}, request.Invalid("the %s is a zero value, not one made by its constructor", g.Name())
+		return Value[M]{}, request.Invalid("the %s is a zero value, not one made by its constructor", g.Def.Name())
 	case m.Version() > maxVersion:
-		return Value[M]{}, request.Invalid("the %s is at version %d, and the limit is %d", g.Name(), m.Version(), int64(maxVersion))
+		return Value[M]{}, request.Invalid("the %s is at version %d, and the limit is %d", g.Def.Name(), m.Version(), int64(maxVersion))
 	}
 	encoded, err := g.throughJSON(&m)
 	return Value[M]{m, encoded}, err

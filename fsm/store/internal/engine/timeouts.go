@@ -33,7 +33,7 @@ func (g *Engine[M, S, E]) rounded(m M, deadlines []fsm.Deadline[S]) []fsm.Deadli
 
 // Standing returns, in firing order, the deadlines whose timeouts cover m.
 func (g *Engine[M, S, E]) Standing(m M, deadlines []fsm.Deadline[S]) []fsm.Deadline[S] {
-	_, standing, _ := g.Due(m, deadlines, beforeAll)
+	_, standing, _ := g.Def.Due(m, deadlines, beforeAll)
 	if len(standing) == 0 {
 		return nil
 	}
@@ -80,7 +80,7 @@ func (t *dueTimeouts[M, S, E]) Due() bool { return Next(t.entry.Deadlines) <= t.
 func (t *dueTimeouts[M, S, E]) HasRoom() bool { return true }
 
 func (t *dueTimeouts[M, S, E]) event() E {
-	event, _, _ := t.engine.Due(t.entry.Machine, t.entry.Deadlines, t.now.Time())
+	event, _, _ := t.engine.Def.Due(t.entry.Machine, t.entry.Deadlines, t.now.Time())
 	return event
 }
 
