@@ -75,7 +75,7 @@ func TestAwkwardSpecsCompileAndRun(t *testing.T) {
 	}
 	scratch.Go(t, dir, "generate") // would run a directive that escaped from text
 	scratch.Go(t, dir, "vet")
-	if out := scratch.Go(t, dir, "test", "-v"); !strings.Contains(out, "--- PASS: TestTextStaysText") {
+	if out := scratch.Go(t, dir, "test", "-v", "-vet=off", scratch.Unoptimised); !strings.Contains(out, "--- PASS: TestTextStaysText") {
 		t.Errorf("the tests did not run:\n%s", out)
 	}
 }
@@ -89,7 +89,8 @@ func TestAwkwardChartsCompileAndRun(t *testing.T) {
 	for _, file := range files {
 		scratch.Write(t, file.Path, file.Content)
 	}
-	if out := scratch.Go(t, dir, "test", "-v", "-vet=all"); !strings.Contains(out, "--- PASS: TestRowsThatAreTakenTogether") {
+	scratch.Go(t, dir, "vet")
+	if out := scratch.Go(t, dir, "test", "-v", "-vet=off", scratch.Unoptimised); !strings.Contains(out, "--- PASS: TestRowsThatAreTakenTogether") {
 		t.Errorf("the tests did not run:\n%s", out)
 	}
 }

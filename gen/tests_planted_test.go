@@ -19,8 +19,6 @@ import (
 const (
 	plantedArchive = "testdata/tests.planted.txtar"
 	seeds          = 10
-	// noOptimising saves time, as compiling the machines is most of the work.
-	noOptimising = "-gcflags=-N -l"
 )
 
 // isError lets warnings by, since specs with bugs in them earn some.
@@ -49,7 +47,7 @@ func TestPlantedBugsAreFound(t *testing.T) {
 	var runs []map[string]outcome
 	for i := range seeds {
 		// Each walk takes the next seed, so these are far apart.
-		runs = append(runs, goTest(t, dir, "-vet=off", noOptimising, fmt.Sprintf("-rapid.seed=%d", 1+1000*i)))
+		runs = append(runs, goTest(t, dir, "-vet=off", scratch.Unoptimised, fmt.Sprintf("-rapid.seed=%d", 1+1000*i)))
 	}
 
 	for _, file := range files {
@@ -86,7 +84,7 @@ func TestPlantedSpecsPassOnceFixed(t *testing.T) {
 		}
 	}
 	generateFiles(t, files, filepath.Join(dir, "planted"), isError)
-	outcomes := goTest(t, dir, "-vet=off", noOptimising)
+	outcomes := goTest(t, dir, "-vet=off", scratch.Unoptimised)
 	for _, file := range files {
 		if o := outcomes[testOf(file)]; isSpec(file) && o.verdict != "pass" {
 			t.Errorf("%s: got %q:\n%s", file.Name, o.verdict, o.log)

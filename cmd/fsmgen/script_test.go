@@ -10,6 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/fsmkit/fsmkit/internal/testkit/long"
 	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 )
 
@@ -42,11 +43,14 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Condition: func(condition string) (bool, error) {
-			if condition != "cgo" {
-				return false, fmt.Errorf("unknown condition %q", condition)
+			switch condition {
+			case "cgo":
+				enabled, err := exec.Command("go", "env", "CGO_ENABLED").Output()
+				return strings.HasPrefix(string(enabled), "1"), err
+			case "long":
+				return long.Wanted(), nil
 			}
-			enabled, err := exec.Command("go", "env", "CGO_ENABLED").Output()
-			return strings.HasPrefix(string(enabled), "1"), err
+			return false, fmt.Errorf("unknown condition %q", condition)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits,

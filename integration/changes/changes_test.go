@@ -137,8 +137,7 @@ func run(t *testing.T, dir string, pairs []*pair) string {
 		fmt.Fprintf(&b, "func TestPair%[1]d(t *testing.T) { traffic.Check(t, older.Spec%[1]d, newer.Spec%[1]d, %#[2]v, %[1]d) }\n", p.number, p.claims)
 	}
 	scratch.Write(t, filepath.Join(dir, "pairs_test.go"), b.Bytes())
-	// Optimising would take most of the test's time, and tests only the Go compiler.
-	cmd := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-gcflags="+batch+"/...=-N -l -dwarf=false")
+	cmd := exec.CommandContext(t.Context(), "go", "test", "-vet=off", scratch.Unoptimised)
 	cmd.Dir = dir
 	output, err := cmd.CombinedOutput()
 	if err != nil {

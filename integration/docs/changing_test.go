@@ -58,7 +58,7 @@ func TestChangingASpec(t *testing.T) {
 		scratch.Write(t, file.Path, file.Content)
 	}
 	scratch.Write(t, filepath.Join(dir, "main.go"), fmt.Appendf(nil, loader, calls))
-	if got := scratch.Go(t, dir, "run", "-gcflags=scratch=-N -l -dwarf=false", "."); got != want {
+	if got := scratch.Go(t, dir, "run", scratch.Unoptimised, "."); got != want {
 		t.Errorf("the values load as\n%sand the page has\n%s", got, want)
 	}
 }

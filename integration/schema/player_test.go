@@ -70,7 +70,7 @@ func buildPlayer(t *testing.T) *player {
 	for _, file := range append(files[4:], gen.File{Path: filepath.Join(dir, "list.go"), Content: list}) {
 		scratch.Write(t, file.Path, file.Content)
 	}
-	scratch.Go(t, dir, "build", "-gcflags=-N -l -dwarf=false", "-ldflags=-s", "-o", p.program)
+	scratch.Go(t, dir, "build", scratch.Unoptimised, "-ldflags=-s", "-o", p.program)
 	return p
 }
 

@@ -24,7 +24,8 @@ func TestOldProgramsWorkWithNewOutput(t *testing.T) {
 			t.Fatal(err)
 		}
 		scratch.Go(t, dir, "tool", "fsmgen", "generate", "--tests", filepath.Base(spec))
-		if out := scratch.Go(t, dir, "test", "-v"); !strings.Contains(out, "--- PASS: Example") {
+		scratch.Go(t, dir, "vet")
+		if out := scratch.Go(t, dir, "test", "-v", "-vet=off", scratch.Unoptimised); !strings.Contains(out, "--- PASS: Example") {
 			t.Errorf("%s: the program did not run:\n%s", spec, out)
 		}
 	}

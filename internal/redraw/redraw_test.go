@@ -87,5 +87,5 @@ func redrawn(t *testing.T, machines []*spec.Machine) []string {
 		fmt.Fprintf(&main, "show(redraw.DOT(%sMachine))\n", (*model.Handle)(m).Machine().Go)
 	}
 	scratch.Write(t, filepath.Join(dir, "main.go"), append(main.Bytes(), '}'))
-	return strings.Split(scratch.Go(t, dir, "run", "-gcflags=-N -l -dwarf=false", "-ldflags=-s", "."), "\f")[:len(machines)]
+	return strings.Split(scratch.Go(t, dir, "run", scratch.Unoptimised, "-ldflags=-s", "."), "\f")[:len(machines)]
 }

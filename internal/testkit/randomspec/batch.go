@@ -40,8 +40,7 @@ func StartBatch(t *testing.T, machines []*Machine) *Batch {
 	generate(t, dir, machines)
 	scratch.Write(t, filepath.Join(dir, "main.go"), mainFile(machines))
 	scratch.Go(t, dir, "vet")
-	// Optimising would take most of the test's time, and tests only the Go compiler.
-	scratch.Go(t, dir, "build", "-gcflags=-N -l -dwarf=false", "-ldflags=-s", "-o", "driver.exe")
+	scratch.Go(t, dir, "build", scratch.Unoptimised, "-ldflags=-s", "-o", "driver.exe")
 
 	cmd := exec.Command(filepath.Join(dir, "driver.exe"))
 	cmd.Stderr = os.Stderr

@@ -14,6 +14,10 @@ import (
 
 const fsmkit = "github.com/fsmkit/fsmkit"
 
+// Unoptimised is a flag of the go command for the packages under its directory. Optimising
+// machines takes most of a test's time, and tests only the Go compiler.
+const Unoptimised = "-gcflags=./...=-N -l -dwarf=false"
+
 var root = sync.OnceValues(func() (string, error) {
 	dir, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", fsmkit).Output()
 	return string(bytes.TrimSpace(dir)), err

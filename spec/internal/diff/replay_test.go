@@ -58,8 +58,7 @@ func TestVerdictsMatchGeneratedCode(t *testing.T) {
 	}
 	scratch.Write(t, filepath.Join(dir, "replay.go"), driver)
 
-	// Optimising so many machines would take most of the time.
-	outcomes := strings.Split(strings.TrimSpace(scratch.Go(t, dir, "run", "-gcflags=scratch/...=-N -l -dwarf=false", ".")), "\n")
+	outcomes := strings.Split(strings.TrimSpace(scratch.Go(t, dir, "run", scratch.Unoptimised, ".")), "\n")
 	if len(outcomes) != len(pairs) {
 		t.Fatalf("want a line for each of %d pairs, got %q", len(pairs), outcomes)
 	}
