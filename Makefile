@@ -1,11 +1,11 @@
-NESTED := fsm/store/riverwork fsm/store/otelstore supervisor/mcptasks console examples integration
+MODULES := . fsm/store/riverwork fsm/store/otelstore supervisor/mcptasks console examples integration
 GOLANGCI_LINT ?= golangci-lint
 
 # Property tests start from this seed. RAPID_SEED=0 picks a random one.
 export RAPID_SEED ?= 1
 
-# each runs a command in every module, or in those given, and stops at the first failure.
-each = for module in $(or $(2),. $(NESTED)); do echo "== $$module: $(1)"; (cd $$module && $(1)) || exit 1; done
+# each runs a command in every module, and stops at the first failure.
+each = for module in $(MODULES); do echo "== $$module: $(1)"; (cd $$module && $(1)) || exit 1; done
 
 .PHONY: run play test test-race test-postgres test-drivers test-crash test-diff conformance fuzz bench bench-layers generate tidy build lint
 
@@ -20,14 +20,13 @@ play:
 
 # Test every module. This needs only Go; tests of other programs are skipped.
 test:
-	@$(call each,go test -count=1 -timeout 30m $(no_vet) ./...,.)
-	@$(call each,go test -count=1 -timeout 30m $(no_vet) $(no_inlining) ./...,$(NESTED))
+	@$(call each,go test -count=1 -timeout 30m ./...)
 
-# Most of a first run is compiling. So the quick run leaves vet to the linter, and inlining,
-# which doubles the time for a machine, to the root module, whose tests count allocations.
+# Most of a first run is compiling. So the quick run leaves vet to the linter, and gives
+# our own packages no inlining, which doubles the time for each machine.
 ifneq ($(FSMKIT_LONG),1)
-no_vet := -vet=off
-no_inlining := '-gcflags=-l -dwarf=false'
+test: export GOFLAGS := $(shell go env GOFLAGS) -vet=off '-gcflags=github.com/fsmkit/fsmkit/...=-l -dwarf=false'
+test: export GOGC := 300
 endif
 
 # The compiler starts no goroutine, so the packages that test only it are left out.
@@ -65,7 +64,7 @@ test-crash:
 
 # Hold fsmgen diff to generated code, on 15 random pairs of specs.
 test-diff:
-	cd integration && go test -count=1 -timeout 30m -v ./changes -specs 15
+	cd integration && FSMKIT_LONG=1 go test -count=1 -timeout 30m -v ./changes -specs 15
 
 # The official MCP suite and client. This needs Node 22.
 conformance:

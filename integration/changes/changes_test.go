@@ -15,6 +15,7 @@ import (
 
 	"github.com/fsmkit/fsmkit/gen"
 	"github.com/fsmkit/fsmkit/integration/internal/traffic"
+	"github.com/fsmkit/fsmkit/internal/testkit/long"
 	"github.com/fsmkit/fsmkit/internal/testkit/randomspec"
 	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 	"github.com/fsmkit/fsmkit/spec"
@@ -28,9 +29,7 @@ const (
 )
 
 func TestWhatDiffPassesWorks(t *testing.T) {
-	if testing.Short() {
-		t.Skip("compiles two machines and two stores for each pair")
-	}
+	long.Only(t)
 	var output string
 	var checked, kept, refused int
 	numbers := randomspec.Numbers(1)
