@@ -4,6 +4,9 @@ GOLANGCI_LINT ?= golangci-lint
 # Property tests start from this seed. RAPID_SEED=0 picks a random one.
 export RAPID_SEED ?= 1
 
+# These targets take in the slow cases, as "FSMKIT_LONG=1 make test" does.
+test-race test-postgres test-drivers test-diff: export FSMKIT_LONG := 1
+
 # each runs a command in every module, and stops at the first failure.
 each = for module in $(MODULES); do echo "== $$module: $(1)"; (cd $$module && $(1)) || exit 1; done
 
@@ -22,10 +25,12 @@ play:
 test:
 	@$(call each,go test -count=1 -timeout 30m ./...)
 
-# Most of a first run is compiling. So the quick run leaves vet to the linter, and gives
-# our own packages no inlining, which doubles the time for each machine.
+# Most of a first run is compiling. So the quick run leaves vet to the linter, and turns
+# off inlining in the folders that have machines, where it doubles the time.
 ifneq ($(FSMKIT_LONG),1)
-test: export GOFLAGS := $(shell go env GOFLAGS) -vet=off '-gcflags=github.com/fsmkit/fsmkit/...=-l -dwarf=false'
+with_machines := fsm generated supervisor console examples integration internal/frozen internal/testkit
+test: export GOFLAGS := $(shell go env GOFLAGS) -vet=off \
+	$(foreach dir,$(with_machines),'-gcflags=github.com/fsmkit/fsmkit/$(dir)/...=-l -dwarf=false')
 test: export GOGC := 300
 endif
 
@@ -51,7 +56,7 @@ test-postgres:
 	cd integration && ../scripts/with-postgres go test -count=1 -v -run Postgres ./...
 	cd fsm/store/riverwork && ../../../scripts/with-postgres go test -count=1 .
 	cd examples && ../scripts/with-postgres go test -count=1 -v -run Postgres ./taskserver
-	cd examples && FSMKIT_LONG=1 ../scripts/with-postgres go test -count=1 -v -run /Postgres ./shop
+	cd examples && ../scripts/with-postgres go test -count=1 -v -run /Postgres ./shop
 
 # The SQL stores' tests again, on lib/pq and mattn/go-sqlite3. This needs a C compiler too.
 test-drivers:
@@ -64,7 +69,7 @@ test-crash:
 
 # Hold fsmgen diff to generated code, on 15 random pairs of specs.
 test-diff:
-	cd integration && FSMKIT_LONG=1 go test -count=1 -timeout 30m -v ./changes -specs 15
+	cd integration && go test -count=1 -timeout 30m -v ./changes -specs 15
 
 # The official MCP suite and client. This needs Node 22.
 conformance:

@@ -9,12 +9,14 @@ import (
 	"testing"
 
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+	"github.com/fsmkit/fsmkit/internal/testkit/long"
 	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 	"github.com/fsmkit/fsmkit/spec"
 )
 
 // TestExport takes the flags of randomspec: -specs 100 tries many more.
 func TestExport(t *testing.T) {
+	long.Only(t)
 	p := buildPlayer(t)
 	written := p.run(t, "write", nil)
 	t.Run("what is written is valid", func(t *testing.T) { testWritten(t, p, written) })

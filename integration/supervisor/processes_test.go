@@ -10,10 +10,14 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/generated"
 	"github.com/fsmkit/fsmkit/integration/internal/postgres"
+	"github.com/fsmkit/fsmkit/internal/testkit/long"
 	"github.com/fsmkit/fsmkit/supervisor"
 )
 
-func TestSQLiteProcesses(t *testing.T) { withProcesses(t, newSQLite) }
+func TestSQLiteProcesses(t *testing.T) {
+	long.Only(t)
+	withProcesses(t, newSQLite)
+}
 
 func TestPostgresProcesses(t *testing.T) {
 	postgres.Require(t)

@@ -103,6 +103,7 @@ func (s session) isIn(state string) {
 }
 
 func TestGuardsAreThePackagesOwnGo(t *testing.T) {
+	long.Only(t)
 	t.Parallel()
 	dir := scratch.Module(t)
 	spec, helpers := filepath.Join(dir, "door.yaml"), filepath.Join(dir, "main.go")
