@@ -23,11 +23,12 @@ play:
 
 # Test every module. This needs only Go; tests of other programs are skipped.
 test:
-	@$(call each,go test -count=1 -timeout 30m ./...)
+	@$(call each,go test -count=1 -timeout 30m $(quick) ./...)
 
-# Most of a first run is compiling. So the quick run leaves vet to the linter, and turns
-# off inlining in the folders that have machines, where it doubles the time.
+# Most of a first run is compiling. So the quick run leaves out the files marked !quick,
+# leaves vet to the linter, and turns off inlining, which doubles the time for a machine.
 ifneq ($(FSMKIT_LONG),1)
+quick := -tags quick
 with_machines := fsm generated supervisor console examples integration internal/frozen internal/testkit
 test: export GOFLAGS := $(shell go env GOFLAGS) -vet=off \
 	$(foreach dir,$(with_machines),'-gcflags=github.com/fsmkit/fsmkit/$(dir)/...=-l -dwarf=false')

@@ -15,6 +15,7 @@ import (
 	"github.com/fsmkit/fsmkit/gen"
 	"github.com/fsmkit/fsmkit/internal/compiler/source"
 	"github.com/fsmkit/fsmkit/internal/testkit/golden"
+	"github.com/fsmkit/fsmkit/internal/testkit/long"
 	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 	"github.com/fsmkit/fsmkit/spec"
 )
@@ -180,6 +181,7 @@ func TestBrokenMachineGivesNoFiles(t *testing.T) {
 
 // One run takes all the copies, which differ only in a number in their names.
 func TestAHundredRendersGiveTheSameBytes(t *testing.T) {
+	long.Only(t)
 	t.Parallel()
 	const text = `machine: copy%d
 views: true

@@ -4,10 +4,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fsmkit/fsmkit/internal/testkit/long"
 	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 )
 
 func TestGeneratedTestsTryAStateThatIsNotSet(t *testing.T) {
+	long.Only(t)
 	t.Parallel()
 	dir := scratch.Module(t)
 	generateWithTests(t, "testdata/unset.txtar", dir)

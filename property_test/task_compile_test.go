@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fsmkit/fsmkit/internal/testkit/long"
 	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 )
 
@@ -40,6 +41,7 @@ func TestTaskIllegalMoveOnViewDoesNotCompile(t *testing.T) {
 
 // A move matches a hand-written switch only while the compiler can inline it.
 func TestTaskCoreMethodsAreInlinable(t *testing.T) {
+	long.Only(t)
 	// GOFLAGS could ask for coverage or the race detector, which change the costs.
 	t.Setenv("GOFLAGS", "")
 	output := scratch.Go(t, "..", "build", "-gcflags=-m=2", "./generated")

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -36,6 +37,7 @@ func TestScripts(t *testing.T) {
 			for i, value := range strings.Split(string(values), "\n")[:len(shared)] {
 				env.Setenv(shared[i], strings.TrimSpace(value))
 			}
+			env.Setenv("GOGC", os.Getenv("GOGC"))
 			env.Setenv("USUAL_GOPROXY", env.Getenv("GOPROXY"))
 			env.Setenv("GOPROXY", "off")
 			// A program built with -race otherwise sleeps for a second as it exits.

@@ -14,8 +14,8 @@ import (
 	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 )
 
-// firstSteps lists the walkthroughs that the quick run follows too.
-var firstSteps = []string{"README.md", "docs/tutorial.md"}
+// firstSteps is the walkthrough that the quick run follows too.
+const firstSteps = "README.md"
 
 // TestWalkthroughs follows each page as a reader would, in an empty directory. The
 // how-to pages have one set-up, which is run once and copied for each.
@@ -29,7 +29,7 @@ func TestWalkthroughs(t *testing.T) {
 			continue
 		}
 		t.Run(page, func(t *testing.T) {
-			if !slices.Contains(firstSteps, page) {
+			if page != firstSteps {
 				long.Only(t)
 			}
 			t.Parallel()
