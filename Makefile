@@ -33,6 +33,7 @@ with_machines := fsm generated supervisor console examples integration internal/
 test: export GOFLAGS := $(shell go env GOFLAGS) -vet=off \
 	$(foreach dir,$(with_machines),'-gcflags=github.com/fsmkit/fsmkit/$(dir)/...=-l -dwarf=false')
 test: export GOGC := 300
+test: export RAPID_CHECKS ?= 20
 endif
 
 # The compiler starts no goroutine, so the packages that test only it are left out.

@@ -19,6 +19,7 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/store/riverwork/internal/order"
 	"github.com/fsmkit/fsmkit/fsm/store/riverwork/internal/renamed"
 	"github.com/fsmkit/fsmkit/fsm/store/sqlstore"
+	"github.com/fsmkit/fsmkit/internal/testkit/long"
 )
 
 var errDown = errors.New("the provider is down")
@@ -174,6 +175,7 @@ func TestDoomedProcess(t *testing.T) {
 }
 
 func TestTheFailureEventFollowsTheDeathOfTheProcess(t *testing.T) {
+	long.Only(t)
 	onBoth(t, func(t *testing.T, d database) {
 		doomed := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestDoomedProcess$")
 		doomed.Env = append(os.Environ(), doomedVariable+"="+d.Driver+" "+d.DSN)
