@@ -46,6 +46,9 @@ func postgresFlag(t *testing.T) string {
 }
 
 func TestAKillKeepsResultsAndLosesRunningTasks(t *testing.T) {
+	if os.Getenv("FSMKIT_LONG") != "1" {
+		t.Skip("waits for a lease to run out; set FSMKIT_LONG=1 to run it")
+	}
 	flag, file := sqliteFlag(t)
 	testKill(t, flag)
 	if _, err := os.Stat(file); err != nil {

@@ -1,7 +1,8 @@
+//go:build !quick
+
 package stores
 
 import (
-	"context"
 	"database/sql"
 	"fmt"
 	"math/rand/v2"
@@ -110,14 +111,4 @@ func benchmarkUpgrade(b *testing.B, d database) {
 	b.ReportMetric(all[len(all)-1].Seconds()*1000, "ms/slowest-move")
 	b.ReportMetric(float64(heaps[0])/1e6, "MB/first-heap")
 	b.ReportMetric(float64(slices.Max(heaps))/1e6, "MB/largest-heap")
-}
-
-// upgradeAndTell is the work of a process that tells of each batch of an Upgrade.
-func upgradeAndTell(ctx context.Context, db *sql.DB, dialect sqlstore.Dialect) error {
-	s, err := sqlstore.Open(ctx, db, dialect, indexed.OrderMachine, sqlstore.Options{Paused: true})
-	if err != nil {
-		return err
-	}
-	defer s.Close()
-	return errOf(s.Upgrade(ctx, sqlstore.UpgradeOptions{Progress: func(sqlstore.UpgradeReport) { fact{}.tell() }}))
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/sqlstore"
+	"github.com/fsmkit/fsmkit/integration/stores/internal/indexed"
 	"github.com/fsmkit/fsmkit/integration/stores/internal/order"
 )
 
@@ -197,4 +198,14 @@ func awaitTimeouts(ctx context.Context, s *orders) error {
 		}
 	}
 	return nil
+}
+
+// upgradeAndTell is the work of a process that tells of each batch of an Upgrade.
+func upgradeAndTell(ctx context.Context, db *sql.DB, dialect sqlstore.Dialect) error {
+	s, err := sqlstore.Open(ctx, db, dialect, indexed.OrderMachine, sqlstore.Options{Paused: true})
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	return errOf(s.Upgrade(ctx, sqlstore.UpgradeOptions{Progress: func(sqlstore.UpgradeReport) { fact{}.tell() }}))
 }

@@ -41,6 +41,7 @@ transitions:
 `
 
 func TestGeneratedCodeGivesThePictureOfItsSpec(t *testing.T) {
+	long.Only(t)
 	tasks, err := os.ReadFile("../../tasks.yaml")
 	if err != nil {
 		t.Fatal(err)
@@ -50,11 +51,7 @@ func TestGeneratedCodeGivesThePictureOfItsSpec(t *testing.T) {
 		m, _ := spec.Parse("spec.yaml", text)
 		machines = append(machines, m)
 	}
-	numbers := []int{1, 2}
-	if long.Wanted() {
-		numbers = append(numbers, 3, 4, 6, 8, 10, 11)
-	}
-	for _, number := range numbers {
+	for _, number := range []int{1, 2, 3, 4, 6, 8, 10, 11} {
 		machines = append(machines, randomspec.Draw(number, randomspec.Statechart).Parse(t))
 	}
 	for i, got := range redrawn(t, machines) {
