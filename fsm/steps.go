@@ -100,7 +100,8 @@ func (d *Definition[M, S, E]) unsettled(before M, event string, err error) error
 
 const unsettledReason = "automatic rows are still being taken after 1000 steps"
 
-// A settler takes the steps of one move that follow its first.
+// A settler takes the steps of one move that follow its first. It does not embed the
+// Definition, since Go would compile each promoted method again for every machine.
 type settler[M Machine[S], S State, E Event] struct {
 	def *Definition[M, S, E]
 	// trace is nil if nobody needs the steps.

@@ -14,7 +14,7 @@ import (
 	"github.com/fsmkit/fsmkit/spec"
 )
 
-// TestExport takes the flags of randomspec: -specs 100 tries many more.
+// TestExport takes the flags of randomspec: with FSMKIT_LONG=1, -specs 100 tries many more.
 func TestExport(t *testing.T) {
 	long.Only(t)
 	p := buildPlayer(t)
