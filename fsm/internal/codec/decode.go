@@ -53,7 +53,7 @@ func (o Object) DecodeValid(src []byte, v reflect.Value) error {
 		}
 	}
 	for i, m := range o.members {
-		if o.complete && !seen[i] && !m.Optional && !m.Transient {
+		if o.complete && !seen[i] && m.isRequired() {
 			return fmt.Errorf("missing %s %q", o.noun, m.Name)
 		}
 	}
@@ -83,7 +83,7 @@ func (m member) decode(src []byte, v reflect.Value) error {
 	// Left to encoding/json, null would pass for any number or string, and a
 	// nil json.RawMessage would come back as four bytes.
 	if IsNull(src) {
-		if zero, _ := json.Marshal(target); !IsNull(zero) && !m.Optional && !m.Transient {
+		if zero, _ := json.Marshal(target); !IsNull(zero) && m.isRequired() {
 			return fmt.Errorf("null is not a value of type %s", v.Type())
 		}
 		return nil

@@ -56,3 +56,15 @@ func TestAnArrayTakesNoMoreThanFits(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestANowArgumentMayBeMissing(t *testing.T) {
+	for _, src := range []string{`{}`, `{"at":null}`} {
+		var v struct{ At time.Time }
+		for _, now := range []bool{true, false} {
+			err := Arguments([]Field{{Name: "at", Now: now}}).Decode([]byte(src), reflect.ValueOf(&v).Elem())
+			if (err == nil) != now {
+				t.Errorf("%s with Now %v: got %v", src, now, err)
+			}
+		}
+	}
+}

@@ -16,7 +16,13 @@ type Field struct {
 	Transient bool
 	// An OmitZero field is not written while it is zero.
 	OmitZero bool
+	// Now marks a time.Time argument that an instance or a store fills in if it
+	// is zero. It may be missing from JSON, like an optional one.
+	Now bool
 }
+
+// isRequired reports whether f needs a value where its object must be complete.
+func (f *Field) isRequired() bool { return !f.Optional && !f.Transient && !f.Now }
 
 // An Object maps members of a struct to the keys of a JSON object.
 type Object struct {
