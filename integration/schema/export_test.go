@@ -37,7 +37,7 @@ func testWritten(t *testing.T, p *player, written []value) {
 			`"state":"basics"`, `"state":"standard"`, `"state":"lists"`, `"state":"maps"`, `"state":"structs"`, `"state":"foreign"`,
 			`"prev":null`, `"wrapped":null`, `"states":null`, `"inner":{`, `"Maybe":`, `"flag":"true"`, `"next":{`,
 		},
-		"Opaque": {`"point":[`, `"hexes":["ff"`, `:[255]`, `"other_state":"open"`, `"other_machine":null`, `"::1":`},
+		"Opaque": {`"point":[`, `"hexes":["ff"`, `"other_state":"open"`, `"other_machine":null`, `"::1":`},
 		"Parcel": {`"state":"packed_abroad"`, `"gift":true`},
 		"Chart": {
 			`"bank":"agreed"`, `"payment":"paid"`, `"resume":{`, `"restart":{`, `"last_payment":{"state":"paying"`,
@@ -49,6 +49,9 @@ func testWritten(t *testing.T, p *player, written []value) {
 				t.Errorf("%s never wrote %s", machine, part)
 			}
 		}
+	}
+	if slices.ContainsFunc(written, func(v value) bool { return bytes.Contains(v.JSON, []byte(`:[255]`)) }) {
+		t.Error("a Hex in a map was written as a number, which it cannot read")
 	}
 	t.Log(len(written), "values of", len(p.exports), "machines")
 }
@@ -100,6 +103,9 @@ func testCases(t *testing.T, p *player) {
 	event := func(machine, name, args string) value {
 		return value{Machine: machine, IsEvent: true, JSON: fmt.Appendf(nil, `{"event":%q,"args":{%s}}`, name, args)}
 	}
+	at := func(time string) value {
+		return event("Kinds", "standard", `"at":"`+time+`","ttl":1,"raw":1,"number":1,"huge":1,"bytes":""`)
+	}
 	holding := func(count int) value {
 		held := strings.Repeat(`,{"event":"ship","args":{}}`, count)[1:]
 		return value{Machine: "Chart", JSON: fmt.Appendf(nil, `{"state":"closed","version":1,"data":{"deferred":[%s]}}`, held)}
@@ -116,6 +122,7 @@ func testCases(t *testing.T, p *player) {
 			event("Kinds", "sign in", `"user":"a"`),
 			event("Kinds", "sign in", `"user":"a","hint":"b","password":"c"`),
 			holding(fsmimpl.MaxDeferred),
+			at("2030-01-02T03:04:59.5-01:30"),
 		}},
 		{"an earlier spec's", false, true, []value{
 			parcel("packed", `"zone":"home","cents":1,"item":{"grams":1}`),
@@ -126,6 +133,12 @@ func testCases(t *testing.T, p *player) {
 			parcel("packed_home", `"zone":"home","cents":1,"item":{"kilos":1}`),
 			event("Parcel", "wrap", `"item":{"grams":1}`),
 		}},
+		{"what no schema can rule out", true, false, []value{
+			event("Parcel", "pay", `"cents":1.0`),
+			event("Parcel", "pay", `"cents":3e10`),
+			event("Parcel", "pay", `"cents":9223372036854775808`),
+			at(`2030-01-02T03:04:05\u002b01:00`),
+		}},
 		{"wrong", false, false, []value{
 			parcel("open", `"zone":"moon","cents":1`),
 			parcel("open", `"zone":"home","cents":1,"item":{"grams":1}`),
@@ -135,6 +148,9 @@ func testCases(t *testing.T, p *player) {
 			event("Parcel", "pack", `"item":{"grams":1,"kilos":1}`),
 			event("Kinds", "sign in", `"user":"a","conn":{}`),
 			holding(fsmimpl.MaxDeferred + 1),
+			at("2030-01-02t03:04:05Z"),
+			at("2030-01-02T03:04:05z"),
+			at("2016-12-31T23:59:60Z"),
 		}},
 	} {
 		for i, read := range p.run(t, "read", group.values) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/fsmkit/fsmkit/fsm/internal/sentinel"
 )
@@ -88,10 +89,25 @@ func (m member) decode(src []byte, v reflect.Value) error {
 		}
 		return nil
 	}
+	if err := unmarshal(src, v); err != nil {
+		return err
+	}
+	if !utf8.Valid(src) {
+		// Raw JSON keeps such bytes, and anything else has replaced them.
+		if kept, _ := json.Marshal(target); utf8.Valid(kept) {
+			return errNotUTF8
+		}
+	}
+	new(settler).settle(v, false)
+	return nil
+}
+
+func unmarshal(src []byte, v reflect.Value) error {
+	target := v.Addr().Interface()
 	if custom, ok := target.(json.Unmarshaler); ok {
 		return custom.UnmarshalJSON(src)
 	}
-	if src[0] != '{' && src[0] != '[' {
+	if src[0] != '{' && src[0] != '[' && !traitsOf(v.Type()).needsSettling {
 		return json.Unmarshal(src, target)
 	}
 	var items []json.RawMessage
@@ -100,5 +116,6 @@ func (m member) decode(src []byte, v reflect.Value) error {
 	}
 	decoder := json.NewDecoder(bytes.NewReader(src))
 	decoder.DisallowUnknownFields()
+	decoder.UseNumber()
 	return decoder.Decode(target)
 }

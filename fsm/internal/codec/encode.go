@@ -52,19 +52,28 @@ func appendValue(dst []byte, v reflect.Value) ([]byte, error) {
 	if out, ok := appendPlain(dst, v); ok {
 		return out, nil
 	}
-	if err := checkType(v.Type()); err != nil {
-		return nil, err
+	traits := traitsOf(v.Type())
+	if traits.lost {
+		// Even while the field is nil, so that the mistake shows on the first save.
+		return nil, cannotRestore(v.Type().String())
 	}
 	// By address, for types whose MarshalJSON has a pointer receiver.
 	out, err := appendJSON(dst, v.Addr().Interface())
-	switch {
-	case err == nil: // only now, since encoding has refused a value with a cycle
-		return out, checkValue(v)
-	case IsUnset(v):
-		return append(dst, null...), nil
-	default:
+	if err != nil {
+		if IsUnset(v) {
+			return append(dst, null...), nil
+		}
 		return nil, err
 	}
+	// These come after encoding, which has refused a value with a cycle.
+	if err := checkText(v, out[len(dst):]); err != nil || !traits.doubtful {
+		return out, err
+	}
+	respelled, err := tryLoading(v, out[len(dst):])
+	if respelled.IsValid() {
+		return appendJSON(dst, respelled.Addr().Interface())
+	}
+	return out, err
 }
 
 func appendJSON(dst []byte, v any) ([]byte, error) {

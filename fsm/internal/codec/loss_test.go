@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"math/big"
 	"reflect"
 	"strings"
 	"testing"
@@ -40,6 +41,9 @@ func TestHiddenMembersAreNotLost(t *testing.T) {
 		"beside a marshaler":   {encode([]stamp{{time.Unix(1, 0), "someone"}}), "the field By of"},
 		"of one name":          {encode(both{Left{1}, Right{2}}), "the field ID of"},
 		"key without a reader": {encode(map[oneWay]int{{1}: 1}), "cannot bring back map["},
+		"value in a map":       {encode(map[string]big.Int{"a": *big.NewInt(1)}), "cannot bring back map[string]big.Int"},
+		"pointer to nil":       {encode(new([]int)), "cannot bring back this *[]int"},
+		"text that is not":     {encode("caf\xe9"), "not UTF-8"},
 		"nothing to lose":      {encode(stamp{Time: time.Unix(1, 0)}), ""},
 		"nothing hidden":       {encode(extended{Left{1}, "name"}), ""},
 	} {

@@ -1,7 +1,7 @@
 // Package codec converts between generated structs and JSON objects. Unlike
 // encoding/json on its own, it takes any text as a name, knows former names,
-// matches names exactly, and never drops anything silently. It imports only
-// the standard library and sentinel.
+// and matches names exactly. What it writes comes back equal on every host, or
+// it refuses to write it. It imports only the standard library and sentinel.
 package codec
 
 import "slices"

@@ -56,7 +56,5 @@ func DecodeValue(src []byte, v reflect.Value) error {
 
 // EncodeValue returns the JSON that a field with the value v is saved as.
 func EncodeValue(v reflect.Value) ([]byte, error) {
-	addressable := reflect.New(v.Type()).Elem()
-	addressable.Set(v)
-	return appendValue(nil, addressable)
+	return appendValue(nil, addressable(v))
 }

@@ -2,32 +2,19 @@ package codec
 
 import (
 	"bytes"
-	"encoding"
 	"encoding/json"
 	"reflect"
 	"strconv"
-	"sync"
+	"time"
 	"unicode/utf8"
 )
 
-// Most fields are strings, integers and bools, or are nil. A store reads and writes each
+// Most fields are strings, integers, bools and times, or are nil. A store reads and writes each
 // several times in a move, and encoding/json spends most of that time on setting up. The
 // functions here give the same result for the easy cases, and leave it all the others.
 
-var plainTypes sync.Map // reflect.Type -> bool
-
 // isPlain reports whether encoding/json treats t by its kind alone.
-func isPlain(t reflect.Type) bool {
-	known, _ := plainTypes.Load(t)
-	plain, ok := known.(bool)
-	if !ok {
-		p := reflect.PointerTo(t)
-		plain = t != reflect.TypeFor[json.Number]() && !encodesItself(t) &&
-			!p.Implements(reflect.TypeFor[json.Unmarshaler]()) && !p.Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
-		plainTypes.Store(t, plain)
-	}
-	return plain
-}
+func isPlain(t reflect.Type) bool { return traitsOf(t).plain }
 
 // isPlainNil reports whether v is a nil slice or map whose JSON is null.
 func isPlainNil(v reflect.Value) bool {
@@ -46,6 +33,8 @@ func appendPlain(dst []byte, v reflect.Value) (_ []byte, ok bool) {
 	switch {
 	case isPlainNil(v):
 		return append(dst, null...), true
+	case v.Type() == timeType:
+		return appendPlainTime(dst, v)
 	case !isPlain(v.Type()):
 		return dst, false
 	case v.Kind() == reflect.String:
@@ -58,6 +47,15 @@ func appendPlain(dst []byte, v reflect.Value) (_ []byte, ok bool) {
 		return strconv.AppendUint(dst, v.Uint(), 10), true
 	}
 	return dst, false
+}
+
+func appendPlainTime(dst []byte, v reflect.Value) (_ []byte, ok bool) {
+	t, _ := reflect.TypeAssert[time.Time](v)
+	out, err := t.AppendText(append(dst, '"'))
+	if err != nil || offsetSeconds(t) != 0 {
+		return dst, false
+	}
+	return append(out, '"'), true
 }
 
 func appendPlainString(dst []byte, s string) (_ []byte, ok bool) {

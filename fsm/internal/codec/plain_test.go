@@ -13,6 +13,7 @@ import (
 func TestTheEasyCasesAgreeWithEncodingJSON(t *testing.T) {
 	values := []any{
 		"", "plain <&> text\x7f", `a "quote"`, "é\u2028", "\xff", "\n", true, false, 0, int8(-128), uint64(math.MaxUint64), uintptr(1), time.Second,
+		time.Time{}, time.Unix(1, 20).In(time.FixedZone("", 3600)),
 		1.5, json.Number("1"), net.IP(nil), json.RawMessage(nil), []byte(nil), []int(nil), []int{}, map[string]int(nil), (*int)(nil),
 	}
 	sources := []string{`null`, `true`, `false`, `0`, `-0`, `-1`, `128`, `1.0`, `1e2`, `18446744073709551615`, `""`, `"é"`, "\"\xff\"", `"a\nb"`, `"1"`, `[]`, `{}`}

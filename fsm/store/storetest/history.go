@@ -59,8 +59,8 @@ func appliedAsDecoded(h *harness) {
 	created := h.create(keyA, data{Cache: "not saved"})
 	equal(h, "the data created", created.Machine.Data(), data{})
 
-	moved := h.fire(keyA, job.JobEventAnnotate{Note: "\xff", Payload: json.RawMessage(`[ 1 ]`)})
-	equal(h, "the data", moved.Machine.Data(), data{Note: "\ufffd", Payload: json.RawMessage(`[1]`)})
+	moved := h.fire(keyA, job.JobEventAnnotate{Payload: json.RawMessage(`[ 1 ]`)})
+	equal(h, "the data", moved.Machine.Data(), data{Payload: json.RawMessage(`[1]`)})
 	equal(h, "the entry", h.get(keyA), moved)
 
 	moved = h.fire(keyA, job.JobEventRemember{Cache: "not saved"})
@@ -74,6 +74,8 @@ func unencodable(h *harness) {
 		h.is(errOf(h.Fire(h.ctx, keyA, job.JobEventAnnotate{Payload: payload})), fsm.ErrInvalid)
 		h.is(errOf(h.Create(h.ctx, keyB, h.job(data{Payload: payload}))), fsm.ErrInvalid)
 	}
+	h.is(errOf(h.Fire(h.ctx, keyA, job.JobEventAnnotate{Note: "\xff"})), fsm.ErrInvalid)
+	h.is(errOf(h.Create(h.ctx, keyB, h.job(data{Note: "\xff"}))), fsm.ErrInvalid)
 	equal(h, "the entries", h.list(query{AllNamespaces: true}), []entry{before})
 	h.recorded(keyA)
 }

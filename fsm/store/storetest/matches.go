@@ -70,7 +70,7 @@ func awkwardMatches(h *harness) {
 		}
 	}
 	if _, err := h.List(h.ctx, where(job.JobByNote("\xff"))); !h.backend.NoHistory {
-		h.is(err, fsm.ErrInvalid) // since it would have been stored as U+FFFD
+		h.is(err, fsm.ErrInvalid) // as Create refuses it
 	}
 }
 

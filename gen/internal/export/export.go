@@ -1,9 +1,10 @@
 // Package export writes the JSON Schema of a machine and its events. It imports
-// the model, and what gopkg, names, typecheck and vet make of it.
+// the model, and what gopkg, names, typecheck and jsonform make of it.
 //
 // The schema allows all that the generated code writes, and that code reads what
-// the schema allows. It leaves out what only earlier specs wrote: former names,
-// retired fields, and the gaps that a backfill fills.
+// the schema allows, but for the spelling and size of numbers.
+// It leaves out what only earlier specs wrote: former names, retired fields, and
+// the gaps that a backfill fills.
 package export
 
 import (
@@ -16,9 +17,9 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/fsmkit/fsmkit/gen/internal/gopkg"
+	"github.com/fsmkit/fsmkit/gen/internal/jsonform"
 	"github.com/fsmkit/fsmkit/gen/internal/names"
 	"github.com/fsmkit/fsmkit/gen/internal/typecheck"
-	"github.com/fsmkit/fsmkit/gen/internal/vet"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
@@ -100,7 +101,7 @@ func generatedEnum(texts []string) *schema {
 func (x *exporter) fields(fields []*model.Field, required func(*model.Field) bool) *schema {
 	s := object()
 	for _, field := range fields {
-		if !field.Transient || vet.Savable(x.spec.Types[field]) {
+		if !field.Transient || jsonform.Lost(x.spec.Types[field]) == "" {
 			value := x.fieldValue(x.spec.Types[field])
 			value.WriteOnly = field.Transient
 			s.add(field.Text, value.describe(field.Doc), !field.Transient && required(field))

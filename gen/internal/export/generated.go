@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fsmkit/fsmkit/gen/internal/jsonform"
 	"github.com/fsmkit/fsmkit/gen/internal/names"
 	"github.com/fsmkit/fsmkit/gen/internal/typecheck"
 )
@@ -39,14 +40,15 @@ func (x *exporter) isStateOrMachine(t types.Type) bool {
 
 // startsUnset reports whether the zero value of t has no JSON, because it holds a state or a machine.
 func (x *exporter) startsUnset(t types.Type) bool {
-	if method := marshaler(t); method != nil {
-		return x.isStateOrMachine(t) || len(method.Index()) > 1 && x.startsUnset(embeddedAt(t, method.Index()[0]))
+	if jsonform.Writer(t) != nil {
+		embedded := jsonform.WrittenAs(t)
+		return x.isStateOrMachine(t) || embedded != nil && x.startsUnset(jsonform.Pointee(embedded.Type()))
 	}
 	switch u := t.Underlying().(type) {
 	case *types.Array:
 		return u.Len() > 0 && x.startsUnset(u.Elem())
 	case *types.Struct:
-		return slices.ContainsFunc(keysOf(u), func(k structKey) bool { return k.alwaysWritten() && x.startsUnset(k.field.Type()) })
+		return slices.ContainsFunc(jsonform.Keys(u), func(k jsonform.Key) bool { return k.AlwaysWritten() && x.startsUnset(k.Type()) })
 	default:
 		return false
 	}
@@ -63,12 +65,12 @@ func (x *exporter) declaredByOtherSpec(t *types.Named) *schema {
 	case x.isStateOrMachine(t):
 		return typed("object").describe("A machine, which has a schema of its own.")
 	}
-	s, keys := object(), keysOf(members)
-	if slices.ContainsFunc(keys, func(k structKey) bool { return !k.tagged }) {
+	s, keys := object(), jsonform.Keys(members)
+	if slices.ContainsFunc(keys, func(k jsonform.Key) bool { return !k.Tagged }) {
 		return x.structure(t) // a history's record, or a name that no tag can hold
 	}
 	for _, key := range keys {
-		s.add(key.name, x.fieldValue(key.field.Type()), key.alwaysWritten())
+		s.add(key.Text, x.fieldValue(key.Type()), key.AlwaysWritten())
 	}
 	return s
 }

@@ -3,9 +3,9 @@ package export
 import (
 	"cmp"
 	"go/types"
-	"slices"
 	"strconv"
 
+	"github.com/fsmkit/fsmkit/gen/internal/jsonform"
 	"github.com/fsmkit/fsmkit/gen/internal/typecheck"
 )
 
@@ -19,7 +19,7 @@ func (x *exporter) goType(t types.Type) *schema {
 		return s
 	}
 	return x.define(x.keyOf(named), func() *schema {
-		if x.isGenerated(named) && marshaler(named) != nil {
+		if x.isGenerated(named) && jsonform.Writer(named) != nil {
 			return x.declaredByOtherSpec(named)
 		}
 		return x.structure(named).describe(x.docs[named.Obj().Pos()])
@@ -49,7 +49,8 @@ func (x *exporter) keyOf(t *types.Named) string {
 func standard(t *types.Named) *schema {
 	switch t.Obj().Pkg().Path() + "." + t.Obj().Name() {
 	case "time.Time":
-		return &schema{Type: kinds{"string"}, Format: "date-time"}
+		// The format also allows a lower-case t or z, and a leap second, which Go refuses.
+		return &schema{Type: kinds{"string"}, Format: "date-time", Pattern: "T[0-9:]{6}[0-5][0-9.:+Z-]+$"}
 	case "time.Duration":
 		return typed("integer").describe("In nanoseconds.")
 	case "encoding/json.RawMessage", "encoding/json/jsontext.Value":
@@ -67,10 +68,12 @@ func standard(t *types.Named) *schema {
 
 // structure is goType by the methods and the underlying type of t, whatever its name.
 func (x *exporter) structure(t types.Type) *schema {
-	switch method := marshaler(t); {
+	switch method, embedded := jsonform.Writer(t), jsonform.WrittenAs(t); {
+	case !jsonform.HasForm(t):
+		return nothing()
 	case method == nil:
-	case len(method.Index()) > 1 && !types.IsInterface(embeddedAt(t, method.Index()[0])):
-		return x.goType(embeddedAt(t, method.Index()[0]))
+	case embedded != nil && !types.IsInterface(embedded.Type()):
+		return x.goType(jsonform.Pointee(embedded.Type()))
 	case method.Obj().Name() == "MarshalText":
 		return typed("string")
 	default:
@@ -82,7 +85,7 @@ func (x *exporter) structure(t types.Type) *schema {
 	case *types.Pointer:
 		return x.goType(u.Elem()).orNull()
 	case *types.Slice:
-		if elem, ok := u.Elem().Underlying().(*types.Basic); ok && elem.Kind() == types.Byte && marshaler(u.Elem()) == nil {
+		if elem, ok := u.Elem().Underlying().(*types.Basic); ok && elem.Kind() == types.Byte && jsonform.Writer(u.Elem()) == nil {
 			return &schema{Type: kinds{"string", "null"}, ContentEncoding: "base64"}
 		}
 		return &schema{Type: kinds{"array", "null"}, Items: x.goType(u.Elem())}
@@ -92,13 +95,11 @@ func (x *exporter) structure(t types.Type) *schema {
 		return x.goMap(u)
 	case *types.Struct:
 		return x.goStruct(u)
-	case *types.Interface:
-		if u.Empty() {
+	default:
+		if u.(*types.Interface).Empty() {
 			return &schema{}
 		}
 		return typed("null") // no other value can be read back, so none is written
-	default:
-		return nothing()
 	}
 }
 
@@ -110,8 +111,6 @@ func basic(t *types.Basic) *schema {
 		return typed("string")
 	case info&types.IsFloat != 0:
 		return typed("number")
-	case info&types.IsInteger == 0:
-		return nothing()
 	}
 	s := typed("integer")
 	// The bounds of 64 bits are left out: a tool that reads them as floats would move them.
@@ -132,15 +131,11 @@ func (x *exporter) goMap(t *types.Map) *schema {
 	switch {
 	case x.isGenerated(t.Key()) && info != 0:
 		s.PropertyNames = x.goType(t.Key())
-	case info&types.IsString != 0 || writer(t.Key(), "MarshalText") != nil:
-	case info&types.IsInteger != 0:
+	case info&types.IsInteger != 0 && jsonform.Marshaler(t.Key(), "MarshalText") == nil:
 		s.PropertyNames = &schema{Pattern: integerPattern(info)}
-	default:
-		return nothing()
 	}
-	if needsAddress(t.Elem()) {
-		s.Additional = &schema{} // a map's values have none, so their methods are passed over
-	} else {
+	s.Additional = &schema{} // for values whose methods may be passed over
+	if jsonform.Lost(t) == "" {
 		s.Additional = x.goType(t.Elem())
 	}
 	return s
@@ -151,49 +146,4 @@ func integerPattern(info types.BasicInfo) string {
 		return "^[0-9]+$"
 	}
 	return "^-?[0-9]+$"
-}
-
-// marshaler returns the method by which a value of type t encodes itself, or nil.
-func marshaler(t types.Type) *types.Selection {
-	pointer := types.NewPointer(t)
-	return cmp.Or(writer(pointer, "MarshalJSON"), writer(pointer, "MarshalText"))
-}
-
-// writer returns the method of that name, if t has it with the signature of a marshaler.
-func writer(t types.Type, name string) *types.Selection {
-	result := func(t types.Type) *types.Var { return types.NewParam(0, nil, "", t) }
-	results := types.NewTuple(result(types.NewSlice(types.Typ[types.Byte])), result(types.Universe.Lookup("error").Type()))
-	method := types.NewMethodSet(t).Lookup(nil, name)
-	if method == nil || !types.Identical(method.Type(), types.NewSignatureType(nil, nil, nil, nil, results, false)) {
-		return nil
-	}
-	return method
-}
-
-// embeddedAt returns the type of a struct's member that gives the struct its marshaler.
-func embeddedAt(t types.Type, index int) types.Type {
-	return pointee(t.Underlying().(*types.Struct).Field(index).Type())
-}
-
-// pointee returns what t points to if it is a pointer without a name, and else t.
-func pointee(t types.Type) types.Type {
-	if pointer, ok := types.Unalias(t).(*types.Pointer); ok {
-		return pointer.Elem()
-	}
-	return t
-}
-
-// needsAddress reports whether t, or a part that it holds by value, has a marshaler with a pointer receiver.
-func needsAddress(t types.Type) bool {
-	if method := marshaler(t); method != nil {
-		return writer(t, method.Obj().Name()) == nil
-	}
-	switch u := t.Underlying().(type) {
-	case *types.Array:
-		return needsAddress(u.Elem())
-	case *types.Struct:
-		return slices.ContainsFunc(keysOf(u), func(k structKey) bool { return !k.behindPointer && needsAddress(k.field.Type()) })
-	default:
-		return false
-	}
 }

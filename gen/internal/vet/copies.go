@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/fsmkit/fsmkit/gen/internal/jsonform"
 	"github.com/fsmkit/fsmkit/gen/internal/typecheck"
 	"github.com/fsmkit/fsmkit/internal/compiler/goexpr"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
@@ -29,7 +30,7 @@ func holdsLock(t types.Type, seen map[types.Type]bool) bool {
 	case *types.Array:
 		return holdsLock(u.Elem(), seen)
 	case *types.Struct:
-		if locks(methodOf(t, "Lock")) && locks(methodOf(t, "Unlock")) && types.NewMethodSet(t).Lookup(nil, "Lock") == nil {
+		if locks(jsonform.Method(t, "Lock")) && locks(jsonform.Method(t, "Unlock")) && types.NewMethodSet(t).Lookup(nil, "Lock") == nil {
 			return true
 		}
 		return slices.ContainsFunc(slices.Collect(u.Fields()), func(member *types.Var) bool { return holdsLock(member.Type(), seen) })

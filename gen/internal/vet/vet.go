@@ -6,8 +6,10 @@ package vet
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 
 	"github.com/fsmkit/fsmkit/gen/internal/gopkg"
+	"github.com/fsmkit/fsmkit/gen/internal/jsonform"
 	"github.com/fsmkit/fsmkit/gen/internal/typecheck"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 	"github.com/fsmkit/fsmkit/internal/compiler/source"
@@ -35,6 +37,30 @@ func Specs(pkg *gopkg.Package, specs []*typecheck.Spec, report *source.Report) {
 		}
 		warnUnsavable(s.Machine, s.Types, report)
 		warnNestedTimeouts(s, timed, report)
+	}
+}
+
+// warnUnsavable warns of fields that MarshalJSON will refuse.
+func warnUnsavable(m *model.Machine, fieldTypes map[*model.Field]types.Type, report *source.Report) {
+	check := func(fields []*model.Field, allowed bool) {
+		for _, field := range fields {
+			t := fieldTypes[field]
+			if allowed || field.Transient || t == nil {
+				continue
+			}
+			if lost := jsonform.Lost(t); lost != "" {
+				report.Warnf(field.Pos, source.UnsavableField, "JSON cannot bring back %s, so saving %q will fail; change its type, or mark it transient", lost, field.Text)
+			}
+		}
+	}
+	for _, t := range m.Types {
+		check(t.Fields, false)
+	}
+	for _, s := range m.RootAndStates() {
+		check(s.Fields, s.Allows(source.UnsavableField))
+	}
+	for _, event := range m.Events {
+		check(event.Args, slices.Contains(event.Allow, source.UnsavableField))
 	}
 }
 

@@ -142,8 +142,13 @@ func (b *Builder) pointers(t reflect.Type, at place) *Domain {
 	pointer := func(v reflect.Value) reflect.Value { return as(t, as(t.Elem(), v).Addr()) }
 	d := onlyZero(t)
 	d.Partial = element.Partial
+	// A pointer to nil cannot be saved, since it would come back as a nil pointer.
+	mayBeNil := slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface}, t.Elem().Kind())
+	d.admits = func(v reflect.Value) bool { return !mayBeNil || v.IsNil() || !v.Elem().IsNil() }
 	for _, edge := range element.Edges {
-		d.Edges = append(d.Edges, pointer(edge))
+		if v := pointer(edge); d.admits(v) {
+			d.Edges = append(d.Edges, v)
+		}
 	}
 	d.random = func(s *Source) reflect.Value { return pointer(element.Draw(s)) }
 	return d
