@@ -239,3 +239,11 @@ func (b *budget) recount(ctx context.Context, key store.Key) error {
 	b.note(current)
 	return err
 }
+
+// checkCarried refuses to start a task while those that run hold too much in their payloads.
+func (c *core) checkCarried(payload []byte) error {
+	if limit := c.options.MaxBytes; limit > 0 && c.carried.Load()+int64(len(payload)) > int64(limit) {
+		return fmt.Errorf("%w: running tasks hold too many bytes for %d more; Options.MaxBytes is %d", store.ErrFull, len(payload), limit)
+	}
+	return nil
+}

@@ -32,6 +32,9 @@ func (s Scope) Go(ctx context.Context, request Request, handler Handler) (Task, 
 		return Task{}, err
 	}
 	intent := task.Data().Intent
+	if err := s.core.checkCarried(intent.Payload); err != nil {
+		return Task{}, s.core.explain(ctx, err)
+	}
 	if err := task.Send(); err != nil {
 		return Task{}, err
 	}
@@ -106,7 +109,7 @@ func (c *core) send(ctx, sending context.Context, key store.Key) (*Run, error) {
 	)
 	sent, err := c.fireIf(pending, key, generated.TaskEventSend{}, func(m move) error {
 		intent, held = m.Before.Data().Intent, newLease(m.After)
-		return nil
+		return c.checkCarried(intent.Payload)
 	})
 	switch {
 	case errors.Is(err, fsm.ErrIllegal):

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os/exec"
 	"strings"
 
 	"github.com/fsmkit/fsmkit/generated"
@@ -87,5 +88,7 @@ func (c *core) withoutJSON(event generated.TaskEvent, why error) generated.TaskE
 
 // acknowledges reports whether a handler that returns err gives way to a cancel.
 func acknowledges(err error) bool {
-	return err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+	// A command that its context kills gives an error of its own.
+	_, killed := errors.AsType[*exec.ExitError](err)
+	return err == nil || killed || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }

@@ -3,6 +3,7 @@ package supervisor
 import (
 	"cmp"
 	"context"
+	"math"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
@@ -53,7 +54,10 @@ type Options struct {
 	// MaxBytes is the most in all the payloads, questions, answers, results and details
 	// that this supervisor has stored and tasks still hold. Finished tasks make way as
 	// for Capacity. If that is not enough, a call fails with [ErrFull], and a result
-	// faults its task. By default there is no limit but Capacity and the two above.
+	// faults its task. The payloads of running tasks have as many bytes again.
+	//
+	// In memory the default is 256 MiB, or four times MaxPayload or MaxResult if
+	// that is more. On any other store there is no limit by default.
 	MaxBytes int
 
 	// Retention, TTL and PollInterval are the defaults for a [Request]. Their
@@ -102,6 +106,10 @@ func (o Options) withDefaults() Options {
 	o.Capacity = cmp.Or(o.Capacity, 10_000)
 	o.MaxPayload = cmp.Or(o.MaxPayload, 1<<20)
 	o.MaxResult = cmp.Or(o.MaxResult, 1<<20)
+	if _, inMemory := o.Store.(*store.Memory[generated.Task, generated.TaskState, generated.TaskEvent]); inMemory || o.Store == nil {
+		largest := min(max(o.MaxPayload, o.MaxResult), math.MaxInt/8)
+		o.MaxBytes = cmp.Or(o.MaxBytes, max(256<<20, 4*largest))
+	}
 	o.Retention = cmp.Or(o.Retention, 5*time.Minute)
 	o.TTL = cmp.Or(o.TTL, Forever)
 	o.PollInterval = cmp.Or(o.PollInterval, time.Second)

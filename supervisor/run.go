@@ -47,6 +47,7 @@ func (c *core) newRun(ctx context.Context, sent entry, intent generated.Intent, 
 	r := &Run{core: c, sent: sent, intent: intent, lease: held, asking: make(chan struct{}, 1)}
 	r.ctx, r.interrupt = context.WithCancelCause(context.WithoutCancel(ctx))
 	r.life, r.endLife = context.WithCancel(context.WithoutCancel(ctx))
+	c.carried.Add(int64(len(intent.Payload)))
 	return r
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm/store"
@@ -94,4 +95,23 @@ func (s Scope) create(ctx context.Context, r Request, task generated.Task) (entr
 		NoEvict:           r.NoEvict || c.options.NoEvict,
 	})
 	return created, c.explainPending(ctx, err)
+}
+
+// Admit asks [Options.Admit] about work that will not be a task, such as a call that is
+// answered directly. It is shown a task with no ID, and nothing is stored. A refusal is a
+// [Fault] of kind denied. Without Options.Admit, the result is always nil.
+func (s Scope) Admit(ctx context.Context, request Request) error {
+	c := s.core
+	if c.options.Admit == nil {
+		return nil
+	}
+	task, err := s.newTask(request)
+	if err != nil {
+		return err
+	}
+	err = c.options.Admit(ctx, snapshot(entry{Key: store.Key{Namespace: s.namespace}, Machine: task}))
+	if err == nil || errors.Is(err, ErrBackend) {
+		return err
+	}
+	return faultOf(c.failure(generated.FaultKindDenied, err).Fault)
 }

@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm/store"
@@ -23,6 +24,8 @@ type core struct {
 	// misconfigured is what is wrong with the options, if anything.
 	misconfigured error
 	store         Store
+	// carried is the bytes in the payloads of running tasks, which the store no longer holds.
+	carried atomic.Int64
 
 	// runs counts the tasks that are being supervised, and handlers the
 	// handlers, which can outlast their tasks.
@@ -44,7 +47,7 @@ func New(options Options) *Supervisor {
 	if c.store == nil {
 		c.store = store.NewMemory(generated.TaskMachine, store.MemoryOptions{OnError: c.options.OnError})
 	}
-	if options.MaxBytes > 0 {
+	if c.options.MaxBytes > 0 {
 		c.store = newBudget(c.store, c.options)
 	}
 	c.draining, c.stopDraining = context.WithCancel(context.Background())

@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/fsmkit/fsmkit/internal/testkit/long"
 	"github.com/fsmkit/fsmkit/supervisor"
 )
 
@@ -25,6 +26,21 @@ func TestTheDefaultCapacityIsTenThousand(t *testing.T) {
 		}
 	}
 	if _, err := sup.Submit(t.Context(), job); !errors.Is(err, supervisor.ErrFull) {
+		t.Fatalf("one more: got %v, want ErrFull", err)
+	}
+}
+
+func TestInMemoryTheDefaultBudgetIs256MiB(t *testing.T) {
+	long.Only(t)
+	sup := supervisor.New(supervisor.Options{})
+	defer sup.Close()
+	large := supervisor.Request{Action: "job", Payload: json.RawMessage(`"` + strings.Repeat("a", 1<<20-2) + `"`)}
+	for i := range 256 {
+		if _, err := sup.Submit(t.Context(), large); err != nil {
+			t.Fatalf("task %d: %v", i+1, err)
+		}
+	}
+	if _, err := sup.Submit(t.Context(), large); !errors.Is(err, supervisor.ErrFull) {
 		t.Fatalf("one more: got %v, want ErrFull", err)
 	}
 }

@@ -22,6 +22,7 @@ type verdict struct {
 // work runs the user's code, and ends the task however that comes out.
 func (r *Run) work(handler Handler) {
 	defer r.core.handlers.Leave()
+	defer r.core.carried.Add(-int64(len(r.intent.Payload)))
 	var v verdict
 	defer func() {
 		if v.event == nil {

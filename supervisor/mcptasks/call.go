@@ -20,11 +20,34 @@ func (x *extension) call(ctx context.Context, next mcp.MethodHandler, req *mcp.C
 		return nil, undeclared()
 	case listed && declared && (tool.When == nil || tool.When(req)):
 		return x.start(ctx, next, req, tool)
-	case listed && declaredIn(req.Params.Meta) != nil:
+	case listed:
+		if err := x.admitDirectly(ctx, req); err != nil {
+			return nil, err
+		}
 		return callDirectly(ctx, next, req)
 	default:
 		return next(ctx, methodCall, req)
 	}
+}
+
+// admitDirectly asks the supervisor's Admit about a call that will not be a task, so that
+// a client cannot get round it by leaving out the extension.
+func (x *extension) admitDirectly(ctx context.Context, req *mcp.CallToolRequest) error {
+	scope, unknownCaller := x.scope(ctx, req)
+	if unknownCaller != nil {
+		scope = x.sup.In("") // which only a supervisor without Admit lets through
+	}
+	err := scope.Admit(ctx, supervisor.Request{Action: req.Params.Name, Payload: req.Params.Arguments})
+	if fault, ok := errors.AsType[*supervisor.Fault](err); ok {
+		return faultError(fault)
+	}
+	if err != nil && unknownCaller == nil {
+		return x.refusal(ctx, err)
+	}
+	if err != nil {
+		return unknownCaller
+	}
+	return nil
 }
 
 // callDirectly refuses the input requests that a task would, so that a tool
@@ -32,7 +55,8 @@ func (x *extension) call(ctx context.Context, next mcp.MethodHandler, req *mcp.C
 // of an older protocol.
 func callDirectly(ctx context.Context, next mcp.MethodHandler, req *mcp.CallToolRequest) (mcp.Result, error) {
 	returned, err := next(ctx, methodCall, req)
-	if result, _ := returned.(*mcp.CallToolResult); err == nil && result != nil && len(result.InputRequests) > 0 {
+	result, _ := returned.(*mcp.CallToolResult)
+	if err == nil && result != nil && len(result.InputRequests) > 0 && declaredIn(req.Params.Meta) != nil {
 		if _, err := encodeRequests(req.Params.Meta, result.InputRequests); err != nil {
 			return nil, err
 		}
@@ -45,7 +69,7 @@ func (x *extension) start(ctx context.Context, next mcp.MethodHandler, req *mcp.
 	if err != nil {
 		return nil, err
 	}
-	work := &execution{next: next, req: copyRequest(req), asked: map[string]bool{}}
+	work := &execution{next: next, req: copyRequest(req), asked: map[string]bool{}, ownTTL: tool.TTL != 0}
 	task, err := scope.Go(ctx, supervisor.Request{
 		Action:         req.Params.Name,
 		Payload:        req.Params.Arguments,
@@ -75,6 +99,8 @@ type execution struct {
 	req  *mcp.CallToolRequest
 	// asked holds the keys that the client has been shown.
 	asked map[string]bool
+	// ownTTL is whether the tool has a TTL of its own, which may be supervisor.Forever.
+	ownTTL bool
 }
 
 // run calls the tool until it has a result. It stands in for the client of a

@@ -13,8 +13,12 @@ import (
 )
 
 // NewHTTPHandler serves server over streamable HTTP, as
-// [mcp.NewStreamableHTTPHandler] does. It is stateless whatever options says,
-// because the SDK speaks protocol 2026-07-28 only then. options may be nil.
+// [mcp.NewStreamableHTTPHandler] does. options may be nil.
+//
+// A client of protocol 2026-07-28 or later is served without a session, as that
+// requires. An older one gets a session, unless options.Stateless is set, so that
+// a tool can ask it for input. A call that is not a task is cancelled when its
+// client disconnects, unless options.EventStore lets an older client come back.
 //
 // It also refuses three requests that the protocol says to refuse, and that the
 // SDK's handler answers with status 200:
@@ -29,7 +33,13 @@ func NewHTTPHandler(server *mcp.Server, options *mcp.StreamableHTTPOptions) http
 	if options != nil {
 		stateless = *options
 	}
-	stateless.Stateless = true
+	var older *sessions
+	if !stateless.Stateless {
+		older = newSessions(server, stateless)
+	}
+	requests := newOpenRequests()
+	server.AddReceivingMiddleware(requests.tie)
+	stateless.Stateless, stateless.PropagateRequestCancellation = true, true
 	sdk := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &stateless)
 	limit := cmp.Or(stateless.MaxRequestBodyBytes, mcp.DefaultMaxRequestBodyBytes)
 	//nolint:staticcheck // The SDK's advice is to wrap the handler, but a wrapper can only refuse more.
@@ -51,7 +61,18 @@ func NewHTTPHandler(server *mcp.Server, options *mcp.StreamableHTTPOptions) http
 				return
 			}
 		}
-		sdk.ServeHTTP(w, r)
+		if stateless.EventStore == nil && r.Header.Get("Mcp-Protocol-Version") < firstVersion {
+			var done func()
+			r, done = requests.add(r)
+			defer done()
+		}
+		var served bool
+		if older != nil {
+			r, served = older.serve(w, r)
+		}
+		if !served {
+			sdk.ServeHTTP(w, r)
+		}
 	})
 }
 

@@ -3,6 +3,7 @@ package mcptasks
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,6 +12,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/fsmkit/fsmkit/supervisor"
 )
+
+// patience is how long a task without a TTL waits for responses. Its client may
+// have gone for good, and nothing else would free its place.
+const patience = 24 * time.Hour
 
 // ask shows a tool's requests on its task, and returns the responses under the
 // tool's own keys. A tool that requests nothing wants to be called again later.
@@ -32,7 +37,15 @@ func (e *execution) ask(ctx context.Context, run *supervisor.Run, requests mcp.I
 	if err != nil {
 		return nil, toolFault(err)
 	}
+	if !e.ownTTL && run.Task().TTL == supervisor.Forever {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, patience)
+		defer cancel()
+	}
 	answers, err := run.Ask(ctx, questions, "")
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, errors.New("the client did not answer within a day")
+	}
 	if err != nil {
 		return nil, err
 	}

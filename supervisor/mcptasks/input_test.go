@@ -10,6 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/fsmkit/fsmkit/supervisor"
 	"github.com/fsmkit/fsmkit/supervisor/mcptasks"
 )
 
@@ -103,4 +104,16 @@ func TestWhenLetsAToolGatherInputBeforeThereIsATask(t *testing.T) {
 		has(t, created, `{"resultType": "task", "requestState": null, "inputRequests": null}`)
 		equal(t, structuredContent(c.get(fmt.Sprint(created["taskId"]))), `{"state": "asked", "responses": {"a": `+accept+`}}`)
 	})
+}
+
+func TestATaskWithoutATTLWaitsADayForItsAnswers(t *testing.T) {
+	for ttl, status := range map[time.Duration]string{0: "failed", 48 * time.Hour: "input_required", supervisor.Forever: "input_required"} {
+		setup{handler: asks(questions("a")), tool: mcptasks.Tool{TTL: ttl}}.run(t, func(t *testing.T, c client) {
+			id := c.start()
+			time.Sleep(24*time.Hour - time.Second)
+			wantOpen(t, c.get(id), "a")
+			time.Sleep(2 * time.Second)
+			has(t, c.get(id), `{"status": "`+status+`"}`)
+		})
+	}
 }

@@ -145,3 +145,22 @@ func TestEnableRefusesWhatCannotWork(t *testing.T) {
 		}
 	}
 }
+
+func TestAdmitIsAskedAboutADirectCallToo(t *testing.T) {
+	admit := func(_ context.Context, task supervisor.Task) error {
+		if task.Namespace != "mcp.user:alice" {
+			return errors.New("no " + task.Action + " with " + string(task.Payload))
+		}
+		return nil
+	}
+	setup{handler: takes(0), supervisor: supervisor.Options{Admit: admit}}.run(t, func(t *testing.T, c client) {
+		c = c.undeclared()
+		r := c.as("bob").refused("tools/call", object{"name": "work", "arguments": object{"n": 1}}, jsonrpc.CodeInternalError, `no work with {"n":1}`)
+		equal(t, r.Error.Data, `{"kind": "denied"}`)
+		c.as("").refused("tools/call", work, jsonrpc.CodeInternalError, "no UserID")
+		equal(t, c.as("alice").ok("tools/call", work), done)
+	})
+	setup{handler: takes(0)}.run(t, func(t *testing.T, c client) {
+		equal(t, c.undeclared().as("").ok("tools/call", work), done)
+	})
+}

@@ -13,6 +13,7 @@ var budgetTests = []test{
 	{"past the budget of bytes, the tasks that finished first make way", budgetEvicts},
 	{"a result that finds no room faults its task, and evicts nothing", budgetFaults},
 	{"payloads, questions and answers count while a task holds them", budgetOfLiveTasks},
+	{"the payloads of running tasks have a budget of their own", budgetOfRunningTasks},
 	{"the budget learns of tasks that ended without it", budgetRecounts},
 	{"a finished task that an override has revived does not make way", budgetSparesRevived},
 }
@@ -65,6 +66,17 @@ func budgetOfLiveTasks(w *world) {
 	w.must(w.sup.Answer(w.ctx, waiting.ID, inputs{"short": raw(sized(50))}))
 	w.pass(0)
 	w.submit(large)
+}
+
+func budgetOfRunningTasks(w *world) {
+	w.start(options{MaxBytes: 250})
+	large := request{Action: "job", Payload: raw(sized(200))}
+	running, waiting := w.must(w.sup.Go(w.ctx, large, untilCancelled)), w.submit(large)
+	w.is(errOf(w.sup.Go(w.ctx, large, w.forbidden)), supervisor.ErrFull, "MaxBytes")
+	w.is(errOf(w.sup.Start(w.ctx, waiting.ID, w.forbidden)), supervisor.ErrFull, "MaxBytes")
+	w.cancel(running.ID)
+	w.pass(0)
+	w.completed(w.must(w.sup.Execute(w.ctx, waiting.ID, returning("1"))), "1")
 }
 
 func budgetRecounts(w *world) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
 	"time"
 
 	"github.com/fsmkit/fsmkit/generated"
@@ -107,6 +108,7 @@ func returnAfterCancel(w *world) {
 		{returning(`"done"`), generated.FaultKindCancelled},
 		{returning(`not JSON`), generated.FaultKindCancelled},
 		{failing(fmt.Errorf("fetching: %w", context.Canceled)), generated.FaultKindCancelled},
+		{failing(&exec.ExitError{}), generated.FaultKindCancelled},
 		{failing(context.DeadlineExceeded), generated.FaultKindCancelled},
 		{func(ctx context.Context, _ *supervisor.Run) (raw, error) { return nil, context.Cause(ctx) }, generated.FaultKindCancelled},
 		{failing(errors.New("the rollback failed")), generated.FaultKindFailed},

@@ -67,7 +67,7 @@ func everyCallIsCovered(w *world) {
 			missing = append(missing, method.Name)
 		}
 	}
-	same(w, "the methods that name no task", missing, []string{"Go", "List", "Submit"})
+	same(w, "the methods that name no task", missing, []string{"Admit", "Go", "List", "Submit"})
 }
 
 const unknownID = "0123456789abcdef0123456789abcdef"
