@@ -38,6 +38,9 @@ type Options struct {
 	// BuildConstraint, such as "linux && !race", goes on a //go:build line in
 	// every file.
 	BuildConstraint string
+	// Header, such as a licence, goes at the top of every file. It is Go comments,
+	// or else plain text, which is made into one.
+	Header string
 }
 
 // A File is generated code, and the path that it is meant for.
@@ -54,7 +57,14 @@ type File struct {
 // option, or a file in the way that was not generated.
 func Generate(options Options, machines ...*spec.Machine) ([]File, []spec.Finding, error) {
 	c := newCompilation(options, machines...)
+	header, err := headerComment(options.Header)
+	if err != nil {
+		return nil, nil, err
+	}
 	files, err := c.run()
+	for i := range files {
+		files[i].Content = append([]byte(header), files[i].Content...)
+	}
 	return files, c.report.Findings(), err
 }
 

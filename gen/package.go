@@ -3,10 +3,12 @@ package gen
 import (
 	"errors"
 	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -50,9 +52,6 @@ func (c *compilation) loadPackage() (*gopkg.Package, error) {
 	}, &c.report)
 }
 
-// generatedHeader is Go's convention, allowing for what an editor may add.
-var generatedHeader = regexp.MustCompile(`\A\x{feff}?(?:(?://.*)?\r?\n)*// Code generated .* DO NOT EDIT\.\r?\n`)
-
 func checkReplaceable(path string) error {
 	old, err := os.ReadFile(path)
 	switch {
@@ -60,9 +59,15 @@ func checkReplaceable(path string) error {
 		return nil
 	case err != nil:
 		return err
-	case !generatedHeader.Match(old):
+	case !isGenerated(old):
 		return fmt.Errorf("%s has no generated-code header, so it will not be overwritten; move it away, or rename the machine", path)
 	default:
 		return nil
 	}
+}
+
+// isGenerated goes by Go's convention, which looks only above the package clause.
+func isGenerated(src []byte) bool {
+	file, _ := parser.ParseFile(token.NewFileSet(), "", src, parser.PackageClauseOnly|parser.ParseComments)
+	return ast.IsGenerated(file)
 }
