@@ -2,8 +2,8 @@ package fsm
 
 import (
 	"errors"
-	"fmt"
 
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/internal/sentinel"
 )
 
@@ -43,19 +43,7 @@ var (
 	ErrBusy = errors.New("fsm: the instance is busy: too many moves are waiting for their hooks")
 )
 
-// A PanicError is a panic that an [Instance] recovered from a hook or a timeout.
-type PanicError struct {
-	// Value is what was passed to panic.
-	Value any
-	// Stack is the trace of the goroutine at the panic.
-	Stack []byte
-}
-
-// Error returns the value of the panic, without the stack.
-func (e *PanicError) Error() string { return fmt.Sprint("panic: ", e.Value) }
-
-// Unwrap returns the value of the panic if it is an error, and otherwise nil.
-func (e *PanicError) Unwrap() error {
-	err, _ := e.Value.(error)
-	return err
-}
+// A PanicError is a panic that an [Instance] or a store recovered from a hook or a timeout. Its
+// field Value is what was passed to panic, which it wraps if that is an error. Its field Stack is the
+// trace of the goroutine.
+type PanicError = fsmimpl.PanicError

@@ -2,10 +2,7 @@ package fsm
 
 import (
 	"encoding/json"
-	"fmt"
 	"reflect"
-
-	"github.com/fsmkit/fsmkit/fsm/internal/sentinel"
 )
 
 // ParseEvent builds the event of that name, or former name, from a JSON
@@ -13,25 +10,25 @@ import (
 // error, matching [ErrInvalid], if the name or an argument is unknown, or if an
 // argument is missing and neither optional nor transient.
 func (d *Definition[M, S, E]) ParseEvent(name string, args json.RawMessage) (E, error) {
-	return d.table.ParseEvent(name, args)
+	parsed, err := d.plain.ParseEvent(name, args)
+	e, _ := parsed.(E)
+	return e, err
 }
 
 // LoadEvent is [Definition.ParseEvent] for an event that was stored, perhaps under
 // an earlier spec: it passes over a retired argument, and gives a missing one its
 // backfill. Do not use it for requests.
 func (d *Definition[M, S, E]) LoadEvent(name string, args json.RawMessage) (E, error) {
-	return d.table.LoadEvent(name, args)
+	loaded, err := d.plain.LoadEvent(name, args)
+	e, _ := loaded.(E)
+	return e, err
 }
 
 // MarshalEvent returns what [Definition.ParseEvent] needs to rebuild e: its
 // name, and its arguments without the transient ones. It fails on an argument
 // that JSON cannot bring back.
 func (d *Definition[M, S, E]) MarshalEvent(e E) (name string, args json.RawMessage, err error) {
-	return d.table.MarshalEvent(e)
-}
-
-func (d *Definition[M, S, E]) invalid(format string, args ...any) error {
-	return sentinel.Explain(ErrInvalid, d.Name()+": "+fmt.Sprintf(format, args...))
+	return d.plain.MarshalEvent(e)
 }
 
 // eventValue returns the event that e points to, or else e, so that a Move

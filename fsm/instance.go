@@ -5,9 +5,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+	"github.com/fsmkit/fsmkit/fsm/internal/hooks"
+	"github.com/fsmkit/fsmkit/fsm/internal/lock"
 	"github.com/fsmkit/fsmkit/fsm/internal/sentinel"
-	"github.com/fsmkit/fsmkit/internal/runtime/hooks"
-	"github.com/fsmkit/fsmkit/internal/runtime/lock"
 )
 
 // An Instance is a live machine: it is safe for concurrent use, fires its own
@@ -16,8 +17,11 @@ import (
 // [RestoreInstance].
 type Instance[M Machine[S], S State, E Event] struct {
 	def       *Definition[M, S, E]
+	base      context.Context
 	onError   func(context.Context, error)
 	closeWait time.Duration
+	// timed is whether the spec has a timeout, and needsTime whether a move reads the clock for any reason.
+	timed, needsTime bool
 
 	// mu guards all that follows, and unexported methods are called with it
 	// held. The spec's expressions run under it; no function of the user's does.
@@ -32,7 +36,7 @@ type Instance[M Machine[S], S State, E Event] struct {
 	hooks hooks.Dispatcher[struct{}, Move[M, S, E], S]
 	queue hooks.Queue[struct{}, Move[M, S, E], S]
 
-	clocks instanceClocks[S]
+	clocks instanceClocks
 
 	// watchers holds, for each call of Wait, the machines it has yet to see.
 	watchers map[*[]M]struct{}
@@ -44,26 +48,30 @@ type Instance[M Machine[S], S State, E Event] struct {
 // NewInstance brings m to life. The clocks of the timeouts that cover its
 // state start now. No hook runs for the state that it starts in.
 func NewInstance[M Machine[S], S State, E Event](def *Definition[M, S, E], m M, options ...InstanceOption) *Instance[M, S, E] {
-	var deadlines []Deadline[S]
-	if def.timed {
-		deadlines = def.Deadlines(m, time.Now())
+	in := newInstance(def, m, options)
+	if in.timed {
+		def.plain.Adopt(&in.clocks.current, &fsmimpl.Move{After: fsmimpl.Box(&in.machine)}, time.Now())
 	}
-	return newInstance(def, m, deadlines, options)
+	in.begin()
+	return in
 }
 
-func newInstance[M Machine[S], S State, E Event](def *Definition[M, S, E], m M, deadlines []Deadline[S], options []InstanceOption) *Instance[M, S, E] {
+func newInstance[M Machine[S], S State, E Event](def *Definition[M, S, E], m M, options []InstanceOption) *Instance[M, S, E] {
 	chosen := defaultSettings
 	for _, option := range options {
 		option(&chosen)
 	}
-	in := &Instance[M, S, E]{def: def, onError: chosen.onError, closeWait: chosen.closeWait, machine: m, paused: chosen.paused}
-	in.clocks.deadlines = deadlines
+	in := &Instance[M, S, E]{def: def, base: chosen.base, onError: chosen.onError, closeWait: chosen.closeWait, machine: m, paused: chosen.paused}
+	in.timed, in.needsTime = def.plain.Timed, def.plain.Timed || def.plain.FillsTime
 	in.hooks.Mu, in.hooks.Owner = &in.mu, (*hookOwner[M, S, E])(in)
 	in.hooks.Backlog, in.hooks.BacklogWait = chosen.backlogSize, chosen.backlogWait
+	return in
+}
+
+func (in *Instance[M, S, E]) begin() {
 	if !in.paused {
 		in.Start()
 	}
-	return in
 }
 
 // Start lets the timeouts of an instance made with [Paused] fire. So does its

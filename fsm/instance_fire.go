@@ -5,8 +5,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/fsmkit/fsmkit/internal/runtime/hooks"
-	"github.com/fsmkit/fsmkit/internal/runtime/lock"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+	"github.com/fsmkit/fsmkit/fsm/internal/hooks"
+	"github.com/fsmkit/fsmkit/fsm/internal/lock"
 )
 
 // Fire moves the machine by e, after any timeouts that are due. It returns nil
@@ -25,7 +26,7 @@ func (in *Instance[M, S, E]) Fire(ctx context.Context, e E) error {
 	}
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if in.closed || in.moving || in.def.timed || len(in.watchers) > 0 {
+	if in.closed || in.moving || in.needsTime || len(in.watchers) > 0 {
 		return in.fire(ctx, e, nil)
 	}
 	// If nobody needs to see the move, it is made in place.
@@ -37,7 +38,7 @@ func (in *Instance[M, S, E]) Fire(ctx context.Context, e E) error {
 	}
 	// There is nothing to wait for.
 	ticket := in.hooks.Ticket()
-	if err := in.def.apply(&ticket.Move, in.machine, e); err != nil || ticket.Move.Ignored {
+	if err := in.def.moves.MoveInto(&ticket.Move, in.machine, e); err != nil || ticket.Move.Ignored {
 		in.hooks.Discard(ticket)
 		return err
 	}
@@ -62,6 +63,33 @@ func (in *Instance[M, S, E]) FireIf(ctx context.Context, e E, f func(Move[M, S, 
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	return in.fire(ctx, e, f)
+}
+
+// Override replaces the machine with m, at the next version, to mend what no event can. The
+// states that stay active keep their clocks, and those that m adds start theirs. Waiters see the new
+// machine, and no hook runs. A zero machine is [ErrInvalid].
+func (in *Instance[M, S, E]) Override(ctx context.Context, m M) error {
+	def := in.def.plain
+	if m.State() == 0 {
+		return def.Invalid("an override needs a machine made by its constructor, not a zero value")
+	}
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if err := in.takeTurn(ctx); err != nil {
+		return err
+	}
+	defer in.endTurn(ctx, in.hooks.Caller(ctx, &in.queue))
+	if err := in.usable(ctx); err != nil {
+		return err
+	}
+	before := fsmimpl.Box(&in.machine)
+	move := def.Replace(before, def.AppendStates(nil, before), def.WithVersion(fsmimpl.Box(&m), before.Version()+1))
+	in.clocks.planned.Copy(&in.clocks.current)
+	def.Adopt(&in.clocks.planned, &move, time.Now())
+	in.clocks.adopt()
+	in.machine = fsmimpl.Unbox[M](move.After)
+	in.showWatchers()
+	return nil
 }
 
 func (in *Instance[M, S, E]) fire(ctx context.Context, e E, f func(Move[M, S, E]) error) error {
@@ -99,6 +127,25 @@ func (in *Instance[M, S, E]) setWaiting(waiting *bool, now bool) {
 // try takes one turn at moving the machine. If the backlog is full it sets waiting
 // and gives the turn up, since the hook that holds things up may be next in line.
 func (in *Instance[M, S, E]) try(ctx context.Context, caller hooks.Caller, e E, f func(Move[M, S, E]) error, waiting *bool) error {
+	if err := in.takeTurn(ctx); err != nil {
+		return err
+	}
+	defer in.endTurn(ctx, caller)
+	if err := in.usable(ctx); err != nil {
+		return err
+	}
+	if in.timed {
+		in.fireDue(ctx, caller)
+	}
+	in.setWaiting(waiting, !in.hooks.RoomForEvent(ctx, &in.queue))
+	if *waiting {
+		return nil
+	}
+	return in.move(ctx, caller, e, false, f)
+}
+
+// takeTurn waits for the right to move. Unless it fails, endTurn must follow.
+func (in *Instance[M, S, E]) takeTurn(ctx context.Context) error {
 	if in.closed {
 		return ErrClosed
 	}
@@ -108,20 +155,14 @@ func (in *Instance[M, S, E]) try(ctx context.Context, caller hooks.Caller, e E, 
 		}
 	}
 	in.moving = true
-	defer in.endTurn(ctx, caller)
+	return nil
+}
+
+func (in *Instance[M, S, E]) usable(ctx context.Context) error {
 	if in.closed {
 		return ErrClosed
 	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	if in.def.timed {
-		in.fireDue(ctx, caller)
-	}
-	if in.setWaiting(waiting, !in.hooks.RoomForEvent(ctx, &in.queue)); *waiting {
-		return nil
-	}
-	return in.move(ctx, caller, e, in.clocks.deadlines, f)
+	return ctx.Err()
 }
 
 // endTurn passes on the right to move, and runs the hooks.
@@ -132,22 +173,26 @@ func (in *Instance[M, S, E]) endTurn(ctx context.Context, caller hooks.Caller) {
 	in.hooks.Run(ctx, &in.queue, caller)
 }
 
-// move fires e on the machine, whose deadlines are as given. It does all that can
+// move fires e, which may be the event of the first deadline. It does all that can
 // fail or panic before it calls f, so that work which f has done is never left
 // without its move.
-func (in *Instance[M, S, E]) move(ctx context.Context, caller hooks.Caller, e E, deadlines []Deadline[S], f func(Move[M, S, E]) error) error {
+func (in *Instance[M, S, E]) move(ctx context.Context, caller hooks.Caller, e E, isTimeout bool, f func(Move[M, S, E]) error) error {
+	if in.def.plain.FillsTime {
+		e, _ = in.def.plain.FillTime(e, time.Now()).(E)
+	}
 	ticket := in.hooks.Ticket()
 	move := &ticket.Move
-	err := in.def.apply(move, in.machine, e)
-	if err == nil && in.def.timed {
-		in.planClocks(deadlines, move)
+	err := in.def.moves.MoveInto(move, in.machine, e)
+	if err == nil && in.timed {
+		in.planClocks(move, isTimeout)
 	}
 	if err == nil && f != nil {
-		if err = in.show(move, f); err == nil && in.def.timed {
-			in.planClocks(deadlines, move) // they start when f is done
+		err = in.show(move, f)
+		if err == nil && in.timed {
+			in.planClocks(move, isTimeout) // they start when f is done
 		}
 	}
-	if err == nil && in.def.timed {
+	if err == nil && in.timed {
 		in.clocks.adopt()
 	}
 	if err != nil || move.Ignored {

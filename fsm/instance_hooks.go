@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/fsmkit/fsmkit/internal/runtime/failure"
-	"github.com/fsmkit/fsmkit/internal/runtime/hooks"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+	"github.com/fsmkit/fsmkit/fsm/internal/hooks"
 )
 
 // OnMove adds a hook for every move that is committed between now and a call
@@ -19,7 +19,7 @@ import (
 // A hook may call any method of the instance. The machine may have moved on by
 // the time it runs, so it should read the move rather than Current. Its
 // context has the values of the one given to Fire, but is never cancelled; for
-// a timeout it is [context.Background]. If it panics, the error handler is
+// a timeout it has those of [BaseContext]. If it panics, the error handler is
 // told and the other hooks still run.
 func (in *Instance[M, S, E]) OnMove(f func(context.Context, Move[M, S, E])) (remove func()) {
 	return in.addHook(hooks.OnMove, 0, f)
@@ -52,7 +52,7 @@ func (*hookOwner[M, S, E]) Parts(move *Move[M, S, E]) (exited, entered []S, step
 }
 
 func (o *hookOwner[M, S, E]) Aborted(_ struct{}, hook string, move *Move[M, S, E], recovered any) error {
-	return fmt.Errorf("%s: %s, after %s: %w", o.def.Name(), hook, move.Event.EventName(), failure.Aborted[PanicError](recovered))
+	return fmt.Errorf("%s: %s, after %s: %w", o.def.Name(), hook, move.Event.EventName(), fsmimpl.Aborted(recovered))
 }
 
 func (o *hookOwner[M, S, E]) Report(ctx context.Context, err error) { o.onError(ctx, err) }
@@ -64,7 +64,7 @@ func (o *hookOwner[M, S, E]) Advanced(*hooks.Queue[struct{}, Move[M, S, E], S]) 
 // advanced follows the end of a turn or of a hook, either of which the timer or
 // Close may be waiting for.
 func (in *Instance[M, S, E]) advanced() {
-	if in.def.timed {
+	if in.timed {
 		in.setTimer()
 	}
 	if in.closed {

@@ -4,14 +4,15 @@ import (
 	"context"
 	"time"
 
-	"github.com/fsmkit/fsmkit/internal/runtime/failure"
-	"github.com/fsmkit/fsmkit/internal/runtime/hooks"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+	"github.com/fsmkit/fsmkit/fsm/internal/hooks"
 )
 
 // An InstanceOption is a setting for [NewInstance] or [RestoreInstance].
 type InstanceOption func(*settings)
 
 type settings struct {
+	base        context.Context
 	onError     func(context.Context, error)
 	backlogSize int
 	backlogWait time.Duration
@@ -20,7 +21,8 @@ type settings struct {
 }
 
 var defaultSettings = settings{
-	onError:     failure.Logger[PanicError]("fsm: a hook or a timeout failed"),
+	base:        context.Background(),
+	onError:     fsmimpl.ErrorLogger("fsm: a hook or a timeout failed"),
 	backlogSize: hooks.DefaultBacklog,
 	backlogWait: hooks.DefaultBacklogWait,
 	closeWait:   hooks.DefaultCloseWait,
@@ -42,6 +44,12 @@ func OnError(handler func(context.Context, error)) InstanceOption {
 		handler = defaultSettings.onError
 	}
 	return func(s *settings) { s.onError = handler }
+}
+
+// BaseContext gives its values to the hooks of timeouts and to the error handler, which have
+// no caller's context. Its end is not passed on, and does not close the instance.
+func BaseContext(ctx context.Context) InstanceOption {
+	return func(s *settings) { s.base = context.WithoutCancel(ctx) }
 }
 
 // Backlog sets how many committed moves may be waiting for their hooks, at

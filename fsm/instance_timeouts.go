@@ -3,23 +3,23 @@ package fsm
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
-	"github.com/fsmkit/fsmkit/internal/runtime/failure"
-	"github.com/fsmkit/fsmkit/internal/runtime/hooks"
-	"github.com/fsmkit/fsmkit/internal/runtime/timeouts"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+	"github.com/fsmkit/fsmkit/fsm/internal/hooks"
+	"github.com/fsmkit/fsmkit/fsm/internal/timeouts"
 )
 
 // An instance drops a timeout that fails, since its spec cannot be mended while
 // it lives.
-var instanceTimeouts = timeouts.Rules{InARow: 1000, Rest: time.Second, Aborted: failure.Aborted[PanicError]}
+var instanceTimeouts = timeouts.Rules{InARow: 1000, Rest: time.Second}
 
 // instanceClocks is the deadlines of an instance, and the one timer that it has for them.
-type instanceClocks[S State] struct {
-	// deadlines is in firing order. planned is what a move under way will leave;
-	// the two change places, so that a move allocates nothing.
-	deadlines, planned []Deadline[S]
+type instanceClocks struct {
+	// planned is what a move under way will leave. It then changes places with current, and
+	// move is used again, so that a move allocates nothing.
+	current, planned fsmimpl.Clocks
+	move             *fsmimpl.Move
 
 	timer *time.Timer
 	// timerAt is when the timer goes off, or zero if it is not set.
@@ -34,17 +34,26 @@ type instanceClocks[S State] struct {
 	eventsWaiting int
 }
 
-func (c *instanceClocks[S]) adopt() { c.deadlines, c.planned = c.planned, c.deadlines }
+func (c *instanceClocks) adopt() { c.current, c.planned = c.planned, c.current }
 
-func (c *instanceClocks[S]) stopTimer() {
+func (c *instanceClocks) stopTimer() {
 	if !c.timerAt.IsZero() {
 		c.timer.Stop()
 		c.timerAt = time.Time{}
 	}
 }
 
-func (in *Instance[M, S, E]) planClocks(deadlines []Deadline[S], move *Move[M, S, E]) {
-	in.clocks.planned = in.def.reschedule(in.clocks.planned[:0], deadlines, move, time.Now)
+func (in *Instance[M, S, E]) planClocks(move *Move[M, S, E], isTimeout bool) {
+	c := &in.clocks
+	if c.move == nil {
+		c.move = new(fsmimpl.Move)
+	}
+	move.view(c.move)
+	c.planned.Copy(&c.current)
+	if isTimeout {
+		in.def.plain.Spend(&c.planned, c.move.Before)
+	}
+	in.def.plain.Advance(&c.planned, c.move, time.Now)
 }
 
 // setTimer sets the timer for the first deadline, if that could fire. It is called
@@ -52,12 +61,12 @@ func (in *Instance[M, S, E]) planClocks(deadlines []Deadline[S], move *Move[M, S
 // timer back, since going off for nothing costs less than a reset for each move.
 func (in *Instance[M, S, E]) setTimer() {
 	c := &in.clocks
-	if len(c.deadlines) == 0 || in.closed || in.paused {
+	if len(c.current.Running) == 0 || in.closed || in.paused {
 		c.inARow, c.rest = 0, 0
 		c.stopTimer()
 		return
 	}
-	at := c.deadlines[0].At
+	at := c.current.Running[0].At
 	if c.rest > 0 {
 		if !in.queue.Idle() || !c.timerAt.IsZero() {
 			return
@@ -68,7 +77,8 @@ func (in *Instance[M, S, E]) setTimer() {
 		return
 	}
 	wait := max(time.Until(at), 0)
-	if c.timerAt = at; wait == 0 {
+	c.timerAt = at
+	if wait == 0 {
 		c.timerAt = time.Now() // a deadline may be the zero time
 	}
 	if c.timer == nil {
@@ -109,7 +119,7 @@ func (in *Instance[M, S, E]) fireDue(ctx context.Context, caller hooks.Caller) {
 
 func (in *Instance[M, S, E]) due() bool {
 	c := &in.clocks
-	return len(c.deadlines) > 0 && c.rest == 0 && time.Until(c.deadlines[0].At) <= 0
+	return len(c.current.Running) > 0 && c.rest == 0 && time.Until(c.current.Running[0].At) <= 0
 }
 
 // dueTimeouts is an instance as package timeouts sees it.
@@ -130,7 +140,7 @@ func (t *dueTimeouts[M, S, E]) HasRoom() bool {
 }
 
 func (t *dueTimeouts[M, S, E]) event() E {
-	return t.in.def.clock(t.in.machine, t.in.clocks.deadlines[0]).Event
+	return t.in.clocks.current.Running[0].Timeout.Zero.(E)
 }
 
 func (t *dueTimeouts[M, S, E]) Names() (event, state string) {
@@ -138,14 +148,15 @@ func (t *dueTimeouts[M, S, E]) Names() (event, state string) {
 }
 
 func (t *dueTimeouts[M, S, E]) Fire() error {
-	return t.in.move(context.Background(), t.caller, t.event(), t.in.clocks.deadlines[1:], nil)
+	return t.in.move(t.in.base, t.caller, t.event(), true, nil)
 }
 
 func (t *dueTimeouts[M, S, E]) PutOff(wait time.Duration, why error) {
 	c := &t.in.clocks
-	if c.rest = wait; wait == 0 {
-		c.deadlines = slices.Delete(c.deadlines, 0, 1)
+	c.rest = wait
+	if wait == 0 {
+		t.in.def.plain.Spend(&c.current, fsmimpl.Box(&t.in.machine))
 	}
 	c.stopTimer()
-	t.in.hooks.PushError(&t.in.queue, t.caller, fmt.Errorf("%s: %w", t.in.def.Name(), why))
+	t.in.hooks.PushError(t.in.base, &t.in.queue, t.caller, fmt.Errorf("%s: %w", t.in.def.Name(), why))
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/fsmkit/fsmkit/internal/runtime/lock"
+	"github.com/fsmkit/fsmkit/fsm/internal/lock"
 )
 
 // Wait returns the first machine for which done is true, beginning with the

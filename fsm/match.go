@@ -8,9 +8,4 @@ import "github.com/fsmkit/fsmkit/fsm/fsmimpl"
 type Match = fsmimpl.Match
 
 // Matches returns the match that m meets for each of the spec's indexed fields.
-func (d *Definition[M, S, E]) Matches(m M) []Match {
-	if indexed, ok := d.code.(fsmimpl.Indexed[M]); ok {
-		return indexed.Matches(m)
-	}
-	return nil
-}
+func (d *Definition[M, S, E]) Matches(m M) []Match { return d.plain.Matches(fsmimpl.Box(&m)) }

@@ -2,7 +2,8 @@ package fsm
 
 import (
 	"fmt"
-	"slices"
+
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
 // A Move is one accepted event and what it did to a machine.
@@ -37,40 +38,7 @@ type Move[M Machine[S], S State, E Event] struct {
 
 // Apply returns the move that e makes from m, or the error that Fire would
 // return. The caller's machine is untouched.
-func (d *Definition[M, S, E]) Apply(m M, e E) (Move[M, S, E], error) {
-	var move Move[M, S, E]
-	if err := d.apply(&move, m, e); err != nil {
-		return Move[M, S, E]{}, err
-	}
-	return move, nil
-}
-
-// apply is Apply into a zero move, which spares an instance a copy.
-func (d *Definition[M, S, E]) apply(move *Move[M, S, E], m M, e E) (err error) {
-	move.Event, move.Before = eventValue(e), m
-	if d.chart != nil {
-		return d.applyChart(move)
-	}
-	var choice int
-	if move.After, choice, err = d.code.Apply(m, move.Event); err != nil {
-		return err
-	}
-	rows := d.index().rows(m.State(), move.Event.EventName())
-	taken := &rows[0]
-	if len(rows) > 1 {
-		taken = d.chosen(rows, choice)
-	}
-	move.Ignored, move.Exited, move.Entered, move.Row = taken.Ignore, taken.exited, taken.entered, taken.Number
-	return nil
-}
-
-// chosen returns the row that generated code took, among those of its state and event.
-func (d *Definition[M, S, E]) chosen(rows []leafRow[S], choice int) *leafRow[S] {
-	if len(d.table.Transitions) == 0 { // a file of the first release
-		return &rows[choice]
-	}
-	return &rows[slices.IndexFunc(rows, func(row leafRow[S]) bool { return row.Number == choice })]
-}
+func (d *Definition[M, S, E]) Apply(m M, e E) (Move[M, S, E], error) { return d.moves.Move(m, e) }
 
 // Replay fires events in order on a copy of m and returns the result. If one
 // is refused, it returns the machine as it was before that event, and an error
@@ -82,4 +50,37 @@ func (d *Definition[M, S, E]) Replay(m M, events ...E) (M, error) {
 		}
 	}
 	return m, nil
+}
+
+// view sets plain to m, and points its machines into m. It reuses the array of plain's steps.
+func (m *Move[M, S, E]) view(plain *fsmimpl.Move) {
+	m.describe(plain)
+	plain.Before, plain.After = fsmimpl.Box(&m.Before), fsmimpl.Box(&m.After)
+}
+
+// describe is view without the two machines, so m need not be on the heap.
+func (m *Move[M, S, E]) describe(plain *fsmimpl.Move) {
+	plain.Event, plain.Automatic = m.Event, m.Automatic
+	plain.Step = fsmimpl.Step{Ignored: m.Ignored, Deferred: m.Deferred, Row: m.Row, Rows: m.Rows}
+	plain.Exited, plain.Entered = fsmimpl.CastStates[uint16](m.Exited), fsmimpl.CastStates[uint16](m.Entered)
+	plain.SetSteps(len(m.Steps))
+	for i := range m.Steps {
+		m.Steps[i].view(&plain.Steps[i])
+	}
+}
+
+func (m *Move[M, S, E]) setStep(step *fsmimpl.Step) {
+	m.Ignored, m.Deferred, m.Row, m.Rows = step.Ignored, step.Deferred, step.Row, step.Rows
+	m.Exited, m.Entered = fsmimpl.CastStates[S](step.Exited), fsmimpl.CastStates[S](step.Entered)
+}
+
+// MoveOf is for fsmkit's own packages. It returns a move as users see it.
+func MoveOf[M Machine[S], S State, E Event](plain *fsmimpl.Move) Move[M, S, E] {
+	move := Move[M, S, E]{Before: fsmimpl.Unbox[M](plain.Before), After: fsmimpl.Unbox[M](plain.After), Automatic: plain.Automatic}
+	move.Event, _ = plain.Event.(E)
+	move.setStep(&plain.Step)
+	for i := range plain.Steps {
+		move.Steps = append(move.Steps, MoveOf[M, S, E](&plain.Steps[i]))
+	}
+	return move
 }

@@ -137,7 +137,7 @@ func TestARefusalTellsOfTheRegions(t *testing.T) {
 
 func TestAvailableAsksEveryRegion(t *testing.T) {
 	want(t, "order", fmt.Sprint(tm.OrderMachine.Available(newOrder())),
-		"[{pay true } {remind true } {lapse true } {ship false the order is not paid} {deliver true } {hold true }]")
+		"[{pay true  false} {remind true  false} {lapse true  false} {ship false the order is not paid false} {deliver true  false} {hold true  false}]")
 	want(t, "build", tm.BuildMachine.Available(must(tm.NewBuild(tm.BuildData{Strict: true})))[3], fsm.Action{Event: "skip", Reason: "docs are required"})
 }
 

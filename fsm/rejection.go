@@ -5,6 +5,9 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+	"github.com/fsmkit/fsmkit/fsm/internal/sentinel"
 )
 
 // A Rejection is the error of a refused move. It is immutable, and matches
@@ -80,27 +83,46 @@ func (r *Rejection) Error() string {
 // Explain is for generated code, whose rejections are built ahead of time for each State.
 // If m's is parallel, it returns one that tells of the states in its regions instead.
 func Explain[M Machine[S], S State, E Event](d *Definition[M, S, E], m M, err error) error {
-	if r, ok := errors.AsType[*Rejection](err); ok && d.table.States[m.State()].Parallel {
-		return &Rejection{d.placeOf(m), r.cause}
+	return d.moves.Explain(m, err)
+}
+
+// rejectionAt returns a refusal as it is made at another place.
+func rejectionAt(at *place, err error) error {
+	if r, ok := errors.AsType[*Rejection](err); ok {
+		return &Rejection{at, r.cause}
 	}
 	return err
 }
 
-func (d *Definition[M, S, E]) placeOf(m M) *place {
-	at, leaves := &place{machine: d.Name(), state: m.State().String()}, d.Active(m)
-	for i := range d.table.Events {
-		if name := d.table.Events[i].Name; d.index().offers(leaves, name) {
+func placeOf(table *fsmimpl.Table, state uint16, leaves []uint16) *place {
+	at := &place{machine: table.Name, state: table.States[state].Name}
+	for i := range table.Events {
+		if name := table.Events[i].Name; table.Offers(leaves, name) {
 			at.allowed = append(at.allowed, name)
 		}
 	}
-	if d.table.States[m.State()].Parallel {
-		names := make([]string, len(leaves))
-		for i, leaf := range leaves {
-			names[i] = leaf.String()
-		}
-		at.leaves = " [" + strings.Join(names, ", ") + "]"
+	if table.States[state].Parallel {
+		at.leaves = " [" + strings.Join(table.Names(leaves), ", ") + "]"
 	}
 	return at
+}
+
+const unsettledReason = "automatic rows are still being taken after 1000 steps"
+
+// unsettled returns the refusal of a move that failed after its first step. event is empty
+// for a new machine.
+func unsettled(at *place, event string, err error) error {
+	broken, isBroken := errors.AsType[*sentinel.BrokenInvariantError](err)
+	switch {
+	case event == "" && isBroken:
+		return err
+	case event == "":
+		return sentinel.Explain(ErrUnsettled, at.machine+": cannot create a machine: "+unsettledReason)
+	case isBroken:
+		return &Rejection{at, &cause{kind: ErrInvariant, event: event, reason: broken.Invariant}}
+	default:
+		return &Rejection{at, &cause{kind: ErrUnsettled, event: event, reason: unsettledReason}}
+	}
 }
 
 // Blame is for generated code, when no region has picked a row. It returns the first of

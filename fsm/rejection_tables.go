@@ -9,131 +9,71 @@ import (
 // Refusals is for generated code, which builds every rejection ahead of time so
 // that a refusal allocates nothing. The function returns those with one cause,
 // indexed by state. Only the states in which that cause can arise have one.
-func Refusals[S State, E Event](table *fsmimpl.Table[S, E]) func(kind error, event, reason string) []Rejection {
-	table.Resolve()
-	causes, states, explained := causesOf(table)
-	places := placesOf(table)
+func Refusals(table *fsmimpl.Table) func(kind error, event, reason string) []Rejection {
+	causes, states, places := refusalsOf(table)
 	// Most causes arise in few states. So the lists overlap in one array, each
 	// at an offset where the entries that it needs are free.
 	offsets := make(map[cause]int, len(causes))
 	all := make([]Rejection, 0, len(table.States)*(len(table.Events)+1))
 	next := 0
 	for i, why := range causes {
-		lowest, highest := int(slices.Min(states[why])), int(slices.Max(states[why]))
+		lowest, highest := int(slices.Min(states[i])), int(slices.Max(states[i]))
 		offset := max(next-lowest, 0)
-		for slices.ContainsFunc(states[why], func(s S) bool { return offset+int(s) < len(all) && all[offset+int(s)].cause != nil }) {
+		for slices.ContainsFunc(states[i], func(s uint16) bool { return offset+int(s) < len(all) && all[offset+int(s)].cause != nil }) {
 			offset++
 		}
 		all = append(all, make([]Rejection, max(offset+highest+1-len(all), 0))...)
-		for _, s := range states[why] {
+		for _, s := range states[i] {
 			all[offset+int(s)] = Rejection{&places[s], &causes[i]}
 		}
+		why.explained = false
 		offsets[why], next = offset, offset+lowest+1
-		causes[i].explained = explained[why]
 	}
 	return func(kind error, event, reason string) []Rejection {
 		return all[offsets[cause{kind: kind, event: event, reason: reason}]:]
 	}
 }
 
-// causesOf lists the ways in which a move can be refused, the states of each, and
-// those that are a guard's else.
-func causesOf[S State, E Event](table *fsmimpl.Table[S, E]) (causes []cause, states map[cause][]S, explained map[cause]bool) {
-	states, explained = map[cause][]S{}, map[cause]bool{}
-	add := func(why cause, in []S) {
-		if known := states[why]; known != nil {
-			states[why] = append(known, in...)
+// refusalsOf lists the ways in which a move can be refused, with the states of each, and
+// what the refusals in each state have in common.
+func refusalsOf(table *fsmimpl.Table) (causes []cause, states [][]uint16, places []place) {
+	numbers := map[cause]int{}
+	add := func(why cause, explained bool, in ...uint16) {
+		i, known := numbers[why]
+		if !known {
+			i = len(causes)
+			numbers[why] = i
+			causes, states = append(causes, why), append(states, slices.Clip(in))
 		} else {
-			causes, states[why] = append(causes, why), slices.Clip(in)
+			states[i] = append(states[i], in...)
 		}
+		causes[i].explained = causes[i].explained || explained
 	}
-	everywhere := append([]S{0}, table.AllStates()...)
+	everywhere := append([]uint16{0}, table.AllStates()...)
 	for _, event := range table.Events {
-		add(cause{kind: ErrIllegal, event: event.Name}, everywhere)
+		add(cause{kind: ErrIllegal, event: event.Name}, false, everywhere...)
 	}
-	regions := table.HasRegions()
-	for _, row := range table.Rows {
+	for _, state := range table.States {
+		places = append(places, place{machine: table.Name, state: state.Name})
+	}
+	for leaf, row := range table.AllRows() {
 		if row.Event == "" {
-			break // the rest are automatic
+			continue
 		}
-		from := row.From
-		if regions {
-			from = nil
-			for _, leaf := range row.From {
-				from = append(from, table.Outermost(leaf))
-			}
+		// Rows come grouped by event, so a repeat is always the last one.
+		if allowed := places[leaf].allowed; !row.Ignore && (len(allowed) == 0 || allowed[len(allowed)-1] != row.Event) {
+			places[leaf].allowed = append(places[leaf].allowed, row.Event)
 		}
+		state := table.Outermost(leaf)
 		for _, guard := range row.Guards {
-			why := cause{kind: ErrGuard, event: row.Event, reason: reasonOf(guard)}
-			if add(why, from); guard.Else != "" {
-				explained[why] = true
-			}
+			add(cause{kind: ErrGuard, event: row.Event, reason: guard.Reason()}, guard.Else != "", state)
 		}
 		for _, invariant := range row.Invariants {
-			add(cause{kind: ErrInvariant, event: row.Event, reason: invariant.Name}, from)
+			add(cause{kind: ErrInvariant, event: row.Event, reason: invariant}, false, state)
 		}
-		if table.Transitions[row.Number-1].Defer {
-			add(cause{kind: ErrGuard, event: row.Event, reason: fsmimpl.QueueFull}, from)
-		}
-	}
-	return causes, states, explained
-}
-
-func placesOf[S State, E Event](table *fsmimpl.Table[S, E]) []place {
-	places := make([]place, len(table.States))
-	for s, state := range table.States {
-		places[s] = place{machine: table.Name, state: state.Name}
-	}
-	for _, row := range table.Rows {
-		for _, s := range row.From {
-			// Rows come grouped by event, so a repeat is always the last one.
-			allowed := places[s].allowed
-			if !row.Ignore && row.Event != "" && (len(allowed) == 0 || allowed[len(allowed)-1] != row.Event) {
-				places[s].allowed = append(places[s].allowed, row.Event)
-			}
+		if row.Defer {
+			add(cause{kind: ErrGuard, event: row.Event, reason: fsmimpl.QueueFull}, false, state)
 		}
 	}
-	return places
-}
-
-// Rejections is [Refusals] for the files that the first release generated. The
-// result is indexed by state and then by slot: one slot for each event, then
-// those that the rows name.
-func Rejections[S State, E Event](table *fsmimpl.Table[S, E]) [][]Rejection {
-	illegal := make([]cause, len(table.Events))
-	for i, event := range table.Events {
-		illegal[i] = cause{kind: ErrIllegal, event: event.Name}
-	}
-	places := placesOf(table)
-	slots := make([][]Rejection, len(table.States))
-	for s := range table.States {
-		slots[s] = make([]Rejection, len(illegal))
-		for i := range illegal {
-			slots[s][i] = Rejection{&places[s], &illegal[i]}
-		}
-	}
-	fill := func(states []S, slot int, why *cause) {
-		for _, s := range states {
-			if missing := slot + 1 - len(slots[s]); missing > 0 {
-				slots[s] = append(slots[s], make([]Rejection, missing)...)
-			}
-			slots[s][slot] = Rejection{&places[s], why}
-		}
-	}
-	for _, row := range table.Rows {
-		for _, guard := range row.Guards {
-			fill(row.From, guard.Slot, &cause{kind: ErrGuard, event: row.Event, reason: reasonOf(guard)})
-		}
-		for _, invariant := range row.Invariants {
-			fill(row.From, invariant.Slot, &cause{kind: ErrInvariant, event: row.Event, reason: invariant.Name})
-		}
-	}
-	return slots
-}
-
-func reasonOf(guard fsmimpl.Guard) string {
-	if guard.Else != "" {
-		return guard.Else
-	}
-	return guard.If
+	return causes, states, places
 }

@@ -1,6 +1,10 @@
 package fsm
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+)
 
 // A Row is one of the spec's transitions, as it applies to one leaf state and
 // one event.
@@ -32,28 +36,33 @@ type Row[S State] struct {
 // are expanded.
 func (d *Definition[M, S, E]) Rows() []Row[S] {
 	var rows []Row[S]
-	for from, state := range d.index().states {
-		for _, cell := range state.cells {
-			for _, r := range cell.rows {
-				rows = append(rows, d.describeRow(S(from), r))
-			}
-		}
+	for _, r := range describeRows(d.plain.Table) {
+		rows = append(rows, Row[S]{
+			Number: r.Number, From: S(r.from), Event: r.Event, To: S(r.to), Guards: r.guards, Ignore: r.Ignore,
+			AlsoTo: fsmimpl.CastStates[S](r.alsoTo), Histories: r.histories, Local: r.Local, Done: r.Done, Defer: r.Defer,
+		})
 	}
 	return rows
 }
 
-func (d *Definition[M, S, E]) describeRow(from S, r leafRow[S]) Row[S] {
-	row := Row[S]{Number: r.Number, From: from, Event: r.Event, To: r.To, Ignore: r.Ignore}
-	for _, guard := range r.Guards {
-		row.Guards = append(row.Guards, guard.If)
+// A describedRow has the parts of a [Row] that the table does not have as they are.
+type describedRow struct {
+	fsmimpl.Row
+	from, to          uint16
+	alsoTo            []uint16
+	guards, histories []string
+}
+
+func describeRows(table *fsmimpl.Table) (rows []describedRow) {
+	for leaf, row := range table.AllRows() {
+		r := describedRow{Row: row, from: leaf, to: table.Arrival(row.Transition, row.To), histories: slices.Clone(row.Histories)}
+		for _, guard := range row.Guards {
+			r.guards = append(r.guards, guard.If)
+		}
+		for _, target := range row.AlsoTo {
+			r.alsoTo = append(r.alsoTo, table.Arrival(row.Transition, target))
+		}
+		rows = append(rows, r)
 	}
-	if len(d.table.Transitions) == 0 { // a file of the first release
-		return row
-	}
-	written := &d.table.Transitions[r.Number-1]
-	row.Histories, row.Local, row.Done, row.Defer = slices.Clone(written.Histories), written.Local, written.Done, written.Defer
-	for _, target := range written.AlsoTo {
-		row.AlsoTo = append(row.AlsoTo, d.table.Arrival(written, target))
-	}
-	return row
+	return rows
 }

@@ -3,8 +3,8 @@ package fsm
 import (
 	"fmt"
 	"reflect"
-	"slices"
 
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/internal/codec"
 )
 
@@ -19,9 +19,11 @@ type Snapshot[M Machine[S], S State] struct {
 	Machine M `json:"machine"`
 	// Deadlines is in firing order.
 	Deadlines []Deadline[S] `json:"deadlines"`
+	// Fired has the dates that have fired, and that a history must not bring back.
+	Fired []Deadline[S] `json:"fired,omitzero"`
 }
 
-var snapshotObject = codec.Keys([]codec.Field{{Name: "machine"}, {Name: "deadlines"}})
+var snapshotObject = codec.Keys([]codec.Field{{Name: "machine"}, {Name: "deadlines"}, {Name: "fired", Optional: true}})
 
 // UnmarshalJSON refuses an unknown or missing key, so that no clock is lost to
 // a slip, and then leaves s as it was.
@@ -43,12 +45,20 @@ func (s *Snapshot[M, S]) UnmarshalJSON(src []byte) error {
 func (in *Instance[M, S, E]) Snapshot() Snapshot[M, S] {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	deadlines := make([]Deadline[S], len(in.clocks.deadlines))
-	for i, deadline := range in.clocks.deadlines {
-		deadline.At = deadline.At.UTC()
-		deadlines[i] = deadline
+	var fired []fsmimpl.Clock
+	for _, clock := range in.clocks.current.Spent {
+		if clock.OutlastsVisit() {
+			fired = append(fired, clock)
+		}
 	}
-	return Snapshot[M, S]{Machine: in.machine, Deadlines: deadlines}
+	snapshot := Snapshot[M, S]{Machine: in.machine, Deadlines: []Deadline[S]{}, Fired: DeadlinesOf[S](fired)}
+	snapshot.Deadlines = append(snapshot.Deadlines, DeadlinesOf[S](in.clocks.current.Running)...)
+	for _, deadlines := range [][]Deadline[S]{snapshot.Deadlines, snapshot.Fired} {
+		for i := range deadlines {
+			deadlines[i].At = deadlines[i].At.UTC()
+		}
+	}
+	return snapshot
 }
 
 // RestoreInstance is like [NewInstance], but the clocks are the snapshot's. A
@@ -59,15 +69,14 @@ func (in *Instance[M, S, E]) Snapshot() Snapshot[M, S] {
 // two deadlines for one timeout.
 func RestoreInstance[M Machine[S], S State, E Event](def *Definition[M, S, E], snapshot Snapshot[M, S], options ...InstanceOption) (*Instance[M, S, E], error) {
 	if snapshot.Machine.State() == 0 {
-		return nil, def.invalid("the snapshot has no machine")
+		return nil, def.plain.Invalid("the snapshot has no machine")
 	}
-	deadlines := slices.Clone(def.standing(snapshot.Machine, snapshot.Deadlines))
-	for i, deadline := range deadlines {
-		if slices.ContainsFunc(deadlines[:i], func(other Deadline[S]) bool {
-			return def.clock(snapshot.Machine, other) == def.clock(snapshot.Machine, deadline)
-		}) {
-			return nil, def.invalid("the snapshot has two deadlines for the timeout %s", def.clock(snapshot.Machine, deadline).Event.EventName())
-		}
+	in := newInstance(def, snapshot.Machine, options)
+	m := fsmimpl.Box(&in.machine)
+	if twice := restoreClocks(def.plain, &in.clocks.current, m, snapshot.Deadlines, false); twice != nil {
+		return nil, def.plain.Invalid("the snapshot has two deadlines for the timeout %s", twice.Event)
 	}
-	return newInstance(def, snapshot.Machine, deadlines, options), nil
+	restoreClocks(def.plain, &in.clocks.current, m, snapshot.Fired, true)
+	in.begin()
+	return in, nil
 }

@@ -5,119 +5,96 @@ import (
 	"slices"
 
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
-	"github.com/fsmkit/fsmkit/fsm/internal/sentinel"
 )
 
-// applyChart is apply for a spec with regions, a history, held events or automatic rows.
+// takeSteps makes the move of a spec with regions, a history, held events or automatic rows.
 // Generated code takes each step, and says which rows it took.
-func (d *Definition[M, S, E]) applyChart(move *Move[M, S, E]) (err error) {
-	trace := d.traces.Get().(*fsmimpl.Trace[S])
-	defer d.traces.Put(trace)
-	s := settler[M, S, E]{def: d, trace: trace, count: 1}
-	if move.After, err = d.chart.Step(move.Before, move.Event, s.begin(false)); err != nil {
-		return Explain(d, move.Before, err)
+func (v *mover[M, S, E]) takeSteps(move *Move[M, S, E]) (err error) {
+	trace := traces.Get().(*fsmimpl.Trace)
+	defer traces.Put(trace)
+	s := settler[M, S, E]{mover: v, trace: trace, count: 1}
+	move.After, err = v.chart.Step(move.Before, move.Event, s.begin(false))
+	if err != nil {
+		return v.Explain(move.Before, err)
 	}
-	if d.describe(move, trace.Picks); move.Ignored || d.settling == nil {
+	v.describeStep(move, trace.Picks)
+	if move.Ignored || v.settling == nil {
 		return nil
 	}
 	after, err := s.settle(move.After, move.Event)
 	if err != nil {
-		return d.unsettled(move.Before, move.Event.EventName(), err)
+		return v.unsettled(move.Before, move.Event.EventName(), err)
 	}
 	if len(s.steps) > 0 {
-		move.Steps, move.After = slices.Insert(s.steps, 0, *move), after
-		move.Exited, move.Entered = nil, nil
-		for i := range move.Steps {
-			move.Exited, move.Entered = append(move.Exited, move.Steps[i].Exited...), append(move.Entered, move.Steps[i].Entered...)
-		}
+		move.join(slices.Insert(s.steps, 0, *move), after)
 	}
 	return nil
 }
 
-// describe fills in what follows from the rows that a step took. Whatever was active
-// inside the Within of one has been left, and whatever is active there now, entered.
-func (d *Definition[M, S, E]) describe(step *Move[M, S, E], picks []fsmimpl.Pick[S]) {
-	slices.SortFunc(picks, func(a, b fsmimpl.Pick[S]) int { return a.Row - b.Row })
-	step.Row, step.Ignored = picks[0].Row, true
-	leaves := false
-	for _, pick := range picks {
-		row := &d.table.Transitions[pick.Row-1]
-		if step.Ignored && !row.Ignore {
-			step.Row, step.Ignored, step.Deferred = pick.Row, false, row.Defer
-		}
-		// One row may be picked in several regions.
-		if leaves = leaves || row.To != 0; picks[0].Row != picks[len(picks)-1].Row && !slices.Contains(step.Rows, pick.Row) {
-			step.Rows = append(step.Rows, pick.Row)
-		}
+// join makes m the whole of several steps.
+func (m *Move[M, S, E]) join(steps []Move[M, S, E], after M) {
+	m.Steps, m.After = steps, after
+	m.Exited, m.Entered = nil, nil
+	for i := range steps {
+		m.Exited = append(m.Exited, steps[i].Exited...)
+		m.Entered = append(m.Entered, steps[i].Entered...)
 	}
-	if !leaves {
-		return
-	}
-	stays := func(s S) bool {
-		return !slices.ContainsFunc(picks, func(pick fsmimpl.Pick[S]) bool {
-			return d.table.Transitions[pick.Row-1].To != 0 && (pick.Within == 0 || d.table.In(d.table.States[s].Parent, pick.Within))
-		})
-	}
-	var room [usuallyActive]S
-	exited := slices.DeleteFunc(d.appendActive(room[:0], step.Before), stays)
-	slices.Reverse(exited)
-	step.Exited = d.index().keep(exited)
-	step.Entered = d.index().keep(slices.DeleteFunc(d.appendActive(room[:0], step.After), stays))
+}
+
+// describeStep fills in what follows from the rows that a step took.
+func (v *mover[M, S, E]) describeStep(move *Move[M, S, E], picks []fsmimpl.Pick) {
+	var before, after [fsmimpl.UsuallyActive]uint16
+	step := v.table.DescribeStep(picks, v.appendActive(before[:0], move.Before), v.appendActive(after[:0], move.After))
+	move.setStep(&step)
 }
 
 // Settle is for generated code, whose rows for an event have led from before to after. It
 // takes the automatic rows and offers the held events, and returns the machine that the move
 // ends with, or else before. For a new machine, before is zero and event is empty.
 func Settle[M Machine[S], S State, E Event](d *Definition[M, S, E], before, after M, event string) (M, error) {
-	s := settler[M, S, E]{def: d}
+	return d.moves.Finish(before, after, event)
+}
+
+func (v *mover[M, S, E]) Finish(before, after M, event string) (M, error) {
+	s := settler[M, S, E]{mover: v}
 	if event != "" {
-		if s.count = 1; after.Version() == before.Version() { // it was ignored
+		if after.Version() == before.Version() { // the event was ignored
 			return before, nil
 		}
+		s.count = 1
 	}
 	var none E
 	after, err := s.settle(after, none)
 	if err != nil {
-		return before, d.unsettled(before, event, err)
+		return before, v.unsettled(before, event, err)
 	}
 	return after, nil
 }
 
-// unsettled returns the refusal of a move that failed after its first step.
-func (d *Definition[M, S, E]) unsettled(before M, event string, err error) error {
-	broken, isBroken := errors.AsType[*sentinel.BrokenInvariantError](err)
-	switch {
-	case event == "" && isBroken:
-		return err
-	case event == "":
-		return sentinel.Explain(ErrUnsettled, d.Name()+": cannot create a machine: "+unsettledReason)
-	case isBroken:
-		return &Rejection{d.placeOf(before), &cause{kind: ErrInvariant, event: event, reason: broken.Invariant}}
-	default:
-		return &Rejection{d.placeOf(before), &cause{kind: ErrUnsettled, event: event, reason: unsettledReason}}
-	}
+func (v *mover[M, S, E]) unsettled(before M, event string, err error) error {
+	return unsettled(placeOf(v.table, uint16(before.State()), v.Leaves(before)), event, err)
 }
 
-const unsettledReason = "automatic rows are still being taken after 1000 steps"
-
-// A settler takes the steps of one move that follow its first. It does not embed the
-// Definition, since Go would compile each promoted method again for every machine.
+// A settler takes the steps of one move that follow its first.
 type settler[M Machine[S], S State, E Event] struct {
-	def *Definition[M, S, E]
+	mover *mover[M, S, E]
 	// trace is nil if nobody needs the steps.
-	trace *fsmimpl.Trace[S]
+	trace *fsmimpl.Trace
 	steps []Move[M, S, E]
 	// count is the number of the move's steps so far.
 	count int
 }
 
+// offering is the trace for a held event when nobody needs its rows.
+var offering = fsmimpl.Trace{Forgets: true, Held: true}
+
 // begin returns the trace for a step, which may be that of a held event.
-func (s *settler[M, S, E]) begin(held bool) *fsmimpl.Trace[S] {
+func (s *settler[M, S, E]) begin(held bool) *fsmimpl.Trace {
 	switch {
 	case s.trace != nil:
 		s.trace.Picks, s.trace.Held = s.trace.Picks[:0], held
 	case held:
-		return &s.def.offering
+		return &offering
 	}
 	return s.trace
 }
@@ -125,16 +102,18 @@ func (s *settler[M, S, E]) begin(held bool) *fsmimpl.Trace[S] {
 // settle takes automatic rows until none holds. It then offers the held events, and starts
 // again from the oldest whenever one leaves the queue.
 func (s *settler[M, S, E]) settle(m M, event E) (M, error) {
+	code := s.mover.settling
 	m, err := s.takeAutomatic(m, event)
-	for i := 0; err == nil && i < len(s.def.settling.Held(m)); i++ {
-		held := s.def.settling.Held(m)
-		next, refusal := s.def.chart.Step(m, held[i], s.begin(true))
+	for i := 0; err == nil && i < len(code.Held(m)); i++ {
+		held := code.Held(m)
+		next, refusal := s.mover.chart.Step(m, held[i], s.begin(true))
 		if refusal != nil {
 			continue
 		}
 		steps, count := s.steps, s.count
-		next = s.def.settling.Amend(next, m.Version(), without(held, i))
-		if err = s.took(m, next, held[i], false); err == nil {
+		next = code.Amend(next, m.Version(), without(held, i))
+		err = s.took(m, next, held[i], false)
+		if err == nil {
 			next, err = s.takeAutomatic(next, held[i])
 		}
 		if errors.Is(err, ErrInvariant) {
@@ -147,12 +126,13 @@ func (s *settler[M, S, E]) settle(m M, event E) (M, error) {
 }
 
 func (s *settler[M, S, E]) takeAutomatic(m M, event E) (M, error) {
+	code := s.mover.settling
 	for {
-		next, err := s.def.settling.StepAuto(m, s.begin(false))
+		next, err := code.StepAuto(m, s.begin(false))
 		if err != nil || next.Version() == m.Version() {
 			return m, err
 		}
-		next = s.def.settling.Amend(next, m.Version(), s.def.settling.Held(next))
+		next = code.Amend(next, m.Version(), code.Held(next))
 		if err := s.took(m, next, event, true); err != nil {
 			return m, err
 		}
@@ -162,12 +142,13 @@ func (s *settler[M, S, E]) takeAutomatic(m M, event E) (M, error) {
 
 // took counts a step, and notes it if the steps are needed.
 func (s *settler[M, S, E]) took(before, after M, event E, automatic bool) error {
-	if s.count++; s.count > fsmimpl.MaxSteps {
+	s.count++
+	if s.count > fsmimpl.MaxSteps {
 		return ErrUnsettled
 	}
 	if s.trace != nil {
 		s.steps = append(s.steps, Move[M, S, E]{Event: event, Before: before, After: after, Automatic: automatic})
-		s.def.describe(&s.steps[len(s.steps)-1], s.trace.Picks)
+		s.mover.describeStep(&s.steps[len(s.steps)-1], s.trace.Picks)
 	}
 	return nil
 }

@@ -13,9 +13,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Task is the state machine task.
 //
@@ -65,7 +65,7 @@ func RestoreTask(state TaskState, version uint64, data TaskData) (Task, error) {
 	case TaskStateFaulted:
 		t.data.Fault = data.Fault
 	default:
-		return Task{}, taskTable.BadState(state)
+		return Task{}, taskTable.BadState(uint16(state))
 	}
 	if t.data.Progress < 0 || t.data.Progress > 1000 {
 		return Task{}, taskTable.Broken("progress_in_range")
@@ -470,13 +470,13 @@ func (t Task) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (t Task) String() string {
-	return taskTable.Describe(t.state, t.version)
+	return taskTable.Describe(uint16(t.state), t.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (t Task) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(taskTable, t.state, t.version, t.data)
+	return taskTable.MarshalMachine(uint16(t.state), t.version, &t.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -511,17 +511,18 @@ const (
 
 // TaskStates returns every state, in the order of the spec.
 func TaskStates() []TaskState {
-	return taskTable.AllStates()
+	return fsmimpl.CastStates[TaskState](taskTable.AllStates())
 }
 
 // ParseTaskState returns the state with that name or former name.
 func ParseTaskState(name string) (TaskState, error) {
-	return taskTable.ParseState(name)
+	s, err := taskTable.ParseState(name)
+	return TaskState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s TaskState) String() string {
-	return taskTable.StateName(s)
+	return taskTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -536,12 +537,12 @@ func (s TaskState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s TaskState) MarshalText() ([]byte, error) {
-	return taskTable.MarshalState(s)
+	return taskTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *TaskState) UnmarshalText(text []byte) error {
-	return taskTable.UnmarshalState(s, text)
+	return taskTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -552,7 +553,7 @@ func (s TaskState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *TaskState) Scan(src any) error {
-	return taskTable.ScanState(s, src)
+	return taskTable.ScanState((*uint16)(s), src)
 }
 
 // TaskData holds the fields of [Task]. Those of inactive states are zero.
@@ -1554,11 +1555,12 @@ const (
 )
 
 // taskTable describes the spec to the runtime.
-var taskTable = &fsmimpl.Table[TaskState, TaskEvent]{
-	Name:   "task",
-	Fields: []fsmimpl.Field{{Name: "action"}, {Name: "cancellable"}, {Name: "progress"}, {Name: "message"}, {Name: "progress_known"}, {Name: "launch_token"}, {Name: "ttl"}, {Name: "lease"}, {Name: "grace"}, {Name: "poll_interval"}, {Name: "intent"}, {Name: "questions", Optional: true}, {Name: "input_state", Optional: true}, {Name: "answers", Optional: true}, {Name: "used_keys", Optional: true}, {Name: "result"}, {Name: "fault"}},
-	States: []fsmimpl.State[TaskState]{
-		0:                   {Initial: TaskStateRunnable, Fields: []string{"action", "cancellable", "progress", "message", "progress_known", "launch_token", "ttl", "lease", "grace", "poll_interval"}, Timeouts: []fsmimpl.Timeout{{Event: "expire", When: "data.ttl"}}},
+var taskTable = &fsmimpl.Table{
+	Name:      "task",
+	StateType: "TaskState",
+	Fields:    []fsmimpl.Field{{Name: "action"}, {Name: "cancellable"}, {Name: "progress"}, {Name: "message"}, {Name: "progress_known"}, {Name: "launch_token"}, {Name: "ttl"}, {Name: "lease"}, {Name: "grace"}, {Name: "poll_interval"}, {Name: "intent"}, {Name: "questions", Optional: true}, {Name: "input_state", Optional: true}, {Name: "answers", Optional: true}, {Name: "used_keys", Optional: true}, {Name: "result"}, {Name: "fault"}},
+	States: []fsmimpl.State{
+		0:                   {Initial: uint16(TaskStateRunnable), Fields: []string{"action", "cancellable", "progress", "message", "progress_known", "launch_token", "ttl", "lease", "grace", "poll_interval"}, Timeouts: []fsmimpl.Timeout{{Event: "expire", When: "data.ttl"}}},
 		TaskStateRunnable:   {Name: "runnable", Fields: []string{"intent"}},
 		TaskStateInSend:     {Name: "in_send", Timeouts: []fsmimpl.Timeout{{Event: "lose", When: "data.lease", ResetOn: []string{"heartbeat", "report"}}}},
 		TaskStateInReply:    {Name: "in_reply", Fields: []string{"questions", "input_state", "answers", "used_keys"}, Timeouts: []fsmimpl.Timeout{{Event: "lose", When: "data.lease", ResetOn: []string{"heartbeat", "report"}}}},
@@ -1566,7 +1568,7 @@ var taskTable = &fsmimpl.Table[TaskState, TaskEvent]{
 		TaskStateCompleted:  {Name: "completed", Final: true, Fields: []string{"result"}},
 		TaskStateFaulted:    {Name: "faulted", Final: true, Fields: []string{"fault"}},
 	},
-	Events: []fsmimpl.Event[TaskEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "send", Zero: TaskEventSend{}},
 		{Name: "await_reply", Zero: TaskEventAwaitReply{}},
 		{Name: "report", Zero: TaskEventReport{}, Args: []fsmimpl.Field{{Name: "progress"}, {Name: "message"}}},
@@ -1581,40 +1583,40 @@ var taskTable = &fsmimpl.Table[TaskState, TaskEvent]{
 		{Name: "expire", Zero: TaskEventExpire{}},
 		{Name: "lose", Zero: TaskEventLose{}},
 	},
-	Transitions: []fsmimpl.Transition[TaskState]{
-		{Number: taskRowSendFromRunnableToInSend, From: []TaskState{TaskStateRunnable}, Events: []string{"send"}, To: TaskStateInSend},
-		{Number: taskRowAwaitReplyFromInSendToInReply, From: []TaskState{TaskStateInSend}, Events: []string{"await_reply"}, To: TaskStateInReply},
-		{Number: taskRowCompleteFromInReplyToCompleted, From: []TaskState{TaskStateInReply}, Events: []string{"complete"}, To: TaskStateCompleted, Invariants: []string{"progress_in_range"}},
-		{Number: taskRowFailFromAnyToFaulted, Any: true, Events: []string{"fail"}, To: TaskStateFaulted, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: taskRowSendFromRunnableToInSend, From: []uint16{uint16(TaskStateRunnable)}, Events: []string{"send"}, To: uint16(TaskStateInSend)},
+		{Number: taskRowAwaitReplyFromInSendToInReply, From: []uint16{uint16(TaskStateInSend)}, Events: []string{"await_reply"}, To: uint16(TaskStateInReply)},
+		{Number: taskRowCompleteFromInReplyToCompleted, From: []uint16{uint16(TaskStateInReply)}, Events: []string{"complete"}, To: uint16(TaskStateCompleted), Invariants: []string{"progress_in_range"}},
+		{Number: taskRowFailFromAnyToFaulted, Any: true, Events: []string{"fail"}, To: uint16(TaskStateFaulted), Guards: []fsmimpl.Guard{
 			{If: "event.fault.Kind != FaultKindCancelled", Else: "only an acknowledged cancel ends a task as cancelled"},
 		}},
 		{Number: taskRowReportFromAny, Any: true, Events: []string{"report"}, Invariants: []string{"progress_in_range"}, Sets: []string{"progress", "message", "progress_known"}, Guards: []fsmimpl.Guard{
 			{If: "event.progress >= 0 && event.progress <= 1000", Else: "progress must be between 0 and 1000"},
 			{If: "len(event.message) <= 4096", Else: "the message is longer than 4096 bytes"},
 		}},
-		{Number: taskRowCancelFromRunnableToCancelling, From: []TaskState{TaskStateRunnable, TaskStateInSend, TaskStateInReply}, Events: []string{"cancel"}, To: TaskStateCancelling, Guards: []fsmimpl.Guard{
+		{Number: taskRowCancelFromRunnableToCancelling, From: []uint16{uint16(TaskStateRunnable), uint16(TaskStateInSend), uint16(TaskStateInReply)}, Events: []string{"cancel"}, To: uint16(TaskStateCancelling), Guards: []fsmimpl.Guard{
 			{If: "data.cancellable", Else: "this task cannot be cancelled", Test: taskGuardCancellable},
 		}},
-		{Number: taskRowCancelFromCancellingIgnored, From: []TaskState{TaskStateCancelling, TaskStateCompleted, TaskStateFaulted}, Events: []string{"cancel"}, Ignore: true},
-		{Number: taskRowAcknowledgeFromCancellingToFaulted, From: []TaskState{TaskStateCancelling}, Events: []string{"acknowledge"}, To: TaskStateFaulted},
-		{Number: taskRowHeartbeatFromInSend, From: []TaskState{TaskStateInSend, TaskStateInReply, TaskStateCancelling}, Events: []string{"heartbeat"}, Sets: []string{"message"}, Guards: []fsmimpl.Guard{
+		{Number: taskRowCancelFromCancellingIgnored, From: []uint16{uint16(TaskStateCancelling), uint16(TaskStateCompleted), uint16(TaskStateFaulted)}, Events: []string{"cancel"}, Ignore: true},
+		{Number: taskRowAcknowledgeFromCancellingToFaulted, From: []uint16{uint16(TaskStateCancelling)}, Events: []string{"acknowledge"}, To: uint16(TaskStateFaulted)},
+		{Number: taskRowHeartbeatFromInSend, From: []uint16{uint16(TaskStateInSend), uint16(TaskStateInReply), uint16(TaskStateCancelling)}, Events: []string{"heartbeat"}, Sets: []string{"message"}, Guards: []fsmimpl.Guard{
 			{If: "len(event.message) <= 4096", Else: "the message is longer than 4096 bytes"},
 		}},
-		{Number: taskRowLaunchFromInReply, From: []TaskState{TaskStateInReply, TaskStateCancelling}, Events: []string{"launch"}, Sets: []string{"launch_token"}, Guards: []fsmimpl.Guard{
+		{Number: taskRowLaunchFromInReply, From: []uint16{uint16(TaskStateInReply), uint16(TaskStateCancelling)}, Events: []string{"launch"}, Sets: []string{"launch_token"}, Guards: []fsmimpl.Guard{
 			{If: "data.launch_token == \"\"", Else: "the task already has a launch token", Test: taskGuardLaunchTokenIsEmpty},
 		}},
-		{Number: taskRowAskFromInReply, From: []TaskState{TaskStateInReply}, Events: []string{"ask"}, Sets: []string{"questions", "input_state", "answers", "used_keys"}, Guards: []fsmimpl.Guard{
+		{Number: taskRowAskFromInReply, From: []uint16{uint16(TaskStateInReply)}, Events: []string{"ask"}, Sets: []string{"questions", "input_state", "answers", "used_keys"}, Guards: []fsmimpl.Guard{
 			{If: "!slices.ContainsFunc(data.used_keys, func(key string) bool { _, again := event.questions[key]; return again })", Else: "a question's key cannot be used twice"},
 		}},
-		{Number: taskRowAnswerFromInReply, From: []TaskState{TaskStateInReply}, Events: []string{"answer"}, Sets: []string{"answers"}, Guards: []fsmimpl.Guard{
+		{Number: taskRowAnswerFromInReply, From: []uint16{uint16(TaskStateInReply)}, Events: []string{"answer"}, Sets: []string{"answers"}, Guards: []fsmimpl.Guard{
 			{If: "slices.ContainsFunc(event.answers, func(a Answer) bool {\n  _, asked := data.questions[a.Key]\n  return asked && !slices.ContainsFunc(data.answers, func(b Answer) bool { return b.Key == a.Key })\n})"},
 		}},
-		{Number: taskRowAnswerFromRunnableIgnored, From: []TaskState{TaskStateRunnable, TaskStateInSend, TaskStateInReply, TaskStateCancelling,
-			TaskStateCompleted, TaskStateFaulted}, Events: []string{"answer"}, Ignore: true},
-		{Number: taskRowExpireFromAnyToFaulted, Any: true, Events: []string{"expire"}, To: TaskStateFaulted},
-		{Number: taskRowLoseFromInSendToFaulted, From: []TaskState{TaskStateInSend, TaskStateInReply}, Events: []string{"lose"}, To: TaskStateFaulted},
+		{Number: taskRowAnswerFromRunnableIgnored, From: []uint16{uint16(TaskStateRunnable), uint16(TaskStateInSend), uint16(TaskStateInReply), uint16(TaskStateCancelling), uint16(TaskStateCompleted), uint16(TaskStateFaulted)}, Events: []string{"answer"}, Ignore: true},
+		{Number: taskRowExpireFromAnyToFaulted, Any: true, Events: []string{"expire"}, To: uint16(TaskStateFaulted)},
+		{Number: taskRowLoseFromInSendToFaulted, From: []uint16{uint16(TaskStateInSend), uint16(TaskStateInReply)}, Events: []string{"lose"}, To: uint16(TaskStateFaulted)},
 	},
 	Indexes:     []fsmimpl.Index{{Name: "action"}},
+	Enums:       []fsmimpl.AnyEnum{&faultKindCodec},
 	Fingerprint: "6d1defb558b3c63f",
 }
 
@@ -1695,20 +1697,20 @@ func (taskCode) Holds(t Task, guard int) bool {
 	}
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (taskCode) After(t Task, owner TaskState) time.Duration {
-	switch owner {
-	case 0:
-		return t.data.TTL
-	case TaskStateInSend:
-		return t.data.Lease
-	case TaskStateInReply:
-		return t.data.Lease
-	case TaskStateCancelling:
-		return t.data.Grace
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
+func (taskCode) Timeout(t Task, owner TaskState, event string) (time.Duration, time.Time) {
+	switch {
+	case owner == 0 && event == "expire":
+		return t.data.TTL, time.Time{}
+	case owner == TaskStateInSend && event == "lose":
+		return t.data.Lease, time.Time{}
+	case owner == TaskStateInReply && event == "lose":
+		return t.data.Lease, time.Time{}
+	case owner == TaskStateCancelling && event == "acknowledge":
+		return t.data.Grace, time.Time{}
 	default:
-		return 0
+		return 0, time.Time{}
 	}
 }
 

@@ -7,9 +7,9 @@ import (
 	"fmt"
 
 	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl/operation"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/generated"
-	"github.com/fsmkit/fsmkit/internal/runtime/operation"
 )
 
 // A Handler does the work of one task, on a goroutine of its own. Its result is

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl/operation"
 	"github.com/fsmkit/fsmkit/generated"
-	"github.com/fsmkit/fsmkit/internal/runtime/operation"
 )
 
 // A lease is the executor's own account of the clock that the store keeps.

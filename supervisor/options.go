@@ -6,10 +6,9 @@ import (
 	"math"
 	"time"
 
-	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/generated"
-	"github.com/fsmkit/fsmkit/internal/runtime/failure"
 )
 
 // Forever is a retention or a time to live that never ends.
@@ -119,7 +118,7 @@ func (o Options) withDefaults() Options {
 		o.Lease = 0
 	}
 	if o.OnError == nil {
-		o.OnError = failure.Logger[fsm.PanicError]("supervisor: background failure")
+		o.OnError = fsmimpl.ErrorLogger("supervisor: background failure")
 	}
 	return o
 }

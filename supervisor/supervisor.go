@@ -5,9 +5,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl/operation"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/generated"
-	"github.com/fsmkit/fsmkit/internal/runtime/operation"
 	"github.com/fsmkit/fsmkit/supervisor/internal/gate"
 )
 
@@ -138,5 +138,5 @@ func (c *core) leave() {
 // fireIf is the store's FireIf. The supervisor's checks only look at the move, so on a SQL
 // store theirs can share transactions.
 func (c *core) fireIf(ctx context.Context, key store.Key, event generated.TaskEvent, check func(move) error) (entry, error) {
-	return c.store.FireIf(operation.QuickCheck(ctx), key, event, check)
+	return c.store.FireIf(operation.QuickCheck(ctx, check), key, event, check)
 }

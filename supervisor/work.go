@@ -8,8 +8,8 @@ import (
 	"runtime/debug"
 
 	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/generated"
-	"github.com/fsmkit/fsmkit/internal/runtime/failure"
 )
 
 // A verdict is how the user's code came out.
@@ -64,7 +64,7 @@ func (r *Run) attempt(handler Handler) verdict {
 
 // panicked is given nil if the goroutine is exiting.
 func (r *Run) panicked(value any) verdict {
-	value = cmp.Or[any](value, failure.ErrGoexit.Error())
+	value = cmp.Or[any](value, fsmimpl.ErrGoexit.Error())
 	r.report(&fsm.PanicError{Value: value, Stack: debug.Stack()})
 	if err, ok := value.(error); ok && errors.Is(err, ErrBackend) {
 		value = ErrBackend

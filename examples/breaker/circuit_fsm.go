@@ -10,9 +10,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Circuit is the state machine circuit.
 //
@@ -47,7 +47,7 @@ func RestoreCircuit(state CircuitState, version uint64, data CircuitData) (Circu
 		c.data.Failures = data.Failures
 	case CircuitStateOpen, CircuitStateReady, CircuitStateProbing:
 	default:
-		return Circuit{}, circuitTable.BadState(state)
+		return Circuit{}, circuitTable.BadState(uint16(state))
 	}
 	if c.data.Cooldown <= 0 {
 		return Circuit{}, circuitTable.Broken("cools_down")
@@ -226,7 +226,7 @@ func (c Circuit) State() CircuitState {
 
 // In reports whether s is the innermost active state or one of its ancestors.
 func (c Circuit) In(s CircuitState) bool {
-	return circuitTable.In(c.state, s)
+	return circuitTable.In(uint16(c.state), uint16(s))
 }
 
 // IsFinal reports whether the machine has finished.
@@ -248,13 +248,13 @@ func (c Circuit) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (c Circuit) String() string {
-	return circuitTable.Describe(c.state, c.version)
+	return circuitTable.Describe(uint16(c.state), c.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (c Circuit) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(circuitTable, c.state, c.version, c.data)
+	return circuitTable.MarshalMachine(uint16(c.state), c.version, &c.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -284,17 +284,18 @@ const (
 
 // CircuitStates returns every state, in the order of the spec.
 func CircuitStates() []CircuitState {
-	return circuitTable.AllStates()
+	return fsmimpl.CastStates[CircuitState](circuitTable.AllStates())
 }
 
 // ParseCircuitState returns the state with that name or former name.
 func ParseCircuitState(name string) (CircuitState, error) {
-	return circuitTable.ParseState(name)
+	s, err := circuitTable.ParseState(name)
+	return CircuitState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s CircuitState) String() string {
-	return circuitTable.StateName(s)
+	return circuitTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -304,12 +305,12 @@ func (s CircuitState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s CircuitState) MarshalText() ([]byte, error) {
-	return circuitTable.MarshalState(s)
+	return circuitTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *CircuitState) UnmarshalText(text []byte) error {
-	return circuitTable.UnmarshalState(s, text)
+	return circuitTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -320,7 +321,7 @@ func (s CircuitState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *CircuitState) Scan(src any) error {
-	return circuitTable.ScanState(s, src)
+	return circuitTable.ScanState((*uint16)(s), src)
 }
 
 // CircuitData holds the fields of [Circuit]. Those of inactive states are zero.
@@ -404,42 +405,43 @@ const (
 )
 
 // circuitTable describes the spec to the runtime.
-var circuitTable = &fsmimpl.Table[CircuitState, CircuitEvent]{
-	Name:   "circuit",
-	Fields: []fsmimpl.Field{{Name: "threshold"}, {Name: "cooldown"}, {Name: "trips"}, {Name: "failures", Optional: true}},
-	States: []fsmimpl.State[CircuitState]{
-		0:                    {Initial: CircuitStateClosed, Fields: []string{"threshold", "cooldown", "trips"}},
+var circuitTable = &fsmimpl.Table{
+	Name:      "circuit",
+	StateType: "CircuitState",
+	Fields:    []fsmimpl.Field{{Name: "threshold"}, {Name: "cooldown"}, {Name: "trips"}, {Name: "failures", Optional: true}},
+	States: []fsmimpl.State{
+		0:                    {Initial: uint16(CircuitStateClosed), Fields: []string{"threshold", "cooldown", "trips"}},
 		CircuitStateClosed:   {Name: "closed", Fields: []string{"failures"}},
 		CircuitStateOpen:     {Name: "open", Timeouts: []fsmimpl.Timeout{{Event: "cool", When: "data.cooldown"}}},
-		CircuitStateHalfOpen: {Name: "half_open", Initial: CircuitStateReady},
-		CircuitStateReady:    {Name: "ready", Parent: CircuitStateHalfOpen},
-		CircuitStateProbing:  {Name: "probing", Parent: CircuitStateHalfOpen, Timeouts: []fsmimpl.Timeout{{Event: "give_up", When: "data.cooldown"}}},
+		CircuitStateHalfOpen: {Name: "half_open", Initial: uint16(CircuitStateReady)},
+		CircuitStateReady:    {Name: "ready", Parent: uint16(CircuitStateHalfOpen)},
+		CircuitStateProbing:  {Name: "probing", Parent: uint16(CircuitStateHalfOpen), Timeouts: []fsmimpl.Timeout{{Event: "give_up", When: "data.cooldown"}}},
 	},
-	Events: []fsmimpl.Event[CircuitEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "admit", Zero: CircuitEventAdmit{}},
 		{Name: "succeed", Zero: CircuitEventSucceed{}, Args: []fsmimpl.Field{{Name: "trips"}}},
 		{Name: "fail", Zero: CircuitEventFail{}, Args: []fsmimpl.Field{{Name: "trips"}}},
 		{Name: "cool", Zero: CircuitEventCool{}},
 		{Name: "give_up", Zero: CircuitEventGiveUp{}},
 	},
-	Transitions: []fsmimpl.Transition[CircuitState]{
-		{Number: circuitRowAdmitFromClosedIgnored, From: []CircuitState{CircuitStateClosed}, Events: []string{"admit"}, Ignore: true},
-		{Number: circuitRowAdmitFromReadyToProbing, From: []CircuitState{CircuitStateReady}, Events: []string{"admit"}, To: CircuitStateProbing},
-		{Number: circuitRowCoolFromOpenToHalfOpen, From: []CircuitState{CircuitStateOpen}, Events: []string{"cool"}, To: CircuitStateHalfOpen},
-		{Number: circuitRowSucceedFromClosed, From: []CircuitState{CircuitStateClosed}, Events: []string{"succeed"}, Sets: []string{"failures"}, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: circuitRowAdmitFromClosedIgnored, From: []uint16{uint16(CircuitStateClosed)}, Events: []string{"admit"}, Ignore: true},
+		{Number: circuitRowAdmitFromReadyToProbing, From: []uint16{uint16(CircuitStateReady)}, Events: []string{"admit"}, To: uint16(CircuitStateProbing)},
+		{Number: circuitRowCoolFromOpenToHalfOpen, From: []uint16{uint16(CircuitStateOpen)}, Events: []string{"cool"}, To: uint16(CircuitStateHalfOpen)},
+		{Number: circuitRowSucceedFromClosed, From: []uint16{uint16(CircuitStateClosed)}, Events: []string{"succeed"}, Sets: []string{"failures"}, Guards: []fsmimpl.Guard{
 			{If: "event.trips == data.trips"},
 		}},
-		{Number: circuitRowSucceedFromProbingToClosed, From: []CircuitState{CircuitStateProbing}, Events: []string{"succeed"}, To: CircuitStateClosed, Guards: []fsmimpl.Guard{
+		{Number: circuitRowSucceedFromProbingToClosed, From: []uint16{uint16(CircuitStateProbing)}, Events: []string{"succeed"}, To: uint16(CircuitStateClosed), Guards: []fsmimpl.Guard{
 			{If: "event.trips == data.trips"},
 		}},
-		{Number: circuitRowFailFromClosed, From: []CircuitState{CircuitStateClosed}, Events: []string{"fail"}, Sets: []string{"failures"}, Guards: []fsmimpl.Guard{
+		{Number: circuitRowFailFromClosed, From: []uint16{uint16(CircuitStateClosed)}, Events: []string{"fail"}, Sets: []string{"failures"}, Guards: []fsmimpl.Guard{
 			{If: "event.trips == data.trips"},
 			{If: "data.failures+1 < data.threshold", Test: circuitGuardFailures1BelowThreshold},
 		}},
-		{Number: circuitRowFailFromClosedToOpen, From: []CircuitState{CircuitStateClosed, CircuitStateProbing}, Events: []string{"fail"}, To: CircuitStateOpen, Guards: []fsmimpl.Guard{
+		{Number: circuitRowFailFromClosedToOpen, From: []uint16{uint16(CircuitStateClosed), uint16(CircuitStateProbing)}, Events: []string{"fail"}, To: uint16(CircuitStateOpen), Guards: []fsmimpl.Guard{
 			{If: "event.trips == data.trips"},
 		}},
-		{Number: circuitRowGiveUpFromProbingToOpen, From: []CircuitState{CircuitStateProbing}, Events: []string{"give_up"}, To: CircuitStateOpen},
+		{Number: circuitRowGiveUpFromProbingToOpen, From: []uint16{uint16(CircuitStateProbing)}, Events: []string{"give_up"}, To: uint16(CircuitStateOpen)},
 		{Number: circuitRowSucceedFromAnyIgnored, Any: true, Events: []string{"succeed", "fail"}, Ignore: true},
 	},
 	Fingerprint: "b0bd341bd71b028d",
@@ -497,15 +499,15 @@ func (circuitCode) Holds(c Circuit, guard int) bool {
 	}
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (circuitCode) After(c Circuit, owner CircuitState) time.Duration {
-	switch owner {
-	case CircuitStateOpen:
-		return c.data.Cooldown
-	case CircuitStateProbing:
-		return c.data.Cooldown
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
+func (circuitCode) Timeout(c Circuit, owner CircuitState, event string) (time.Duration, time.Time) {
+	switch {
+	case owner == CircuitStateOpen && event == "cool":
+		return c.data.Cooldown, time.Time{}
+	case owner == CircuitStateProbing && event == "give_up":
+		return c.data.Cooldown, time.Time{}
 	default:
-		return 0
+		return 0, time.Time{}
 	}
 }

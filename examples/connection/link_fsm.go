@@ -11,9 +11,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Link is the state machine link.
 //
@@ -46,7 +46,7 @@ func RestoreLink(state LinkState, version uint64, data LinkData) (Link, error) {
 	case LinkStateUp:
 		l.data.Conn = data.Conn
 	default:
-		return Link{}, linkTable.BadState(state)
+		return Link{}, linkTable.BadState(uint16(state))
 	}
 	return l, nil
 }
@@ -160,13 +160,13 @@ func (l Link) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (l Link) String() string {
-	return linkTable.Describe(l.state, l.version)
+	return linkTable.Describe(uint16(l.state), l.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (l Link) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(linkTable, l.state, l.version, l.data)
+	return linkTable.MarshalMachine(uint16(l.state), l.version, &l.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -189,17 +189,18 @@ const (
 
 // LinkStates returns every state, in the order of the spec.
 func LinkStates() []LinkState {
-	return linkTable.AllStates()
+	return fsmimpl.CastStates[LinkState](linkTable.AllStates())
 }
 
 // ParseLinkState returns the state with that name or former name.
 func ParseLinkState(name string) (LinkState, error) {
-	return linkTable.ParseState(name)
+	s, err := linkTable.ParseState(name)
+	return LinkState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s LinkState) String() string {
-	return linkTable.StateName(s)
+	return linkTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -209,12 +210,12 @@ func (s LinkState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s LinkState) MarshalText() ([]byte, error) {
-	return linkTable.MarshalState(s)
+	return linkTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *LinkState) UnmarshalText(text []byte) error {
-	return linkTable.UnmarshalState(s, text)
+	return linkTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -225,7 +226,7 @@ func (s LinkState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *LinkState) Scan(src any) error {
-	return linkTable.ScanState(s, src)
+	return linkTable.ScanState((*uint16)(s), src)
 }
 
 // LinkData holds the fields of [Link]. Those of inactive states are zero.
@@ -287,26 +288,27 @@ const (
 )
 
 // linkTable describes the spec to the runtime.
-var linkTable = &fsmimpl.Table[LinkState, LinkEvent]{
-	Name:   "link",
-	Fields: []fsmimpl.Field{{Name: "idle_limit"}, {Name: "sent"}, {Name: "conn", Transient: true}},
-	States: []fsmimpl.State[LinkState]{
-		0:             {Initial: LinkStateDown, Fields: []string{"idle_limit", "sent"}},
+var linkTable = &fsmimpl.Table{
+	Name:      "link",
+	StateType: "LinkState",
+	Fields:    []fsmimpl.Field{{Name: "idle_limit"}, {Name: "sent"}, {Name: "conn", Transient: true}},
+	States: []fsmimpl.State{
+		0:             {Initial: uint16(LinkStateDown), Fields: []string{"idle_limit", "sent"}},
 		LinkStateDown: {Name: "down"},
 		LinkStateUp:   {Name: "up", Fields: []string{"conn"}, Timeouts: []fsmimpl.Timeout{{Event: "drop", When: "data.idle_limit", ResetOn: []string{"send"}}}},
 	},
-	Events: []fsmimpl.Event[LinkEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "connect", Zero: LinkEventConnect{}, Args: []fsmimpl.Field{{Name: "conn", Transient: true}}},
 		{Name: "send", Zero: LinkEventSend{}},
 		{Name: "drop", Zero: LinkEventDrop{}},
 	},
-	Transitions: []fsmimpl.Transition[LinkState]{
-		{Number: linkRowConnectFromDownToUp, From: []LinkState{LinkStateDown}, Events: []string{"connect"}, To: LinkStateUp},
-		{Number: linkRowSendFromUp, From: []LinkState{LinkStateUp}, Events: []string{"send"}, Sets: []string{"sent"}, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: linkRowConnectFromDownToUp, From: []uint16{uint16(LinkStateDown)}, Events: []string{"connect"}, To: uint16(LinkStateUp)},
+		{Number: linkRowSendFromUp, From: []uint16{uint16(LinkStateUp)}, Events: []string{"send"}, Sets: []string{"sent"}, Guards: []fsmimpl.Guard{
 			{If: "data.conn != nil", Else: "the connection was lost in a restart", Test: linkGuardConnIsNotNil},
 		}},
-		{Number: linkRowDropFromUpToDown, From: []LinkState{LinkStateUp}, Events: []string{"drop"}, To: LinkStateDown},
-		{Number: linkRowDropFromDownIgnored, From: []LinkState{LinkStateDown}, Events: []string{"drop"}, Ignore: true},
+		{Number: linkRowDropFromUpToDown, From: []uint16{uint16(LinkStateUp)}, Events: []string{"drop"}, To: uint16(LinkStateDown)},
+		{Number: linkRowDropFromDownIgnored, From: []uint16{uint16(LinkStateDown)}, Events: []string{"drop"}, Ignore: true},
 	},
 	Fingerprint: "c9c7f0ca0750783e",
 }
@@ -351,13 +353,13 @@ func (linkCode) Holds(l Link, guard int) bool {
 	}
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (linkCode) After(l Link, owner LinkState) time.Duration {
-	switch owner {
-	case LinkStateUp:
-		return l.data.IdleLimit
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
+func (linkCode) Timeout(l Link, owner LinkState, event string) (time.Duration, time.Time) {
+	switch {
+	case owner == LinkStateUp && event == "drop":
+		return l.data.IdleLimit, time.Time{}
 	default:
-		return 0
+		return 0, time.Time{}
 	}
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Job is the state machine job.
 //
@@ -46,7 +46,7 @@ func RestoreJob(state JobState, version uint64, data JobData) (Job, error) {
 	case JobStateQueued, JobStateRunning, JobStateBackingOff, JobStateCancelling,
 		JobStateSucceeded, JobStateFailed, JobStateCancelled:
 	default:
-		return Job{}, jobTable.BadState(state)
+		return Job{}, jobTable.BadState(uint16(state))
 	}
 	if j.data.Limits.Attempts <= 0 || j.data.Attempt > j.data.Limits.Attempts {
 		return Job{}, jobTable.Broken("attempts_allowed")
@@ -300,13 +300,13 @@ func (j Job) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (j Job) String() string {
-	return jobTable.Describe(j.state, j.version)
+	return jobTable.Describe(uint16(j.state), j.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (j Job) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(jobTable, j.state, j.version, j.data)
+	return jobTable.MarshalMachine(uint16(j.state), j.version, &j.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -339,17 +339,18 @@ const (
 
 // JobStates returns every state, in the order of the spec.
 func JobStates() []JobState {
-	return jobTable.AllStates()
+	return fsmimpl.CastStates[JobState](jobTable.AllStates())
 }
 
 // ParseJobState returns the state with that name or former name.
 func ParseJobState(name string) (JobState, error) {
-	return jobTable.ParseState(name)
+	s, err := jobTable.ParseState(name)
+	return JobState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s JobState) String() string {
-	return jobTable.StateName(s)
+	return jobTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -364,12 +365,12 @@ func (s JobState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s JobState) MarshalText() ([]byte, error) {
-	return jobTable.MarshalState(s)
+	return jobTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *JobState) UnmarshalText(text []byte) error {
-	return jobTable.UnmarshalState(s, text)
+	return jobTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -380,7 +381,7 @@ func (s JobState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *JobState) Scan(src any) error {
-	return jobTable.ScanState(s, src)
+	return jobTable.ScanState((*uint16)(s), src)
 }
 
 // JobData holds the fields of [Job]. Those of inactive states are zero.
@@ -507,11 +508,12 @@ const (
 )
 
 // jobTable describes the spec to the runtime.
-var jobTable = &fsmimpl.Table[JobState, JobEvent]{
-	Name:   "job",
-	Fields: []fsmimpl.Field{{Name: "limits"}, {Name: "attempt"}, {Name: "problem"}},
-	States: []fsmimpl.State[JobState]{
-		0:                  {Initial: JobStateQueued, Fields: []string{"limits", "attempt", "problem"}},
+var jobTable = &fsmimpl.Table{
+	Name:      "job",
+	StateType: "JobState",
+	Fields:    []fsmimpl.Field{{Name: "limits"}, {Name: "attempt"}, {Name: "problem"}},
+	States: []fsmimpl.State{
+		0:                  {Initial: uint16(JobStateQueued), Fields: []string{"limits", "attempt", "problem"}},
 		JobStateQueued:     {Name: "queued"},
 		JobStateRunning:    {Name: "running", Timeouts: []fsmimpl.Timeout{{Event: "stall", When: "data.limits.Heartbeat", ResetOn: []string{"heartbeat"}}}},
 		JobStateBackingOff: {Name: "backing_off", Timeouts: []fsmimpl.Timeout{{Event: "start", When: "fsm.Backoff(data.limits.FirstDelay, data.limits.MaxDelay, data.attempt)"}}},
@@ -520,7 +522,7 @@ var jobTable = &fsmimpl.Table[JobState, JobEvent]{
 		JobStateFailed:     {Name: "failed", Final: true},
 		JobStateCancelled:  {Name: "cancelled", Final: true},
 	},
-	Events: []fsmimpl.Event[JobEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "start", Zero: JobEventStart{}},
 		{Name: "heartbeat", Zero: JobEventHeartbeat{}, Args: []fsmimpl.Field{{Name: "attempt"}}},
 		{Name: "succeed", Zero: JobEventSucceed{}, Args: []fsmimpl.Field{{Name: "attempt"}}},
@@ -529,32 +531,32 @@ var jobTable = &fsmimpl.Table[JobState, JobEvent]{
 		{Name: "cancel", Zero: JobEventCancel{}},
 		{Name: "abandon", Zero: JobEventAbandon{}},
 	},
-	Transitions: []fsmimpl.Transition[JobState]{
-		{Number: jobRowStartFromQueuedToRunning, From: []JobState{JobStateQueued, JobStateBackingOff}, Events: []string{"start"}, To: JobStateRunning, Invariants: []string{"attempts_allowed"}},
-		{Number: jobRowHeartbeatFromRunning, From: []JobState{JobStateRunning}, Events: []string{"heartbeat"}, Sets: []string{"problem"}, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: jobRowStartFromQueuedToRunning, From: []uint16{uint16(JobStateQueued), uint16(JobStateBackingOff)}, Events: []string{"start"}, To: uint16(JobStateRunning), Invariants: []string{"attempts_allowed"}},
+		{Number: jobRowHeartbeatFromRunning, From: []uint16{uint16(JobStateRunning)}, Events: []string{"heartbeat"}, Sets: []string{"problem"}, Guards: []fsmimpl.Guard{
 			{If: "event.attempt == data.attempt", Else: "the report is from an earlier attempt"},
 		}},
-		{Number: jobRowSucceedFromRunningToSucceeded, From: []JobState{JobStateRunning, JobStateCancelling}, Events: []string{"succeed"}, To: JobStateSucceeded, Guards: []fsmimpl.Guard{
+		{Number: jobRowSucceedFromRunningToSucceeded, From: []uint16{uint16(JobStateRunning), uint16(JobStateCancelling)}, Events: []string{"succeed"}, To: uint16(JobStateSucceeded), Guards: []fsmimpl.Guard{
 			{If: "event.attempt == data.attempt", Else: "the report is from an earlier attempt"},
 		}},
-		{Number: jobRowFailFromRunningToBackingOff, From: []JobState{JobStateRunning}, Events: []string{"fail"}, To: JobStateBackingOff, Guards: []fsmimpl.Guard{
+		{Number: jobRowFailFromRunningToBackingOff, From: []uint16{uint16(JobStateRunning)}, Events: []string{"fail"}, To: uint16(JobStateBackingOff), Guards: []fsmimpl.Guard{
 			{If: "event.attempt == data.attempt", Else: "the report is from an earlier attempt"},
 			{If: "data.attempt < data.limits.Attempts", Test: jobGuardAttemptBelowLimitsAttempts},
 		}},
-		{Number: jobRowFailFromRunningToFailed, From: []JobState{JobStateRunning}, Events: []string{"fail"}, To: JobStateFailed, Guards: []fsmimpl.Guard{
+		{Number: jobRowFailFromRunningToFailed, From: []uint16{uint16(JobStateRunning)}, Events: []string{"fail"}, To: uint16(JobStateFailed), Guards: []fsmimpl.Guard{
 			{If: "event.attempt == data.attempt", Else: "the report is from an earlier attempt"},
 		}},
-		{Number: jobRowStallFromRunningToBackingOff, From: []JobState{JobStateRunning}, Events: []string{"stall"}, To: JobStateBackingOff, Guards: []fsmimpl.Guard{
+		{Number: jobRowStallFromRunningToBackingOff, From: []uint16{uint16(JobStateRunning)}, Events: []string{"stall"}, To: uint16(JobStateBackingOff), Guards: []fsmimpl.Guard{
 			{If: "data.attempt < data.limits.Attempts", Test: jobGuardAttemptBelowLimitsAttempts},
 		}},
-		{Number: jobRowStallFromRunningToFailed, From: []JobState{JobStateRunning}, Events: []string{"stall"}, To: JobStateFailed},
-		{Number: jobRowCancelFromQueuedToCancelled, From: []JobState{JobStateQueued, JobStateBackingOff}, Events: []string{"cancel"}, To: JobStateCancelled},
-		{Number: jobRowCancelFromRunningToCancelling, From: []JobState{JobStateRunning}, Events: []string{"cancel"}, To: JobStateCancelling},
-		{Number: jobRowCancelFromCancellingIgnored, From: []JobState{JobStateCancelling, JobStateCancelled}, Events: []string{"cancel"}, Ignore: true},
-		{Number: jobRowFailFromCancellingToCancelled, From: []JobState{JobStateCancelling}, Events: []string{"fail"}, To: JobStateCancelled, Guards: []fsmimpl.Guard{
+		{Number: jobRowStallFromRunningToFailed, From: []uint16{uint16(JobStateRunning)}, Events: []string{"stall"}, To: uint16(JobStateFailed)},
+		{Number: jobRowCancelFromQueuedToCancelled, From: []uint16{uint16(JobStateQueued), uint16(JobStateBackingOff)}, Events: []string{"cancel"}, To: uint16(JobStateCancelled)},
+		{Number: jobRowCancelFromRunningToCancelling, From: []uint16{uint16(JobStateRunning)}, Events: []string{"cancel"}, To: uint16(JobStateCancelling)},
+		{Number: jobRowCancelFromCancellingIgnored, From: []uint16{uint16(JobStateCancelling), uint16(JobStateCancelled)}, Events: []string{"cancel"}, Ignore: true},
+		{Number: jobRowFailFromCancellingToCancelled, From: []uint16{uint16(JobStateCancelling)}, Events: []string{"fail"}, To: uint16(JobStateCancelled), Guards: []fsmimpl.Guard{
 			{If: "event.attempt == data.attempt", Else: "the report is from an earlier attempt"},
 		}},
-		{Number: jobRowAbandonFromCancellingToCancelled, From: []JobState{JobStateCancelling}, Events: []string{"abandon"}, To: JobStateCancelled},
+		{Number: jobRowAbandonFromCancellingToCancelled, From: []uint16{uint16(JobStateCancelling)}, Events: []string{"abandon"}, To: uint16(JobStateCancelled)},
 	},
 	Fingerprint: "0e4387abb01d2640",
 }
@@ -620,17 +622,17 @@ func (jobCode) Holds(j Job, guard int) bool {
 	}
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (jobCode) After(j Job, owner JobState) time.Duration {
-	switch owner {
-	case JobStateRunning:
-		return j.data.Limits.Heartbeat
-	case JobStateBackingOff:
-		return fsm.Backoff(j.data.Limits.FirstDelay, j.data.Limits.MaxDelay, j.data.Attempt)
-	case JobStateCancelling:
-		return j.data.Limits.Grace
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
+func (jobCode) Timeout(j Job, owner JobState, event string) (time.Duration, time.Time) {
+	switch {
+	case owner == JobStateRunning && event == "stall":
+		return j.data.Limits.Heartbeat, time.Time{}
+	case owner == JobStateBackingOff && event == "start":
+		return fsm.Backoff(j.data.Limits.FirstDelay, j.data.Limits.MaxDelay, j.data.Attempt), time.Time{}
+	case owner == JobStateCancelling && event == "abandon":
+		return j.data.Limits.Grace, time.Time{}
 	default:
-		return 0
+		return 0, time.Time{}
 	}
 }

@@ -4,15 +4,14 @@ package main
 
 import (
 	"database/sql/driver"
-	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Order is the state machine order.
 //
@@ -46,7 +45,7 @@ func RestoreOrder(state OrderState, version uint64, data OrderData) (Order, erro
 	case OrderStateCancelled:
 		o.data.RefundCents = data.RefundCents
 	default:
-		return Order{}, orderTable.BadState(state)
+		return Order{}, orderTable.BadState(uint16(state))
 	}
 	if o.data.TotalCents <= 0 {
 		return Order{}, orderTable.Broken("total_is_positive")
@@ -187,13 +186,13 @@ func (o Order) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (o Order) String() string {
-	return orderTable.Describe(o.state, o.version)
+	return orderTable.Describe(uint16(o.state), o.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (o Order) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(orderTable, o.state, o.version, o.data)
+	return orderTable.MarshalMachine(uint16(o.state), o.version, &o.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -222,17 +221,18 @@ const (
 
 // OrderStates returns every state, in the order of the spec.
 func OrderStates() []OrderState {
-	return orderTable.AllStates()
+	return fsmimpl.CastStates[OrderState](orderTable.AllStates())
 }
 
 // ParseOrderState returns the state with that name or former name.
 func ParseOrderState(name string) (OrderState, error) {
-	return orderTable.ParseState(name)
+	s, err := orderTable.ParseState(name)
+	return OrderState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s OrderState) String() string {
-	return orderTable.StateName(s)
+	return orderTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -247,12 +247,12 @@ func (s OrderState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s OrderState) MarshalText() ([]byte, error) {
-	return orderTable.MarshalState(s)
+	return orderTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *OrderState) UnmarshalText(text []byte) error {
-	return orderTable.UnmarshalState(s, text)
+	return orderTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -263,7 +263,7 @@ func (s OrderState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *OrderState) Scan(src any) error {
-	return orderTable.ScanState(s, src)
+	return orderTable.ScanState((*uint16)(s), src)
 }
 
 // OrderData holds the fields of [Order]. Those of inactive states are zero.
@@ -329,32 +329,33 @@ const (
 )
 
 // orderTable describes the spec to the runtime.
-var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
-	Name:   "order",
-	Fields: []fsmimpl.Field{{Name: "total_cents"}, {Name: "tracking"}, {Name: "refund_cents", Optional: true}},
-	States: []fsmimpl.State[OrderState]{
-		0:                   {Initial: OrderStatePlaced, Fields: []string{"total_cents"}},
+var orderTable = &fsmimpl.Table{
+	Name:      "order",
+	StateType: "OrderState",
+	Fields:    []fsmimpl.Field{{Name: "total_cents"}, {Name: "tracking"}, {Name: "refund_cents", Optional: true}},
+	States: []fsmimpl.State{
+		0:                   {Initial: uint16(OrderStatePlaced), Fields: []string{"total_cents"}},
 		OrderStatePlaced:    {Name: "placed"},
 		OrderStatePaid:      {Name: "paid"},
 		OrderStateShipped:   {Name: "shipped", Fields: []string{"tracking"}},
 		OrderStateDelivered: {Name: "delivered", Final: true},
 		OrderStateCancelled: {Name: "cancelled", Final: true, Fields: []string{"refund_cents"}},
 	},
-	Events: []fsmimpl.Event[OrderEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "pay", Zero: OrderEventPay{}, Args: []fsmimpl.Field{{Name: "cents"}}},
 		{Name: "ship", Zero: OrderEventShip{}, Args: []fsmimpl.Field{{Name: "tracking"}}},
 		{Name: "deliver", Zero: OrderEventDeliver{}},
 		{Name: "cancel", Zero: OrderEventCancel{}},
 	},
-	Transitions: []fsmimpl.Transition[OrderState]{
-		{Number: orderRowPayFromPlacedToPaid, From: []OrderState{OrderStatePlaced}, Events: []string{"pay"}, To: OrderStatePaid, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: orderRowPayFromPlacedToPaid, From: []uint16{uint16(OrderStatePlaced)}, Events: []string{"pay"}, To: uint16(OrderStatePaid), Guards: []fsmimpl.Guard{
 			{If: "event.cents == data.total_cents", Else: "the payment does not match the total"},
 		}},
-		{Number: orderRowShipFromPaidToShipped, From: []OrderState{OrderStatePaid}, Events: []string{"ship"}, To: OrderStateShipped},
-		{Number: orderRowDeliverFromShippedToDelivered, From: []OrderState{OrderStateShipped}, Events: []string{"deliver"}, To: OrderStateDelivered},
-		{Number: orderRowCancelFromPlacedToCancelled, From: []OrderState{OrderStatePlaced}, Events: []string{"cancel"}, To: OrderStateCancelled},
-		{Number: orderRowCancelFromPaidToCancelled, From: []OrderState{OrderStatePaid}, Events: []string{"cancel"}, To: OrderStateCancelled},
-		{Number: orderRowCancelFromCancelledIgnored, From: []OrderState{OrderStateCancelled}, Events: []string{"cancel"}, Ignore: true},
+		{Number: orderRowShipFromPaidToShipped, From: []uint16{uint16(OrderStatePaid)}, Events: []string{"ship"}, To: uint16(OrderStateShipped)},
+		{Number: orderRowDeliverFromShippedToDelivered, From: []uint16{uint16(OrderStateShipped)}, Events: []string{"deliver"}, To: uint16(OrderStateDelivered)},
+		{Number: orderRowCancelFromPlacedToCancelled, From: []uint16{uint16(OrderStatePlaced)}, Events: []string{"cancel"}, To: uint16(OrderStateCancelled)},
+		{Number: orderRowCancelFromPaidToCancelled, From: []uint16{uint16(OrderStatePaid)}, Events: []string{"cancel"}, To: uint16(OrderStateCancelled)},
+		{Number: orderRowCancelFromCancelledIgnored, From: []uint16{uint16(OrderStateCancelled)}, Events: []string{"cancel"}, Ignore: true},
 	},
 	Fingerprint: "b73d176823c6ab38",
 }
@@ -393,10 +394,4 @@ func (orderCode) Apply(o Order, e OrderEvent) (Order, int, error) {
 // Holds evaluates a guard that does not read the event, for Available.
 func (orderCode) Holds(_ Order, _ int) bool {
 	return true
-}
-
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (orderCode) After(_ Order, _ OrderState) time.Duration {
-	return 0
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Order is the state machine order.
 //
@@ -47,7 +47,7 @@ func NewOrder(data OrderData) (Order, error) {
 // not have. It fails on a region, a record or a held event that the spec does
 // not allow, and on a broken invariant.
 func RestoreOrder(state OrderState, version uint64, data OrderData) (Order, error) {
-	data, err := fsmimpl.RestoreData(orderTable, state, data)
+	err := orderTable.RestoreData(uint16(state), &data)
 	if err != nil {
 		return Order{}, err
 	}
@@ -79,7 +79,7 @@ func (o *Order) stepPay(card string, trace *orderTrace) error {
 	o.data.Payment = OrderStateCharging
 	o.data.Card = card
 	o.version++
-	trace.Took(orderRowPayFromUnpaidToCharging, OrderStatePayment)
+	trace.Took(orderRowPayFromUnpaidToCharging, uint16(OrderStatePayment))
 	return nil
 }
 
@@ -147,7 +147,7 @@ func (o *Order) stepCharged(receipt string, trace *orderTrace) error {
 		o.data.Receipt = receipt
 		o.data.Card = ""
 		o.version++
-		trace.Took(orderRowChargedFromChargingToPaid, OrderStatePayment)
+		trace.Took(orderRowChargedFromChargingToPaid, uint16(OrderStatePayment))
 		return nil
 	case OrderStatePaid:
 		// Row {from: [paid, closed], event: charged, ignore: true}
@@ -188,7 +188,7 @@ func (o *Order) stepDeclined(card string, trace *orderTrace) error {
 			o.data.Payment = OrderStateUnpaid
 			o.data.Card = ""
 			o.version++
-			trace.Took(orderRowDeclinedFromChargingToUnpaid, OrderStatePayment)
+			trace.Took(orderRowDeclinedFromChargingToUnpaid, uint16(OrderStatePayment))
 			return nil
 		}
 	}
@@ -231,7 +231,7 @@ func (o *Order) stepShip(trace *orderTrace) error {
 		}
 		o.data.Shipping = OrderStateShipped
 		o.version++
-		trace.Took(orderRowShipFromPackingToShipped, OrderStateShipping)
+		trace.Took(orderRowShipFromPackingToShipped, uint16(OrderStateShipping))
 		return nil
 	}
 	if o.state == OrderStateOnHold {
@@ -271,7 +271,7 @@ func (o *Order) stepDeliver(trace *orderTrace) error {
 		// Row {from: shipped, event: deliver, to: delivered}
 		o.data.Shipping = OrderStateDelivered
 		o.version++
-		trace.Took(orderRowDeliverFromShippedToDelivered, OrderStateShipping)
+		trace.Took(orderRowDeliverFromShippedToDelivered, uint16(OrderStateShipping))
 		return nil
 	}
 	if o.state == OrderStateOnHold {
@@ -337,7 +337,7 @@ func (o *Order) stepLapse(trace *orderTrace) error {
 func (orderCode) StepAuto(o Order, trace *orderTrace) (Order, error) {
 	if o.state == OrderStateOpen {
 		// Row {from: open, done: true, to: closed}
-		if o.data.Payment == OrderStatePaid && o.data.Shipping == OrderStateDelivered && orderTable.In(o.data.Payment, OrderStatePaid) {
+		if o.data.Payment == OrderStatePaid && o.data.Shipping == OrderStateDelivered && orderTable.In(uint16(o.data.Payment), uint16(OrderStatePaid)) {
 			receipt := o.data.Receipt
 			o.state = OrderStateClosed
 			o.data.Receipt = receipt
@@ -490,8 +490,8 @@ func (o Order) State() OrderState {
 
 // In reports whether s is active.
 func (o Order) In(s OrderState) bool {
-	region, anchor := orderTable.Locate(s)
-	return orderTable.In(o.stateOf(region), anchor)
+	region, anchor := orderTable.Locate(uint16(s))
+	return orderTable.In(uint16(o.stateOf(OrderState(region))), anchor)
 }
 
 // stateOf returns the field of a region, or for 0 the machine's state.
@@ -525,13 +525,13 @@ func (o Order) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (o Order) String() string {
-	return orderTable.Describe(o.state, o.version)
+	return orderTable.Describe(uint16(o.state), o.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (o Order) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(orderTable, o.state, o.version, o.data)
+	return orderTable.MarshalMachine(uint16(o.state), o.version, &o.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -574,17 +574,18 @@ const (
 
 // OrderStates returns every state, in the order of the spec.
 func OrderStates() []OrderState {
-	return orderTable.AllStates()
+	return fsmimpl.CastStates[OrderState](orderTable.AllStates())
 }
 
 // ParseOrderState returns the state with that name or former name.
 func ParseOrderState(name string) (OrderState, error) {
-	return orderTable.ParseState(name)
+	s, err := orderTable.ParseState(name)
+	return OrderState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s OrderState) String() string {
-	return orderTable.StateName(s)
+	return orderTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -599,12 +600,12 @@ func (s OrderState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s OrderState) MarshalText() ([]byte, error) {
-	return orderTable.MarshalState(s)
+	return orderTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *OrderState) UnmarshalText(text []byte) error {
-	return orderTable.UnmarshalState(s, text)
+	return orderTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -619,7 +620,7 @@ func (s OrderState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *OrderState) Scan(src any) error {
-	return orderTable.ScanState(s, src)
+	return orderTable.ScanState((*uint16)(s), src)
 }
 
 // OrderData holds the fields of [Order]. Those of inactive states are zero.
@@ -658,12 +659,12 @@ type OrderResumeRecord struct {
 
 // MarshalJSON encodes the state and its fields, or null.
 func (v OrderResumeRecord) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalRecord(orderTable, "resume", v.State, v.Data)
+	return orderTable.MarshalRecord("resume", uint16(v.State), &v.Data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote, also under former names.
 func (v *OrderResumeRecord) UnmarshalJSON(src []byte) error {
-	return fsmimpl.UnmarshalRecord(orderTable, "resume", src, &v.State, &v.Data)
+	return orderTable.UnmarshalRecord("resume", src, (*uint16)(&v.State), &v.Data)
 }
 
 // Value returns the JSON as text for a database column, or NULL if it is empty.
@@ -787,7 +788,7 @@ type OrderMove = fsm.Move[Order, OrderState, OrderEvent]
 
 // orderTrace is told the rows that a step takes, each with the innermost state
 // that it neither leaves nor enters. The machine's own methods pass nil.
-type orderTrace = fsmimpl.Trace[OrderState]
+type orderTrace = fsmimpl.Trace
 
 // The rows of order.yaml, numbered in the order of that file.
 const (
@@ -815,25 +816,26 @@ const (
 )
 
 // orderTable describes the spec to the runtime.
-var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
-	Name:   "order",
-	Fields: []fsmimpl.Field{{Name: "customer"}, {Name: "cents"}, {Name: "pay_by"}, {Name: "payment", Optional: true, OmitZero: true}, {Name: "card"}, {Name: "receipt"}, {Name: "shipping", Optional: true, OmitZero: true}, {Name: "resume", Optional: true, OmitZero: true}, {Name: "deferred", Optional: true, OmitZero: true}},
-	States: []fsmimpl.State[OrderState]{
-		0:                   {Initial: OrderStateOpen, Fields: []string{"customer", "cents", "pay_by", "resume", "deferred"}},
+var orderTable = &fsmimpl.Table{
+	Name:      "order",
+	StateType: "OrderState",
+	Fields:    []fsmimpl.Field{{Name: "customer"}, {Name: "cents"}, {Name: "pay_by"}, {Name: "payment", Optional: true, OmitZero: true}, {Name: "card"}, {Name: "receipt"}, {Name: "shipping", Optional: true, OmitZero: true}, {Name: "resume", Optional: true, OmitZero: true}, {Name: "deferred", Optional: true, OmitZero: true}},
+	States: []fsmimpl.State{
+		0:                   {Initial: uint16(OrderStateOpen), Fields: []string{"customer", "cents", "pay_by", "resume", "deferred"}},
 		OrderStateOpen:      {Name: "open", Parallel: true},
-		OrderStatePayment:   {Name: "payment", Parent: OrderStateOpen, Initial: OrderStateUnpaid, Fields: []string{"payment"}},
-		OrderStateUnpaid:    {Name: "unpaid", Parent: OrderStatePayment, Timeouts: []fsmimpl.Timeout{{Event: "remind", When: "1d"}, {Event: "lapse", When: "data.pay_by", At: true}}},
-		OrderStateCharging:  {Name: "charging", Parent: OrderStatePayment, Fields: []string{"card"}},
-		OrderStatePaid:      {Name: "paid", Parent: OrderStatePayment, EndsParent: true, Fields: []string{"receipt"}},
-		OrderStateShipping:  {Name: "shipping", Parent: OrderStateOpen, Initial: OrderStatePacking, Fields: []string{"shipping"}},
-		OrderStatePacking:   {Name: "packing", Parent: OrderStateShipping},
-		OrderStateShipped:   {Name: "shipped", Parent: OrderStateShipping},
-		OrderStateDelivered: {Name: "delivered", Parent: OrderStateShipping, EndsParent: true},
+		OrderStatePayment:   {Name: "payment", Parent: uint16(OrderStateOpen), Initial: uint16(OrderStateUnpaid), Fields: []string{"payment"}},
+		OrderStateUnpaid:    {Name: "unpaid", Parent: uint16(OrderStatePayment), Timeouts: []fsmimpl.Timeout{{Event: "remind", When: "1d"}, {Event: "lapse", When: "data.pay_by", At: true}}},
+		OrderStateCharging:  {Name: "charging", Parent: uint16(OrderStatePayment), Fields: []string{"card"}},
+		OrderStatePaid:      {Name: "paid", Parent: uint16(OrderStatePayment), EndsParent: true, Fields: []string{"receipt"}},
+		OrderStateShipping:  {Name: "shipping", Parent: uint16(OrderStateOpen), Initial: uint16(OrderStatePacking), Fields: []string{"shipping"}},
+		OrderStatePacking:   {Name: "packing", Parent: uint16(OrderStateShipping)},
+		OrderStateShipped:   {Name: "shipped", Parent: uint16(OrderStateShipping)},
+		OrderStateDelivered: {Name: "delivered", Parent: uint16(OrderStateShipping), EndsParent: true},
 		OrderStateOnHold:    {Name: "on_hold"},
 		OrderStateClosed:    {Name: "closed", Final: true, Fields: []string{"receipt"}},
 		OrderStateLapsed:    {Name: "lapsed", Final: true},
 	},
-	Events: []fsmimpl.Event[OrderEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "pay", Zero: OrderEventPay{}, Args: []fsmimpl.Field{{Name: "card"}}},
 		{Name: "hold", Zero: OrderEventHold{}},
 		{Name: "release", Zero: OrderEventRelease{}},
@@ -844,30 +846,30 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Name: "remind", Zero: OrderEventRemind{}, Internal: true},
 		{Name: "lapse", Zero: OrderEventLapse{}, Internal: true},
 	},
-	Transitions: []fsmimpl.Transition[OrderState]{
-		{Number: orderRowPayFromUnpaidToCharging, From: []OrderState{OrderStateUnpaid}, Events: []string{"pay"}, To: OrderStateCharging},
-		{Number: orderRowRemindFromUnpaid, From: []OrderState{OrderStateUnpaid}, Events: []string{"remind"}},
-		{Number: orderRowLapseFromUnpaidToLapsed, From: []OrderState{OrderStateUnpaid}, Events: []string{"lapse"}, To: OrderStateLapsed},
-		{Number: orderRowChargedFromChargingToPaid, From: []OrderState{OrderStateCharging}, Events: []string{"charged"}, To: OrderStatePaid},
-		{Number: orderRowDeclinedFromChargingToUnpaid, From: []OrderState{OrderStateCharging}, Events: []string{"declined"}, To: OrderStateUnpaid, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: orderRowPayFromUnpaidToCharging, From: []uint16{uint16(OrderStateUnpaid)}, Events: []string{"pay"}, To: uint16(OrderStateCharging)},
+		{Number: orderRowRemindFromUnpaid, From: []uint16{uint16(OrderStateUnpaid)}, Events: []string{"remind"}},
+		{Number: orderRowLapseFromUnpaidToLapsed, From: []uint16{uint16(OrderStateUnpaid)}, Events: []string{"lapse"}, To: uint16(OrderStateLapsed)},
+		{Number: orderRowChargedFromChargingToPaid, From: []uint16{uint16(OrderStateCharging)}, Events: []string{"charged"}, To: uint16(OrderStatePaid)},
+		{Number: orderRowDeclinedFromChargingToUnpaid, From: []uint16{uint16(OrderStateCharging)}, Events: []string{"declined"}, To: uint16(OrderStateUnpaid), Guards: []fsmimpl.Guard{
 			{If: "event.card == data.card"},
 		}},
-		{Number: orderRowShipFromPackingToShipped, From: []OrderState{OrderStatePacking}, Events: []string{"ship"}, To: OrderStateShipped, Guards: []fsmimpl.Guard{
+		{Number: orderRowShipFromPackingToShipped, From: []uint16{uint16(OrderStatePacking)}, Events: []string{"ship"}, To: uint16(OrderStateShipped), Guards: []fsmimpl.Guard{
 			{If: "in paid", Else: "the order is not paid", Test: orderGuardInPaid},
 		}},
-		{Number: orderRowDeliverFromShippedToDelivered, From: []OrderState{OrderStateShipped}, Events: []string{"deliver"}, To: OrderStateDelivered},
-		{Number: orderRowDeliverFromPackingDeferred, From: []OrderState{OrderStatePacking}, Events: []string{"deliver"}, Defer: true},
-		{Number: orderRowDoneFromOpenToClosed, From: []OrderState{OrderStateOpen}, To: OrderStateClosed, Done: true, Guards: []fsmimpl.Guard{
+		{Number: orderRowDeliverFromShippedToDelivered, From: []uint16{uint16(OrderStateShipped)}, Events: []string{"deliver"}, To: uint16(OrderStateDelivered)},
+		{Number: orderRowDeliverFromPackingDeferred, From: []uint16{uint16(OrderStatePacking)}, Events: []string{"deliver"}, Defer: true},
+		{Number: orderRowDoneFromOpenToClosed, From: []uint16{uint16(OrderStateOpen)}, To: uint16(OrderStateClosed), Done: true, Guards: []fsmimpl.Guard{
 			{If: "in paid", Test: orderGuardInPaid},
 		}},
-		{Number: orderRowHoldFromOpenToOnHold, From: []OrderState{OrderStateOpen}, Events: []string{"hold"}, To: OrderStateOnHold},
-		{Number: orderRowChargedFromOnHoldDeferred, From: []OrderState{OrderStateOnHold}, Events: []string{"charged", "declined", "ship", "deliver"}, Defer: true},
-		{Number: orderRowReleaseFromOnHoldToResume, From: []OrderState{OrderStateOnHold}, Events: []string{"release"}, To: OrderStateOpen, Histories: []string{"resume"}},
-		{Number: orderRowChargedFromPaidIgnored, From: []OrderState{OrderStatePaid, OrderStateClosed}, Events: []string{"charged"}, Ignore: true},
-		{Number: orderRowDeclinedFromPaymentIgnored, From: []OrderState{OrderStatePayment, OrderStateClosed, OrderStateLapsed}, Events: []string{"declined"}, Ignore: true},
+		{Number: orderRowHoldFromOpenToOnHold, From: []uint16{uint16(OrderStateOpen)}, Events: []string{"hold"}, To: uint16(OrderStateOnHold)},
+		{Number: orderRowChargedFromOnHoldDeferred, From: []uint16{uint16(OrderStateOnHold)}, Events: []string{"charged", "declined", "ship", "deliver"}, Defer: true},
+		{Number: orderRowReleaseFromOnHoldToResume, From: []uint16{uint16(OrderStateOnHold)}, Events: []string{"release"}, To: uint16(OrderStateOpen), Histories: []string{"resume"}},
+		{Number: orderRowChargedFromPaidIgnored, From: []uint16{uint16(OrderStatePaid), uint16(OrderStateClosed)}, Events: []string{"charged"}, Ignore: true},
+		{Number: orderRowDeclinedFromPaymentIgnored, From: []uint16{uint16(OrderStatePayment), uint16(OrderStateClosed), uint16(OrderStateLapsed)}, Events: []string{"declined"}, Ignore: true},
 	},
-	Histories: []fsmimpl.History[OrderState]{
-		{Name: "resume", Parent: OrderStateOpen, Deep: true, Fields: []string{"payment", "card", "receipt", "shipping"}},
+	Histories: []fsmimpl.History{
+		{Name: "resume", Parent: uint16(OrderStateOpen), Deep: true, Fields: []string{"payment", "card", "receipt", "shipping"}},
 	},
 	Indexes:     []fsmimpl.Index{{Name: "customer"}},
 	Fingerprint: "9d7e80eec42fcad4",
@@ -929,21 +931,12 @@ func (orderCode) Holds(o Order, guard int) bool {
 	}
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (orderCode) After(_ Order, owner OrderState) time.Duration {
-	switch owner {
-	case OrderStateUnpaid:
-		return 24 * time.Hour
-	default:
-		return 0
-	}
-}
-
-// Timeout returns the duration or the instant of a timeout that After does not
-// know.
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
 func (orderCode) Timeout(o Order, owner OrderState, event string) (time.Duration, time.Time) {
 	switch {
+	case owner == OrderStateUnpaid && event == "remind":
+		return 24 * time.Hour, time.Time{}
 	case owner == OrderStateUnpaid && event == "lapse":
 		return 0, o.data.PayBy
 	default:

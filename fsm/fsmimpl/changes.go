@@ -5,19 +5,19 @@ import "reflect"
 // Changed is the part of a [Code] that a spec with a backfill, a retired field or a split
 // state has. What an earlier spec stored is first rewritten as today's JSON, and then
 // decoded like any other.
-type Changed[S ~uint16] interface {
+type Changed interface {
 	// Changes is a method for the reason that Code is an interface.
-	Changes() Changes[S]
+	Changes() Changes
 }
 
 // Changes says how what earlier specs stored differs from today's JSON.
-type Changes[S ~uint16] struct {
+type Changes struct {
 	// States is by the state that declares the fields, and zero is the machine itself.
-	States map[S]FieldChanges
+	States map[uint16]FieldChanges
 	// Splits has the states that take each former name which several share, and Regions
 	// those that a region is in where none was stored.
-	Splits  map[string][]Choice[S]
-	Regions map[S][]Choice[S]
+	Splits  map[string][]Choice
+	Regions map[uint16][]Choice
 	// Events is by name.
 	Events map[string]FieldChanges
 	// Structs has all of the spec's struct types, if any of them has changes.
@@ -39,8 +39,8 @@ type Backfill struct {
 }
 
 // A Choice is a state to take if a condition holds. The last in a list has none.
-type Choice[S ~uint16] struct {
-	State S
+type Choice struct {
+	State uint16
 	// If is as a Backfill's Value, and returns a bool.
 	Reads []string
 	If    any
@@ -54,27 +54,27 @@ type Struct struct {
 }
 
 // A changeIndex is Changes, arranged for loading.
-type changeIndex[S ~uint16] struct {
-	Changes[S]
+type changeIndex struct {
+	Changes
 	// fields has the data fields by name, retired ones too, and own those of the machine itself.
 	fields map[string]*Field
 	own    map[string]bool
 	// backfills is by the anchor of the state that declares the field.
-	backfills map[stateField[S]]*Backfill
+	backfills map[stateField]*Backfill
 	structs   map[reflect.Type]*Struct
 	// coheirs has, for a state that takes split names without a condition, the others that take them.
-	coheirs map[S][]S
+	coheirs map[uint16][]uint16
 }
 
-type stateField[S ~uint16] struct {
-	state S
+type stateField struct {
+	state uint16
 	name  string
 }
 
-func (t *Table[S, E]) indexChanges() {
-	c := &changeIndex[S]{
+func (t *Table) indexChanges() {
+	c := &changeIndex{
 		Changes: t.Changed.Changes(), fields: map[string]*Field{}, own: map[string]bool{},
-		backfills: map[stateField[S]]*Backfill{}, structs: map[reflect.Type]*Struct{}, coheirs: map[S][]S{},
+		backfills: map[stateField]*Backfill{}, structs: map[reflect.Type]*Struct{}, coheirs: map[uint16][]uint16{},
 	}
 	for i, field := range t.Fields {
 		c.fields[field.Name] = &t.Fields[i]
@@ -87,7 +87,7 @@ func (t *Table[S, E]) indexChanges() {
 			c.fields[field.Name], c.own[field.Name] = &changes.Retired[i], c.own[field.Name] || s == 0
 		}
 		for i, backfill := range changes.Backfills {
-			c.backfills[stateField[S]{t.tree[s].anchor, backfill.Field}] = &changes.Backfills[i]
+			c.backfills[stateField{t.tree[s].anchor, backfill.Field}] = &changes.Backfills[i]
 		}
 	}
 	for name, choices := range c.Splits {
@@ -103,10 +103,17 @@ func (t *Table[S, E]) indexChanges() {
 	t.changes = c
 }
 
-// Coheirs returns the other states that take a former name for which ParseState gives s.
-func (t *Table[S, E]) Coheirs(s S) []S {
-	if t.once.Do(t.index); t.changes == nil {
-		return nil
+// Heir returns the state that has taken m, if s is what ParseState gives for the former name of a
+// state that was split. That name alone does not say which conditions held. Otherwise it returns s.
+func (d *Definition) Heir(m AnyMachine, s uint16) uint16 {
+	d.once.Do(d.index)
+	if d.changes == nil || d.IsIn(m, s) {
+		return s
 	}
-	return t.changes.coheirs[s]
+	for _, other := range d.changes.coheirs[s] {
+		if d.IsIn(m, other) {
+			return other
+		}
+	}
+	return s
 }

@@ -20,7 +20,7 @@ type heldEvent struct {
 var heldObject = codec.Keys([]Field{{Name: "event"}, {Name: "args", Optional: true}})
 
 // MarshalDeferred returns the JSON form of a machine's held events.
-func MarshalDeferred[S ~uint16, E any](t *Table[S, E], events []E) ([]byte, error) {
+func MarshalDeferred[E AnyEvent](t *Table, events []E) ([]byte, error) {
 	out := []byte{'['}
 	for i, e := range events {
 		if i > 0 {
@@ -38,7 +38,7 @@ func MarshalDeferred[S ~uint16, E any](t *Table[S, E], events []E) ([]byte, erro
 }
 
 // UnmarshalDeferred sets events to those in src, or leaves them alone.
-func UnmarshalDeferred[Q ~[]E, S ~uint16, E any](t *Table[S, E], src []byte, events *Q) error {
+func UnmarshalDeferred[Q ~[]E, E AnyEvent](t *Table, src []byte, events *Q) error {
 	var items []json.RawMessage
 	if err := json.Unmarshal(src, &items); err != nil {
 		return fmt.Errorf("want a JSON list of held events: %w", err)
@@ -46,7 +46,7 @@ func UnmarshalDeferred[Q ~[]E, S ~uint16, E any](t *Table[S, E], src []byte, eve
 	var decoded Q
 	for i, item := range items {
 		var held heldEvent
-		var e E
+		var e AnyEvent
 		err := heldObject.Decode(item, reflect.ValueOf(&held).Elem())
 		if err == nil {
 			e, err = t.LoadEvent(held.Event, held.Args)
@@ -54,20 +54,20 @@ func UnmarshalDeferred[Q ~[]E, S ~uint16, E any](t *Table[S, E], src []byte, eve
 		if err != nil {
 			return fmt.Errorf("held event %d: %w", i+1, err)
 		}
-		decoded = append(decoded, e)
+		decoded = append(decoded, e.(E))
 	}
 	*events = decoded
 	return nil
 }
 
 // restoreDeferred checks the field of the held events, and makes it a list of values of its own.
-func (t *Table[S, E]) restoreDeferred(field reflect.Value) error {
+func (t *Table) restoreDeferred(field reflect.Value) error {
 	if field.Len() > MaxDeferred {
-		return t.invalid("%d events are held, and a machine holds at most %d", field.Len(), MaxDeferred)
+		return t.Invalid("%d events are held, and a machine holds at most %d", field.Len(), MaxDeferred)
 	}
 	restored := reflect.Zero(field.Type())
 	for _, item := range field.Seq2() {
-		e, _ := reflect.TypeAssert[E](item)
+		e, _ := reflect.TypeAssert[AnyEvent](item)
 		_, value, err := t.identify(e)
 		if err != nil {
 			return err

@@ -1,15 +1,12 @@
-// Package fsmimpl supports the code that fsmgen generates. Do not use it in
-// code that you write: the only promise is that generated files keep working.
+// Package fsmimpl is the runtime without its types. Generated code describes a spec to it
+// in a [Table], and fsmkit's own packages work on any machine through a [Definition]. Do not
+// use it in code that you write: it changes from release to release.
 //
-// It imports only the standard library and fsm's internal packages.
+// A state is a uint16 here, and zero stands for the machine itself.
+//
+// It imports only the standard library, roworder and fsm's internal packages.
 package fsmimpl
 
-// Each generated file names the version that it needs, so that a runtime that is
-// too old for it fails at compile time.
-const (
-	// SupportsVersion1 is for files that fill in Table.Rows themselves.
-	SupportsVersion1 = true
-	// SupportsVersion2 is for files that give Table.Transitions in their place, and whose
-	// Code may also be a Chart, Regions, Settling, Timed, Indexed or Changed.
-	SupportsVersion2 = true
-)
+// SupportsVersion3 is what generated files name, so that a file from another version of
+// fsmgen fails to compile. It takes the next number whenever they need something new.
+const SupportsVersion3 = true

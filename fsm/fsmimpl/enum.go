@@ -2,12 +2,11 @@ package fsmimpl
 
 import (
 	"database/sql"
-	"encoding"
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/fsmkit/fsmkit/fsm/internal/sentinel"
 )
@@ -52,30 +51,28 @@ func (e Enum[T]) Scan(v *T, src any) error {
 }
 
 func (e Enum[T]) unknown(v T) error {
-	names := make([]string, len(e.Values))
-	for i, value := range e.Values {
-		names[i] = string(value)
+	goType, names := e.describe()
+	return fmt.Errorf("unknown %s %q (known: %s)", goType.Name(), sentinel.Shorten(string(v)), strings.Join(names, ", "))
+}
+
+func (e Enum[T]) describe() (goType reflect.Type, names []string) {
+	for _, value := range e.Values {
+		names = append(names, string(value))
 	}
-	return &unknownValueError{reflect.TypeFor[T](), string(v), names}
+	return reflect.TypeFor[T](), names
 }
 
-type unknownValueError struct {
-	enum  reflect.Type
-	value string
-	known []string
+// AnyEnum is an [Enum] of any type.
+type AnyEnum interface {
+	describe() (goType reflect.Type, names []string)
 }
 
-func (e *unknownValueError) Error() string {
-	return fmt.Sprintf("unknown %s %q (known: %s)", e.enum.Name(), sentinel.Shorten(e.value), strings.Join(e.known, ", "))
-}
+// enums has those of every table by their Go types, since one spec may use another's.
+var enums sync.Map
 
-// EnumValues returns the values of t if it is a generated enum, and else nil. No file
-// lists its enums, so it reads them from the error for a value that none can have.
+// EnumValues returns the values of t if it is a generated enum, and else nil.
 func EnumValues(t reflect.Type) []string {
-	if enum, ok := reflect.TypeAssert[encoding.TextUnmarshaler](reflect.New(t)); ok && t.Kind() == reflect.String {
-		if unknown, ok := errors.AsType[*unknownValueError](enum.UnmarshalText([]byte{0})); ok {
-			return unknown.known
-		}
-	}
-	return nil
+	known, _ := enums.Load(t)
+	values, _ := known.([]string)
+	return values
 }

@@ -11,19 +11,19 @@ import (
 )
 
 // ParseEvent is fsm.Definition.ParseEvent.
-func (t *Table[S, E]) ParseEvent(name string, args json.RawMessage) (E, error) {
+func (t *Table) ParseEvent(name string, args json.RawMessage) (AnyEvent, error) {
 	return t.decodeEvent(name, args, false)
 }
 
 // LoadEvent is fsm.Definition.LoadEvent.
-func (t *Table[S, E]) LoadEvent(name string, args json.RawMessage) (E, error) {
+func (t *Table) LoadEvent(name string, args json.RawMessage) (AnyEvent, error) {
 	return t.decodeEvent(name, args, true)
 }
 
-func (t *Table[S, E]) decodeEvent(name string, args json.RawMessage, stored bool) (none E, err error) {
+func (t *Table) decodeEvent(name string, args json.RawMessage, stored bool) (_ AnyEvent, err error) {
 	event, ok := t.Event(name)
 	if !ok {
-		return none, t.invalid("unknown event %q", sentinel.Shorten(name))
+		return nil, t.Invalid("unknown event %q", sentinel.Shorten(name))
 	}
 	if args = bytes.TrimSpace(args); len(args) == 0 || codec.IsNull(args) {
 		args = []byte("{}")
@@ -40,14 +40,14 @@ func (t *Table[S, E]) decodeEvent(name string, args json.RawMessage, stored bool
 		err = codec.Arguments(event.Args).Decode(args, value)
 	}
 	if err != nil {
-		return none, t.invalid("event %s: %v", event.Name, err)
+		return nil, t.Invalid("event %s: %v", event.Name, err)
 	}
-	e, _ := reflect.TypeAssert[E](value)
+	e, _ := reflect.TypeAssert[AnyEvent](value)
 	return e, nil
 }
 
 // MarshalEvent is fsm.Definition.MarshalEvent.
-func (t *Table[S, E]) MarshalEvent(e E) (name string, args json.RawMessage, err error) {
+func (t *Table) MarshalEvent(e AnyEvent) (name string, args json.RawMessage, err error) {
 	event, given, err := t.identify(e)
 	if err != nil {
 		return "", nil, err
@@ -62,18 +62,19 @@ func (t *Table[S, E]) MarshalEvent(e E) (name string, args json.RawMessage, err 
 }
 
 // identify returns the event that e is or points to, and its struct.
-func (t *Table[S, E]) identify(e E) (*Event[E], reflect.Value, error) {
+func (t *Table) identify(e AnyEvent) (*Event, reflect.Value, error) {
 	given := reflect.Indirect(reflect.ValueOf(e))
 	if !given.IsValid() {
-		return nil, given, t.invalid("the event is nil")
+		return nil, given, t.Invalid("the event is nil")
 	}
-	event, ok := t.Event(any(e).(interface{ EventName() string }).EventName())
+	event, ok := t.Event(e.EventName())
 	if !ok || given.Type() != reflect.TypeOf(event.Zero) {
-		return nil, given, t.invalid("%T is not one of its events", e)
+		return nil, given, t.Invalid("%T is not one of its events", e)
 	}
 	return event, given, nil
 }
 
-func (t *Table[S, E]) invalid(format string, args ...any) error {
+// Invalid returns an error about the machine that matches fsm.ErrInvalid.
+func (t *Table) Invalid(format string, args ...any) error {
 	return sentinel.Explain(sentinel.ErrInvalid, t.Name+": "+fmt.Sprintf(format, args...))
 }

@@ -15,12 +15,6 @@ type Index struct {
 	Former map[string]string
 }
 
-// Indexed is the part of a [Code] that a spec with indexes has.
-type Indexed[M any] interface {
-	// Matches returns the match that m meets for each of the table's Indexes.
-	Matches(m M) []Match
-}
-
 // A Match is the condition that an indexed field has one value.
 type Match struct{ machine, field, value string }
 

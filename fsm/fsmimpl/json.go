@@ -10,8 +10,8 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/internal/sentinel"
 )
 
-// MarshalMachine returns the JSON form of a machine.
-func MarshalMachine[S ~uint16, E, D any](t *Table[S, E], state S, version uint64, data D) ([]byte, error) {
+// MarshalMachine returns the JSON form of a machine. data points to its fields.
+func (t *Table) MarshalMachine(state uint16, version uint64, data any) ([]byte, error) {
 	if !t.has(state) {
 		return nil, sentinel.Explain(sentinel.ErrUnset, t.Name+": cannot encode a zero value, only a machine made by its constructor")
 	}
@@ -19,7 +19,7 @@ func MarshalMachine[S ~uint16, E, D any](t *Table[S, E], state S, version uint64
 	out := append(make([]byte, 0, 256), `{"state":`...)
 	out = codec.AppendString(out, t.States[state].Name)
 	out = strconv.AppendUint(append(out, `,"version":`...), version, 10)
-	out, err := t.appendData(append(out, `,"data":`...), t.data, state, reflect.ValueOf(&data).Elem())
+	out, err := t.appendData(append(out, `,"data":`...), t.data, state, reflect.ValueOf(data).Elem())
 	if err != nil {
 		return nil, fmt.Errorf("%s: encoding state %s: %w", t.Name, t.States[state].Name, err)
 	}
@@ -27,7 +27,7 @@ func MarshalMachine[S ~uint16, E, D any](t *Table[S, E], state S, version uint64
 }
 
 // appendData appends the fields that exist in a state. l is nil unless the machine is a [Chart].
-func (t *Table[S, E]) appendData(out []byte, l *layout[S], state S, data reflect.Value) ([]byte, error) {
+func (t *Table) appendData(out []byte, l *layout, state uint16, data reflect.Value) ([]byte, error) {
 	if l == nil {
 		return t.saved[state].Append(out, data)
 	}
@@ -39,7 +39,7 @@ func (t *Table[S, E]) appendData(out []byte, l *layout[S], state S, data reflect
 }
 
 // decodeData is the reverse of appendData. src may be nil.
-func (t *Table[S, E]) decodeData(src []byte, l *layout[S], state S, data reflect.Value) error {
+func (t *Table) decodeData(src []byte, l *layout, state uint16, data reflect.Value) error {
 	if src == nil {
 		src = []byte("{}")
 	}
@@ -68,30 +68,36 @@ var envelopeObject = codec.Keys([]Field{{Name: "state"}, {Name: "version", Optio
 
 // UnmarshalMachine sets m to the machine in src, or leaves it alone. As
 // encoding/json expects, null does nothing.
-func UnmarshalMachine[M any, S ~uint16, E, D any](t *Table[S, E], src []byte, m *M, restore func(S, uint64, D) (M, error)) error {
+func UnmarshalMachine[M any, S ~uint16, D any](t *Table, src []byte, m *M, restore func(S, uint64, D) (M, error)) error {
+	var data D
+	state, version, err := t.decodeMachine(src, &data)
+	if err != nil || state == 0 {
+		return err
+	}
+	restored, err := restore(S(state), version, data)
+	if err == nil {
+		*m = restored
+	}
+	return err
+}
+
+// decodeMachine fills the struct that data points to. The state is zero if src is null.
+func (t *Table) decodeMachine(src []byte, data any) (state uint16, version uint64, err error) {
 	if codec.IsNull(src) {
-		return nil
+		return 0, 0, nil
 	}
 	var stored envelope
 	if err := envelopeObject.Decode(src, reflect.ValueOf(&stored).Elem()); err != nil {
-		return fmt.Errorf("%s: decoding: %w", t.Name, err)
+		return 0, 0, fmt.Errorf("%s: decoding: %w", t.Name, err)
 	}
 	state, fields, err := t.loadData("", stored.State, stored.Data)
-	if err != nil {
-		return err
+	if err != nil || fields == nil {
+		return state, stored.Version, err
 	}
-	var data D
-	if fields != nil {
-		if err := t.decodeData(fields, t.data, state, reflect.ValueOf(&data).Elem()); err != nil {
-			return fmt.Errorf("%s: decoding the data of state %s: %w", t.Name, stored.State, err)
-		}
+	if err := t.decodeData(fields, t.data, state, reflect.ValueOf(data).Elem()); err != nil {
+		return 0, 0, fmt.Errorf("%s: decoding the data of state %s: %w", t.Name, stored.State, err)
 	}
-	restored, err := restore(state, stored.Version, data)
-	if err != nil {
-		return err
-	}
-	*m = restored
-	return nil
+	return state, stored.Version, nil
 }
 
 // A storedRecord is the JSON form of a history's record.
@@ -103,12 +109,13 @@ type storedRecord struct {
 var recordObject = codec.Keys([]Field{{Name: "state"}, {Name: "data", Optional: true}})
 
 // MarshalRecord returns the JSON form of the named history's record, which is null if it has none.
-func MarshalRecord[S ~uint16, E, D any](t *Table[S, E], history string, state S, data D) ([]byte, error) {
+// data points to the record's fields.
+func (t *Table) MarshalRecord(history string, state uint16, data any) ([]byte, error) {
 	if state == 0 {
 		return []byte("null"), nil
 	}
 	out := codec.AppendString([]byte(`{"state":`), t.StateName(state))
-	out, err := t.appendData(append(out, `,"data":`...), t.record(history), state, reflect.ValueOf(&data).Elem())
+	out, err := t.appendData(append(out, `,"data":`...), t.record(history), state, reflect.ValueOf(data).Elem())
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +123,7 @@ func MarshalRecord[S ~uint16, E, D any](t *Table[S, E], history string, state S,
 }
 
 // UnmarshalRecord sets the parts of a record to those in src, or leaves them alone.
-func UnmarshalRecord[S ~uint16, E, D any](t *Table[S, E], history string, src []byte, state *S, data *D) error {
+func (t *Table) UnmarshalRecord(history string, src []byte, state *uint16, data any) error {
 	if codec.IsNull(src) {
 		return nil
 	}
@@ -128,11 +135,12 @@ func UnmarshalRecord[S ~uint16, E, D any](t *Table[S, E], history string, src []
 	if err != nil {
 		return err
 	}
-	var decoded D
-	if err := t.decodeData(fields, t.record(history), recorded, reflect.ValueOf(&decoded).Elem()); err != nil {
+	decoded := reflect.New(reflect.TypeOf(data).Elem()).Elem()
+	if err := t.decodeData(fields, t.record(history), recorded, decoded); err != nil {
 		return err
 	}
-	*state, *data = recorded, decoded
+	*state = recorded
+	reflect.ValueOf(data).Elem().Set(decoded)
 	return nil
 }
 

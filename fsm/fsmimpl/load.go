@@ -99,7 +99,8 @@ func evaluate(function any, reads []string, read fieldReader) (reflect.Value, er
 		if err != nil {
 			return reflect.Value{}, err
 		}
-		if arguments[i] = reflect.New(f.Type().In(i)).Elem(); src == nil {
+		arguments[i] = reflect.New(f.Type().In(i)).Elem()
+		if src == nil {
 			continue
 		}
 		if err := codec.DecodeValue(src, arguments[i]); err != nil {
@@ -151,7 +152,7 @@ func (c FieldChanges) update(fields []Field, src []byte) ([]byte, error) {
 }
 
 // LoadStruct is UnmarshalStruct for a type that has a backfill or a retired member.
-func LoadStruct[T any, S ~uint16, E any](t *Table[S, E], src []byte, v *T) error {
+func LoadStruct[T any](t *Table, src []byte, v *T) error {
 	t.once.Do(t.index)
 	described := t.changes.structs[reflect.TypeFor[T]()]
 	src, err := described.Changes.update(described.Fields, src)

@@ -15,22 +15,22 @@ var errNoMachine = errors.New("it reads the machine's own fields, which a record
 
 // storedData is the data of a machine, or of a history's record, on its way to today's
 // form. Whatever it cannot mend, it leaves for decoding to refuse.
-type storedData[S ~uint16, E any] struct {
+type storedData struct {
 	storedObject
-	t *Table[S, E]
+	t *Table
 	// history is zero for a machine's data. machine is that data, for a record inside it.
-	history History[S]
-	machine *storedData[S, E]
+	history History
+	machine *storedData
 }
 
 // loadData returns the state that a stored name stands for, and the data in today's form.
 // src is valid JSON or nil. history is empty, unless the two are its record.
-func (t *Table[S, E]) loadData(history, name string, src []byte) (S, []byte, error) {
+func (t *Table) loadData(history, name string, src []byte) (uint16, []byte, error) {
 	state, err := t.ParseState(name)
 	if err != nil || t.changes == nil {
 		return state, src, err
 	}
-	d := &storedData[S, E]{t: t}
+	d := &storedData{t: t}
 	if history != "" {
 		d.history = t.Histories[t.historyIndex(history)]
 	}
@@ -40,7 +40,7 @@ func (t *Table[S, E]) loadData(history, name string, src []byte) (S, []byte, err
 	return state, src, nil
 }
 
-func (d *storedData[S, E]) update(name string, src []byte) (S, []byte, error) {
+func (d *storedData) update(name string, src []byte) (uint16, []byte, error) {
 	if src != nil {
 		var ok bool
 		if d.pairs, ok = codec.Split(src); !ok {
@@ -66,7 +66,7 @@ func (d *storedData[S, E]) update(name string, src []byte) (S, []byte, error) {
 	}
 	for _, s := range active {
 		for _, field := range changes.States[s].Retired {
-			if !slices.ContainsFunc(active, func(s S) bool { return slices.Contains(d.t.States[s].Fields, field.Name) }) {
+			if !slices.ContainsFunc(active, func(s uint16) bool { return slices.Contains(d.t.States[s].Fields, field.Name) }) {
 				d.drop(&field)
 			}
 		}
@@ -76,23 +76,25 @@ func (d *storedData[S, E]) update(name string, src []byte) (S, []byte, error) {
 
 // enter gives each region its state, and returns the outermost one with all the states
 // whose fields the data has.
-func (d *storedData[S, E]) enter(stored S) (state S, active []S, err error) {
+func (d *storedData) enter(stored uint16) (state uint16, active []uint16, err error) {
 	t, outer := d.t, d.history.Parent
 	switch {
 	case outer == 0:
-		active = append(make([]S, 0, 8), 0)
+		active = append(make([]uint16, 0, 8), 0)
 	case d.history.Deep:
 	case t.States[outer].Parallel:
 		return stored, t.tree[outer].children, nil
 	default:
-		return stored, []S{stored}, nil
+		return stored, []uint16{stored}, nil
 	}
-	if state = t.lift(outer, stored, d.addRegion); !t.canHold(outer, state) {
+	state = t.lift(outer, stored, d.addRegion)
+	if !t.canHold(outer, state) {
 		return state, nil, nil
 	}
-	active = t.AppendActive(active, outer, state, func(region S) S {
+	active = t.AppendActive(active, outer, state, func(region uint16) uint16 {
 		inner, isToday, failure := d.stateOf(region)
-		if inner = t.lift(region, inner, d.addRegion); failure != nil || !t.canHold(region, inner) {
+		inner = t.lift(region, inner, d.addRegion)
+		if failure != nil || !t.canHold(region, inner) {
 			err = errors.Join(err, failure)
 			return region
 		}
@@ -104,16 +106,16 @@ func (d *storedData[S, E]) enter(stored S) (state S, active []S, err error) {
 	return state, active, err
 }
 
-func (d *storedData[S, E]) addRegion(region, state S) {
+func (d *storedData) addRegion(region, state uint16) {
 	d.add(d.t.States[region].Name, d.t.stateJSON(state))
 }
 
-func (t *Table[S, E]) stateJSON(s S) []byte { return codec.AppendString(nil, t.States[s].Name) }
+func (t *Table) stateJSON(s uint16) []byte { return codec.AppendString(nil, t.States[s].Name) }
 
 // lift returns what the field of outer, or the machine's state, holds while s is active. That
 // is not s if the spec has put a region between them: found is told the state of each such one.
-func (t *Table[S, E]) lift(outer, s S, found func(region, state S)) S {
-	inside := func(s S) bool { return s != 0 && (outer == 0 || s != outer && t.In(s, outer)) }
+func (t *Table) lift(outer, s uint16, found func(region, state uint16)) uint16 {
+	inside := func(s uint16) bool { return s != 0 && (outer == 0 || s != outer && t.In(s, outer)) }
 	if !inside(s) {
 		return s
 	}
@@ -128,7 +130,7 @@ func (t *Table[S, E]) lift(outer, s S, found func(region, state S)) S {
 
 // stateOf returns the state that was stored for a region, or else its backfill, or else zero.
 // isToday means that the data has it as today's spec would write it.
-func (d *storedData[S, E]) stateOf(region S) (state S, isToday bool, err error) {
+func (d *storedData) stateOf(region uint16) (state uint16, isToday bool, err error) {
 	t := d.t
 	src := d.get(t.changes.fields[t.States[region].Name])
 	if src == nil {
@@ -144,7 +146,7 @@ func (d *storedData[S, E]) stateOf(region S) (state S, isToday bool, err error) 
 }
 
 // stateNamed is ParseState with the conditions of a split, and zero for an unknown name.
-func (d *storedData[S, E]) stateNamed(name string) (S, error) {
+func (d *storedData) stateNamed(name string) (uint16, error) {
 	choices := d.t.changes.Splits[name]
 	if choices == nil {
 		return d.t.states[name], nil
@@ -161,7 +163,7 @@ func (d *storedData[S, E]) stateNamed(name string) (S, error) {
 
 // choose returns the first state whose condition holds, or zero if there are no choices. A
 // condition reads the fields of region or, if that is zero, those of its own state.
-func (d *storedData[S, E]) choose(choices []Choice[S], region S) (S, error) {
+func (d *storedData) choose(choices []Choice, region uint16) (uint16, error) {
 	for _, choice := range choices {
 		if choice.If == nil {
 			return choice.State, nil
@@ -175,28 +177,28 @@ func (d *storedData[S, E]) choose(choices []Choice[S], region S) (S, error) {
 }
 
 // reader reads the fields that a state has. It changes nothing, since the state may not be taken.
-func (d *storedData[S, E]) reader(s S) fieldReader {
+func (d *storedData) reader(s uint16) fieldReader {
 	return func(name string) ([]byte, error) { return d.read(s, name) }
 }
 
-func (d *storedData[S, E]) read(s S, name string) ([]byte, error) {
+func (d *storedData) read(s uint16, name string) ([]byte, error) {
 	t := d.t
 	if region := t.states[name]; t.States[region].Name == name && t.hasField(region) {
 		state, _, err := d.stateOf(region)
 		if state == 0 || err != nil {
 			return nil, err
 		}
-		return t.stateJSON(t.lift(region, state, func(_, _ S) {})), nil
+		return t.stateJSON(t.lift(region, state, func(_, _ uint16) {})), nil
 	}
 	if value := d.get(t.changes.fields[name]); value != nil {
 		return value, nil
 	}
 	for ; s != 0; s = t.States[s].Parent {
-		if backfill := t.changes.backfills[stateField[S]{s, name}]; backfill != nil {
+		if backfill := t.changes.backfills[stateField{s, name}]; backfill != nil {
 			return d.compute(backfill, d.reader(s))
 		}
 	}
-	switch backfill := t.changes.backfills[stateField[S]{0, name}]; {
+	switch backfill := t.changes.backfills[stateField{0, name}]; {
 	case !t.changes.own[name]:
 	case d.machine != nil:
 		return d.machine.read(0, name)
@@ -209,7 +211,7 @@ func (d *storedData[S, E]) read(s S, name string) ([]byte, error) {
 }
 
 // updateRecords brings a machine's records to today's form while its own fields are at hand.
-func (d *storedData[S, E]) updateRecords() error {
+func (d *storedData) updateRecords() error {
 	if d.history.Parent != 0 {
 		return nil
 	}
@@ -220,7 +222,7 @@ func (d *storedData[S, E]) updateRecords() error {
 		if src == nil || recordObject.DecodeValid(src, reflect.ValueOf(&stored).Elem()) != nil {
 			continue
 		}
-		record := &storedData[S, E]{t: d.t, history: history, machine: d}
+		record := &storedData{t: d.t, history: history, machine: d}
 		state, data, err := record.update(stored.State, stored.Data)
 		if err == nil && state != 0 && (record.changed || d.t.States[state].Name != stored.State) {
 			src, err = recordObject.Append(nil, reflect.ValueOf(&storedRecord{d.t.States[state].Name, data}).Elem())

@@ -14,14 +14,14 @@ import (
 
 // checkArguments refuses arguments with a struct that has a retired member, or lacks one
 // that has a backfill.
-func (c *changeIndex[S]) checkArguments(event any, fields []Field, src []byte) error {
+func (c *changeIndex) checkArguments(event any, fields []Field, src []byte) error {
 	if len(c.structs) == 0 || !json.Valid(src) {
 		return nil
 	}
 	return c.checkMembers(&Struct{Zero: event, Fields: fields}, "argument", src)
 }
 
-func (c *changeIndex[S]) checkMembers(described *Struct, noun string, src []byte) error {
+func (c *changeIndex) checkMembers(described *Struct, noun string, src []byte) error {
 	pairs, ok := codec.Split(src)
 	if !ok {
 		return nil
@@ -47,7 +47,7 @@ func (c *changeIndex[S]) checkMembers(described *Struct, noun string, src []byte
 }
 
 // checkValue looks into the spec's structs, and into pointers, slices, arrays and maps of them.
-func (c *changeIndex[S]) checkValue(t reflect.Type, src []byte) error {
+func (c *changeIndex) checkValue(t reflect.Type, src []byte) error {
 	if described := c.structs[t]; described != nil {
 		return c.checkMembers(described, "field", src)
 	}

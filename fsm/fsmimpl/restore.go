@@ -10,9 +10,9 @@ import (
 )
 
 // A History describes one history. Its record is a struct of a State and of Data.
-type History[S ~uint16] struct {
+type History struct {
 	Name   string
-	Parent S
+	Parent uint16
 	Deep   bool
 	// Initial names, for pictures, where it leads without a record, if the spec says.
 	Initial string
@@ -22,8 +22,8 @@ type History[S ~uint16] struct {
 
 // A layout describes the struct that has the fields of the states inside outer: the
 // machine's data, or that of a history's record.
-type layout[S ~uint16] struct {
-	outer S
+type layout struct {
+	outer uint16
 	// shallow means that it has only those of outer's children.
 	shallow bool
 	object  codec.Object
@@ -31,9 +31,9 @@ type layout[S ~uint16] struct {
 	members map[string]int
 }
 
-func (t *Table[S, E]) indexLayouts() {
-	newLayout := func(outer S, shallow bool, fields []Field) *layout[S] {
-		l := &layout[S]{outer, shallow, codec.Struct(fields), map[string]int{}}
+func (t *Table) indexLayouts() {
+	newLayout := func(outer uint16, shallow bool, fields []Field) *layout {
+		l := &layout{outer, shallow, codec.Struct(fields), map[string]int{}}
 		for i, field := range fields {
 			l.members[field.Name] = i
 		}
@@ -51,16 +51,16 @@ func (t *Table[S, E]) indexLayouts() {
 
 // activeFields marks the members of data that exist in a state. It refuses a state, there
 // or in a region's field, that cannot be in that place.
-func (t *Table[S, E]) activeFields(l *layout[S], state S, data reflect.Value) (marked []bool, err error) {
-	var active []S
+func (t *Table) activeFields(l *layout, state uint16, data reflect.Value) (marked []bool, err error) {
+	var active []uint16
 	switch {
 	case l.shallow && t.States[l.outer].Parallel && state == l.outer:
 		active = t.tree[state].children
 	case l.shallow && t.has(state) && t.States[state].Parent == l.outer && !t.States[l.outer].Parallel:
-		active = []S{state}
+		active = []uint16{state}
 	case !l.shallow && t.canHold(l.outer, state):
-		active = t.AppendActive(nil, l.outer, state, func(region S) S {
-			value := S(data.Field(l.members[t.States[region].Name]).Uint())
+		active = t.AppendActive(nil, l.outer, state, func(region uint16) uint16 {
+			value := uint16(data.Field(l.members[t.States[region].Name]).Uint())
 			if !t.canHold(region, value) {
 				err, value = cmp.Or(err, t.badRegion(region, value)), region
 			}
@@ -69,7 +69,7 @@ func (t *Table[S, E]) activeFields(l *layout[S], state S, data reflect.Value) (m
 	case l.outer == 0:
 		return nil, t.BadState(state)
 	default:
-		return nil, t.invalid("%s is not a state that this history of %s can record", t.StateName(state), t.StateName(l.outer))
+		return nil, t.Invalid("%s is not a state that this history of %s can record", t.StateName(state), t.StateName(l.outer))
 	}
 	if l.outer == 0 {
 		active = append(active, 0)
@@ -85,37 +85,37 @@ func (t *Table[S, E]) activeFields(l *layout[S], state S, data reflect.Value) (m
 	return marked, err
 }
 
-func (t *Table[S, E]) badRegion(region, value S) error {
+func (t *Table) badRegion(region, value uint16) error {
 	if value == 0 {
-		return t.invalid("the state of region %s is missing", t.StateName(region))
+		return t.Invalid("the state of region %s is missing", t.StateName(region))
 	}
-	return t.invalid("region %s cannot be in state %s", t.StateName(region), t.StateName(value))
+	return t.Invalid("region %s cannot be in state %s", t.StateName(region), t.StateName(value))
 }
 
-// RestoreData returns data as a [Chart] has it in a state: without the fields that it does
-// not have there. It checks the state, the regions, the records and the held events.
-func RestoreData[S ~uint16, E, D any](t *Table[S, E], state S, data D) (D, error) {
+// RestoreData makes the struct that data points to as a [Chart] has it in a state: without the
+// fields that it does not have there. It checks the state, the regions, the records and the held events.
+func (t *Table) RestoreData(state uint16, data any) error {
 	t.once.Do(t.index)
-	v := reflect.ValueOf(&data).Elem()
+	v := reflect.ValueOf(data).Elem()
 	if err := t.keepActive(t.data, state, v); err != nil {
-		return data, err
+		return err
 	}
 	for i, history := range t.Histories {
 		record := v.Field(t.data.members[history.Name])
-		if recorded := S(record.Field(0).Uint()); recorded == 0 || t.States[state].Final {
+		if recorded := uint16(record.Field(0).Uint()); recorded == 0 || t.States[state].Final {
 			record.SetZero()
 		} else if err := t.keepActive(t.records[i], recorded, record.Field(1)); err != nil {
-			return data, fmt.Errorf("%w, in the record of history %s", err, history.Name)
+			return fmt.Errorf("%w, in the record of history %s", err, history.Name)
 		}
 	}
 	var err error
 	if t.Defers() {
 		err = t.restoreDeferred(v.Field(t.data.members[deferredField]))
 	}
-	return data, err
+	return err
 }
 
-func (t *Table[S, E]) keepActive(l *layout[S], state S, data reflect.Value) error {
+func (t *Table) keepActive(l *layout, state uint16, data reflect.Value) error {
 	marked, err := t.activeFields(l, state, data)
 	for i, keep := range marked {
 		if !keep {
@@ -126,11 +126,11 @@ func (t *Table[S, E]) keepActive(l *layout[S], state S, data reflect.Value) erro
 }
 
 // record returns the layout of the named history's record.
-func (t *Table[S, E]) record(history string) *layout[S] {
+func (t *Table) record(history string) *layout {
 	t.once.Do(t.index)
 	return t.records[t.historyIndex(history)]
 }
 
-func (t *Table[S, E]) historyIndex(name string) int {
-	return slices.IndexFunc(t.Histories, func(h History[S]) bool { return h.Name == name })
+func (t *Table) historyIndex(name string) int {
+	return slices.IndexFunc(t.Histories, func(h History) bool { return h.Name == name })
 }

@@ -3,32 +3,49 @@ package fsmimpl
 import (
 	"database/sql"
 	"fmt"
-	"reflect"
+	"unsafe"
 
 	"github.com/fsmkit/fsmkit/fsm/internal/sentinel"
 )
 
-func (t *Table[S, E]) has(s S) bool { return s != 0 && int(s) < len(t.States) }
+func (t *Table) has(s uint16) bool { return s != 0 && int(s) < len(t.States) }
 
 // StateName returns the name of s, or its type and number if it has none.
-func (t *Table[S, E]) StateName(s S) string {
+func (t *Table) StateName(s uint16) string {
 	if !t.has(s) {
-		return fmt.Sprintf("%s(%d)", reflect.TypeFor[S]().Name(), uint16(s))
+		return fmt.Sprintf("%s(%d)", t.StateType, s)
 	}
 	return t.States[s].Name
 }
 
+// Names returns each state's name.
+func (t *Table) Names(states []uint16) []string {
+	if len(states) == 0 {
+		return nil
+	}
+	names := make([]string, len(states))
+	for i, s := range states {
+		names[i] = t.States[s].Name
+	}
+	return names
+}
+
 // AllStates returns a new slice of every state.
-func (t *Table[S, E]) AllStates() []S {
-	states := make([]S, len(t.States)-1)
+func (t *Table) AllStates() []uint16 {
+	states := make([]uint16, len(t.States)-1)
 	for i := range states {
-		states[i] = S(i + 1)
+		states[i] = uint16(i + 1)
 	}
 	return states
 }
 
+// CastStates returns the same array as a slice of another type of state.
+func CastStates[To, From ~uint16](states []From) []To {
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(states))), len(states))
+}
+
 // In reports whether s is leaf or one of its ancestors.
-func (t *Table[S, E]) In(leaf, s S) bool {
+func (t *Table) In(leaf, s uint16) bool {
 	for ; leaf != 0; leaf = t.States[leaf].Parent {
 		if leaf == s {
 			return true
@@ -38,7 +55,7 @@ func (t *Table[S, E]) In(leaf, s S) bool {
 }
 
 // ParseState returns the state with that name or former name.
-func (t *Table[S, E]) ParseState(name string) (S, error) {
+func (t *Table) ParseState(name string) (uint16, error) {
 	t.once.Do(t.index)
 	s, ok := t.states[name]
 	if !ok {
@@ -48,7 +65,7 @@ func (t *Table[S, E]) ParseState(name string) (S, error) {
 }
 
 // MarshalState returns the name of s, which must be a state of the machine.
-func (t *Table[S, E]) MarshalState(s S) ([]byte, error) {
+func (t *Table) MarshalState(s uint16) ([]byte, error) {
 	if !t.has(s) {
 		return nil, t.BadState(s)
 	}
@@ -56,7 +73,7 @@ func (t *Table[S, E]) MarshalState(s S) ([]byte, error) {
 }
 
 // UnmarshalState sets s to the state that text names, or leaves it alone.
-func (t *Table[S, E]) UnmarshalState(s *S, text []byte) error {
+func (t *Table) UnmarshalState(s *uint16, text []byte) error {
 	parsed, err := t.ParseState(string(text))
 	if err != nil {
 		return err
@@ -67,7 +84,7 @@ func (t *Table[S, E]) UnmarshalState(s *S, text []byte) error {
 
 // ScanState sets s to the state that a database column names. For a machine with
 // regions NULL is zero, which is what the field of an inactive region has.
-func (t *Table[S, E]) ScanState(s *S, src any) error {
+func (t *Table) ScanState(s *uint16, src any) error {
 	var column sql.NullString
 	if err := column.Scan(src); err != nil {
 		return fmt.Errorf("%s: reading a state: %w", t.Name, err)
@@ -83,7 +100,7 @@ func (t *Table[S, E]) ScanState(s *S, src any) error {
 }
 
 // BadState returns the error for a value that no machine can rest in.
-func (t *Table[S, E]) BadState(s S) error {
+func (t *Table) BadState(s uint16) error {
 	kind, why := sentinel.ErrInvalid, " is not one of its states"
 	switch {
 	case s == 0:
@@ -97,11 +114,11 @@ func (t *Table[S, E]) BadState(s S) error {
 }
 
 // Broken returns the error for data that breaks the named invariant.
-func (t *Table[S, E]) Broken(invariant string) error {
+func (t *Table) Broken(invariant string) error {
 	return &sentinel.BrokenInvariantError{Machine: t.Name, Invariant: invariant}
 }
 
 // Describe returns a machine's String.
-func (t *Table[S, E]) Describe(s S, version uint64) string {
+func (t *Table) Describe(s uint16, version uint64) string {
 	return fmt.Sprintf("%s in state %s at version %d", t.Name, t.StateName(s), version)
 }

@@ -14,7 +14,7 @@ import (
 
 // earlierSpecs is the part of a subject that says how to load what earlier specs stored.
 type earlierSpecs struct {
-	fsmimpl.Changes[uint16]
+	fsmimpl.Changes
 	in        func(machine, uint16) bool
 	isRegion  func(uint16) bool
 	loadEvent func(string, json.RawMessage) (fsm.Event, error)
@@ -35,29 +35,12 @@ type storedMachine struct {
 }
 
 func copyChanges[M fsm.Machine[S], S fsm.State, E fsm.Event](d *fsm.Definition[M, S, E]) (e earlierSpecs) {
-	if d.Table().Changed == nil {
+	if d.Plain().Changed == nil {
 		return e
 	}
-	plain := func(choices []fsmimpl.Choice[S]) (out []fsmimpl.Choice[uint16]) {
-		for _, choice := range choices {
-			out = append(out, fsmimpl.Choice[uint16]{State: uint16(choice.State), Reads: choice.Reads, If: choice.If})
-		}
-		return out
-	}
-	changes := d.Table().Changed.Changes()
-	e.Events, e.Structs, e.States = changes.Events, changes.Structs, map[uint16]fsmimpl.FieldChanges{}
-	e.Splits, e.Regions = map[string][]fsmimpl.Choice[uint16]{}, map[uint16][]fsmimpl.Choice[uint16]{}
-	for s, fields := range changes.States {
-		e.States[uint16(s)] = fields
-	}
-	for name, choices := range changes.Splits {
-		e.Splits[name] = plain(choices)
-	}
-	for region, choices := range changes.Regions {
-		e.Regions[uint16(region)] = plain(choices)
-	}
+	e.Changes = d.Plain().Changed.Changes()
 	e.in = func(m machine, s uint16) bool { return s == 0 || m.value.(M).In(S(s)) }
-	e.isRegion = func(s uint16) bool { return d.Table().States[d.Table().States[s].Parent].Parallel }
+	e.isRegion = func(s uint16) bool { return d.Plain().States[d.Plain().States[s].Parent].Parallel }
 	e.loadEvent = func(name string, args json.RawMessage) (fsm.Event, error) { return d.LoadEvent(name, args) }
 	return e
 }
@@ -120,7 +103,7 @@ func (r *run) addBackfills(changes fsmimpl.FieldChanges, where string, owner ref
 }
 
 // addChoices adds a change that picks one of several states. undoStates takes the answer out of a form.
-func (r *run) addChoices(name string, choices []fsmimpl.Choice[uint16], scope []fsmimpl.FieldChanges, samples func() []sample, undoStates func(*earlierForm)) {
+func (r *run) addChoices(name string, choices []fsmimpl.Choice, scope []fsmimpl.FieldChanges, samples func() []sample, undoStates func(*earlierForm)) {
 	c := change{name: name, samples: samples, loader: r.machineLoader(), undo: func(f *earlierForm) {
 		f.undoOthers()
 		for _, choice := range choices {

@@ -10,7 +10,7 @@ import (
 // NewSettling is for generated code, which calls it in place of [New] if the spec has
 // automatic rows. unsettled is construct without those rows, and code takes them.
 func NewSettling[M Machine[S, D], S fsm.State, E fsm.Event, D any](
-	definition *fsm.Definition[M, S, E], construct, unsettled func(D) (M, error), code fsmimpl.Settling[M, S, E], facts Facts,
+	definition *fsm.Definition[M, S, E], construct, unsettled func(D) (M, error), code fsmimpl.Settling[M, E], facts Facts,
 ) Suite[M, S, E, D] {
 	s := New(definition, construct, facts)
 	s.settings.creation = &creation{
@@ -19,7 +19,7 @@ func NewSettling[M Machine[S, D], S fsm.State, E fsm.Event, D any](
 			return err
 		},
 		rows: func(data reflect.Value) (rows []rowKey) {
-			var trace fsmimpl.Trace[S]
+			var trace fsmimpl.Trace
 			m, err := unsettled(data.Interface().(D))
 			for steps, picked := 0, -1; err == nil && picked < len(trace.Picks) && steps < fsmimpl.MaxSteps; steps++ {
 				picked = len(trace.Picks)

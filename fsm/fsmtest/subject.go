@@ -18,8 +18,8 @@ type subject struct {
 	machineType, dataType reflect.Type
 	fields                []fsmimpl.Field
 	// states is indexed by state, and starts with the machine itself.
-	states   []fsmimpl.State[uint16]
-	declared []fsmimpl.Event[fsm.Event]
+	states   []fsmimpl.State
+	declared []fsmimpl.Event
 	rows     []rowFromState
 	earlier  earlierSpecs
 	// timed has the events of the timeouts.
@@ -108,7 +108,7 @@ func newSubject[M Machine[S, D], S fsm.State, E fsm.Event, D any](d *fsm.Definit
 		deadlines:    func(m machine) { d.Deadlines(m.value.(M), time.Time{}) },
 		timeouts:     func(made move) { d.Timeouts(made.value.(fsm.Move[M, S, E])) },
 	}
-	copyTable(s, d)
+	s.describe(d.Plain().Table)
 	s.earlier = copyChanges(d)
 	return s
 }
@@ -134,31 +134,32 @@ func appendRows[M fsm.Machine[S], S fsm.State, E fsm.Event](rows []rowKey, made 
 	return rows
 }
 
-func copyTable[M fsm.Machine[S], S fsm.State, E fsm.Event](s *subject, d *fsm.Definition[M, S, E]) {
-	table := d.Table()
+func (s *subject) describe(table *fsmimpl.Table) {
 	s.name, s.fields, s.regions, s.timed = table.Name, table.Fields, table.HasRegions(), map[string]bool{}
-	for i, state := range table.States {
-		for _, clock := range table.Clocks(S(i)) {
-			s.timed[clock.Event.EventName()] = true
+	s.states, s.declared = table.States, table.Events
+	for _, state := range table.States {
+		for _, timeout := range state.Timeouts {
+			s.timed[timeout.Event] = true
 		}
-		s.states = append(s.states, fsmimpl.State[uint16]{Name: state.Name, Parent: uint16(state.Parent), Fields: state.Fields})
-	}
-	for _, e := range table.Events {
-		s.declared = append(s.declared, fsmimpl.Event[fsm.Event]{Name: e.Name, Zero: e.Zero, Args: e.Args})
 	}
 	s.own = len(table.States[0].Fields) - len(table.Histories)
-	if s.defers = table.Defers(); s.defers {
+	s.defers = table.Defers()
+	if s.defers {
 		s.own--
 	}
-	for _, r := range d.Rows() {
-		if r.Event == "" {
-			written, leaf := table.Transitions[r.Number-1], r.From
-			s.automatic, r.From = true, 0
-			if i := slices.IndexFunc(written.From, func(from S) bool { return table.In(leaf, from) }); i >= 0 {
-				r.From = written.From[i]
+	for leaf, row := range table.AllRows() {
+		from := leaf
+		if row.Event == "" {
+			s.automatic, from = true, 0
+			if i := slices.IndexFunc(row.From, func(from uint16) bool { return table.In(leaf, from) }); i >= 0 {
+				from = row.From[i]
 			}
 		}
-		s.rows = append(s.rows, rowFromState{rowKey{r.Number, r.Event}, uint16(r.From), r.Done, r.Guards})
+		var guards []string
+		for _, guard := range row.Guards {
+			guards = append(guards, guard.If)
+		}
+		s.rows = append(s.rows, rowFromState{rowKey{row.Number, row.Event}, from, row.Done, guards})
 	}
 }
 

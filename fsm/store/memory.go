@@ -7,12 +7,12 @@ import (
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/internal/hooks"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/addon"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/engine"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/ordered"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/request"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/watch"
-	"github.com/fsmkit/fsmkit/internal/runtime/hooks"
 )
 
 // MemoryOptions configures a [Memory]. The zero value is valid.

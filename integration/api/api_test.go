@@ -1,11 +1,14 @@
-// Package api_test keeps the exported API from breaking. Each line of api.txt is
+// Package api_test keeps the API that users may call from breaking. Each line of api.txt is
 // a promise: lines may be added, with FSMKIT_UPDATE=1, but never removed.
 package api_test
 
 import (
 	"fmt"
+	"go/ast"
+	"go/token"
 	"go/types"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -20,19 +23,39 @@ const (
 	promises = "testdata/api.txt"
 )
 
-// forModules are internal, but other modules are built against them.
-var forModules = []string{fsmkit + "/fsm/store/internal/addon", fsmkit + "/internal/redraw"}
+// notForUsers matches the comment of a function that is exported only because fsmkit needs it.
+var notForUsers = regexp.MustCompile(`for generated code|for fsmkit's own packages`)
+
+// hiddenFunctions returns where the functions with such a comment are declared.
+func hiddenFunctions(loaded []*packages.Package) map[token.Pos]bool {
+	hidden := map[token.Pos]bool{}
+	for _, pkg := range loaded {
+		for _, file := range pkg.Syntax {
+			for _, decl := range file.Decls {
+				if f, ok := decl.(*ast.FuncDecl); ok && notForUsers.MatchString(f.Doc.Text()) {
+					hidden[f.Name.Pos()] = true
+				}
+			}
+		}
+	}
+	return hidden
+}
+
+func isForUsers(pkg *packages.Package) bool {
+	return pkg.Name != "main" && !strings.Contains(pkg.PkgPath+"/", "/internal/") && !strings.Contains(pkg.PkgPath+"/", "impl/")
+}
 
 func TestExportedAPI(t *testing.T) {
 	var features []string
 	for _, dir := range []string{"../..", "../../console", "../../fsm/store/riverwork", "../../fsm/store/otelstore", "../../supervisor/mcptasks"} {
-		loaded, err := packages.Load(&packages.Config{Dir: dir, Mode: packages.NeedName | packages.NeedTypes}, "./...")
+		loaded, err := packages.Load(&packages.Config{Dir: dir, Mode: packages.NeedName | packages.NeedTypes | packages.NeedSyntax}, "./...")
 		if err != nil || packages.PrintErrors(loaded) > 0 {
 			t.Fatal("loading the packages:", err)
 		}
+		hidden := hiddenFunctions(loaded)
 		for _, pkg := range loaded {
-			if pkg.Name != "main" && !strings.Contains(pkg.PkgPath+"/", "/internal/") || slices.Contains(forModules, pkg.PkgPath) {
-				features = append(features, packageFeatures(pkg.Types)...)
+			if isForUsers(pkg) {
+				features = append(features, packageFeatures(pkg.Types, hidden)...)
 			}
 		}
 	}
@@ -67,15 +90,16 @@ func onlyGainedMethods(promise string, features []string) bool {
 
 // A lister collects the lines of one package.
 type lister struct {
-	pkg   *types.Package
-	lines []string
+	pkg    *types.Package
+	hidden map[token.Pos]bool
+	lines  []string
 }
 
-func packageFeatures(pkg *types.Package) []string {
-	l := &lister{pkg: pkg}
+func packageFeatures(pkg *types.Package, hidden map[token.Pos]bool) []string {
+	l := &lister{pkg: pkg, hidden: hidden}
 	for _, name := range pkg.Scope().Names() {
 		object := pkg.Scope().Lookup(name)
-		if !object.Exported() {
+		if !object.Exported() || hidden[object.Pos()] {
 			continue
 		}
 		switch object := object.(type) {
@@ -117,7 +141,7 @@ func (l *lister) addType(object *types.TypeName) {
 	}
 	onValue := types.NewMethodSet(t)
 	for selection := range types.NewMethodSet(types.NewPointer(t)).Methods() {
-		if method := selection.Obj().(*types.Func); method.Exported() {
+		if method := selection.Obj().(*types.Func); method.Exported() && !l.hidden[method.Pos()] {
 			star := "*"
 			if onValue.Lookup(nil, method.Name()) != nil {
 				star = ""

@@ -4,15 +4,14 @@ package bench
 
 import (
 	"database/sql/driver"
-	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Copier is the state machine copier.
 //
@@ -45,7 +44,7 @@ func NewCopier(data CopierData) (Copier, error) {
 // not have. It fails on a region, a record or a held event that the spec does
 // not allow, and on a broken invariant.
 func RestoreCopier(state CopierState, version uint64, data CopierData) (Copier, error) {
-	data, err := fsmimpl.RestoreData(copierTable, state, data)
+	err := copierTable.RestoreData(uint16(state), &data)
 	if err != nil {
 		return Copier{}, err
 	}
@@ -70,7 +69,7 @@ func (c *Copier) stepLoad(trace *copierTrace) error {
 	// Row {from: empty, event: load, to: loaded}
 	c.data.Tray = CopierStateLoaded
 	c.version++
-	trace.Took(copierRowLoadFromEmptyToLoaded, CopierStateTray)
+	trace.Took(copierRowLoadFromEmptyToLoaded, uint16(CopierStateTray))
 	return nil
 }
 
@@ -96,7 +95,7 @@ func (c *Copier) stepPrint(trace *copierTrace) error {
 	c.data.Head = CopierStatePrinting
 	c.data.Pages = pages
 	c.version++
-	trace.Took(copierRowPrintFromParkedToPrinting, CopierStateHead)
+	trace.Took(copierRowPrintFromParkedToPrinting, uint16(CopierStateHead))
 	return nil
 }
 
@@ -117,7 +116,7 @@ func (c *Copier) stepLight(trace *copierTrace) error {
 	// Row {from: dark, event: light, to: lit}
 	c.data.Lamp = CopierStateLit
 	c.version++
-	trace.Took(copierRowLightFromDarkToLit, CopierStateLamp)
+	trace.Took(copierRowLightFromDarkToLit, uint16(CopierStateLamp))
 	return nil
 }
 
@@ -137,21 +136,21 @@ func (c *Copier) stepReset(trace *copierTrace) error {
 			return copierPick{}
 		}
 		// Row {from: loaded, event: reset, to: empty}
-		return copierPick{Row: copierRowResetFromLoadedToEmpty, Within: CopierStateTray}
+		return copierPick{Row: copierRowResetFromLoadedToEmpty, Within: uint16(CopierStateTray)}
 	}()
 	head := func() copierPick {
 		if c.data.Head != CopierStatePrinting {
 			return copierPick{}
 		}
 		// Row {from: printing, event: reset, to: parked}
-		return copierPick{Row: copierRowResetFromPrintingToParked, Within: CopierStateHead}
+		return copierPick{Row: copierRowResetFromPrintingToParked, Within: uint16(CopierStateHead)}
 	}()
 	lamp := func() copierPick {
 		if c.data.Lamp != CopierStateLit {
 			return copierPick{}
 		}
 		// Row {from: lit, event: reset, to: dark}
-		return copierPick{Row: copierRowResetFromLitToDark, Within: CopierStateLamp}
+		return copierPick{Row: copierRowResetFromLitToDark, Within: uint16(CopierStateLamp)}
 	}()
 	if tray.Row == 0 && head.Row == 0 && lamp.Row == 0 {
 		return &copierCannotReset[c.state]
@@ -159,17 +158,17 @@ func (c *Copier) stepReset(trace *copierTrace) error {
 	if tray.Row == copierRowResetFromLoadedToEmpty {
 		// Row {from: loaded, event: reset, to: empty}
 		c.data.Tray = CopierStateEmpty
-		trace.Took(copierRowResetFromLoadedToEmpty, CopierStateTray)
+		trace.Took(copierRowResetFromLoadedToEmpty, uint16(CopierStateTray))
 	}
 	if head.Row == copierRowResetFromPrintingToParked {
 		// Row {from: printing, event: reset, to: parked}
 		c.data.Head = CopierStateParked
-		trace.Took(copierRowResetFromPrintingToParked, CopierStateHead)
+		trace.Took(copierRowResetFromPrintingToParked, uint16(CopierStateHead))
 	}
 	if lamp.Row == copierRowResetFromLitToDark {
 		// Row {from: lit, event: reset, to: dark}
 		c.data.Lamp = CopierStateDark
-		trace.Took(copierRowResetFromLitToDark, CopierStateLamp)
+		trace.Took(copierRowResetFromLitToDark, uint16(CopierStateLamp))
 	}
 	c.version++
 	return nil
@@ -188,21 +187,21 @@ func (c *Copier) stepStrip(trace *copierTrace) error {
 			return copierPick{}
 		}
 		// Row {from: empty, event: strip, to: removed}
-		return copierPick{Row: copierRowStripFromEmptyToRemoved, Within: CopierStateTray}
+		return copierPick{Row: copierRowStripFromEmptyToRemoved, Within: uint16(CopierStateTray)}
 	}()
 	head := func() copierPick {
 		if c.data.Head != CopierStateParked {
 			return copierPick{}
 		}
 		// Row {from: parked, event: strip, to: worn}
-		return copierPick{Row: copierRowStripFromParkedToWorn, Within: CopierStateHead}
+		return copierPick{Row: copierRowStripFromParkedToWorn, Within: uint16(CopierStateHead)}
 	}()
 	lamp := func() copierPick {
 		if c.data.Lamp != CopierStateDark {
 			return copierPick{}
 		}
 		// Row {from: dark, event: strip, to: blown}
-		return copierPick{Row: copierRowStripFromDarkToBlown, Within: CopierStateLamp}
+		return copierPick{Row: copierRowStripFromDarkToBlown, Within: uint16(CopierStateLamp)}
 	}()
 	if tray.Row == 0 && head.Row == 0 && lamp.Row == 0 {
 		return &copierCannotStrip[c.state]
@@ -210,17 +209,17 @@ func (c *Copier) stepStrip(trace *copierTrace) error {
 	if tray.Row == copierRowStripFromEmptyToRemoved {
 		// Row {from: empty, event: strip, to: removed}
 		c.data.Tray = CopierStateRemoved
-		trace.Took(copierRowStripFromEmptyToRemoved, CopierStateTray)
+		trace.Took(copierRowStripFromEmptyToRemoved, uint16(CopierStateTray))
 	}
 	if head.Row == copierRowStripFromParkedToWorn {
 		// Row {from: parked, event: strip, to: worn}
 		c.data.Head = CopierStateWorn
-		trace.Took(copierRowStripFromParkedToWorn, CopierStateHead)
+		trace.Took(copierRowStripFromParkedToWorn, uint16(CopierStateHead))
 	}
 	if lamp.Row == copierRowStripFromDarkToBlown {
 		// Row {from: dark, event: strip, to: blown}
 		c.data.Lamp = CopierStateBlown
-		trace.Took(copierRowStripFromDarkToBlown, CopierStateLamp)
+		trace.Took(copierRowStripFromDarkToBlown, uint16(CopierStateLamp))
 	}
 	c.version++
 	return nil
@@ -328,8 +327,8 @@ func (c Copier) State() CopierState {
 
 // In reports whether s is active.
 func (c Copier) In(s CopierState) bool {
-	region, anchor := copierTable.Locate(s)
-	return copierTable.In(c.stateOf(region), anchor)
+	region, anchor := copierTable.Locate(uint16(s))
+	return copierTable.In(uint16(c.stateOf(CopierState(region))), anchor)
 }
 
 // stateOf returns the field of a region, or for 0 the machine's state.
@@ -365,13 +364,13 @@ func (c Copier) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (c Copier) String() string {
-	return copierTable.Describe(c.state, c.version)
+	return copierTable.Describe(uint16(c.state), c.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (c Copier) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(copierTable, c.state, c.version, c.data)
+	return copierTable.MarshalMachine(uint16(c.state), c.version, &c.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -418,17 +417,18 @@ const (
 
 // CopierStates returns every state, in the order of the spec.
 func CopierStates() []CopierState {
-	return copierTable.AllStates()
+	return fsmimpl.CastStates[CopierState](copierTable.AllStates())
 }
 
 // ParseCopierState returns the state with that name or former name.
 func ParseCopierState(name string) (CopierState, error) {
-	return copierTable.ParseState(name)
+	s, err := copierTable.ParseState(name)
+	return CopierState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s CopierState) String() string {
-	return copierTable.StateName(s)
+	return copierTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -438,12 +438,12 @@ func (s CopierState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s CopierState) MarshalText() ([]byte, error) {
-	return copierTable.MarshalState(s)
+	return copierTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *CopierState) UnmarshalText(text []byte) error {
-	return copierTable.UnmarshalState(s, text)
+	return copierTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -458,7 +458,7 @@ func (s CopierState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *CopierState) Scan(src any) error {
-	return copierTable.ScanState(s, src)
+	return copierTable.ScanState((*uint16)(s), src)
 }
 
 // CopierData holds the fields of [Copier]. Those of inactive states are zero.
@@ -519,10 +519,10 @@ type CopierMove = fsm.Move[Copier, CopierState, CopierEvent]
 
 // copierTrace is told the rows that a step takes, each with the innermost state
 // that it neither leaves nor enters. The machine's own methods pass nil.
-type copierTrace = fsmimpl.Trace[CopierState]
+type copierTrace = fsmimpl.Trace
 
 // copierPick is the row that a region has picked, or for Row 0 none.
-type copierPick = fsmimpl.Pick[CopierState]
+type copierPick = fsmimpl.Pick
 
 // The rows of copier.yaml, numbered in the order of that file.
 const (
@@ -546,46 +546,47 @@ const (
 )
 
 // copierTable describes the spec to the runtime.
-var copierTable = &fsmimpl.Table[CopierState, CopierEvent]{
-	Name:   "copier",
-	Fields: []fsmimpl.Field{{Name: "pages"}, {Name: "tray", Optional: true, OmitZero: true}, {Name: "head", Optional: true, OmitZero: true}, {Name: "lamp", Optional: true, OmitZero: true}},
-	States: []fsmimpl.State[CopierState]{
-		0:                   {Initial: CopierStateWorking, Fields: []string{"pages"}},
+var copierTable = &fsmimpl.Table{
+	Name:      "copier",
+	StateType: "CopierState",
+	Fields:    []fsmimpl.Field{{Name: "pages"}, {Name: "tray", Optional: true, OmitZero: true}, {Name: "head", Optional: true, OmitZero: true}, {Name: "lamp", Optional: true, OmitZero: true}},
+	States: []fsmimpl.State{
+		0:                   {Initial: uint16(CopierStateWorking), Fields: []string{"pages"}},
 		CopierStateWorking:  {Name: "working", Parallel: true},
-		CopierStateTray:     {Name: "tray", Parent: CopierStateWorking, Initial: CopierStateEmpty, Fields: []string{"tray"}},
-		CopierStateEmpty:    {Name: "empty", Parent: CopierStateTray},
-		CopierStateLoaded:   {Name: "loaded", Parent: CopierStateTray},
-		CopierStateRemoved:  {Name: "removed", Parent: CopierStateTray, EndsParent: true},
-		CopierStateHead:     {Name: "head", Parent: CopierStateWorking, Initial: CopierStateParked, Fields: []string{"head"}},
-		CopierStateParked:   {Name: "parked", Parent: CopierStateHead},
-		CopierStatePrinting: {Name: "printing", Parent: CopierStateHead},
-		CopierStateWorn:     {Name: "worn", Parent: CopierStateHead, EndsParent: true},
-		CopierStateLamp:     {Name: "lamp", Parent: CopierStateWorking, Initial: CopierStateDark, Fields: []string{"lamp"}},
-		CopierStateDark:     {Name: "dark", Parent: CopierStateLamp},
-		CopierStateLit:      {Name: "lit", Parent: CopierStateLamp},
-		CopierStateBlown:    {Name: "blown", Parent: CopierStateLamp, EndsParent: true},
+		CopierStateTray:     {Name: "tray", Parent: uint16(CopierStateWorking), Initial: uint16(CopierStateEmpty), Fields: []string{"tray"}},
+		CopierStateEmpty:    {Name: "empty", Parent: uint16(CopierStateTray)},
+		CopierStateLoaded:   {Name: "loaded", Parent: uint16(CopierStateTray)},
+		CopierStateRemoved:  {Name: "removed", Parent: uint16(CopierStateTray), EndsParent: true},
+		CopierStateHead:     {Name: "head", Parent: uint16(CopierStateWorking), Initial: uint16(CopierStateParked), Fields: []string{"head"}},
+		CopierStateParked:   {Name: "parked", Parent: uint16(CopierStateHead)},
+		CopierStatePrinting: {Name: "printing", Parent: uint16(CopierStateHead)},
+		CopierStateWorn:     {Name: "worn", Parent: uint16(CopierStateHead), EndsParent: true},
+		CopierStateLamp:     {Name: "lamp", Parent: uint16(CopierStateWorking), Initial: uint16(CopierStateDark), Fields: []string{"lamp"}},
+		CopierStateDark:     {Name: "dark", Parent: uint16(CopierStateLamp)},
+		CopierStateLit:      {Name: "lit", Parent: uint16(CopierStateLamp)},
+		CopierStateBlown:    {Name: "blown", Parent: uint16(CopierStateLamp), EndsParent: true},
 		CopierStateScrapped: {Name: "scrapped", Final: true},
 	},
-	Events: []fsmimpl.Event[CopierEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "load", Zero: CopierEventLoad{}},
 		{Name: "print", Zero: CopierEventPrint{}},
 		{Name: "light", Zero: CopierEventLight{}},
 		{Name: "reset", Zero: CopierEventReset{}},
 		{Name: "strip", Zero: CopierEventStrip{}},
 	},
-	Transitions: []fsmimpl.Transition[CopierState]{
-		{Number: copierRowLoadFromEmptyToLoaded, From: []CopierState{CopierStateEmpty}, Events: []string{"load"}, To: CopierStateLoaded},
-		{Number: copierRowPrintFromParkedToPrinting, From: []CopierState{CopierStateParked}, Events: []string{"print"}, To: CopierStatePrinting, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: copierRowLoadFromEmptyToLoaded, From: []uint16{uint16(CopierStateEmpty)}, Events: []string{"load"}, To: uint16(CopierStateLoaded)},
+		{Number: copierRowPrintFromParkedToPrinting, From: []uint16{uint16(CopierStateParked)}, Events: []string{"print"}, To: uint16(CopierStatePrinting), Guards: []fsmimpl.Guard{
 			{If: "in loaded", Test: copierGuardInLoaded},
 		}},
-		{Number: copierRowLightFromDarkToLit, From: []CopierState{CopierStateDark}, Events: []string{"light"}, To: CopierStateLit},
-		{Number: copierRowResetFromLoadedToEmpty, From: []CopierState{CopierStateLoaded}, Events: []string{"reset"}, To: CopierStateEmpty},
-		{Number: copierRowResetFromPrintingToParked, From: []CopierState{CopierStatePrinting}, Events: []string{"reset"}, To: CopierStateParked},
-		{Number: copierRowResetFromLitToDark, From: []CopierState{CopierStateLit}, Events: []string{"reset"}, To: CopierStateDark},
-		{Number: copierRowStripFromEmptyToRemoved, From: []CopierState{CopierStateEmpty}, Events: []string{"strip"}, To: CopierStateRemoved},
-		{Number: copierRowStripFromParkedToWorn, From: []CopierState{CopierStateParked}, Events: []string{"strip"}, To: CopierStateWorn},
-		{Number: copierRowStripFromDarkToBlown, From: []CopierState{CopierStateDark}, Events: []string{"strip"}, To: CopierStateBlown},
-		{Number: copierRowDoneFromWorkingToScrapped, From: []CopierState{CopierStateWorking}, To: CopierStateScrapped, Done: true},
+		{Number: copierRowLightFromDarkToLit, From: []uint16{uint16(CopierStateDark)}, Events: []string{"light"}, To: uint16(CopierStateLit)},
+		{Number: copierRowResetFromLoadedToEmpty, From: []uint16{uint16(CopierStateLoaded)}, Events: []string{"reset"}, To: uint16(CopierStateEmpty)},
+		{Number: copierRowResetFromPrintingToParked, From: []uint16{uint16(CopierStatePrinting)}, Events: []string{"reset"}, To: uint16(CopierStateParked)},
+		{Number: copierRowResetFromLitToDark, From: []uint16{uint16(CopierStateLit)}, Events: []string{"reset"}, To: uint16(CopierStateDark)},
+		{Number: copierRowStripFromEmptyToRemoved, From: []uint16{uint16(CopierStateEmpty)}, Events: []string{"strip"}, To: uint16(CopierStateRemoved)},
+		{Number: copierRowStripFromParkedToWorn, From: []uint16{uint16(CopierStateParked)}, Events: []string{"strip"}, To: uint16(CopierStateWorn)},
+		{Number: copierRowStripFromDarkToBlown, From: []uint16{uint16(CopierStateDark)}, Events: []string{"strip"}, To: uint16(CopierStateBlown)},
+		{Number: copierRowDoneFromWorkingToScrapped, From: []uint16{uint16(CopierStateWorking)}, To: uint16(CopierStateScrapped), Done: true},
 	},
 	Fingerprint: "7de5e626cfbb6c2d",
 }
@@ -632,12 +633,6 @@ func (copierCode) Holds(c Copier, guard int) bool {
 	default:
 		return true
 	}
-}
-
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (copierCode) After(_ Copier, _ CopierState) time.Duration {
-	return 0
 }
 
 // Step takes the rows for an event on a copy, and nothing after them.

@@ -4,15 +4,14 @@ package bench
 
 import (
 	"database/sql/driver"
-	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Nested is the state machine nested.
 //
@@ -45,7 +44,7 @@ func RestoreNested(state NestedState, version uint64, data NestedData) (Nested, 
 	switch n.state {
 	case NestedStateLocked, NestedStateUnlocked, NestedStateJammed:
 	default:
-		return Nested{}, nestedTable.BadState(state)
+		return Nested{}, nestedTable.BadState(uint16(state))
 	}
 	return n, nil
 }
@@ -151,7 +150,7 @@ func (n Nested) State() NestedState {
 
 // In reports whether s is the innermost active state or one of its ancestors.
 func (n Nested) In(s NestedState) bool {
-	return nestedTable.In(n.state, s)
+	return nestedTable.In(uint16(n.state), uint16(s))
 }
 
 // IsFinal reports whether the machine has finished.
@@ -173,13 +172,13 @@ func (n Nested) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (n Nested) String() string {
-	return nestedTable.Describe(n.state, n.version)
+	return nestedTable.Describe(uint16(n.state), n.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (n Nested) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(nestedTable, n.state, n.version, n.data)
+	return nestedTable.MarshalMachine(uint16(n.state), n.version, &n.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -214,17 +213,18 @@ const (
 
 // NestedStates returns every state, in the order of the spec.
 func NestedStates() []NestedState {
-	return nestedTable.AllStates()
+	return fsmimpl.CastStates[NestedState](nestedTable.AllStates())
 }
 
 // ParseNestedState returns the state with that name or former name.
 func ParseNestedState(name string) (NestedState, error) {
-	return nestedTable.ParseState(name)
+	s, err := nestedTable.ParseState(name)
+	return NestedState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s NestedState) String() string {
-	return nestedTable.StateName(s)
+	return nestedTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -234,12 +234,12 @@ func (s NestedState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s NestedState) MarshalText() ([]byte, error) {
-	return nestedTable.MarshalState(s)
+	return nestedTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *NestedState) UnmarshalText(text []byte) error {
-	return nestedTable.UnmarshalState(s, text)
+	return nestedTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -250,7 +250,7 @@ func (s NestedState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *NestedState) Scan(src any) error {
-	return nestedTable.ScanState(s, src)
+	return nestedTable.ScanState((*uint16)(s), src)
 }
 
 // NestedData holds the fields of [Nested]. Those of inactive states are zero.
@@ -310,33 +310,34 @@ const (
 )
 
 // nestedTable describes the spec to the runtime.
-var nestedTable = &fsmimpl.Table[NestedState, NestedEvent]{
-	Name:   "nested",
-	Fields: []fsmimpl.Field{{Name: "fare"}, {Name: "takings"}, {Name: "passes"}},
-	States: []fsmimpl.State[NestedState]{
-		0:                   {Initial: NestedStateWorking, Fields: []string{"fare", "takings", "passes"}},
-		NestedStateWorking:  {Name: "working", Initial: NestedStateBarred},
-		NestedStateBarred:   {Name: "barred", Parent: NestedStateWorking, Initial: NestedStateWaiting},
-		NestedStateWaiting:  {Name: "waiting", Parent: NestedStateBarred, Initial: NestedStateLocked},
-		NestedStateLocked:   {Name: "locked", Parent: NestedStateWaiting},
-		NestedStateClear:    {Name: "clear", Parent: NestedStateWorking, Initial: NestedStatePaid},
-		NestedStatePaid:     {Name: "paid", Parent: NestedStateClear, Initial: NestedStateUnlocked},
-		NestedStateUnlocked: {Name: "unlocked", Parent: NestedStatePaid},
+var nestedTable = &fsmimpl.Table{
+	Name:      "nested",
+	StateType: "NestedState",
+	Fields:    []fsmimpl.Field{{Name: "fare"}, {Name: "takings"}, {Name: "passes"}},
+	States: []fsmimpl.State{
+		0:                   {Initial: uint16(NestedStateWorking), Fields: []string{"fare", "takings", "passes"}},
+		NestedStateWorking:  {Name: "working", Initial: uint16(NestedStateBarred)},
+		NestedStateBarred:   {Name: "barred", Parent: uint16(NestedStateWorking), Initial: uint16(NestedStateWaiting)},
+		NestedStateWaiting:  {Name: "waiting", Parent: uint16(NestedStateBarred), Initial: uint16(NestedStateLocked)},
+		NestedStateLocked:   {Name: "locked", Parent: uint16(NestedStateWaiting)},
+		NestedStateClear:    {Name: "clear", Parent: uint16(NestedStateWorking), Initial: uint16(NestedStatePaid)},
+		NestedStatePaid:     {Name: "paid", Parent: uint16(NestedStateClear), Initial: uint16(NestedStateUnlocked)},
+		NestedStateUnlocked: {Name: "unlocked", Parent: uint16(NestedStatePaid)},
 		NestedStateJammed:   {Name: "jammed"},
 	},
-	Events: []fsmimpl.Event[NestedEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "coin", Zero: NestedEventCoin{}, Args: []fsmimpl.Field{{Name: "amount"}}},
 		{Name: "push", Zero: NestedEventPush{}},
 		{Name: "jam", Zero: NestedEventJam{}},
 		{Name: "repair", Zero: NestedEventRepair{}},
 	},
-	Transitions: []fsmimpl.Transition[NestedState]{
-		{Number: nestedRowCoinFromBarredToClear, From: []NestedState{NestedStateBarred}, Events: []string{"coin"}, To: NestedStateClear, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: nestedRowCoinFromBarredToClear, From: []uint16{uint16(NestedStateBarred)}, Events: []string{"coin"}, To: uint16(NestedStateClear), Guards: []fsmimpl.Guard{
 			{If: "event.amount >= data.fare", Else: "less than the fare"},
 		}},
-		{Number: nestedRowPushFromClearToBarred, From: []NestedState{NestedStateClear}, Events: []string{"push"}, To: NestedStateBarred},
-		{Number: nestedRowJamFromWorkingToJammed, From: []NestedState{NestedStateWorking}, Events: []string{"jam"}, To: NestedStateJammed},
-		{Number: nestedRowRepairFromJammedToWorking, From: []NestedState{NestedStateJammed}, Events: []string{"repair"}, To: NestedStateWorking},
+		{Number: nestedRowPushFromClearToBarred, From: []uint16{uint16(NestedStateClear)}, Events: []string{"push"}, To: uint16(NestedStateBarred)},
+		{Number: nestedRowJamFromWorkingToJammed, From: []uint16{uint16(NestedStateWorking)}, Events: []string{"jam"}, To: uint16(NestedStateJammed)},
+		{Number: nestedRowRepairFromJammedToWorking, From: []uint16{uint16(NestedStateJammed)}, Events: []string{"repair"}, To: uint16(NestedStateWorking)},
 	},
 	Fingerprint: "487500c2fbca9f77",
 }
@@ -375,10 +376,4 @@ func (nestedCode) Apply(n Nested, e NestedEvent) (Nested, int, error) {
 // Holds evaluates a guard that does not read the event, for Available.
 func (nestedCode) Holds(_ Nested, _ int) bool {
 	return true
-}
-
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (nestedCode) After(_ Nested, _ NestedState) time.Duration {
-	return 0
 }

@@ -4,15 +4,14 @@ package bench
 
 import (
 	"database/sql/driver"
-	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Printer is the state machine printer.
 //
@@ -42,7 +41,7 @@ func NewPrinter(data PrinterData) (Printer, error) {
 // not have. It fails on a region, a record or a held event that the spec does
 // not allow, and on a broken invariant.
 func RestorePrinter(state PrinterState, version uint64, data PrinterData) (Printer, error) {
-	data, err := fsmimpl.RestoreData(printerTable, state, data)
+	err := printerTable.RestoreData(uint16(state), &data)
 	if err != nil {
 		return Printer{}, err
 	}
@@ -63,7 +62,7 @@ func (p *Printer) stepLoad(trace *printerTrace) error {
 	// Row {from: empty, event: load, to: loaded}
 	p.data.Tray = PrinterStateLoaded
 	p.version++
-	trace.Took(printerRowLoadFromEmptyToLoaded, PrinterStateTray)
+	trace.Took(printerRowLoadFromEmptyToLoaded, uint16(PrinterStateTray))
 	return nil
 }
 
@@ -85,7 +84,7 @@ func (p *Printer) stepPrint(trace *printerTrace) error {
 	p.data.Head = PrinterStatePrinting
 	p.data.Pages = pages
 	p.version++
-	trace.Took(printerRowPrintFromParkedToPrinting, PrinterStateHead)
+	trace.Took(printerRowPrintFromParkedToPrinting, uint16(PrinterStateHead))
 	return nil
 }
 
@@ -102,7 +101,7 @@ func (p *Printer) stepLight(trace *printerTrace) error {
 	// Row {from: dark, event: light, to: lit}
 	p.data.Lamp = PrinterStateLit
 	p.version++
-	trace.Took(printerRowLightFromDarkToLit, PrinterStateLamp)
+	trace.Took(printerRowLightFromDarkToLit, uint16(PrinterStateLamp))
 	return nil
 }
 
@@ -118,21 +117,21 @@ func (p *Printer) stepReset(trace *printerTrace) error {
 			return printerPick{}
 		}
 		// Row {from: loaded, event: reset, to: empty}
-		return printerPick{Row: printerRowResetFromLoadedToEmpty, Within: PrinterStateTray}
+		return printerPick{Row: printerRowResetFromLoadedToEmpty, Within: uint16(PrinterStateTray)}
 	}()
 	head := func() printerPick {
 		if p.data.Head != PrinterStatePrinting {
 			return printerPick{}
 		}
 		// Row {from: printing, event: reset, to: parked}
-		return printerPick{Row: printerRowResetFromPrintingToParked, Within: PrinterStateHead}
+		return printerPick{Row: printerRowResetFromPrintingToParked, Within: uint16(PrinterStateHead)}
 	}()
 	lamp := func() printerPick {
 		if p.data.Lamp != PrinterStateLit {
 			return printerPick{}
 		}
 		// Row {from: lit, event: reset, to: dark}
-		return printerPick{Row: printerRowResetFromLitToDark, Within: PrinterStateLamp}
+		return printerPick{Row: printerRowResetFromLitToDark, Within: uint16(PrinterStateLamp)}
 	}()
 	if tray.Row == 0 && head.Row == 0 && lamp.Row == 0 {
 		return &printerCannotReset[p.state]
@@ -140,17 +139,17 @@ func (p *Printer) stepReset(trace *printerTrace) error {
 	if tray.Row == printerRowResetFromLoadedToEmpty {
 		// Row {from: loaded, event: reset, to: empty}
 		p.data.Tray = PrinterStateEmpty
-		trace.Took(printerRowResetFromLoadedToEmpty, PrinterStateTray)
+		trace.Took(printerRowResetFromLoadedToEmpty, uint16(PrinterStateTray))
 	}
 	if head.Row == printerRowResetFromPrintingToParked {
 		// Row {from: printing, event: reset, to: parked}
 		p.data.Head = PrinterStateParked
-		trace.Took(printerRowResetFromPrintingToParked, PrinterStateHead)
+		trace.Took(printerRowResetFromPrintingToParked, uint16(PrinterStateHead))
 	}
 	if lamp.Row == printerRowResetFromLitToDark {
 		// Row {from: lit, event: reset, to: dark}
 		p.data.Lamp = PrinterStateDark
-		trace.Took(printerRowResetFromLitToDark, PrinterStateLamp)
+		trace.Took(printerRowResetFromLitToDark, uint16(PrinterStateLamp))
 	}
 	p.version++
 	return nil
@@ -242,8 +241,8 @@ func (p Printer) State() PrinterState {
 
 // In reports whether s is active.
 func (p Printer) In(s PrinterState) bool {
-	region, anchor := printerTable.Locate(s)
-	return printerTable.In(p.stateOf(region), anchor)
+	region, anchor := printerTable.Locate(uint16(s))
+	return printerTable.In(uint16(p.stateOf(PrinterState(region))), anchor)
 }
 
 // stateOf returns the field of a region, or for 0 the machine's state.
@@ -279,13 +278,13 @@ func (p Printer) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (p Printer) String() string {
-	return printerTable.Describe(p.state, p.version)
+	return printerTable.Describe(uint16(p.state), p.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (p Printer) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(printerTable, p.state, p.version, p.data)
+	return printerTable.MarshalMachine(uint16(p.state), p.version, &p.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -326,17 +325,18 @@ const (
 
 // PrinterStates returns every state, in the order of the spec.
 func PrinterStates() []PrinterState {
-	return printerTable.AllStates()
+	return fsmimpl.CastStates[PrinterState](printerTable.AllStates())
 }
 
 // ParsePrinterState returns the state with that name or former name.
 func ParsePrinterState(name string) (PrinterState, error) {
-	return printerTable.ParseState(name)
+	s, err := printerTable.ParseState(name)
+	return PrinterState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s PrinterState) String() string {
-	return printerTable.StateName(s)
+	return printerTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -346,12 +346,12 @@ func (s PrinterState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s PrinterState) MarshalText() ([]byte, error) {
-	return printerTable.MarshalState(s)
+	return printerTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *PrinterState) UnmarshalText(text []byte) error {
-	return printerTable.UnmarshalState(s, text)
+	return printerTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -366,7 +366,7 @@ func (s PrinterState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *PrinterState) Scan(src any) error {
-	return printerTable.ScanState(s, src)
+	return printerTable.ScanState((*uint16)(s), src)
 }
 
 // PrinterData holds the fields of [Printer]. Those of inactive states are zero.
@@ -427,10 +427,10 @@ type PrinterMove = fsm.Move[Printer, PrinterState, PrinterEvent]
 
 // printerTrace is told the rows that a step takes, each with the innermost
 // state that it neither leaves nor enters. The machine's own methods pass nil.
-type printerTrace = fsmimpl.Trace[PrinterState]
+type printerTrace = fsmimpl.Trace
 
 // printerPick is the row that a region has picked, or for Row 0 none.
-type printerPick = fsmimpl.Pick[PrinterState]
+type printerPick = fsmimpl.Pick
 
 // The rows of printer.yaml, numbered in the order of that file.
 const (
@@ -451,40 +451,41 @@ const (
 )
 
 // printerTable describes the spec to the runtime.
-var printerTable = &fsmimpl.Table[PrinterState, PrinterEvent]{
-	Name:   "printer",
-	Fields: []fsmimpl.Field{{Name: "pages"}, {Name: "tray", Optional: true, OmitZero: true}, {Name: "head", Optional: true, OmitZero: true}, {Name: "lamp", Optional: true, OmitZero: true}},
-	States: []fsmimpl.State[PrinterState]{
-		0:                    {Initial: PrinterStateWorking, Fields: []string{"pages"}},
+var printerTable = &fsmimpl.Table{
+	Name:      "printer",
+	StateType: "PrinterState",
+	Fields:    []fsmimpl.Field{{Name: "pages"}, {Name: "tray", Optional: true, OmitZero: true}, {Name: "head", Optional: true, OmitZero: true}, {Name: "lamp", Optional: true, OmitZero: true}},
+	States: []fsmimpl.State{
+		0:                    {Initial: uint16(PrinterStateWorking), Fields: []string{"pages"}},
 		PrinterStateWorking:  {Name: "working", Parallel: true},
-		PrinterStateTray:     {Name: "tray", Parent: PrinterStateWorking, Initial: PrinterStateEmpty, Fields: []string{"tray"}},
-		PrinterStateEmpty:    {Name: "empty", Parent: PrinterStateTray},
-		PrinterStateLoaded:   {Name: "loaded", Parent: PrinterStateTray},
-		PrinterStateHead:     {Name: "head", Parent: PrinterStateWorking, Initial: PrinterStateParked, Fields: []string{"head"}},
-		PrinterStateParked:   {Name: "parked", Parent: PrinterStateHead},
-		PrinterStatePrinting: {Name: "printing", Parent: PrinterStateHead},
-		PrinterStateLamp:     {Name: "lamp", Parent: PrinterStateWorking, Initial: PrinterStateDark, Fields: []string{"lamp"}},
-		PrinterStateDark:     {Name: "dark", Parent: PrinterStateLamp},
-		PrinterStateLit:      {Name: "lit", Parent: PrinterStateLamp},
+		PrinterStateTray:     {Name: "tray", Parent: uint16(PrinterStateWorking), Initial: uint16(PrinterStateEmpty), Fields: []string{"tray"}},
+		PrinterStateEmpty:    {Name: "empty", Parent: uint16(PrinterStateTray)},
+		PrinterStateLoaded:   {Name: "loaded", Parent: uint16(PrinterStateTray)},
+		PrinterStateHead:     {Name: "head", Parent: uint16(PrinterStateWorking), Initial: uint16(PrinterStateParked), Fields: []string{"head"}},
+		PrinterStateParked:   {Name: "parked", Parent: uint16(PrinterStateHead)},
+		PrinterStatePrinting: {Name: "printing", Parent: uint16(PrinterStateHead)},
+		PrinterStateLamp:     {Name: "lamp", Parent: uint16(PrinterStateWorking), Initial: uint16(PrinterStateDark), Fields: []string{"lamp"}},
+		PrinterStateDark:     {Name: "dark", Parent: uint16(PrinterStateLamp)},
+		PrinterStateLit:      {Name: "lit", Parent: uint16(PrinterStateLamp)},
 		PrinterStateScrapped: {Name: "scrapped", Final: true},
 	},
-	Events: []fsmimpl.Event[PrinterEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "load", Zero: PrinterEventLoad{}},
 		{Name: "print", Zero: PrinterEventPrint{}},
 		{Name: "light", Zero: PrinterEventLight{}},
 		{Name: "reset", Zero: PrinterEventReset{}},
 		{Name: "scrap", Zero: PrinterEventScrap{}},
 	},
-	Transitions: []fsmimpl.Transition[PrinterState]{
-		{Number: printerRowLoadFromEmptyToLoaded, From: []PrinterState{PrinterStateEmpty}, Events: []string{"load"}, To: PrinterStateLoaded},
-		{Number: printerRowPrintFromParkedToPrinting, From: []PrinterState{PrinterStateParked}, Events: []string{"print"}, To: PrinterStatePrinting, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: printerRowLoadFromEmptyToLoaded, From: []uint16{uint16(PrinterStateEmpty)}, Events: []string{"load"}, To: uint16(PrinterStateLoaded)},
+		{Number: printerRowPrintFromParkedToPrinting, From: []uint16{uint16(PrinterStateParked)}, Events: []string{"print"}, To: uint16(PrinterStatePrinting), Guards: []fsmimpl.Guard{
 			{If: "in loaded", Test: printerGuardInLoaded},
 		}},
-		{Number: printerRowLightFromDarkToLit, From: []PrinterState{PrinterStateDark}, Events: []string{"light"}, To: PrinterStateLit},
-		{Number: printerRowResetFromLoadedToEmpty, From: []PrinterState{PrinterStateLoaded}, Events: []string{"reset"}, To: PrinterStateEmpty},
-		{Number: printerRowResetFromPrintingToParked, From: []PrinterState{PrinterStatePrinting}, Events: []string{"reset"}, To: PrinterStateParked},
-		{Number: printerRowResetFromLitToDark, From: []PrinterState{PrinterStateLit}, Events: []string{"reset"}, To: PrinterStateDark},
-		{Number: printerRowScrapFromWorkingToScrapped, From: []PrinterState{PrinterStateWorking}, Events: []string{"scrap"}, To: PrinterStateScrapped},
+		{Number: printerRowLightFromDarkToLit, From: []uint16{uint16(PrinterStateDark)}, Events: []string{"light"}, To: uint16(PrinterStateLit)},
+		{Number: printerRowResetFromLoadedToEmpty, From: []uint16{uint16(PrinterStateLoaded)}, Events: []string{"reset"}, To: uint16(PrinterStateEmpty)},
+		{Number: printerRowResetFromPrintingToParked, From: []uint16{uint16(PrinterStatePrinting)}, Events: []string{"reset"}, To: uint16(PrinterStateParked)},
+		{Number: printerRowResetFromLitToDark, From: []uint16{uint16(PrinterStateLit)}, Events: []string{"reset"}, To: uint16(PrinterStateDark)},
+		{Number: printerRowScrapFromWorkingToScrapped, From: []uint16{uint16(PrinterStateWorking)}, Events: []string{"scrap"}, To: uint16(PrinterStateScrapped)},
 	},
 	Fingerprint: "c2da87322264a0d5",
 }
@@ -531,12 +532,6 @@ func (printerCode) Holds(p Printer, guard int) bool {
 	default:
 		return true
 	}
-}
-
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (printerCode) After(_ Printer, _ PrinterState) time.Duration {
-	return 0
 }
 
 // Step takes the rows for an event on a copy, and nothing after them.

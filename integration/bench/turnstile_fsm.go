@@ -4,15 +4,14 @@ package bench
 
 import (
 	"database/sql/driver"
-	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Turnstile is the state machine turnstile.
 //
@@ -44,7 +43,7 @@ func RestoreTurnstile(state TurnstileState, version uint64, data TurnstileData) 
 	switch t.state {
 	case TurnstileStateLocked, TurnstileStateUnlocked, TurnstileStateJammed:
 	default:
-		return Turnstile{}, turnstileTable.BadState(state)
+		return Turnstile{}, turnstileTable.BadState(uint16(state))
 	}
 	return t, nil
 }
@@ -172,13 +171,13 @@ func (t Turnstile) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (t Turnstile) String() string {
-	return turnstileTable.Describe(t.state, t.version)
+	return turnstileTable.Describe(uint16(t.state), t.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (t Turnstile) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(turnstileTable, t.state, t.version, t.data)
+	return turnstileTable.MarshalMachine(uint16(t.state), t.version, &t.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -203,17 +202,18 @@ const (
 
 // TurnstileStates returns every state, in the order of the spec.
 func TurnstileStates() []TurnstileState {
-	return turnstileTable.AllStates()
+	return fsmimpl.CastStates[TurnstileState](turnstileTable.AllStates())
 }
 
 // ParseTurnstileState returns the state with that name or former name.
 func ParseTurnstileState(name string) (TurnstileState, error) {
-	return turnstileTable.ParseState(name)
+	s, err := turnstileTable.ParseState(name)
+	return TurnstileState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s TurnstileState) String() string {
-	return turnstileTable.StateName(s)
+	return turnstileTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -223,12 +223,12 @@ func (s TurnstileState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s TurnstileState) MarshalText() ([]byte, error) {
-	return turnstileTable.MarshalState(s)
+	return turnstileTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *TurnstileState) UnmarshalText(text []byte) error {
-	return turnstileTable.UnmarshalState(s, text)
+	return turnstileTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -239,7 +239,7 @@ func (s TurnstileState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *TurnstileState) Scan(src any) error {
-	return turnstileTable.ScanState(s, src)
+	return turnstileTable.ScanState((*uint16)(s), src)
 }
 
 // TurnstileData holds the fields of [Turnstile]. Those of inactive states are
@@ -300,28 +300,29 @@ const (
 )
 
 // turnstileTable describes the spec to the runtime.
-var turnstileTable = &fsmimpl.Table[TurnstileState, TurnstileEvent]{
-	Name:   "turnstile",
-	Fields: []fsmimpl.Field{{Name: "fare"}, {Name: "takings"}, {Name: "passes"}},
-	States: []fsmimpl.State[TurnstileState]{
-		0:                      {Initial: TurnstileStateLocked, Fields: []string{"fare", "takings", "passes"}},
+var turnstileTable = &fsmimpl.Table{
+	Name:      "turnstile",
+	StateType: "TurnstileState",
+	Fields:    []fsmimpl.Field{{Name: "fare"}, {Name: "takings"}, {Name: "passes"}},
+	States: []fsmimpl.State{
+		0:                      {Initial: uint16(TurnstileStateLocked), Fields: []string{"fare", "takings", "passes"}},
 		TurnstileStateLocked:   {Name: "locked"},
 		TurnstileStateUnlocked: {Name: "unlocked"},
 		TurnstileStateJammed:   {Name: "jammed"},
 	},
-	Events: []fsmimpl.Event[TurnstileEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "coin", Zero: TurnstileEventCoin{}, Args: []fsmimpl.Field{{Name: "amount"}}},
 		{Name: "push", Zero: TurnstileEventPush{}},
 		{Name: "jam", Zero: TurnstileEventJam{}},
 		{Name: "repair", Zero: TurnstileEventRepair{}},
 	},
-	Transitions: []fsmimpl.Transition[TurnstileState]{
-		{Number: turnstileRowCoinFromLockedToUnlocked, From: []TurnstileState{TurnstileStateLocked}, Events: []string{"coin"}, To: TurnstileStateUnlocked, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: turnstileRowCoinFromLockedToUnlocked, From: []uint16{uint16(TurnstileStateLocked)}, Events: []string{"coin"}, To: uint16(TurnstileStateUnlocked), Guards: []fsmimpl.Guard{
 			{If: "event.amount >= data.fare", Else: "less than the fare"},
 		}},
-		{Number: turnstileRowPushFromUnlockedToLocked, From: []TurnstileState{TurnstileStateUnlocked}, Events: []string{"push"}, To: TurnstileStateLocked},
-		{Number: turnstileRowJamFromLockedToJammed, From: []TurnstileState{TurnstileStateLocked, TurnstileStateUnlocked}, Events: []string{"jam"}, To: TurnstileStateJammed},
-		{Number: turnstileRowRepairFromJammedToLocked, From: []TurnstileState{TurnstileStateJammed}, Events: []string{"repair"}, To: TurnstileStateLocked},
+		{Number: turnstileRowPushFromUnlockedToLocked, From: []uint16{uint16(TurnstileStateUnlocked)}, Events: []string{"push"}, To: uint16(TurnstileStateLocked)},
+		{Number: turnstileRowJamFromLockedToJammed, From: []uint16{uint16(TurnstileStateLocked), uint16(TurnstileStateUnlocked)}, Events: []string{"jam"}, To: uint16(TurnstileStateJammed)},
+		{Number: turnstileRowRepairFromJammedToLocked, From: []uint16{uint16(TurnstileStateJammed)}, Events: []string{"repair"}, To: uint16(TurnstileStateLocked)},
 	},
 	Fingerprint: "e16560c6940e6578",
 }
@@ -360,10 +361,4 @@ func (turnstileCode) Apply(t Turnstile, e TurnstileEvent) (Turnstile, int, error
 // Holds evaluates a guard that does not read the event, for Available.
 func (turnstileCode) Holds(_ Turnstile, _ int) bool {
 	return true
-}
-
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (turnstileCode) After(_ Turnstile, _ TurnstileState) time.Duration {
-	return 0
 }

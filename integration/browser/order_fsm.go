@@ -11,9 +11,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Order is the state machine order.
 //
@@ -48,7 +48,7 @@ func NewOrder(data OrderData) (Order, error) {
 // not have. It fails on a region, a record or a held event that the spec does
 // not allow, and on a broken invariant.
 func RestoreOrder(state OrderState, version uint64, data OrderData) (Order, error) {
-	data, err := fsmimpl.RestoreData(orderTable, state, data)
+	err := orderTable.RestoreData(uint16(state), &data)
 	if err != nil {
 		return Order{}, err
 	}
@@ -74,7 +74,7 @@ func (o *Order) stepPay(receipt string, trace *orderTrace) error {
 	o.data.Payment = OrderStatePaid
 	o.data.Receipt = receipt
 	o.version++
-	trace.Took(orderRowPayFromUnpaidToPaid, OrderStatePayment)
+	trace.Took(orderRowPayFromUnpaidToPaid, uint16(OrderStatePayment))
 	return nil
 }
 
@@ -99,7 +99,7 @@ func (o *Order) stepShip(carrier Carrier, trace *orderTrace) error {
 	o.data.Shipping = OrderStateShipped
 	o.data.Carrier = carrier
 	o.version++
-	trace.Took(orderRowShipFromPackingToShipped, OrderStateShipping)
+	trace.Took(orderRowShipFromPackingToShipped, uint16(OrderStateShipping))
 	return nil
 }
 
@@ -128,7 +128,7 @@ func (o *Order) stepDeliver(signedBy string, trace *orderTrace) error {
 		o.data.Shipping = OrderStateDelivered
 		o.data.Carrier = ""
 		o.version++
-		trace.Took(orderRowDeliverFromShippedToDelivered, OrderStateShipping)
+		trace.Took(orderRowDeliverFromShippedToDelivered, uint16(OrderStateShipping))
 		return nil
 	}
 	if o.state == OrderStateOnHold {
@@ -417,8 +417,8 @@ func (o Order) State() OrderState {
 
 // In reports whether s is active.
 func (o Order) In(s OrderState) bool {
-	region, anchor := orderTable.Locate(s)
-	return orderTable.In(o.stateOf(region), anchor)
+	region, anchor := orderTable.Locate(uint16(s))
+	return orderTable.In(uint16(o.stateOf(OrderState(region))), anchor)
 }
 
 // stateOf returns the field of a region, or for 0 the machine's state.
@@ -452,13 +452,13 @@ func (o Order) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (o Order) String() string {
-	return orderTable.Describe(o.state, o.version)
+	return orderTable.Describe(uint16(o.state), o.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (o Order) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(orderTable, o.state, o.version, o.data)
+	return orderTable.MarshalMachine(uint16(o.state), o.version, &o.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -499,17 +499,18 @@ const (
 
 // OrderStates returns every state, in the order of the spec.
 func OrderStates() []OrderState {
-	return orderTable.AllStates()
+	return fsmimpl.CastStates[OrderState](orderTable.AllStates())
 }
 
 // ParseOrderState returns the state with that name or former name.
 func ParseOrderState(name string) (OrderState, error) {
-	return orderTable.ParseState(name)
+	s, err := orderTable.ParseState(name)
+	return OrderState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s OrderState) String() string {
-	return orderTable.StateName(s)
+	return orderTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -524,12 +525,12 @@ func (s OrderState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s OrderState) MarshalText() ([]byte, error) {
-	return orderTable.MarshalState(s)
+	return orderTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *OrderState) UnmarshalText(text []byte) error {
-	return orderTable.UnmarshalState(s, text)
+	return orderTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -544,7 +545,7 @@ func (s OrderState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *OrderState) Scan(src any) error {
-	return orderTable.ScanState(s, src)
+	return orderTable.ScanState((*uint16)(s), src)
 }
 
 // OrderData holds the fields of [Order]. Those of inactive states are zero.
@@ -586,12 +587,12 @@ type OrderResumeRecord struct {
 
 // MarshalJSON encodes the state and its fields, or null.
 func (v OrderResumeRecord) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalRecord(orderTable, "resume", v.State, v.Data)
+	return orderTable.MarshalRecord("resume", uint16(v.State), &v.Data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote, also under former names.
 func (v *OrderResumeRecord) UnmarshalJSON(src []byte) error {
-	return fsmimpl.UnmarshalRecord(orderTable, "resume", src, &v.State, &v.Data)
+	return orderTable.UnmarshalRecord("resume", src, (*uint16)(&v.State), &v.Data)
 }
 
 // Value returns the JSON as text for a database column, or NULL if it is empty.
@@ -767,7 +768,7 @@ type OrderMove = fsm.Move[Order, OrderState, OrderEvent]
 
 // orderTrace is told the rows that a step takes, each with the innermost state
 // that it neither leaves nor enters. The machine's own methods pass nil.
-type orderTrace = fsmimpl.Trace[OrderState]
+type orderTrace = fsmimpl.Trace
 
 // The rows of order.yaml, numbered in the order of that file.
 const (
@@ -791,24 +792,25 @@ const (
 )
 
 // orderTable describes the spec to the runtime.
-var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
-	Name:   "order",
-	Fields: []fsmimpl.Field{{Name: "customer"}, {Name: "express"}, {Name: "cents"}, {Name: "address"}, {Name: "pay_by"}, {Name: "note"}, {Name: "payment", Optional: true, OmitZero: true}, {Name: "receipt"}, {Name: "shipping", Optional: true, OmitZero: true}, {Name: "carrier"}, {Name: "resume", Optional: true, OmitZero: true}, {Name: "deferred", Optional: true, OmitZero: true}},
-	States: []fsmimpl.State[OrderState]{
-		0:                   {Initial: OrderStateOpen, Fields: []string{"customer", "express", "cents", "address", "pay_by", "note", "resume", "deferred"}},
+var orderTable = &fsmimpl.Table{
+	Name:      "order",
+	StateType: "OrderState",
+	Fields:    []fsmimpl.Field{{Name: "customer"}, {Name: "express"}, {Name: "cents"}, {Name: "address"}, {Name: "pay_by"}, {Name: "note"}, {Name: "payment", Optional: true, OmitZero: true}, {Name: "receipt"}, {Name: "shipping", Optional: true, OmitZero: true}, {Name: "carrier"}, {Name: "resume", Optional: true, OmitZero: true}, {Name: "deferred", Optional: true, OmitZero: true}},
+	States: []fsmimpl.State{
+		0:                   {Initial: uint16(OrderStateOpen), Fields: []string{"customer", "express", "cents", "address", "pay_by", "note", "resume", "deferred"}},
 		OrderStateOpen:      {Name: "open", Parallel: true},
-		OrderStatePayment:   {Name: "payment", Parent: OrderStateOpen, Initial: OrderStateUnpaid, Fields: []string{"payment"}},
-		OrderStateUnpaid:    {Name: "unpaid", Parent: OrderStatePayment, Timeouts: []fsmimpl.Timeout{{Event: "remind", When: "1d"}, {Event: "lapse", When: "data.pay_by", At: true}}},
-		OrderStatePaid:      {Name: "paid", Parent: OrderStatePayment, EndsParent: true, Fields: []string{"receipt"}},
-		OrderStateShipping:  {Name: "shipping", Parent: OrderStateOpen, Initial: OrderStatePacking, Fields: []string{"shipping"}},
-		OrderStatePacking:   {Name: "packing", Parent: OrderStateShipping},
-		OrderStateShipped:   {Name: "shipped", Parent: OrderStateShipping, Fields: []string{"carrier"}},
-		OrderStateDelivered: {Name: "delivered", Parent: OrderStateShipping, EndsParent: true},
+		OrderStatePayment:   {Name: "payment", Parent: uint16(OrderStateOpen), Initial: uint16(OrderStateUnpaid), Fields: []string{"payment"}},
+		OrderStateUnpaid:    {Name: "unpaid", Parent: uint16(OrderStatePayment), Timeouts: []fsmimpl.Timeout{{Event: "remind", When: "1d"}, {Event: "lapse", When: "data.pay_by", At: true}}},
+		OrderStatePaid:      {Name: "paid", Parent: uint16(OrderStatePayment), EndsParent: true, Fields: []string{"receipt"}},
+		OrderStateShipping:  {Name: "shipping", Parent: uint16(OrderStateOpen), Initial: uint16(OrderStatePacking), Fields: []string{"shipping"}},
+		OrderStatePacking:   {Name: "packing", Parent: uint16(OrderStateShipping)},
+		OrderStateShipped:   {Name: "shipped", Parent: uint16(OrderStateShipping), Fields: []string{"carrier"}},
+		OrderStateDelivered: {Name: "delivered", Parent: uint16(OrderStateShipping), EndsParent: true},
 		OrderStateOnHold:    {Name: "on_hold"},
 		OrderStateClosed:    {Name: "closed", Final: true},
 		OrderStateLapsed:    {Name: "lapsed", Final: true},
 	},
-	Events: []fsmimpl.Event[OrderEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "pay", Zero: OrderEventPay{}, Args: []fsmimpl.Field{{Name: "receipt"}}},
 		{Name: "ship", Zero: OrderEventShip{}, Args: []fsmimpl.Field{{Name: "carrier"}}},
 		{Name: "deliver", Zero: OrderEventDeliver{}, Args: []fsmimpl.Field{{Name: "signed_by"}}},
@@ -818,26 +820,27 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Name: "remind", Zero: OrderEventRemind{}, Internal: true},
 		{Name: "lapse", Zero: OrderEventLapse{}, Internal: true},
 	},
-	Transitions: []fsmimpl.Transition[OrderState]{
-		{Number: orderRowPayFromUnpaidToPaid, From: []OrderState{OrderStateUnpaid}, Events: []string{"pay"}, To: OrderStatePaid},
-		{Number: orderRowRemindFromUnpaid, From: []OrderState{OrderStateUnpaid}, Events: []string{"remind"}},
-		{Number: orderRowLapseFromUnpaidToLapsed, From: []OrderState{OrderStateUnpaid}, Events: []string{"lapse"}, To: OrderStateLapsed},
-		{Number: orderRowAmendFromPacking, From: []OrderState{OrderStatePacking}, Events: []string{"amend"}, Invariants: []string{"not_negative"}, Sets: []string{"cents", "express", "pay_by", "address"}, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: orderRowPayFromUnpaidToPaid, From: []uint16{uint16(OrderStateUnpaid)}, Events: []string{"pay"}, To: uint16(OrderStatePaid)},
+		{Number: orderRowRemindFromUnpaid, From: []uint16{uint16(OrderStateUnpaid)}, Events: []string{"remind"}},
+		{Number: orderRowLapseFromUnpaidToLapsed, From: []uint16{uint16(OrderStateUnpaid)}, Events: []string{"lapse"}, To: uint16(OrderStateLapsed)},
+		{Number: orderRowAmendFromPacking, From: []uint16{uint16(OrderStatePacking)}, Events: []string{"amend"}, Invariants: []string{"not_negative"}, Sets: []string{"cents", "express", "pay_by", "address"}, Guards: []fsmimpl.Guard{
 			{If: "event.cents > 0", Else: "an order costs something"},
 		}},
-		{Number: orderRowShipFromPackingToShipped, From: []OrderState{OrderStatePacking}, Events: []string{"ship"}, To: OrderStateShipped, Guards: []fsmimpl.Guard{
+		{Number: orderRowShipFromPackingToShipped, From: []uint16{uint16(OrderStatePacking)}, Events: []string{"ship"}, To: uint16(OrderStateShipped), Guards: []fsmimpl.Guard{
 			{If: "in paid", Else: "the order is not paid", Test: orderGuardInPaid},
 		}},
-		{Number: orderRowDeliverFromShippedToDelivered, From: []OrderState{OrderStateShipped}, Events: []string{"deliver"}, To: OrderStateDelivered},
-		{Number: orderRowDeliverFromPackingDeferred, From: []OrderState{OrderStatePacking, OrderStateOnHold}, Events: []string{"deliver"}, Defer: true},
-		{Number: orderRowHoldFromOpenToOnHold, From: []OrderState{OrderStateOpen}, Events: []string{"hold"}, To: OrderStateOnHold},
-		{Number: orderRowReleaseFromOnHoldToResume, From: []OrderState{OrderStateOnHold}, Events: []string{"release"}, To: OrderStateOpen, Histories: []string{"resume"}},
-		{Number: orderRowDoneFromOpenToClosed, From: []OrderState{OrderStateOpen}, To: OrderStateClosed, Done: true},
+		{Number: orderRowDeliverFromShippedToDelivered, From: []uint16{uint16(OrderStateShipped)}, Events: []string{"deliver"}, To: uint16(OrderStateDelivered)},
+		{Number: orderRowDeliverFromPackingDeferred, From: []uint16{uint16(OrderStatePacking), uint16(OrderStateOnHold)}, Events: []string{"deliver"}, Defer: true},
+		{Number: orderRowHoldFromOpenToOnHold, From: []uint16{uint16(OrderStateOpen)}, Events: []string{"hold"}, To: uint16(OrderStateOnHold)},
+		{Number: orderRowReleaseFromOnHoldToResume, From: []uint16{uint16(OrderStateOnHold)}, Events: []string{"release"}, To: uint16(OrderStateOpen), Histories: []string{"resume"}},
+		{Number: orderRowDoneFromOpenToClosed, From: []uint16{uint16(OrderStateOpen)}, To: uint16(OrderStateClosed), Done: true},
 	},
-	Histories: []fsmimpl.History[OrderState]{
-		{Name: "resume", Parent: OrderStateOpen, Deep: true, Fields: []string{"payment", "receipt", "shipping", "carrier"}},
+	Histories: []fsmimpl.History{
+		{Name: "resume", Parent: uint16(OrderStateOpen), Deep: true, Fields: []string{"payment", "receipt", "shipping", "carrier"}},
 	},
 	Indexes:     []fsmimpl.Index{{Name: "customer"}, {Name: "express"}},
+	Enums:       []fsmimpl.AnyEnum{&carrierCodec},
 	Fingerprint: "b77207d8f62457d1",
 }
 
@@ -894,21 +897,12 @@ func (orderCode) Holds(o Order, guard int) bool {
 	}
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (orderCode) After(_ Order, owner OrderState) time.Duration {
-	switch owner {
-	case OrderStateUnpaid:
-		return 24 * time.Hour
-	default:
-		return 0
-	}
-}
-
-// Timeout returns the duration or the instant of a timeout that After does not
-// know.
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
 func (orderCode) Timeout(o Order, owner OrderState, event string) (time.Duration, time.Time) {
 	switch {
+	case owner == OrderStateUnpaid && event == "remind":
+		return 24 * time.Hour, time.Time{}
 	case owner == OrderStateUnpaid && event == "lapse":
 		return 0, o.data.PayBy
 	default:

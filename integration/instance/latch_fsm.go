@@ -4,15 +4,14 @@ package instance
 
 import (
 	"database/sql/driver"
-	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Latch is the state machine latch.
 //
@@ -43,7 +42,7 @@ func RestoreLatch(state LatchState, version uint64, data LatchData) (Latch, erro
 	case LatchStateHeld:
 		l.data.Owner = data.Owner
 	default:
-		return Latch{}, latchTable.BadState(state)
+		return Latch{}, latchTable.BadState(uint16(state))
 	}
 	return l, nil
 }
@@ -161,13 +160,13 @@ func (l Latch) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (l Latch) String() string {
-	return latchTable.Describe(l.state, l.version)
+	return latchTable.Describe(uint16(l.state), l.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (l Latch) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(latchTable, l.state, l.version, l.data)
+	return latchTable.MarshalMachine(uint16(l.state), l.version, &l.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -190,17 +189,18 @@ const (
 
 // LatchStates returns every state, in the order of the spec.
 func LatchStates() []LatchState {
-	return latchTable.AllStates()
+	return fsmimpl.CastStates[LatchState](latchTable.AllStates())
 }
 
 // ParseLatchState returns the state with that name or former name.
 func ParseLatchState(name string) (LatchState, error) {
-	return latchTable.ParseState(name)
+	s, err := latchTable.ParseState(name)
+	return LatchState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s LatchState) String() string {
-	return latchTable.StateName(s)
+	return latchTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -210,12 +210,12 @@ func (s LatchState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s LatchState) MarshalText() ([]byte, error) {
-	return latchTable.MarshalState(s)
+	return latchTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *LatchState) UnmarshalText(text []byte) error {
-	return latchTable.UnmarshalState(s, text)
+	return latchTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -226,7 +226,7 @@ func (s LatchState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *LatchState) Scan(src any) error {
-	return latchTable.ScanState(s, src)
+	return latchTable.ScanState((*uint16)(s), src)
 }
 
 // LatchData holds the fields of [Latch]. Those of inactive states are zero.
@@ -282,28 +282,29 @@ const (
 )
 
 // latchTable describes the spec to the runtime.
-var latchTable = &fsmimpl.Table[LatchState, LatchEvent]{
-	Name:   "latch",
-	Fields: []fsmimpl.Field{{Name: "owner"}},
-	States: []fsmimpl.State[LatchState]{
-		0:              {Initial: LatchStateFree},
+var latchTable = &fsmimpl.Table{
+	Name:      "latch",
+	StateType: "LatchState",
+	Fields:    []fsmimpl.Field{{Name: "owner"}},
+	States: []fsmimpl.State{
+		0:              {Initial: uint16(LatchStateFree)},
 		LatchStateFree: {Name: "free"},
 		LatchStateHeld: {Name: "held", Fields: []string{"owner"}},
 	},
-	Events: []fsmimpl.Event[LatchEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "acquire", Zero: LatchEventAcquire{}, Args: []fsmimpl.Field{{Name: "owner"}}},
 		{Name: "renew", Zero: LatchEventRenew{}, Args: []fsmimpl.Field{{Name: "owner"}}},
 		{Name: "release", Zero: LatchEventRelease{}, Args: []fsmimpl.Field{{Name: "owner"}}},
 	},
-	Transitions: []fsmimpl.Transition[LatchState]{
-		{Number: latchRowAcquireFromFreeToHeld, From: []LatchState{LatchStateFree}, Events: []string{"acquire"}, To: LatchStateHeld},
-		{Number: latchRowRenewFromHeld, From: []LatchState{LatchStateHeld}, Events: []string{"renew"}, Sets: []string{"owner"}, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: latchRowAcquireFromFreeToHeld, From: []uint16{uint16(LatchStateFree)}, Events: []string{"acquire"}, To: uint16(LatchStateHeld)},
+		{Number: latchRowRenewFromHeld, From: []uint16{uint16(LatchStateHeld)}, Events: []string{"renew"}, Sets: []string{"owner"}, Guards: []fsmimpl.Guard{
 			{If: "event.owner == data.owner"},
 		}},
-		{Number: latchRowReleaseFromHeldToFree, From: []LatchState{LatchStateHeld}, Events: []string{"release"}, To: LatchStateFree, Guards: []fsmimpl.Guard{
+		{Number: latchRowReleaseFromHeldToFree, From: []uint16{uint16(LatchStateHeld)}, Events: []string{"release"}, To: uint16(LatchStateFree), Guards: []fsmimpl.Guard{
 			{If: "event.owner == data.owner"},
 		}},
-		{Number: latchRowReleaseFromFreeIgnored, From: []LatchState{LatchStateFree}, Events: []string{"release"}, Ignore: true},
+		{Number: latchRowReleaseFromFreeIgnored, From: []uint16{uint16(LatchStateFree)}, Events: []string{"release"}, Ignore: true},
 	},
 	Fingerprint: "7571c41c91b06cac",
 }
@@ -341,10 +342,4 @@ func (latchCode) Apply(l Latch, e LatchEvent) (Latch, int, error) {
 // Holds evaluates a guard that does not read the event, for Available.
 func (latchCode) Holds(_ Latch, _ int) bool {
 	return true
-}
-
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (latchCode) After(_ Latch, _ LatchState) time.Duration {
-	return 0
 }

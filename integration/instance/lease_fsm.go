@@ -10,9 +10,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Lease is the state machine lease.
 //
@@ -44,7 +44,7 @@ func RestoreLease(state LeaseState, version uint64, data LeaseData) (Lease, erro
 	case LeaseStateHeld:
 		l.data.Owner = data.Owner
 	default:
-		return Lease{}, leaseTable.BadState(state)
+		return Lease{}, leaseTable.BadState(uint16(state))
 	}
 	return l, nil
 }
@@ -180,13 +180,13 @@ func (l Lease) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (l Lease) String() string {
-	return leaseTable.Describe(l.state, l.version)
+	return leaseTable.Describe(uint16(l.state), l.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (l Lease) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(leaseTable, l.state, l.version, l.data)
+	return leaseTable.MarshalMachine(uint16(l.state), l.version, &l.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -209,17 +209,18 @@ const (
 
 // LeaseStates returns every state, in the order of the spec.
 func LeaseStates() []LeaseState {
-	return leaseTable.AllStates()
+	return fsmimpl.CastStates[LeaseState](leaseTable.AllStates())
 }
 
 // ParseLeaseState returns the state with that name or former name.
 func ParseLeaseState(name string) (LeaseState, error) {
-	return leaseTable.ParseState(name)
+	s, err := leaseTable.ParseState(name)
+	return LeaseState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s LeaseState) String() string {
-	return leaseTable.StateName(s)
+	return leaseTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -229,12 +230,12 @@ func (s LeaseState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s LeaseState) MarshalText() ([]byte, error) {
-	return leaseTable.MarshalState(s)
+	return leaseTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *LeaseState) UnmarshalText(text []byte) error {
-	return leaseTable.UnmarshalState(s, text)
+	return leaseTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -245,7 +246,7 @@ func (s LeaseState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *LeaseState) Scan(src any) error {
-	return leaseTable.ScanState(s, src)
+	return leaseTable.ScanState((*uint16)(s), src)
 }
 
 // LeaseData holds the fields of [Lease]. Those of inactive states are zero.
@@ -310,30 +311,31 @@ const (
 )
 
 // leaseTable describes the spec to the runtime.
-var leaseTable = &fsmimpl.Table[LeaseState, LeaseEvent]{
-	Name:   "lease",
-	Fields: []fsmimpl.Field{{Name: "term"}, {Name: "owner"}},
-	States: []fsmimpl.State[LeaseState]{
-		0:              {Initial: LeaseStateFree, Fields: []string{"term"}},
+var leaseTable = &fsmimpl.Table{
+	Name:      "lease",
+	StateType: "LeaseState",
+	Fields:    []fsmimpl.Field{{Name: "term"}, {Name: "owner"}},
+	States: []fsmimpl.State{
+		0:              {Initial: uint16(LeaseStateFree), Fields: []string{"term"}},
 		LeaseStateFree: {Name: "free"},
 		LeaseStateHeld: {Name: "held", Fields: []string{"owner"}, Timeouts: []fsmimpl.Timeout{{Event: "expire", When: "data.term", ResetOn: []string{"renew"}}}},
 	},
-	Events: []fsmimpl.Event[LeaseEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "acquire", Zero: LeaseEventAcquire{}, Args: []fsmimpl.Field{{Name: "owner"}}},
 		{Name: "renew", Zero: LeaseEventRenew{}, Args: []fsmimpl.Field{{Name: "owner"}}},
 		{Name: "release", Zero: LeaseEventRelease{}, Args: []fsmimpl.Field{{Name: "owner"}}},
 		{Name: "expire", Zero: LeaseEventExpire{}},
 	},
-	Transitions: []fsmimpl.Transition[LeaseState]{
-		{Number: leaseRowAcquireFromFreeToHeld, From: []LeaseState{LeaseStateFree}, Events: []string{"acquire"}, To: LeaseStateHeld},
-		{Number: leaseRowRenewFromHeld, From: []LeaseState{LeaseStateHeld}, Events: []string{"renew"}, Sets: []string{"owner"}, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: leaseRowAcquireFromFreeToHeld, From: []uint16{uint16(LeaseStateFree)}, Events: []string{"acquire"}, To: uint16(LeaseStateHeld)},
+		{Number: leaseRowRenewFromHeld, From: []uint16{uint16(LeaseStateHeld)}, Events: []string{"renew"}, Sets: []string{"owner"}, Guards: []fsmimpl.Guard{
 			{If: "event.owner == data.owner"},
 		}},
-		{Number: leaseRowReleaseFromHeldToFree, From: []LeaseState{LeaseStateHeld}, Events: []string{"release"}, To: LeaseStateFree, Guards: []fsmimpl.Guard{
+		{Number: leaseRowReleaseFromHeldToFree, From: []uint16{uint16(LeaseStateHeld)}, Events: []string{"release"}, To: uint16(LeaseStateFree), Guards: []fsmimpl.Guard{
 			{If: "event.owner == data.owner"},
 		}},
-		{Number: leaseRowReleaseFromFreeIgnored, From: []LeaseState{LeaseStateFree}, Events: []string{"release"}, Ignore: true},
-		{Number: leaseRowExpireFromHeldToFree, From: []LeaseState{LeaseStateHeld}, Events: []string{"expire"}, To: LeaseStateFree},
+		{Number: leaseRowReleaseFromFreeIgnored, From: []uint16{uint16(LeaseStateFree)}, Events: []string{"release"}, Ignore: true},
+		{Number: leaseRowExpireFromHeldToFree, From: []uint16{uint16(LeaseStateHeld)}, Events: []string{"expire"}, To: uint16(LeaseStateFree)},
 	},
 	Fingerprint: "2184a67466c1afae",
 }
@@ -375,13 +377,13 @@ func (leaseCode) Holds(_ Lease, _ int) bool {
 	return true
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (leaseCode) After(l Lease, owner LeaseState) time.Duration {
-	switch owner {
-	case LeaseStateHeld:
-		return l.data.Term
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
+func (leaseCode) Timeout(l Lease, owner LeaseState, event string) (time.Duration, time.Time) {
+	switch {
+	case owner == LeaseStateHeld && event == "expire":
+		return l.data.Term, time.Time{}
 	default:
-		return 0
+		return 0, time.Time{}
 	}
 }

@@ -13,11 +13,11 @@ import (
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl/operation"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/sqlstore"
 	"github.com/fsmkit/fsmkit/integration/internal/postgres"
 	"github.com/fsmkit/fsmkit/integration/stores/internal/order"
-	"github.com/fsmkit/fsmkit/internal/runtime/operation"
 )
 
 var batchCases = cases{
@@ -194,7 +194,8 @@ func batchedFailures(t *testing.T, d database) {
 	errPanic := errors.New("a panic")
 	panics := func() (err error) {
 		defer func() { err, _ = recover().(error) }()
-		return errOf(q.FireIf(operation.QuickCheck(t.Context()), key("b"), order.OrderEventAdd{}, func(order.OrderMove) error { panic(errPanic) }))
+		check := func(order.OrderMove) error { panic(errPanic) }
+		return errOf(q.FireIf(operation.QuickCheck(t.Context(), check), key("b"), order.OrderEventAdd{}, check))
 	}
 	verdicts, _ := q.behind(q.add("first"), q.add("a"), panics, q.add("c"))()
 	are(t, verdicts, nil, errPanic, nil)

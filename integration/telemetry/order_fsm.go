@@ -10,9 +10,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Order is the state machine order.
 //
@@ -40,7 +40,7 @@ func RestoreOrder(state OrderState, version uint64, data OrderData) (Order, erro
 	switch o.state {
 	case OrderStateUnpaid, OrderStateCharging, OrderStatePaid, OrderStateLapsed:
 	default:
-		return Order{}, orderTable.BadState(state)
+		return Order{}, orderTable.BadState(uint16(state))
 	}
 	return o, nil
 }
@@ -144,13 +144,13 @@ func (o Order) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (o Order) String() string {
-	return orderTable.Describe(o.state, o.version)
+	return orderTable.Describe(uint16(o.state), o.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (o Order) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(orderTable, o.state, o.version, o.data)
+	return orderTable.MarshalMachine(uint16(o.state), o.version, &o.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -177,17 +177,18 @@ const (
 
 // OrderStates returns every state, in the order of the spec.
 func OrderStates() []OrderState {
-	return orderTable.AllStates()
+	return fsmimpl.CastStates[OrderState](orderTable.AllStates())
 }
 
 // ParseOrderState returns the state with that name or former name.
 func ParseOrderState(name string) (OrderState, error) {
-	return orderTable.ParseState(name)
+	s, err := orderTable.ParseState(name)
+	return OrderState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s OrderState) String() string {
-	return orderTable.StateName(s)
+	return orderTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -202,12 +203,12 @@ func (s OrderState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s OrderState) MarshalText() ([]byte, error) {
-	return orderTable.MarshalState(s)
+	return orderTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *OrderState) UnmarshalText(text []byte) error {
-	return orderTable.UnmarshalState(s, text)
+	return orderTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -218,7 +219,7 @@ func (s OrderState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *OrderState) Scan(src any) error {
-	return orderTable.ScanState(s, src)
+	return orderTable.ScanState((*uint16)(s), src)
 }
 
 // OrderData holds the fields of [Order]. Those of inactive states are zero.
@@ -266,25 +267,26 @@ const (
 )
 
 // orderTable describes the spec to the runtime.
-var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
-	Name:   "order",
-	Fields: []fsmimpl.Field{{Name: "patience"}},
-	States: []fsmimpl.State[OrderState]{
-		0:                  {Initial: OrderStateUnpaid, Fields: []string{"patience"}},
+var orderTable = &fsmimpl.Table{
+	Name:      "order",
+	StateType: "OrderState",
+	Fields:    []fsmimpl.Field{{Name: "patience"}},
+	States: []fsmimpl.State{
+		0:                  {Initial: uint16(OrderStateUnpaid), Fields: []string{"patience"}},
 		OrderStateUnpaid:   {Name: "unpaid", Timeouts: []fsmimpl.Timeout{{Event: "lapse", When: "data.patience"}}},
 		OrderStateCharging: {Name: "charging"},
 		OrderStatePaid:     {Name: "paid", Final: true},
 		OrderStateLapsed:   {Name: "lapsed", Final: true},
 	},
-	Events: []fsmimpl.Event[OrderEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "checkout", Zero: OrderEventCheckout{}},
 		{Name: "lapse", Zero: OrderEventLapse{}},
 		{Name: "charged", Zero: OrderEventCharged{}},
 	},
-	Transitions: []fsmimpl.Transition[OrderState]{
-		{Number: orderRowCheckoutFromUnpaidToCharging, From: []OrderState{OrderStateUnpaid}, Events: []string{"checkout"}, To: OrderStateCharging},
-		{Number: orderRowLapseFromUnpaidToLapsed, From: []OrderState{OrderStateUnpaid}, Events: []string{"lapse"}, To: OrderStateLapsed},
-		{Number: orderRowChargedFromChargingToPaid, From: []OrderState{OrderStateCharging}, Events: []string{"charged"}, To: OrderStatePaid},
+	Transitions: []fsmimpl.Transition{
+		{Number: orderRowCheckoutFromUnpaidToCharging, From: []uint16{uint16(OrderStateUnpaid)}, Events: []string{"checkout"}, To: uint16(OrderStateCharging)},
+		{Number: orderRowLapseFromUnpaidToLapsed, From: []uint16{uint16(OrderStateUnpaid)}, Events: []string{"lapse"}, To: uint16(OrderStateLapsed)},
+		{Number: orderRowChargedFromChargingToPaid, From: []uint16{uint16(OrderStateCharging)}, Events: []string{"charged"}, To: uint16(OrderStatePaid)},
 	},
 	Fingerprint: "37d84e4f2250ef0e",
 }
@@ -322,13 +324,13 @@ func (orderCode) Holds(_ Order, _ int) bool {
 	return true
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (orderCode) After(o Order, owner OrderState) time.Duration {
-	switch owner {
-	case OrderStateUnpaid:
-		return o.data.Patience
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
+func (orderCode) Timeout(o Order, owner OrderState, event string) (time.Duration, time.Time) {
+	switch {
+	case owner == OrderStateUnpaid && event == "lapse":
+		return o.data.Patience, time.Time{}
 	default:
-		return 0
+		return 0, time.Time{}
 	}
 }

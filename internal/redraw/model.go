@@ -6,20 +6,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/internal/compiler/goexpr"
 	"github.com/fsmkit/fsmkit/internal/compiler/goname"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
-// unknown stands for what a file of the first release does not record.
-const unknown = "…"
-
 // A builder makes a model from a table.
-type builder[S fsm.State, E fsm.Event] struct {
+type builder struct {
 	*model.Machine
-	table *fsmimpl.Table[S, E]
+	table *fsmimpl.Table
 	// states has the root and the states by number, and named also the histories.
 	states []*model.State
 	named  map[string]*model.State
@@ -28,12 +24,12 @@ type builder[S fsm.State, E fsm.Event] struct {
 	seen map[reflect.Type]bool
 }
 
-func rebuild[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E]) *model.Machine {
-	b := &builder[S, E]{
-		Machine: &model.Machine{Name: model.Name{Text: def.Name()}}, table: def.Table(),
+func rebuild(def *fsmimpl.Definition) *model.Machine {
+	b := &builder{
+		Machine: &model.Machine{Name: model.Name{Text: def.Name}}, table: def.Table,
 		named: map[string]*model.State{}, events: map[string]*model.Event{}, seen: map[reflect.Type]bool{},
 	}
-	if data, ok := reflect.TypeFor[M]().FieldByName("data"); ok {
+	if data, ok := reflect.TypeOf(def.New()).Elem().FieldByName("data"); ok {
 		for _, field := range b.fields(b.table.Fields, data.Type) {
 			b.AddField(field)
 		}
@@ -47,15 +43,12 @@ func rebuild[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, 
 	for _, row := range b.table.Transitions {
 		b.addRow(row)
 	}
-	if b.table.Fingerprint == "" {
-		b.addFirstReleaseRows()
-	}
 	return b.Machine
 }
 
 // fields returns those of a generated struct. A picture needs them, and the enums in their
 // types, to tell which guards exclude each other.
-func (b *builder[S, E]) fields(described []fsmimpl.Field, holder reflect.Type) []*model.Field {
+func (b *builder) fields(described []fsmimpl.Field, holder reflect.Type) []*model.Field {
 	b.addEnums(holder)
 	fields := make([]*model.Field, len(described))
 	for i, field := range described {
@@ -66,7 +59,7 @@ func (b *builder[S, E]) fields(described []fsmimpl.Field, holder reflect.Type) [
 
 // addEnums cannot know a value's Go name if the spec chose it. A row may then be marked
 // "else" that fsmgen diagram leaves unmarked, which is as true.
-func (b *builder[S, E]) addEnums(t reflect.Type) {
+func (b *builder) addEnums(t reflect.Type) {
 	if b.seen[t] {
 		return
 	}
@@ -87,9 +80,9 @@ func (b *builder[S, E]) addEnums(t reflect.Type) {
 	}
 }
 
-func (b *builder[S, E]) addStates() {
+func (b *builder) addStates() {
 	for i, state := range b.table.States {
-		s := &model.State{Name: model.Name{Text: state.Name}, Index: i, Parallel: state.Parallel, Final: S(i).IsFinal() || state.EndsParent}
+		s := &model.State{Name: model.Name{Text: state.Name}, Index: i, Parallel: state.Parallel, Final: state.Final || state.EndsParent}
 		if b.states = append(b.states, s); i > 0 {
 			s.Parent, b.named[s.Text] = b.states[state.Parent], s
 			s.Parent.Children = append(s.Parent.Children, s)
@@ -106,13 +99,10 @@ func (b *builder[S, E]) addStates() {
 }
 
 // linkStates adds what refers to other states and to events.
-func (b *builder[S, E]) linkStates() {
+func (b *builder) linkStates() {
 	for i, state := range b.table.States {
 		s := b.states[i]
 		s.Initial = b.named[cmp.Or(state.InitialHistory, b.table.States[state.Initial].Name)]
-		if state.Timeout != "" {
-			state.Timeouts = []fsmimpl.Timeout{{Event: state.Timeout, ResetOn: state.ResetOn, When: unknown}}
-		}
 		for _, t := range state.Timeouts {
 			s.Timeouts = append(s.Timeouts, &model.Timeout{
 				Text: t.When, Expr: parse(t.When), At: t.At, Event: b.events[t.Event], ResetOn: lookUp(b.events, t.ResetOn),
@@ -124,7 +114,7 @@ func (b *builder[S, E]) linkStates() {
 	}
 }
 
-func (b *builder[S, E]) addRow(t fsmimpl.Transition[S]) {
+func (b *builder) addRow(t fsmimpl.Transition) {
 	row := &model.Row{
 		Number: t.Number, Any: t.Any, Events: lookUp(b.events, t.Events),
 		Auto: len(t.Events) == 0, Done: t.Done, Local: t.Local, Ignore: t.Ignore, Defer: t.Defer,
@@ -133,7 +123,7 @@ func (b *builder[S, E]) addRow(t fsmimpl.Transition[S]) {
 		row.From = append(row.From, b.states[s])
 	}
 	if t.To != 0 {
-		targets := b.targets(append([]S{t.To}, t.AlsoTo...), lookUp(b.named, t.Histories))
+		targets := b.targets(append([]uint16{t.To}, t.AlsoTo...), lookUp(b.named, t.Histories))
 		row.To, row.AlsoTo = targets[0], targets[1:]
 	}
 	for _, guard := range t.Guards {
@@ -152,7 +142,7 @@ func (b *builder[S, E]) addRow(t fsmimpl.Transition[S]) {
 }
 
 // targets puts each history back in the place of its parent.
-func (b *builder[S, E]) targets(states []S, histories []*model.State) []*model.State {
+func (b *builder) targets(states []uint16, histories []*model.State) []*model.State {
 	targets := make([]*model.State, len(states))
 	for i, s := range states {
 		targets[i] = b.states[s]
@@ -164,24 +154,12 @@ func (b *builder[S, E]) targets(states []S, histories []*model.State) []*model.S
 }
 
 // guard reverses [model.Guard.Text].
-func (b *builder[S, E]) guard(g fsmimpl.Guard) model.Guard {
+func (b *builder) guard(g fsmimpl.Guard) model.Guard {
 	text, not := strings.CutPrefix(g.If, "not ")
 	if name, in := strings.CutPrefix(text, "in "); in && b.named[name] != nil {
 		return model.Guard{State: b.named[name], Not: not, Else: g.Else}
 	}
 	return model.Guard{If: parse(g.If), Else: g.Else}
-}
-
-// addFirstReleaseRows makes do with the rows as they apply to leaves, which is all that
-// such a file has.
-func (b *builder[S, E]) addFirstReleaseRows() {
-	for _, row := range b.table.Rows {
-		t := fsmimpl.Transition[S]{Number: row.Number, From: row.From, Events: []string{row.Event}, To: row.To, Ignore: row.Ignore, Guards: row.Guards}
-		if row.To == 0 && !row.Ignore {
-			t.Sets = []string{unknown}
-		}
-		b.addRow(t)
-	}
 }
 
 // parse returns nil for text that is not Go, such as a fixed duration.

@@ -21,7 +21,7 @@ import (
 // DOT returns the graph of def for Graphviz. The state numbered N is the node sN or, if
 // it is a parent, the subgraph cluster_sN.
 func DOT[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E]) ([]byte, error) {
-	m := rebuild(def)
+	m := rebuild(def.Plain())
 	if !resolve.Table(m, new(source.Report)) {
 		return nil, errors.New("the machine is too large to draw")
 	}

@@ -18,7 +18,7 @@ import (
 // An Inspector reads the machines of one spec.
 type Inspector[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
 	def    *fsm.Definition[M, S, E]
-	table  *fsmimpl.Table[S, E]
+	table  *fsmimpl.Typed[S, E]
 	fields []field
 	hidden hiddenNames
 }
@@ -49,7 +49,7 @@ func fieldsOf(described []fsmimpl.Field, holder reflect.Type) []field {
 	return fields
 }
 
-func argsOf[E any](event *fsmimpl.Event[E]) []field {
+func argsOf(event *fsmimpl.Event) []field {
 	return fieldsOf(event.Args, reflect.TypeOf(event.Zero))
 }
 

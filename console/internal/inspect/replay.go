@@ -127,5 +127,5 @@ func (in *Inspector[M, S, E]) isMaintained(f field) bool {
 	s, err := in.table.ParseState(f.Name)
 	return err == nil && in.table.States[in.table.States[s].Parent].Parallel && f.typ == reflect.TypeFor[S]() ||
 		f.Name == heldField && in.table.Defers() ||
-		slices.ContainsFunc(in.table.Histories, func(h fsmimpl.History[S]) bool { return h.Name == f.Name })
+		slices.ContainsFunc(in.table.Histories, func(h fsmimpl.History) bool { return h.Name == f.Name })
 }

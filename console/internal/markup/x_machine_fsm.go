@@ -10,9 +10,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Markup is the state machine <x-machine>.
 //
@@ -41,7 +41,7 @@ func RestoreMarkup(state MarkupState, version uint64, data MarkupData) (Markup, 
 	switch m.state {
 	case MarkupStateFirst, MarkupStateXChild:
 	default:
-		return Markup{}, markupTable.BadState(state)
+		return Markup{}, markupTable.BadState(uint16(state))
 	}
 	return m, nil
 }
@@ -132,7 +132,7 @@ func (m Markup) State() MarkupState {
 
 // In reports whether s is the innermost active state or one of its ancestors.
 func (m Markup) In(s MarkupState) bool {
-	return markupTable.In(m.state, s)
+	return markupTable.In(uint16(m.state), uint16(s))
 }
 
 // IsFinal reports whether the machine has finished.
@@ -154,13 +154,13 @@ func (m Markup) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (m Markup) String() string {
-	return markupTable.Describe(m.state, m.version)
+	return markupTable.Describe(uint16(m.state), m.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (m Markup) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(markupTable, m.state, m.version, m.data)
+	return markupTable.MarshalMachine(uint16(m.state), m.version, &m.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -185,17 +185,18 @@ const (
 
 // MarkupStates returns every state, in the order of the spec.
 func MarkupStates() []MarkupState {
-	return markupTable.AllStates()
+	return fsmimpl.CastStates[MarkupState](markupTable.AllStates())
 }
 
 // ParseMarkupState returns the state with that name or former name.
 func ParseMarkupState(name string) (MarkupState, error) {
-	return markupTable.ParseState(name)
+	s, err := markupTable.ParseState(name)
+	return MarkupState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s MarkupState) String() string {
-	return markupTable.StateName(s)
+	return markupTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -205,12 +206,12 @@ func (s MarkupState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s MarkupState) MarshalText() ([]byte, error) {
-	return markupTable.MarshalState(s)
+	return markupTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *MarkupState) UnmarshalText(text []byte) error {
-	return markupTable.UnmarshalState(s, text)
+	return markupTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -221,7 +222,7 @@ func (s MarkupState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *MarkupState) Scan(src any) error {
-	return markupTable.ScanState(s, src)
+	return markupTable.ScanState((*uint16)(s), src)
 }
 
 // MarkupData holds the fields of [Markup]. Those of inactive states are zero.
@@ -311,28 +312,30 @@ const (
 )
 
 // markupTable describes the spec to the runtime.
-var markupTable = &fsmimpl.Table[MarkupState, MarkupEvent]{
-	Name:   "<x-machine>",
-	Fields: []fsmimpl.Field{{Name: "<x-field a=\"&amp;\">"}, {Name: "login"}},
-	States: []fsmimpl.State[MarkupState]{
-		0:                  {Initial: MarkupStateFirst, Fields: []string{"<x-field a=\"&amp;\">", "login"}},
+var markupTable = &fsmimpl.Table{
+	Name:      "<x-machine>",
+	StateType: "MarkupState",
+	Fields:    []fsmimpl.Field{{Name: "<x-field a=\"&amp;\">"}, {Name: "login"}},
+	States: []fsmimpl.State{
+		0:                  {Initial: uint16(MarkupStateFirst), Fields: []string{"<x-field a=\"&amp;\">", "login"}},
 		MarkupStateFirst:   {Name: "</text><x-state>&lt;", Timeouts: []fsmimpl.Timeout{{Event: "\"><x-event>", When: "1h"}}},
-		MarkupStateXParent: {Name: "\"><x-parent>", Initial: MarkupStateXChild},
-		MarkupStateXChild:  {Name: "'><x-child>", Parent: MarkupStateXParent},
+		MarkupStateXParent: {Name: "\"><x-parent>", Initial: uint16(MarkupStateXChild)},
+		MarkupStateXChild:  {Name: "'><x-child>", Parent: uint16(MarkupStateXParent)},
 	},
-	Events: []fsmimpl.Event[MarkupEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "\"><x-event>", Zero: MarkupEventLeave{}},
 		{Name: "<x-other>", Zero: MarkupEventOther{}, Args: []fsmimpl.Field{{Name: "\"><x-arg>"}}},
 		{Name: "<x-refused>", Zero: MarkupEventRefused{}},
 	},
-	Transitions: []fsmimpl.Transition[MarkupState]{
-		{Number: markupRowLeaveFromFirstToXParent, From: []MarkupState{MarkupStateFirst}, Events: []string{"\"><x-event>"}, To: MarkupStateXParent},
-		{Number: markupRowOtherFromAnyToFirst, Any: true, Events: []string{"<x-other>"}, To: MarkupStateFirst},
-		{Number: markupRowRefusedFromAnyToXParent, Any: true, Events: []string{"<x-refused>"}, To: MarkupStateXParent, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: markupRowLeaveFromFirstToXParent, From: []uint16{uint16(MarkupStateFirst)}, Events: []string{"\"><x-event>"}, To: uint16(MarkupStateXParent)},
+		{Number: markupRowOtherFromAnyToFirst, Any: true, Events: []string{"<x-other>"}, To: uint16(MarkupStateFirst)},
+		{Number: markupRowRefusedFromAnyToXParent, Any: true, Events: []string{"<x-refused>"}, To: uint16(MarkupStateXParent), Guards: []fsmimpl.Guard{
 			{If: "false && \"<x-guard>\" != \"\"", Else: "<x-reason>", Test: markupGuardFalseAndBelowXGuardAboveIsNotEmpty},
 		}},
 	},
 	Indexes:     []fsmimpl.Index{{Name: "<x-field a=\"&amp;\">"}},
+	Enums:       []fsmimpl.AnyEnum{&moodCodec},
 	Fingerprint: "5b708765bd6badea",
 }
 
@@ -376,14 +379,14 @@ func (markupCode) Holds(_ Markup, guard int) bool {
 	}
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (markupCode) After(_ Markup, owner MarkupState) time.Duration {
-	switch owner {
-	case MarkupStateFirst:
-		return 1 * time.Hour
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
+func (markupCode) Timeout(_ Markup, owner MarkupState, event string) (time.Duration, time.Time) {
+	switch {
+	case owner == MarkupStateFirst && event == "\"><x-event>":
+		return 1 * time.Hour, time.Time{}
 	default:
-		return 0
+		return 0, time.Time{}
 	}
 }
 

@@ -6,15 +6,14 @@ import (
 	"database/sql/driver"
 	"encoding/json"
 	"slices"
-	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Task is the state machine task.
 //
@@ -50,7 +49,7 @@ func RestoreTask(state TaskState, version uint64, data TaskData) (Task, error) {
 		t.data.Code = data.Code
 		t.data.Message = data.Message
 	default:
-		return Task{}, taskTable.BadState(state)
+		return Task{}, taskTable.BadState(uint16(state))
 	}
 	return t, nil
 }
@@ -249,13 +248,13 @@ func (t Task) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (t Task) String() string {
-	return taskTable.Describe(t.state, t.version)
+	return taskTable.Describe(uint16(t.state), t.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (t Task) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(taskTable, t.state, t.version, t.data)
+	return taskTable.MarshalMachine(uint16(t.state), t.version, &t.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -286,17 +285,18 @@ const (
 
 // TaskStates returns every state, in the order of the spec.
 func TaskStates() []TaskState {
-	return taskTable.AllStates()
+	return fsmimpl.CastStates[TaskState](taskTable.AllStates())
 }
 
 // ParseTaskState returns the state with that name or former name.
 func ParseTaskState(name string) (TaskState, error) {
-	return taskTable.ParseState(name)
+	s, err := taskTable.ParseState(name)
+	return TaskState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s TaskState) String() string {
-	return taskTable.StateName(s)
+	return taskTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -311,12 +311,12 @@ func (s TaskState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s TaskState) MarshalText() ([]byte, error) {
-	return taskTable.MarshalState(s)
+	return taskTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *TaskState) UnmarshalText(text []byte) error {
-	return taskTable.UnmarshalState(s, text)
+	return taskTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -327,7 +327,7 @@ func (s TaskState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *TaskState) Scan(src any) error {
-	return taskTable.ScanState(s, src)
+	return taskTable.ScanState((*uint16)(s), src)
 }
 
 // TaskData holds the fields of [Task]. Those of inactive states are zero.
@@ -411,39 +411,40 @@ const (
 )
 
 // taskTable describes the spec to the runtime.
-var taskTable = &fsmimpl.Table[TaskState, TaskEvent]{
-	Name:   "task",
-	Fields: []fsmimpl.Field{{Name: "keys"}, {Name: "result"}, {Name: "code"}, {Name: "message"}},
-	States: []fsmimpl.State[TaskState]{
-		0:                      {Initial: TaskStateWorking},
+var taskTable = &fsmimpl.Table{
+	Name:      "task",
+	StateType: "TaskState",
+	Fields:    []fsmimpl.Field{{Name: "keys"}, {Name: "result"}, {Name: "code"}, {Name: "message"}},
+	States: []fsmimpl.State{
+		0:                      {Initial: uint16(TaskStateWorking)},
 		TaskStateWorking:       {Name: "working"},
 		TaskStateInputRequired: {Name: "input_required", Fields: []string{"keys"}},
 		TaskStateCompleted:     {Name: "completed", Final: true, Fields: []string{"result"}},
 		TaskStateFailed:        {Name: "failed", Final: true, Fields: []string{"code", "message"}},
 		TaskStateCancelled:     {Name: "cancelled", Final: true},
 	},
-	Events: []fsmimpl.Event[TaskEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "ask", Zero: TaskEventAsk{}, Args: []fsmimpl.Field{{Name: "keys"}}},
 		{Name: "answer", Zero: TaskEventAnswer{}, Args: []fsmimpl.Field{{Name: "key"}}},
 		{Name: "complete", Zero: TaskEventComplete{}, Args: []fsmimpl.Field{{Name: "result"}}},
 		{Name: "fail", Zero: TaskEventFail{}, Args: []fsmimpl.Field{{Name: "code"}, {Name: "message"}}},
 		{Name: "cancel", Zero: TaskEventCancel{}},
 	},
-	Transitions: []fsmimpl.Transition[TaskState]{
-		{Number: taskRowAskFromWorkingToInputRequired, From: []TaskState{TaskStateWorking}, Events: []string{"ask"}, To: TaskStateInputRequired, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: taskRowAskFromWorkingToInputRequired, From: []uint16{uint16(TaskStateWorking)}, Events: []string{"ask"}, To: uint16(TaskStateInputRequired), Guards: []fsmimpl.Guard{
 			{If: "len(event.keys) > 0", Else: "there is nothing to ask"},
 		}},
-		{Number: taskRowAnswerFromInputRequiredToWorking, From: []TaskState{TaskStateInputRequired}, Events: []string{"answer"}, To: TaskStateWorking, Guards: []fsmimpl.Guard{
+		{Number: taskRowAnswerFromInputRequiredToWorking, From: []uint16{uint16(TaskStateInputRequired)}, Events: []string{"answer"}, To: uint16(TaskStateWorking), Guards: []fsmimpl.Guard{
 			{If: "len(without(data.keys, event.key)) == 0"},
 		}},
-		{Number: taskRowAnswerFromInputRequired, From: []TaskState{TaskStateInputRequired}, Events: []string{"answer"}, Sets: []string{"keys"}, Guards: []fsmimpl.Guard{
+		{Number: taskRowAnswerFromInputRequired, From: []uint16{uint16(TaskStateInputRequired)}, Events: []string{"answer"}, Sets: []string{"keys"}, Guards: []fsmimpl.Guard{
 			{If: "slices.Contains(data.keys, event.key)"},
 		}},
-		{Number: taskRowCompleteFromAnyToCompleted, Any: true, Events: []string{"complete"}, To: TaskStateCompleted},
-		{Number: taskRowFailFromAnyToFailed, Any: true, Events: []string{"fail"}, To: TaskStateFailed},
-		{Number: taskRowCancelFromAnyToCancelled, Any: true, Events: []string{"cancel"}, To: TaskStateCancelled},
-		{Number: taskRowAnswerFromWorkingIgnored, From: []TaskState{TaskStateWorking, TaskStateInputRequired}, Events: []string{"answer"}, Ignore: true},
-		{Number: taskRowAnswerFromCompletedIgnored, From: []TaskState{TaskStateCompleted, TaskStateFailed, TaskStateCancelled}, Events: []string{"answer", "cancel"}, Ignore: true},
+		{Number: taskRowCompleteFromAnyToCompleted, Any: true, Events: []string{"complete"}, To: uint16(TaskStateCompleted)},
+		{Number: taskRowFailFromAnyToFailed, Any: true, Events: []string{"fail"}, To: uint16(TaskStateFailed)},
+		{Number: taskRowCancelFromAnyToCancelled, Any: true, Events: []string{"cancel"}, To: uint16(TaskStateCancelled)},
+		{Number: taskRowAnswerFromWorkingIgnored, From: []uint16{uint16(TaskStateWorking), uint16(TaskStateInputRequired)}, Events: []string{"answer"}, Ignore: true},
+		{Number: taskRowAnswerFromCompletedIgnored, From: []uint16{uint16(TaskStateCompleted), uint16(TaskStateFailed), uint16(TaskStateCancelled)}, Events: []string{"answer", "cancel"}, Ignore: true},
 	},
 	Fingerprint: "d0e9aeb93b193d68",
 }
@@ -490,10 +491,4 @@ func (taskCode) Apply(t Task, e TaskEvent) (Task, int, error) {
 // Holds evaluates a guard that does not read the event, for Available.
 func (taskCode) Holds(_ Task, _ int) bool {
 	return true
-}
-
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (taskCode) After(_ Task, _ TaskState) time.Duration {
-	return 0
 }

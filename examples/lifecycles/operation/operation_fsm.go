@@ -4,15 +4,14 @@ package operation
 
 import (
 	"database/sql/driver"
-	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Operation is the state machine operation.
 //
@@ -48,7 +47,7 @@ func RestoreOperation(state OperationState, version uint64, data OperationData) 
 	case OperationStateFailed:
 		o.data.Reason = data.Reason
 	default:
-		return Operation{}, operationTable.BadState(state)
+		return Operation{}, operationTable.BadState(uint16(state))
 	}
 	return o, nil
 }
@@ -239,13 +238,13 @@ func (o Operation) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (o Operation) String() string {
-	return operationTable.Describe(o.state, o.version)
+	return operationTable.Describe(uint16(o.state), o.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (o Operation) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(operationTable, o.state, o.version, o.data)
+	return operationTable.MarshalMachine(uint16(o.state), o.version, &o.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -277,17 +276,18 @@ const (
 
 // OperationStates returns every state, in the order of the spec.
 func OperationStates() []OperationState {
-	return operationTable.AllStates()
+	return fsmimpl.CastStates[OperationState](operationTable.AllStates())
 }
 
 // ParseOperationState returns the state with that name or former name.
 func ParseOperationState(name string) (OperationState, error) {
-	return operationTable.ParseState(name)
+	s, err := operationTable.ParseState(name)
+	return OperationState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s OperationState) String() string {
-	return operationTable.StateName(s)
+	return operationTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -302,12 +302,12 @@ func (s OperationState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s OperationState) MarshalText() ([]byte, error) {
-	return operationTable.MarshalState(s)
+	return operationTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *OperationState) UnmarshalText(text []byte) error {
-	return operationTable.UnmarshalState(s, text)
+	return operationTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -318,7 +318,7 @@ func (s OperationState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *OperationState) Scan(src any) error {
-	return operationTable.ScanState(s, src)
+	return operationTable.ScanState((*uint16)(s), src)
 }
 
 // OperationData holds the fields of [Operation]. Those of inactive states are
@@ -407,11 +407,12 @@ const (
 )
 
 // operationTable describes the spec to the runtime.
-var operationTable = &fsmimpl.Table[OperationState, OperationEvent]{
-	Name:   "operation",
-	Fields: []fsmimpl.Field{{Name: "percent"}, {Name: "result"}, {Name: "reason"}},
-	States: []fsmimpl.State[OperationState]{
-		0:                        {Initial: OperationStatePending, Fields: []string{"percent"}},
+var operationTable = &fsmimpl.Table{
+	Name:      "operation",
+	StateType: "OperationState",
+	Fields:    []fsmimpl.Field{{Name: "percent"}, {Name: "result"}, {Name: "reason"}},
+	States: []fsmimpl.State{
+		0:                        {Initial: uint16(OperationStatePending), Fields: []string{"percent"}},
 		OperationStatePending:    {Name: "pending"},
 		OperationStateRunning:    {Name: "running"},
 		OperationStateCancelling: {Name: "cancelling"},
@@ -419,7 +420,7 @@ var operationTable = &fsmimpl.Table[OperationState, OperationEvent]{
 		OperationStateFailed:     {Name: "failed", Final: true, Fields: []string{"reason"}},
 		OperationStateCancelled:  {Name: "cancelled", Final: true},
 	},
-	Events: []fsmimpl.Event[OperationEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "start", Zero: OperationEventStart{}},
 		{Name: "report", Zero: OperationEventReport{}, Args: []fsmimpl.Field{{Name: "percent"}}},
 		{Name: "finish", Zero: OperationEventFinish{}, Args: []fsmimpl.Field{{Name: "result"}}},
@@ -427,19 +428,18 @@ var operationTable = &fsmimpl.Table[OperationState, OperationEvent]{
 		{Name: "cancel", Zero: OperationEventCancel{}},
 		{Name: "acknowledge", Zero: OperationEventAcknowledge{}},
 	},
-	Transitions: []fsmimpl.Transition[OperationState]{
-		{Number: operationRowStartFromPendingToRunning, From: []OperationState{OperationStatePending}, Events: []string{"start"}, To: OperationStateRunning},
-		{Number: operationRowReportFromRunning, From: []OperationState{OperationStateRunning}, Events: []string{"report"}, Sets: []string{"percent"}, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: operationRowStartFromPendingToRunning, From: []uint16{uint16(OperationStatePending)}, Events: []string{"start"}, To: uint16(OperationStateRunning)},
+		{Number: operationRowReportFromRunning, From: []uint16{uint16(OperationStateRunning)}, Events: []string{"report"}, Sets: []string{"percent"}, Guards: []fsmimpl.Guard{
 			{If: "event.percent >= data.percent && event.percent <= 100", Else: "progress only rises, and ends at 100"},
 		}},
-		{Number: operationRowFinishFromRunningToComplete, From: []OperationState{OperationStateRunning}, Events: []string{"finish"}, To: OperationStateComplete},
-		{Number: operationRowFailFromAnyToFailed, Any: true, Events: []string{"fail"}, To: OperationStateFailed},
-		{Number: operationRowCancelFromPendingToCancelled, From: []OperationState{OperationStatePending}, Events: []string{"cancel"}, To: OperationStateCancelled},
-		{Number: operationRowCancelFromRunningToCancelling, From: []OperationState{OperationStateRunning}, Events: []string{"cancel"}, To: OperationStateCancelling},
-		{Number: operationRowAcknowledgeFromCancellingToCancelled, From: []OperationState{OperationStateCancelling}, Events: []string{"acknowledge", "finish"}, To: OperationStateCancelled},
-		{Number: operationRowReportFromCancellingIgnored, From: []OperationState{OperationStateCancelling}, Events: []string{"report"}, Ignore: true},
-		{Number: operationRowCancelFromCancellingIgnored, From: []OperationState{OperationStateCancelling, OperationStateComplete, OperationStateFailed,
-			OperationStateCancelled}, Events: []string{"cancel"}, Ignore: true},
+		{Number: operationRowFinishFromRunningToComplete, From: []uint16{uint16(OperationStateRunning)}, Events: []string{"finish"}, To: uint16(OperationStateComplete)},
+		{Number: operationRowFailFromAnyToFailed, Any: true, Events: []string{"fail"}, To: uint16(OperationStateFailed)},
+		{Number: operationRowCancelFromPendingToCancelled, From: []uint16{uint16(OperationStatePending)}, Events: []string{"cancel"}, To: uint16(OperationStateCancelled)},
+		{Number: operationRowCancelFromRunningToCancelling, From: []uint16{uint16(OperationStateRunning)}, Events: []string{"cancel"}, To: uint16(OperationStateCancelling)},
+		{Number: operationRowAcknowledgeFromCancellingToCancelled, From: []uint16{uint16(OperationStateCancelling)}, Events: []string{"acknowledge", "finish"}, To: uint16(OperationStateCancelled)},
+		{Number: operationRowReportFromCancellingIgnored, From: []uint16{uint16(OperationStateCancelling)}, Events: []string{"report"}, Ignore: true},
+		{Number: operationRowCancelFromCancellingIgnored, From: []uint16{uint16(OperationStateCancelling), uint16(OperationStateComplete), uint16(OperationStateFailed), uint16(OperationStateCancelled)}, Events: []string{"cancel"}, Ignore: true},
 	},
 	Fingerprint: "cd7ed9fa46d60a95",
 }
@@ -482,10 +482,4 @@ func (operationCode) Apply(o Operation, e OperationEvent) (Operation, int, error
 // Holds evaluates a guard that does not read the event, for Available.
 func (operationCode) Holds(_ Operation, _ int) bool {
 	return true
-}
-
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (operationCode) After(_ Operation, _ OperationState) time.Duration {
-	return 0
 }

@@ -4,15 +4,14 @@ package kafka
 
 import (
 	"database/sql/driver"
-	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Task is the state machine task.
 //
@@ -38,7 +37,7 @@ func RestoreTask(state TaskState, version uint64) (Task, error) {
 	case TaskStateCreated, TaskStateRestoring, TaskStateRunning, TaskStateSuspended,
 		TaskStateClosed:
 	default:
-		return Task{}, taskTable.BadState(state)
+		return Task{}, taskTable.BadState(uint16(state))
 	}
 	return t, nil
 }
@@ -181,13 +180,13 @@ func (t Task) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (t Task) String() string {
-	return taskTable.Describe(t.state, t.version)
+	return taskTable.Describe(uint16(t.state), t.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (t Task) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(taskTable, t.state, t.version, TaskData{})
+	return taskTable.MarshalMachine(uint16(t.state), t.version, &TaskData{})
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -218,17 +217,18 @@ const (
 
 // TaskStates returns every state, in the order of the spec.
 func TaskStates() []TaskState {
-	return taskTable.AllStates()
+	return fsmimpl.CastStates[TaskState](taskTable.AllStates())
 }
 
 // ParseTaskState returns the state with that name or former name.
 func ParseTaskState(name string) (TaskState, error) {
-	return taskTable.ParseState(name)
+	s, err := taskTable.ParseState(name)
+	return TaskState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s TaskState) String() string {
-	return taskTable.StateName(s)
+	return taskTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -238,12 +238,12 @@ func (s TaskState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s TaskState) MarshalText() ([]byte, error) {
-	return taskTable.MarshalState(s)
+	return taskTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *TaskState) UnmarshalText(text []byte) error {
-	return taskTable.UnmarshalState(s, text)
+	return taskTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -254,7 +254,7 @@ func (s TaskState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *TaskState) Scan(src any) error {
-	return taskTable.ScanState(s, src)
+	return taskTable.ScanState((*uint16)(s), src)
 }
 
 // TaskData holds the fields of [Task]. Those of inactive states are zero.
@@ -316,29 +316,30 @@ const (
 )
 
 // taskTable describes the spec to the runtime.
-var taskTable = &fsmimpl.Table[TaskState, TaskEvent]{
-	Name: "task",
-	States: []fsmimpl.State[TaskState]{
-		0:                  {Initial: TaskStateCreated},
+var taskTable = &fsmimpl.Table{
+	Name:      "task",
+	StateType: "TaskState",
+	States: []fsmimpl.State{
+		0:                  {Initial: uint16(TaskStateCreated)},
 		TaskStateCreated:   {Name: "created"},
 		TaskStateRestoring: {Name: "restoring"},
 		TaskStateRunning:   {Name: "running"},
 		TaskStateSuspended: {Name: "suspended"},
 		TaskStateClosed:    {Name: "closed"},
 	},
-	Events: []fsmimpl.Event[TaskEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "to_restoring", Zero: TaskEventToRestoring{}},
 		{Name: "to_running", Zero: TaskEventToRunning{}},
 		{Name: "to_suspended", Zero: TaskEventToSuspended{}},
 		{Name: "to_closed", Zero: TaskEventToClosed{}},
 		{Name: "to_created", Zero: TaskEventToCreated{}},
 	},
-	Transitions: []fsmimpl.Transition[TaskState]{
-		{Number: taskRowToRestoringFromCreatedToRestoring, From: []TaskState{TaskStateCreated, TaskStateSuspended}, Events: []string{"to_restoring"}, To: TaskStateRestoring},
-		{Number: taskRowToRunningFromRestoringToRunning, From: []TaskState{TaskStateRestoring}, Events: []string{"to_running"}, To: TaskStateRunning},
-		{Number: taskRowToSuspendedFromCreatedToSuspended, From: []TaskState{TaskStateCreated, TaskStateRestoring, TaskStateRunning}, Events: []string{"to_suspended"}, To: TaskStateSuspended},
-		{Number: taskRowToClosedFromSuspendedToClosed, From: []TaskState{TaskStateSuspended}, Events: []string{"to_closed"}, To: TaskStateClosed},
-		{Number: taskRowToCreatedFromClosedToCreated, From: []TaskState{TaskStateClosed}, Events: []string{"to_created"}, To: TaskStateCreated},
+	Transitions: []fsmimpl.Transition{
+		{Number: taskRowToRestoringFromCreatedToRestoring, From: []uint16{uint16(TaskStateCreated), uint16(TaskStateSuspended)}, Events: []string{"to_restoring"}, To: uint16(TaskStateRestoring)},
+		{Number: taskRowToRunningFromRestoringToRunning, From: []uint16{uint16(TaskStateRestoring)}, Events: []string{"to_running"}, To: uint16(TaskStateRunning)},
+		{Number: taskRowToSuspendedFromCreatedToSuspended, From: []uint16{uint16(TaskStateCreated), uint16(TaskStateRestoring), uint16(TaskStateRunning)}, Events: []string{"to_suspended"}, To: uint16(TaskStateSuspended)},
+		{Number: taskRowToClosedFromSuspendedToClosed, From: []uint16{uint16(TaskStateSuspended)}, Events: []string{"to_closed"}, To: uint16(TaskStateClosed)},
+		{Number: taskRowToCreatedFromClosedToCreated, From: []uint16{uint16(TaskStateClosed)}, Events: []string{"to_created"}, To: uint16(TaskStateCreated)},
 	},
 	Fingerprint: "bacfb7a0476f7eeb",
 }
@@ -378,10 +379,4 @@ func (taskCode) Apply(t Task, e TaskEvent) (Task, int, error) {
 // Holds evaluates a guard that does not read the event, for Available.
 func (taskCode) Holds(_ Task, _ int) bool {
 	return true
-}
-
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (taskCode) After(_ Task, _ TaskState) time.Duration {
-	return 0
 }

@@ -4,15 +4,14 @@ package tcp
 
 import (
 	"database/sql/driver"
-	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Connection is the state machine connection.
 //
@@ -39,7 +38,7 @@ func RestoreConnection(state ConnectionState, version uint64) (Connection, error
 		ConnectionStateFinWait2, ConnectionStateClosing, ConnectionStateTimeWait,
 		ConnectionStateCloseWait, ConnectionStateLastAck:
 	default:
-		return Connection{}, connectionTable.BadState(state)
+		return Connection{}, connectionTable.BadState(uint16(state))
 	}
 	return c, nil
 }
@@ -321,13 +320,13 @@ func (c Connection) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (c Connection) String() string {
-	return connectionTable.Describe(c.state, c.version)
+	return connectionTable.Describe(uint16(c.state), c.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (c Connection) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(connectionTable, c.state, c.version, ConnectionData{})
+	return connectionTable.MarshalMachine(uint16(c.state), c.version, &ConnectionData{})
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -370,17 +369,18 @@ const (
 
 // ConnectionStates returns every state, in the order of the spec.
 func ConnectionStates() []ConnectionState {
-	return connectionTable.AllStates()
+	return fsmimpl.CastStates[ConnectionState](connectionTable.AllStates())
 }
 
 // ParseConnectionState returns the state with that name or former name.
 func ParseConnectionState(name string) (ConnectionState, error) {
-	return connectionTable.ParseState(name)
+	s, err := connectionTable.ParseState(name)
+	return ConnectionState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s ConnectionState) String() string {
-	return connectionTable.StateName(s)
+	return connectionTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -390,12 +390,12 @@ func (s ConnectionState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s ConnectionState) MarshalText() ([]byte, error) {
-	return connectionTable.MarshalState(s)
+	return connectionTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *ConnectionState) UnmarshalText(text []byte) error {
-	return connectionTable.UnmarshalState(s, text)
+	return connectionTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -406,7 +406,7 @@ func (s ConnectionState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *ConnectionState) Scan(src any) error {
-	return connectionTable.ScanState(s, src)
+	return connectionTable.ScanState((*uint16)(s), src)
 }
 
 // ConnectionData holds the fields of [Connection]. Those of inactive states are
@@ -525,10 +525,11 @@ const (
 )
 
 // connectionTable describes the spec to the runtime.
-var connectionTable = &fsmimpl.Table[ConnectionState, ConnectionEvent]{
-	Name: "connection",
-	States: []fsmimpl.State[ConnectionState]{
-		0:                          {Initial: ConnectionStateClosed},
+var connectionTable = &fsmimpl.Table{
+	Name:      "connection",
+	StateType: "ConnectionState",
+	States: []fsmimpl.State{
+		0:                          {Initial: uint16(ConnectionStateClosed)},
 		ConnectionStateClosed:      {Name: "closed"},
 		ConnectionStateListen:      {Name: "listen"},
 		ConnectionStateSynSent:     {Name: "syn_sent"},
@@ -541,7 +542,7 @@ var connectionTable = &fsmimpl.Table[ConnectionState, ConnectionEvent]{
 		ConnectionStateCloseWait:   {Name: "close_wait"},
 		ConnectionStateLastAck:     {Name: "last_ack"},
 	},
-	Events: []fsmimpl.Event[ConnectionEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "passive_open", Zero: ConnectionEventPassiveOpen{}},
 		{Name: "active_open", Zero: ConnectionEventActiveOpen{}},
 		{Name: "send", Zero: ConnectionEventSend{}},
@@ -554,24 +555,24 @@ var connectionTable = &fsmimpl.Table[ConnectionState, ConnectionEvent]{
 		{Name: "rcv_ack_of_fin", Zero: ConnectionEventRcvAckOfFin{}},
 		{Name: "timeout_2msl", Zero: ConnectionEventTimeout2MSL{}},
 	},
-	Transitions: []fsmimpl.Transition[ConnectionState]{
-		{Number: connectionRowPassiveOpenFromClosedToListen, From: []ConnectionState{ConnectionStateClosed}, Events: []string{"passive_open"}, To: ConnectionStateListen},
-		{Number: connectionRowActiveOpenFromClosedToSynSent, From: []ConnectionState{ConnectionStateClosed}, Events: []string{"active_open"}, To: ConnectionStateSynSent},
-		{Number: connectionRowSendFromListenToSynSent, From: []ConnectionState{ConnectionStateListen}, Events: []string{"send"}, To: ConnectionStateSynSent},
-		{Number: connectionRowRcvSynFromListenToSynReceived, From: []ConnectionState{ConnectionStateListen, ConnectionStateSynSent}, Events: []string{"rcv_syn"}, To: ConnectionStateSynReceived},
-		{Number: connectionRowRcvSynAckFromSynSentToEstablished, From: []ConnectionState{ConnectionStateSynSent}, Events: []string{"rcv_syn_ack"}, To: ConnectionStateEstablished},
-		{Number: connectionRowRcvAckOfSynFromSynReceivedToEstablished, From: []ConnectionState{ConnectionStateSynReceived}, Events: []string{"rcv_ack_of_syn"}, To: ConnectionStateEstablished},
-		{Number: connectionRowRcvRstFromSynReceivedToListen, From: []ConnectionState{ConnectionStateSynReceived}, Events: []string{"rcv_rst"}, To: ConnectionStateListen},
-		{Number: connectionRowCloseFromListenToClosed, From: []ConnectionState{ConnectionStateListen, ConnectionStateSynSent}, Events: []string{"close"}, To: ConnectionStateClosed},
-		{Number: connectionRowCloseFromSynReceivedToFinWait1, From: []ConnectionState{ConnectionStateSynReceived, ConnectionStateEstablished}, Events: []string{"close"}, To: ConnectionStateFinWait1},
-		{Number: connectionRowRcvAckOfFinFromFinWait1ToFinWait2, From: []ConnectionState{ConnectionStateFinWait1}, Events: []string{"rcv_ack_of_fin"}, To: ConnectionStateFinWait2},
-		{Number: connectionRowRcvFinFromFinWait1ToClosing, From: []ConnectionState{ConnectionStateFinWait1}, Events: []string{"rcv_fin"}, To: ConnectionStateClosing},
-		{Number: connectionRowRcvFinFromFinWait2ToTimeWait, From: []ConnectionState{ConnectionStateFinWait2}, Events: []string{"rcv_fin"}, To: ConnectionStateTimeWait},
-		{Number: connectionRowRcvAckOfFinFromClosingToTimeWait, From: []ConnectionState{ConnectionStateClosing}, Events: []string{"rcv_ack_of_fin"}, To: ConnectionStateTimeWait},
-		{Number: connectionRowTimeout2MSLFromTimeWaitToClosed, From: []ConnectionState{ConnectionStateTimeWait}, Events: []string{"timeout_2msl"}, To: ConnectionStateClosed},
-		{Number: connectionRowRcvFinFromEstablishedToCloseWait, From: []ConnectionState{ConnectionStateEstablished}, Events: []string{"rcv_fin"}, To: ConnectionStateCloseWait},
-		{Number: connectionRowCloseFromCloseWaitToLastAck, From: []ConnectionState{ConnectionStateCloseWait}, Events: []string{"close"}, To: ConnectionStateLastAck},
-		{Number: connectionRowRcvAckOfFinFromLastAckToClosed, From: []ConnectionState{ConnectionStateLastAck}, Events: []string{"rcv_ack_of_fin"}, To: ConnectionStateClosed},
+	Transitions: []fsmimpl.Transition{
+		{Number: connectionRowPassiveOpenFromClosedToListen, From: []uint16{uint16(ConnectionStateClosed)}, Events: []string{"passive_open"}, To: uint16(ConnectionStateListen)},
+		{Number: connectionRowActiveOpenFromClosedToSynSent, From: []uint16{uint16(ConnectionStateClosed)}, Events: []string{"active_open"}, To: uint16(ConnectionStateSynSent)},
+		{Number: connectionRowSendFromListenToSynSent, From: []uint16{uint16(ConnectionStateListen)}, Events: []string{"send"}, To: uint16(ConnectionStateSynSent)},
+		{Number: connectionRowRcvSynFromListenToSynReceived, From: []uint16{uint16(ConnectionStateListen), uint16(ConnectionStateSynSent)}, Events: []string{"rcv_syn"}, To: uint16(ConnectionStateSynReceived)},
+		{Number: connectionRowRcvSynAckFromSynSentToEstablished, From: []uint16{uint16(ConnectionStateSynSent)}, Events: []string{"rcv_syn_ack"}, To: uint16(ConnectionStateEstablished)},
+		{Number: connectionRowRcvAckOfSynFromSynReceivedToEstablished, From: []uint16{uint16(ConnectionStateSynReceived)}, Events: []string{"rcv_ack_of_syn"}, To: uint16(ConnectionStateEstablished)},
+		{Number: connectionRowRcvRstFromSynReceivedToListen, From: []uint16{uint16(ConnectionStateSynReceived)}, Events: []string{"rcv_rst"}, To: uint16(ConnectionStateListen)},
+		{Number: connectionRowCloseFromListenToClosed, From: []uint16{uint16(ConnectionStateListen), uint16(ConnectionStateSynSent)}, Events: []string{"close"}, To: uint16(ConnectionStateClosed)},
+		{Number: connectionRowCloseFromSynReceivedToFinWait1, From: []uint16{uint16(ConnectionStateSynReceived), uint16(ConnectionStateEstablished)}, Events: []string{"close"}, To: uint16(ConnectionStateFinWait1)},
+		{Number: connectionRowRcvAckOfFinFromFinWait1ToFinWait2, From: []uint16{uint16(ConnectionStateFinWait1)}, Events: []string{"rcv_ack_of_fin"}, To: uint16(ConnectionStateFinWait2)},
+		{Number: connectionRowRcvFinFromFinWait1ToClosing, From: []uint16{uint16(ConnectionStateFinWait1)}, Events: []string{"rcv_fin"}, To: uint16(ConnectionStateClosing)},
+		{Number: connectionRowRcvFinFromFinWait2ToTimeWait, From: []uint16{uint16(ConnectionStateFinWait2)}, Events: []string{"rcv_fin"}, To: uint16(ConnectionStateTimeWait)},
+		{Number: connectionRowRcvAckOfFinFromClosingToTimeWait, From: []uint16{uint16(ConnectionStateClosing)}, Events: []string{"rcv_ack_of_fin"}, To: uint16(ConnectionStateTimeWait)},
+		{Number: connectionRowTimeout2MSLFromTimeWaitToClosed, From: []uint16{uint16(ConnectionStateTimeWait)}, Events: []string{"timeout_2msl"}, To: uint16(ConnectionStateClosed)},
+		{Number: connectionRowRcvFinFromEstablishedToCloseWait, From: []uint16{uint16(ConnectionStateEstablished)}, Events: []string{"rcv_fin"}, To: uint16(ConnectionStateCloseWait)},
+		{Number: connectionRowCloseFromCloseWaitToLastAck, From: []uint16{uint16(ConnectionStateCloseWait)}, Events: []string{"close"}, To: uint16(ConnectionStateLastAck)},
+		{Number: connectionRowRcvAckOfFinFromLastAckToClosed, From: []uint16{uint16(ConnectionStateLastAck)}, Events: []string{"rcv_ack_of_fin"}, To: uint16(ConnectionStateClosed)},
 	},
 	Fingerprint: "0a02764b8a7b87b7",
 }
@@ -624,10 +625,4 @@ func (connectionCode) Apply(c Connection, e ConnectionEvent) (Connection, int, e
 // Holds evaluates a guard that does not read the event, for Available.
 func (connectionCode) Holds(_ Connection, _ int) bool {
 	return true
-}
-
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (connectionCode) After(_ Connection, _ ConnectionState) time.Duration {
-	return 0
 }

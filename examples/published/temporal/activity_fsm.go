@@ -4,15 +4,14 @@ package temporal
 
 import (
 	"database/sql/driver"
-	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Activity is the state machine activity.
 //
@@ -40,7 +39,7 @@ func RestoreActivity(state ActivityState, version uint64) (Activity, error) {
 		ActivityStateResetRequested, ActivityStateCompleted, ActivityStateFailed,
 		ActivityStateCanceled, ActivityStateTerminated, ActivityStateTimedOut:
 	default:
-		return Activity{}, activityTable.BadState(state)
+		return Activity{}, activityTable.BadState(uint16(state))
 	}
 	return a, nil
 }
@@ -428,13 +427,13 @@ func (a Activity) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (a Activity) String() string {
-	return activityTable.Describe(a.state, a.version)
+	return activityTable.Describe(uint16(a.state), a.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (a Activity) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(activityTable, a.state, a.version, ActivityData{})
+	return activityTable.MarshalMachine(uint16(a.state), a.version, &ActivityData{})
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -479,17 +478,18 @@ const (
 
 // ActivityStates returns every state, in the order of the spec.
 func ActivityStates() []ActivityState {
-	return activityTable.AllStates()
+	return fsmimpl.CastStates[ActivityState](activityTable.AllStates())
 }
 
 // ParseActivityState returns the state with that name or former name.
 func ParseActivityState(name string) (ActivityState, error) {
-	return activityTable.ParseState(name)
+	s, err := activityTable.ParseState(name)
+	return ActivityState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s ActivityState) String() string {
-	return activityTable.StateName(s)
+	return activityTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -505,12 +505,12 @@ func (s ActivityState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s ActivityState) MarshalText() ([]byte, error) {
-	return activityTable.MarshalState(s)
+	return activityTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *ActivityState) UnmarshalText(text []byte) error {
-	return activityTable.UnmarshalState(s, text)
+	return activityTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -521,7 +521,7 @@ func (s ActivityState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *ActivityState) Scan(src any) error {
-	return activityTable.ScanState(s, src)
+	return activityTable.ScanState((*uint16)(s), src)
 }
 
 // ActivityData holds the fields of [Activity]. Those of inactive states are
@@ -703,10 +703,11 @@ const (
 )
 
 // activityTable describes the spec to the runtime.
-var activityTable = &fsmimpl.Table[ActivityState, ActivityEvent]{
-	Name: "activity",
-	States: []fsmimpl.State[ActivityState]{
-		0:                            {Initial: ActivityStateUnspecified},
+var activityTable = &fsmimpl.Table{
+	Name:      "activity",
+	StateType: "ActivityState",
+	States: []fsmimpl.State{
+		0:                            {Initial: uint16(ActivityStateUnspecified)},
 		ActivityStateUnspecified:     {Name: "unspecified"},
 		ActivityStateScheduled:       {Name: "scheduled"},
 		ActivityStateStarted:         {Name: "started"},
@@ -720,7 +721,7 @@ var activityTable = &fsmimpl.Table[ActivityState, ActivityEvent]{
 		ActivityStateTerminated:      {Name: "terminated", Final: true},
 		ActivityStateTimedOut:        {Name: "timed_out", Final: true},
 	},
-	Events: []fsmimpl.Event[ActivityEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "scheduled", Zero: ActivityEventScheduled{}},
 		{Name: "started", Zero: ActivityEventStarted{}},
 		{Name: "rescheduled", Zero: ActivityEventRescheduled{}},
@@ -740,30 +741,25 @@ var activityTable = &fsmimpl.Table[ActivityState, ActivityEvent]{
 		{Name: "reset_attempt_failed_to_paused", Zero: ActivityEventResetAttemptFailedToPaused{}},
 		{Name: "reset_attempt_failed_to_scheduled", Zero: ActivityEventResetAttemptFailedToScheduled{}},
 	},
-	Transitions: []fsmimpl.Transition[ActivityState]{
-		{Number: activityRowScheduledFromUnspecifiedToScheduled, From: []ActivityState{ActivityStateUnspecified}, Events: []string{"scheduled"}, To: ActivityStateScheduled},
-		{Number: activityRowStartedFromScheduledToStarted, From: []ActivityState{ActivityStateScheduled}, Events: []string{"started"}, To: ActivityStateStarted},
-		{Number: activityRowRescheduledFromStartedToScheduled, From: []ActivityState{ActivityStateStarted}, Events: []string{"rescheduled"}, To: ActivityStateScheduled},
-		{Number: activityRowCompletedFromScheduledToCompleted, From: []ActivityState{ActivityStateScheduled, ActivityStateStarted, ActivityStatePaused,
-			ActivityStateCancelRequested, ActivityStatePauseRequested, ActivityStateResetRequested}, Events: []string{"completed"}, To: ActivityStateCompleted},
-		{Number: activityRowTerminatedFromScheduledToTerminated, From: []ActivityState{ActivityStateScheduled, ActivityStateStarted, ActivityStatePaused,
-			ActivityStateCancelRequested, ActivityStatePauseRequested, ActivityStateResetRequested}, Events: []string{"terminated"}, To: ActivityStateTerminated},
-		{Number: activityRowTimedOutFromScheduledToTimedOut, From: []ActivityState{ActivityStateScheduled, ActivityStateStarted, ActivityStatePaused,
-			ActivityStateCancelRequested, ActivityStatePauseRequested, ActivityStateResetRequested}, Events: []string{"timed_out"}, To: ActivityStateTimedOut},
-		{Number: activityRowFailedFromStartedToFailed, From: []ActivityState{ActivityStateStarted, ActivityStateCancelRequested, ActivityStatePauseRequested,
-			ActivityStateResetRequested}, Events: []string{"failed"}, To: ActivityStateFailed},
-		{Number: activityRowCancelRequestedFromScheduledToCancelRequested, From: []ActivityState{ActivityStateScheduled, ActivityStateStarted, ActivityStatePaused,
-			ActivityStateCancelRequested, ActivityStatePauseRequested, ActivityStateResetRequested}, Events: []string{"cancel_requested"}, To: ActivityStateCancelRequested},
-		{Number: activityRowCanceledFromCancelRequestedToCanceled, From: []ActivityState{ActivityStateCancelRequested}, Events: []string{"canceled"}, To: ActivityStateCanceled},
-		{Number: activityRowPausedFromScheduledToPaused, From: []ActivityState{ActivityStateScheduled}, Events: []string{"paused"}, To: ActivityStatePaused},
-		{Number: activityRowUnpausedFromPausedToScheduled, From: []ActivityState{ActivityStatePaused}, Events: []string{"unpaused"}, To: ActivityStateScheduled},
-		{Number: activityRowPauseRequestedFromStartedToPauseRequested, From: []ActivityState{ActivityStateStarted}, Events: []string{"pause_requested"}, To: ActivityStatePauseRequested},
-		{Number: activityRowUnpausedWhilePauseRequestedFromPauseRequestedToStarted, From: []ActivityState{ActivityStatePauseRequested}, Events: []string{"unpaused_while_pause_requested"}, To: ActivityStateStarted},
-		{Number: activityRowAttemptFailedWhilePauseRequestedFromPauseRequestedToPaused, From: []ActivityState{ActivityStatePauseRequested}, Events: []string{"attempt_failed_while_pause_requested"}, To: ActivityStatePaused},
-		{Number: activityRowResetFromScheduledToScheduled, From: []ActivityState{ActivityStateScheduled, ActivityStatePaused}, Events: []string{"reset"}, To: ActivityStateScheduled},
-		{Number: activityRowResetRequestedFromStartedToResetRequested, From: []ActivityState{ActivityStateStarted, ActivityStatePauseRequested}, Events: []string{"reset_requested"}, To: ActivityStateResetRequested},
-		{Number: activityRowResetAttemptFailedToPausedFromResetRequestedToPaused, From: []ActivityState{ActivityStateResetRequested}, Events: []string{"reset_attempt_failed_to_paused"}, To: ActivityStatePaused},
-		{Number: activityRowResetAttemptFailedToScheduledFromResetRequestedToScheduled, From: []ActivityState{ActivityStateResetRequested}, Events: []string{"reset_attempt_failed_to_scheduled"}, To: ActivityStateScheduled},
+	Transitions: []fsmimpl.Transition{
+		{Number: activityRowScheduledFromUnspecifiedToScheduled, From: []uint16{uint16(ActivityStateUnspecified)}, Events: []string{"scheduled"}, To: uint16(ActivityStateScheduled)},
+		{Number: activityRowStartedFromScheduledToStarted, From: []uint16{uint16(ActivityStateScheduled)}, Events: []string{"started"}, To: uint16(ActivityStateStarted)},
+		{Number: activityRowRescheduledFromStartedToScheduled, From: []uint16{uint16(ActivityStateStarted)}, Events: []string{"rescheduled"}, To: uint16(ActivityStateScheduled)},
+		{Number: activityRowCompletedFromScheduledToCompleted, From: []uint16{uint16(ActivityStateScheduled), uint16(ActivityStateStarted), uint16(ActivityStatePaused), uint16(ActivityStateCancelRequested), uint16(ActivityStatePauseRequested), uint16(ActivityStateResetRequested)}, Events: []string{"completed"}, To: uint16(ActivityStateCompleted)},
+		{Number: activityRowTerminatedFromScheduledToTerminated, From: []uint16{uint16(ActivityStateScheduled), uint16(ActivityStateStarted), uint16(ActivityStatePaused), uint16(ActivityStateCancelRequested), uint16(ActivityStatePauseRequested), uint16(ActivityStateResetRequested)}, Events: []string{"terminated"}, To: uint16(ActivityStateTerminated)},
+		{Number: activityRowTimedOutFromScheduledToTimedOut, From: []uint16{uint16(ActivityStateScheduled), uint16(ActivityStateStarted), uint16(ActivityStatePaused), uint16(ActivityStateCancelRequested), uint16(ActivityStatePauseRequested), uint16(ActivityStateResetRequested)}, Events: []string{"timed_out"}, To: uint16(ActivityStateTimedOut)},
+		{Number: activityRowFailedFromStartedToFailed, From: []uint16{uint16(ActivityStateStarted), uint16(ActivityStateCancelRequested), uint16(ActivityStatePauseRequested), uint16(ActivityStateResetRequested)}, Events: []string{"failed"}, To: uint16(ActivityStateFailed)},
+		{Number: activityRowCancelRequestedFromScheduledToCancelRequested, From: []uint16{uint16(ActivityStateScheduled), uint16(ActivityStateStarted), uint16(ActivityStatePaused), uint16(ActivityStateCancelRequested), uint16(ActivityStatePauseRequested), uint16(ActivityStateResetRequested)}, Events: []string{"cancel_requested"}, To: uint16(ActivityStateCancelRequested)},
+		{Number: activityRowCanceledFromCancelRequestedToCanceled, From: []uint16{uint16(ActivityStateCancelRequested)}, Events: []string{"canceled"}, To: uint16(ActivityStateCanceled)},
+		{Number: activityRowPausedFromScheduledToPaused, From: []uint16{uint16(ActivityStateScheduled)}, Events: []string{"paused"}, To: uint16(ActivityStatePaused)},
+		{Number: activityRowUnpausedFromPausedToScheduled, From: []uint16{uint16(ActivityStatePaused)}, Events: []string{"unpaused"}, To: uint16(ActivityStateScheduled)},
+		{Number: activityRowPauseRequestedFromStartedToPauseRequested, From: []uint16{uint16(ActivityStateStarted)}, Events: []string{"pause_requested"}, To: uint16(ActivityStatePauseRequested)},
+		{Number: activityRowUnpausedWhilePauseRequestedFromPauseRequestedToStarted, From: []uint16{uint16(ActivityStatePauseRequested)}, Events: []string{"unpaused_while_pause_requested"}, To: uint16(ActivityStateStarted)},
+		{Number: activityRowAttemptFailedWhilePauseRequestedFromPauseRequestedToPaused, From: []uint16{uint16(ActivityStatePauseRequested)}, Events: []string{"attempt_failed_while_pause_requested"}, To: uint16(ActivityStatePaused)},
+		{Number: activityRowResetFromScheduledToScheduled, From: []uint16{uint16(ActivityStateScheduled), uint16(ActivityStatePaused)}, Events: []string{"reset"}, To: uint16(ActivityStateScheduled)},
+		{Number: activityRowResetRequestedFromStartedToResetRequested, From: []uint16{uint16(ActivityStateStarted), uint16(ActivityStatePauseRequested)}, Events: []string{"reset_requested"}, To: uint16(ActivityStateResetRequested)},
+		{Number: activityRowResetAttemptFailedToPausedFromResetRequestedToPaused, From: []uint16{uint16(ActivityStateResetRequested)}, Events: []string{"reset_attempt_failed_to_paused"}, To: uint16(ActivityStatePaused)},
+		{Number: activityRowResetAttemptFailedToScheduledFromResetRequestedToScheduled, From: []uint16{uint16(ActivityStateResetRequested)}, Events: []string{"reset_attempt_failed_to_scheduled"}, To: uint16(ActivityStateScheduled)},
 	},
 	Fingerprint: "4d00964d69bbfbc7",
 }
@@ -829,10 +825,4 @@ func (activityCode) Apply(a Activity, e ActivityEvent) (Activity, int, error) {
 // Holds evaluates a guard that does not read the event, for Available.
 func (activityCode) Holds(_ Activity, _ int) bool {
 	return true
-}
-
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (activityCode) After(_ Activity, _ ActivityState) time.Duration {
-	return 0
 }

@@ -4,15 +4,14 @@ package yarn
 
 import (
 	"database/sql/driver"
-	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Container is the state machine container.
 //
@@ -38,7 +37,7 @@ func RestoreContainer(state ContainerState, version uint64) (Container, error) {
 		ContainerStateAcquired, ContainerStateRunning, ContainerStateCompleted,
 		ContainerStateExpired, ContainerStateReleased, ContainerStateKilled:
 	default:
-		return Container{}, containerTable.BadState(state)
+		return Container{}, containerTable.BadState(uint16(state))
 	}
 	return c, nil
 }
@@ -363,13 +362,13 @@ func (c Container) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (c Container) String() string {
-	return containerTable.Describe(c.state, c.version)
+	return containerTable.Describe(uint16(c.state), c.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (c Container) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(containerTable, c.state, c.version, ContainerData{})
+	return containerTable.MarshalMachine(uint16(c.state), c.version, &ContainerData{})
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -408,17 +407,18 @@ const (
 
 // ContainerStates returns every state, in the order of the spec.
 func ContainerStates() []ContainerState {
-	return containerTable.AllStates()
+	return fsmimpl.CastStates[ContainerState](containerTable.AllStates())
 }
 
 // ParseContainerState returns the state with that name or former name.
 func ParseContainerState(name string) (ContainerState, error) {
-	return containerTable.ParseState(name)
+	s, err := containerTable.ParseState(name)
+	return ContainerState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s ContainerState) String() string {
-	return containerTable.StateName(s)
+	return containerTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -434,12 +434,12 @@ func (s ContainerState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s ContainerState) MarshalText() ([]byte, error) {
-	return containerTable.MarshalState(s)
+	return containerTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *ContainerState) UnmarshalText(text []byte) error {
-	return containerTable.UnmarshalState(s, text)
+	return containerTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -450,7 +450,7 @@ func (s ContainerState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *ContainerState) Scan(src any) error {
-	return containerTable.ScanState(s, src)
+	return containerTable.ScanState((*uint16)(s), src)
 }
 
 // ContainerData holds the fields of [Container]. Those of inactive states are
@@ -573,10 +573,11 @@ const (
 )
 
 // containerTable describes the spec to the runtime.
-var containerTable = &fsmimpl.Table[ContainerState, ContainerEvent]{
-	Name: "container",
-	States: []fsmimpl.State[ContainerState]{
-		0:                       {Initial: ContainerStateNew},
+var containerTable = &fsmimpl.Table{
+	Name:      "container",
+	StateType: "ContainerState",
+	States: []fsmimpl.State{
+		0:                       {Initial: uint16(ContainerStateNew)},
 		ContainerStateNew:       {Name: "new"},
 		ContainerStateReserved:  {Name: "reserved"},
 		ContainerStateAllocated: {Name: "allocated"},
@@ -587,7 +588,7 @@ var containerTable = &fsmimpl.Table[ContainerState, ContainerEvent]{
 		ContainerStateReleased:  {Name: "released", Final: true},
 		ContainerStateKilled:    {Name: "killed", Final: true},
 	},
-	Events: []fsmimpl.Event[ContainerEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "reserved", Zero: ContainerEventReserved{}},
 		{Name: "start", Zero: ContainerEventStart{}},
 		{Name: "acquired", Zero: ContainerEventAcquired{}},
@@ -600,25 +601,25 @@ var containerTable = &fsmimpl.Table[ContainerState, ContainerEvent]{
 		{Name: "kill", Zero: ContainerEventKill{}},
 		{Name: "recover", Zero: ContainerEventRecover{}, Args: []fsmimpl.Field{{Name: "complete"}}},
 	},
-	Transitions: []fsmimpl.Transition[ContainerState]{
-		{Number: containerRowReservedFromNewToReserved, From: []ContainerState{ContainerStateNew, ContainerStateReserved}, Events: []string{"reserved"}, To: ContainerStateReserved},
-		{Number: containerRowStartFromNewToAllocated, From: []ContainerState{ContainerStateNew, ContainerStateReserved}, Events: []string{"start"}, To: ContainerStateAllocated},
-		{Number: containerRowAcquiredFromNewToAcquired, From: []ContainerState{ContainerStateNew, ContainerStateAllocated, ContainerStateAcquired}, Events: []string{"acquired"}, To: ContainerStateAcquired},
-		{Number: containerRowLaunchedFromAcquiredToRunning, From: []ContainerState{ContainerStateAcquired}, Events: []string{"launched"}, To: ContainerStateRunning},
-		{Number: containerRowAcquireUpdatedContainerFromRunningToRunning, From: []ContainerState{ContainerStateRunning}, Events: []string{"acquire_updated_container", "nm_done_change_resource"}, To: ContainerStateRunning},
-		{Number: containerRowReservedFromRunningIgnored, From: []ContainerState{ContainerStateRunning}, Events: []string{"reserved", "acquired"}, Ignore: true},
-		{Number: containerRowRecoverFromNewToCompleted, From: []ContainerState{ContainerStateNew}, Events: []string{"recover"}, To: ContainerStateCompleted, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: containerRowReservedFromNewToReserved, From: []uint16{uint16(ContainerStateNew), uint16(ContainerStateReserved)}, Events: []string{"reserved"}, To: uint16(ContainerStateReserved)},
+		{Number: containerRowStartFromNewToAllocated, From: []uint16{uint16(ContainerStateNew), uint16(ContainerStateReserved)}, Events: []string{"start"}, To: uint16(ContainerStateAllocated)},
+		{Number: containerRowAcquiredFromNewToAcquired, From: []uint16{uint16(ContainerStateNew), uint16(ContainerStateAllocated), uint16(ContainerStateAcquired)}, Events: []string{"acquired"}, To: uint16(ContainerStateAcquired)},
+		{Number: containerRowLaunchedFromAcquiredToRunning, From: []uint16{uint16(ContainerStateAcquired)}, Events: []string{"launched"}, To: uint16(ContainerStateRunning)},
+		{Number: containerRowAcquireUpdatedContainerFromRunningToRunning, From: []uint16{uint16(ContainerStateRunning)}, Events: []string{"acquire_updated_container", "nm_done_change_resource"}, To: uint16(ContainerStateRunning)},
+		{Number: containerRowReservedFromRunningIgnored, From: []uint16{uint16(ContainerStateRunning)}, Events: []string{"reserved", "acquired"}, Ignore: true},
+		{Number: containerRowRecoverFromNewToCompleted, From: []uint16{uint16(ContainerStateNew)}, Events: []string{"recover"}, To: uint16(ContainerStateCompleted), Guards: []fsmimpl.Guard{
 			{If: "event.complete"},
 		}},
-		{Number: containerRowRecoverFromNewToRunning, From: []ContainerState{ContainerStateNew}, Events: []string{"recover"}, To: ContainerStateRunning},
-		{Number: containerRowFinishedFromAcquiredToCompleted, From: []ContainerState{ContainerStateAcquired, ContainerStateRunning}, Events: []string{"finished"}, To: ContainerStateCompleted},
-		{Number: containerRowExpireFromAllocatedToExpired, From: []ContainerState{ContainerStateAllocated, ContainerStateAcquired}, Events: []string{"expire"}, To: ContainerStateExpired},
-		{Number: containerRowReleasedFromReservedToReleased, From: []ContainerState{ContainerStateReserved, ContainerStateAcquired, ContainerStateRunning}, Events: []string{"released"}, To: ContainerStateReleased},
-		{Number: containerRowKillFromAnyToKilled, Any: true, Events: []string{"kill"}, To: ContainerStateKilled},
-		{Number: containerRowExpireFromCompletedIgnored, From: []ContainerState{ContainerStateCompleted}, Events: []string{"expire", "released", "kill"}, Ignore: true},
-		{Number: containerRowReleasedFromExpiredIgnored, From: []ContainerState{ContainerStateExpired}, Events: []string{"released", "kill"}, Ignore: true},
-		{Number: containerRowFinishedFromReleasedIgnored, From: []ContainerState{ContainerStateReleased}, Events: []string{"finished", "expire", "released", "kill"}, Ignore: true},
-		{Number: containerRowAcquiredFromKilledIgnored, From: []ContainerState{ContainerStateKilled}, Events: []string{"acquired", "finished", "expire", "released", "kill"}, Ignore: true},
+		{Number: containerRowRecoverFromNewToRunning, From: []uint16{uint16(ContainerStateNew)}, Events: []string{"recover"}, To: uint16(ContainerStateRunning)},
+		{Number: containerRowFinishedFromAcquiredToCompleted, From: []uint16{uint16(ContainerStateAcquired), uint16(ContainerStateRunning)}, Events: []string{"finished"}, To: uint16(ContainerStateCompleted)},
+		{Number: containerRowExpireFromAllocatedToExpired, From: []uint16{uint16(ContainerStateAllocated), uint16(ContainerStateAcquired)}, Events: []string{"expire"}, To: uint16(ContainerStateExpired)},
+		{Number: containerRowReleasedFromReservedToReleased, From: []uint16{uint16(ContainerStateReserved), uint16(ContainerStateAcquired), uint16(ContainerStateRunning)}, Events: []string{"released"}, To: uint16(ContainerStateReleased)},
+		{Number: containerRowKillFromAnyToKilled, Any: true, Events: []string{"kill"}, To: uint16(ContainerStateKilled)},
+		{Number: containerRowExpireFromCompletedIgnored, From: []uint16{uint16(ContainerStateCompleted)}, Events: []string{"expire", "released", "kill"}, Ignore: true},
+		{Number: containerRowReleasedFromExpiredIgnored, From: []uint16{uint16(ContainerStateExpired)}, Events: []string{"released", "kill"}, Ignore: true},
+		{Number: containerRowFinishedFromReleasedIgnored, From: []uint16{uint16(ContainerStateReleased)}, Events: []string{"finished", "expire", "released", "kill"}, Ignore: true},
+		{Number: containerRowAcquiredFromKilledIgnored, From: []uint16{uint16(ContainerStateKilled)}, Events: []string{"acquired", "finished", "expire", "released", "kill"}, Ignore: true},
 	},
 	Fingerprint: "246fde2fc9796eaf",
 }
@@ -676,10 +677,4 @@ func (containerCode) Apply(c Container, e ContainerEvent) (Container, int, error
 // Holds evaluates a guard that does not read the event, for Available.
 func (containerCode) Holds(_ Container, _ int) bool {
 	return true
-}
-
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (containerCode) After(_ Container, _ ContainerState) time.Duration {
-	return 0
 }

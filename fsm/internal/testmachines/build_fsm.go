@@ -10,9 +10,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Build is the state machine build.
 //
@@ -48,7 +48,7 @@ func NewBuild(data BuildData) (Build, error) {
 // not have. It fails on a region, a record or a held event that the spec does
 // not allow, and on a broken invariant.
 func RestoreBuild(state BuildState, version uint64, data BuildData) (Build, error) {
-	data, err := fsmimpl.RestoreData(buildTable, state, data)
+	err := buildTable.RestoreData(uint16(state), &data)
 	if err != nil {
 		return Build{}, err
 	}
@@ -71,7 +71,7 @@ func (b *Build) stepPassLint(trace *buildTrace) error {
 	// Row {from: linting, event: pass_lint, to: linted}
 	b.data.Lint = BuildStateLinted
 	b.version++
-	trace.Took(buildRowPassLintFromLintingToLinted, BuildStateLint)
+	trace.Took(buildRowPassLintFromLintingToLinted, uint16(BuildStateLint))
 	return nil
 }
 
@@ -90,7 +90,7 @@ func (b *Build) stepPassTests(trace *buildTrace) error {
 	// Row {from: testing, event: pass_tests, to: tested}
 	b.data.Test = BuildStateTested
 	b.version++
-	trace.Took(buildRowPassTestsFromTestingToTested, BuildStateTest)
+	trace.Took(buildRowPassTestsFromTestingToTested, uint16(BuildStateTest))
 	return nil
 }
 
@@ -109,7 +109,7 @@ func (b *Build) stepPassDocs(trace *buildTrace) error {
 	// Row {from: writing, event: pass_docs, to: written}
 	b.data.Docs = BuildStateWritten
 	b.version++
-	trace.Took(buildRowPassDocsFromWritingToWritten, BuildStateDocs)
+	trace.Took(buildRowPassDocsFromWritingToWritten, uint16(BuildStateDocs))
 	return nil
 }
 
@@ -130,7 +130,7 @@ func (b *Build) stepSkip(trace *buildTrace) error {
 		if b.data.Strict {
 			return buildPick{}, &buildCannotSkipUnlessNotStrict[b.state]
 		}
-		return buildPick{Row: buildRowSkipFromLintingToLinted, Within: BuildStateLint}, nil
+		return buildPick{Row: buildRowSkipFromLintingToLinted, Within: uint16(BuildStateLint)}, nil
 	}()
 	test := func() buildPick {
 		if b.data.Test != BuildStateTested {
@@ -147,7 +147,7 @@ func (b *Build) stepSkip(trace *buildTrace) error {
 		if b.data.Strict {
 			return buildPick{}, &buildCannotSkipAsDocsAreRequired[b.state]
 		}
-		return buildPick{Row: buildRowSkipFromWritingToWritten, Within: BuildStateDocs}, nil
+		return buildPick{Row: buildRowSkipFromWritingToWritten, Within: uint16(BuildStateDocs)}, nil
 	}()
 	if lint.Row == 0 && test.Row == 0 && docs.Row == 0 {
 		return fsm.Blame(lintRefusal, docsRefusal, &buildCannotSkip[b.state])
@@ -159,14 +159,14 @@ func (b *Build) stepSkip(trace *buildTrace) error {
 		next.data.Lint = BuildStateLinted
 		next.data.Skipped = b.data.Passed + 1
 		moved = true
-		trace.Took(buildRowSkipFromLintingToLinted, BuildStateLint)
+		trace.Took(buildRowSkipFromLintingToLinted, uint16(BuildStateLint))
 	}
 	if docs.Row == buildRowSkipFromWritingToWritten {
 		// Row {from: writing, event: skip, to: written}
 		next.data.Docs = BuildStateWritten
 		next.data.Passed = b.data.Skipped + 10
 		moved = true
-		trace.Took(buildRowSkipFromWritingToWritten, BuildStateDocs)
+		trace.Took(buildRowSkipFromWritingToWritten, uint16(BuildStateDocs))
 	}
 	if test.Row == buildRowSkipFromTestedIgnored {
 		// Row {from: tested, event: skip, ignore: true}
@@ -219,7 +219,7 @@ func (b *Build) stepCancel(trace *buildTrace) error {
 			return buildPick{}
 		}
 		// Row {from: writing, event: cancel, to: written}
-		return buildPick{Row: buildRowCancelFromWritingToWritten, Within: BuildStateDocs}
+		return buildPick{Row: buildRowCancelFromWritingToWritten, Within: uint16(BuildStateDocs)}
 	}()
 	outer := func() buildPick {
 		if b.state != BuildStateRunning {
@@ -236,7 +236,7 @@ func (b *Build) stepCancel(trace *buildTrace) error {
 	if docs.Row == buildRowCancelFromWritingToWritten {
 		// Row {from: writing, event: cancel, to: written}
 		b.data.Docs = BuildStateWritten
-		trace.Took(buildRowCancelFromWritingToWritten, BuildStateDocs)
+		trace.Took(buildRowCancelFromWritingToWritten, uint16(BuildStateDocs))
 	}
 	if outer.Row == buildRowCancelFromAnyToFailed {
 		// Row {from: any, event: cancel, to: failed}
@@ -282,7 +282,7 @@ func (buildCode) StepAuto(b Build, trace *buildTrace) (Build, error) {
 		if b.data.Checks == BuildStateChecking {
 			// Row {from: checking, done: true, to: checked}
 			if b.data.Lint == BuildStateLinted && b.data.Test == BuildStateTested {
-				return buildPick{Row: buildRowDoneFromCheckingToChecked, Within: BuildStateChecks}
+				return buildPick{Row: buildRowDoneFromCheckingToChecked, Within: uint16(BuildStateChecks)}
 			}
 		}
 		return buildPick{}
@@ -306,7 +306,7 @@ func (buildCode) StepAuto(b Build, trace *buildTrace) (Build, error) {
 		b.data.Checks = BuildStateChecked
 		b.data.Lint = 0
 		b.data.Test = 0
-		trace.Took(buildRowDoneFromCheckingToChecked, BuildStateChecks)
+		trace.Took(buildRowDoneFromCheckingToChecked, uint16(BuildStateChecks))
 	}
 	if outer.Row == buildRowDoneFromRunningToBuilt {
 		// Row {from: running, done: true, to: built}
@@ -420,8 +420,8 @@ func (b Build) State() BuildState {
 
 // In reports whether s is active.
 func (b Build) In(s BuildState) bool {
-	region, anchor := buildTable.Locate(s)
-	return buildTable.In(b.stateOf(region), anchor)
+	region, anchor := buildTable.Locate(uint16(s))
+	return buildTable.In(uint16(b.stateOf(BuildState(region))), anchor)
 }
 
 // stateOf returns the field of a region, or for 0 the machine's state.
@@ -461,13 +461,13 @@ func (b Build) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (b Build) String() string {
-	return buildTable.Describe(b.state, b.version)
+	return buildTable.Describe(uint16(b.state), b.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (b Build) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(buildTable, b.state, b.version, b.data)
+	return buildTable.MarshalMachine(uint16(b.state), b.version, &b.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -520,17 +520,18 @@ const (
 
 // BuildStates returns every state, in the order of the spec.
 func BuildStates() []BuildState {
-	return buildTable.AllStates()
+	return fsmimpl.CastStates[BuildState](buildTable.AllStates())
 }
 
 // ParseBuildState returns the state with that name or former name.
 func ParseBuildState(name string) (BuildState, error) {
-	return buildTable.ParseState(name)
+	s, err := buildTable.ParseState(name)
+	return BuildState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s BuildState) String() string {
-	return buildTable.StateName(s)
+	return buildTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -545,12 +546,12 @@ func (s BuildState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s BuildState) MarshalText() ([]byte, error) {
-	return buildTable.MarshalState(s)
+	return buildTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *BuildState) UnmarshalText(text []byte) error {
-	return buildTable.UnmarshalState(s, text)
+	return buildTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -565,7 +566,7 @@ func (s BuildState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *BuildState) Scan(src any) error {
-	return buildTable.ScanState(s, src)
+	return buildTable.ScanState((*uint16)(s), src)
 }
 
 // BuildData holds the fields of [Build]. Those of inactive states are zero.
@@ -646,10 +647,10 @@ type BuildMove = fsm.Move[Build, BuildState, BuildEvent]
 
 // buildTrace is told the rows that a step takes, each with the innermost state
 // that it neither leaves nor enters. The machine's own methods pass nil.
-type buildTrace = fsmimpl.Trace[BuildState]
+type buildTrace = fsmimpl.Trace
 
 // buildPick is the row that a region has picked, or for Row 0 none.
-type buildPick = fsmimpl.Pick[BuildState]
+type buildPick = fsmimpl.Pick
 
 // The rows of build.yaml, numbered in the order of that file.
 const (
@@ -675,30 +676,31 @@ const (
 )
 
 // buildTable describes the spec to the runtime.
-var buildTable = &fsmimpl.Table[BuildState, BuildEvent]{
-	Name:   "build",
-	Fields: []fsmimpl.Field{{Name: "passed"}, {Name: "skipped"}, {Name: "strict"}, {Name: "checks", Optional: true, OmitZero: true}, {Name: "lint", Optional: true, OmitZero: true}, {Name: "test", Was: []string{"tests"}, Optional: true, OmitZero: true}, {Name: "docs", Optional: true, OmitZero: true}, {Name: "licence", Optional: true, OmitZero: true}},
-	States: []fsmimpl.State[BuildState]{
-		0:                  {Initial: BuildStateRunning, Fields: []string{"passed", "skipped", "strict"}},
+var buildTable = &fsmimpl.Table{
+	Name:      "build",
+	StateType: "BuildState",
+	Fields:    []fsmimpl.Field{{Name: "passed"}, {Name: "skipped"}, {Name: "strict"}, {Name: "checks", Optional: true, OmitZero: true}, {Name: "lint", Optional: true, OmitZero: true}, {Name: "test", Was: []string{"tests"}, Optional: true, OmitZero: true}, {Name: "docs", Optional: true, OmitZero: true}, {Name: "licence", Optional: true, OmitZero: true}},
+	States: []fsmimpl.State{
+		0:                  {Initial: uint16(BuildStateRunning), Fields: []string{"passed", "skipped", "strict"}},
 		BuildStateRunning:  {Name: "running", Parallel: true},
-		BuildStateChecks:   {Name: "checks", Parent: BuildStateRunning, Initial: BuildStateChecking, Fields: []string{"checks"}},
-		BuildStateChecking: {Name: "checking", Parent: BuildStateChecks, Parallel: true},
-		BuildStateLint:     {Name: "lint", Parent: BuildStateChecking, Initial: BuildStateLinting, Fields: []string{"lint"}},
-		BuildStateLinting:  {Name: "linting", Parent: BuildStateLint},
-		BuildStateLinted:   {Name: "linted", Parent: BuildStateLint, EndsParent: true},
-		BuildStateTest:     {Name: "test", Was: []string{"tests"}, Parent: BuildStateChecking, Initial: BuildStateTesting, Fields: []string{"test"}},
-		BuildStateTesting:  {Name: "testing", Was: []string{"trying"}, Parent: BuildStateTest, Timeouts: []fsmimpl.Timeout{{Event: "give_up", When: "10m"}}},
-		BuildStateTested:   {Name: "tested", Parent: BuildStateTest, EndsParent: true},
-		BuildStateChecked:  {Name: "checked", Parent: BuildStateChecks, EndsParent: true},
-		BuildStateDocs:     {Name: "docs", Parent: BuildStateRunning, Initial: BuildStateWriting, Fields: []string{"docs"}},
-		BuildStateWriting:  {Name: "writing", Parent: BuildStateDocs},
-		BuildStateWritten:  {Name: "written", Parent: BuildStateDocs, EndsParent: true},
-		BuildStateLicence:  {Name: "licence", Parent: BuildStateRunning, Initial: BuildStateCleared, Fields: []string{"licence"}},
-		BuildStateCleared:  {Name: "cleared", Parent: BuildStateLicence, EndsParent: true},
+		BuildStateChecks:   {Name: "checks", Parent: uint16(BuildStateRunning), Initial: uint16(BuildStateChecking), Fields: []string{"checks"}},
+		BuildStateChecking: {Name: "checking", Parent: uint16(BuildStateChecks), Parallel: true},
+		BuildStateLint:     {Name: "lint", Parent: uint16(BuildStateChecking), Initial: uint16(BuildStateLinting), Fields: []string{"lint"}},
+		BuildStateLinting:  {Name: "linting", Parent: uint16(BuildStateLint)},
+		BuildStateLinted:   {Name: "linted", Parent: uint16(BuildStateLint), EndsParent: true},
+		BuildStateTest:     {Name: "test", Was: []string{"tests"}, Parent: uint16(BuildStateChecking), Initial: uint16(BuildStateTesting), Fields: []string{"test"}},
+		BuildStateTesting:  {Name: "testing", Was: []string{"trying"}, Parent: uint16(BuildStateTest), Timeouts: []fsmimpl.Timeout{{Event: "give_up", When: "10m"}}},
+		BuildStateTested:   {Name: "tested", Parent: uint16(BuildStateTest), EndsParent: true},
+		BuildStateChecked:  {Name: "checked", Parent: uint16(BuildStateChecks), EndsParent: true},
+		BuildStateDocs:     {Name: "docs", Parent: uint16(BuildStateRunning), Initial: uint16(BuildStateWriting), Fields: []string{"docs"}},
+		BuildStateWriting:  {Name: "writing", Parent: uint16(BuildStateDocs)},
+		BuildStateWritten:  {Name: "written", Parent: uint16(BuildStateDocs), EndsParent: true},
+		BuildStateLicence:  {Name: "licence", Parent: uint16(BuildStateRunning), Initial: uint16(BuildStateCleared), Fields: []string{"licence"}},
+		BuildStateCleared:  {Name: "cleared", Parent: uint16(BuildStateLicence), EndsParent: true},
 		BuildStateBuilt:    {Name: "built", Final: true},
 		BuildStateFailed:   {Name: "failed", Final: true},
 	},
-	Events: []fsmimpl.Event[BuildEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "pass_lint", Zero: BuildEventPassLint{}},
 		{Name: "pass_tests", Zero: BuildEventPassTests{}},
 		{Name: "pass_docs", Zero: BuildEventPassDocs{}},
@@ -707,23 +709,23 @@ var buildTable = &fsmimpl.Table[BuildState, BuildEvent]{
 		{Name: "cancel", Zero: BuildEventCancel{}},
 		{Name: "rerun", Zero: BuildEventRerun{}},
 	},
-	Transitions: []fsmimpl.Transition[BuildState]{
-		{Number: buildRowPassLintFromLintingToLinted, From: []BuildState{BuildStateLinting}, Events: []string{"pass_lint"}, To: BuildStateLinted},
-		{Number: buildRowPassTestsFromTestingToTested, From: []BuildState{BuildStateTesting}, Events: []string{"pass_tests"}, To: BuildStateTested},
-		{Number: buildRowPassDocsFromWritingToWritten, From: []BuildState{BuildStateWriting}, Events: []string{"pass_docs"}, To: BuildStateWritten},
-		{Number: buildRowSkipFromLintingToLinted, From: []BuildState{BuildStateLinting}, Events: []string{"skip"}, To: BuildStateLinted, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: buildRowPassLintFromLintingToLinted, From: []uint16{uint16(BuildStateLinting)}, Events: []string{"pass_lint"}, To: uint16(BuildStateLinted)},
+		{Number: buildRowPassTestsFromTestingToTested, From: []uint16{uint16(BuildStateTesting)}, Events: []string{"pass_tests"}, To: uint16(BuildStateTested)},
+		{Number: buildRowPassDocsFromWritingToWritten, From: []uint16{uint16(BuildStateWriting)}, Events: []string{"pass_docs"}, To: uint16(BuildStateWritten)},
+		{Number: buildRowSkipFromLintingToLinted, From: []uint16{uint16(BuildStateLinting)}, Events: []string{"skip"}, To: uint16(BuildStateLinted), Guards: []fsmimpl.Guard{
 			{If: "!data.strict", Test: buildGuardNotStrict},
 		}},
-		{Number: buildRowSkipFromWritingToWritten, From: []BuildState{BuildStateWriting}, Events: []string{"skip"}, To: BuildStateWritten, Guards: []fsmimpl.Guard{
+		{Number: buildRowSkipFromWritingToWritten, From: []uint16{uint16(BuildStateWriting)}, Events: []string{"skip"}, To: uint16(BuildStateWritten), Guards: []fsmimpl.Guard{
 			{If: "!data.strict", Else: "docs are required", Test: buildGuardNotStrict},
 		}},
-		{Number: buildRowSkipFromTestedIgnored, From: []BuildState{BuildStateTested}, Events: []string{"skip"}, Ignore: true},
-		{Number: buildRowGiveUpFromTestingToFailed, From: []BuildState{BuildStateTesting}, Events: []string{"give_up"}, To: BuildStateFailed},
-		{Number: buildRowCancelFromWritingToWritten, From: []BuildState{BuildStateWriting}, Events: []string{"cancel"}, To: BuildStateWritten},
-		{Number: buildRowCancelFromAnyToFailed, Any: true, Events: []string{"cancel"}, To: BuildStateFailed},
-		{Number: buildRowRerunFromRunningToLinted, From: []BuildState{BuildStateRunning}, Events: []string{"rerun"}, To: BuildStateLinted, AlsoTo: []BuildState{BuildStateWritten}},
-		{Number: buildRowDoneFromCheckingToChecked, From: []BuildState{BuildStateChecking}, To: BuildStateChecked, Done: true},
-		{Number: buildRowDoneFromRunningToBuilt, From: []BuildState{BuildStateRunning}, To: BuildStateBuilt, Done: true},
+		{Number: buildRowSkipFromTestedIgnored, From: []uint16{uint16(BuildStateTested)}, Events: []string{"skip"}, Ignore: true},
+		{Number: buildRowGiveUpFromTestingToFailed, From: []uint16{uint16(BuildStateTesting)}, Events: []string{"give_up"}, To: uint16(BuildStateFailed)},
+		{Number: buildRowCancelFromWritingToWritten, From: []uint16{uint16(BuildStateWriting)}, Events: []string{"cancel"}, To: uint16(BuildStateWritten)},
+		{Number: buildRowCancelFromAnyToFailed, Any: true, Events: []string{"cancel"}, To: uint16(BuildStateFailed)},
+		{Number: buildRowRerunFromRunningToLinted, From: []uint16{uint16(BuildStateRunning)}, Events: []string{"rerun"}, To: uint16(BuildStateLinted), AlsoTo: []uint16{uint16(BuildStateWritten)}},
+		{Number: buildRowDoneFromCheckingToChecked, From: []uint16{uint16(BuildStateChecking)}, To: uint16(BuildStateChecked), Done: true},
+		{Number: buildRowDoneFromRunningToBuilt, From: []uint16{uint16(BuildStateRunning)}, To: uint16(BuildStateBuilt), Done: true},
 	},
 	Fingerprint: "682b93a8c298a3b0",
 }
@@ -777,14 +779,14 @@ func (buildCode) Holds(b Build, guard int) bool {
 	}
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (buildCode) After(_ Build, owner BuildState) time.Duration {
-	switch owner {
-	case BuildStateTesting:
-		return 10 * time.Minute
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
+func (buildCode) Timeout(_ Build, owner BuildState, event string) (time.Duration, time.Time) {
+	switch {
+	case owner == BuildStateTesting && event == "give_up":
+		return 10 * time.Minute, time.Time{}
 	default:
-		return 0
+		return 0, time.Time{}
 	}
 }
 

@@ -10,9 +10,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Call is the state machine call.
 //
@@ -44,7 +44,7 @@ func RestoreCall(state CallState, version uint64, data CallData) (Call, error) {
 	case CallStateIdle, CallStateRinging, CallStateTalking, CallStateMuted, CallStateOnHold,
 		CallStateEnded:
 	default:
-		return Call{}, callTable.BadState(state)
+		return Call{}, callTable.BadState(uint16(state))
 	}
 	return c, nil
 }
@@ -295,7 +295,7 @@ func (c Call) State() CallState {
 
 // In reports whether s is the innermost active state or one of its ancestors.
 func (c Call) In(s CallState) bool {
-	return callTable.In(c.state, s)
+	return callTable.In(uint16(c.state), uint16(s))
 }
 
 // IsFinal reports whether the machine has finished.
@@ -317,13 +317,13 @@ func (c Call) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (c Call) String() string {
-	return callTable.Describe(c.state, c.version)
+	return callTable.Describe(uint16(c.state), c.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (c Call) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(callTable, c.state, c.version, c.data)
+	return callTable.MarshalMachine(uint16(c.state), c.version, &c.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -358,17 +358,18 @@ const (
 
 // CallStates returns every state, in the order of the spec.
 func CallStates() []CallState {
-	return callTable.AllStates()
+	return fsmimpl.CastStates[CallState](callTable.AllStates())
 }
 
 // ParseCallState returns the state with that name or former name.
 func ParseCallState(name string) (CallState, error) {
-	return callTable.ParseState(name)
+	s, err := callTable.ParseState(name)
+	return CallState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s CallState) String() string {
-	return callTable.StateName(s)
+	return callTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -378,12 +379,12 @@ func (s CallState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s CallState) MarshalText() ([]byte, error) {
-	return callTable.MarshalState(s)
+	return callTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *CallState) UnmarshalText(text []byte) error {
-	return callTable.UnmarshalState(s, text)
+	return callTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -394,7 +395,7 @@ func (s CallState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *CallState) Scan(src any) error {
-	return callTable.ScanState(s, src)
+	return callTable.ScanState((*uint16)(s), src)
 }
 
 // CallData holds the fields of [Call]. Those of inactive states are zero.
@@ -514,21 +515,22 @@ const (
 )
 
 // callTable describes the spec to the runtime.
-var callTable = &fsmimpl.Table[CallState, CallEvent]{
-	Name:   "call",
-	Fields: []fsmimpl.Field{{Name: "hold_limit"}, {Name: "reminders"}},
-	States: []fsmimpl.State[CallState]{
-		0:                  {Initial: CallStateIdle, Fields: []string{"hold_limit", "reminders"}, Timeouts: []fsmimpl.Timeout{{Event: "cut_off", When: "1h"}}},
+var callTable = &fsmimpl.Table{
+	Name:      "call",
+	StateType: "CallState",
+	Fields:    []fsmimpl.Field{{Name: "hold_limit"}, {Name: "reminders"}},
+	States: []fsmimpl.State{
+		0:                  {Initial: uint16(CallStateIdle), Fields: []string{"hold_limit", "reminders"}, Timeouts: []fsmimpl.Timeout{{Event: "cut_off", When: "1h"}}},
 		CallStateIdle:      {Name: "idle"},
 		CallStateRinging:   {Name: "ringing", Timeouts: []fsmimpl.Timeout{{Event: "miss", When: "10s"}}},
-		CallStateConnected: {Name: "connected", Initial: CallStateLive, Timeouts: []fsmimpl.Timeout{{Event: "drop", When: "1m", ResetOn: []string{"packet"}}}},
-		CallStateLive:      {Name: "live", Parent: CallStateConnected, Initial: CallStateTalking},
-		CallStateTalking:   {Name: "talking", Parent: CallStateLive},
-		CallStateMuted:     {Name: "muted", Parent: CallStateLive, Timeouts: []fsmimpl.Timeout{{Event: "remind", When: "5s"}}},
-		CallStateOnHold:    {Name: "on_hold", Was: []string{"parked"}, Parent: CallStateConnected, Timeouts: []fsmimpl.Timeout{{Event: "resume", When: "data.hold_limit"}}},
+		CallStateConnected: {Name: "connected", Initial: uint16(CallStateLive), Timeouts: []fsmimpl.Timeout{{Event: "drop", When: "1m", ResetOn: []string{"packet"}}}},
+		CallStateLive:      {Name: "live", Parent: uint16(CallStateConnected), Initial: uint16(CallStateTalking)},
+		CallStateTalking:   {Name: "talking", Parent: uint16(CallStateLive)},
+		CallStateMuted:     {Name: "muted", Parent: uint16(CallStateLive), Timeouts: []fsmimpl.Timeout{{Event: "remind", When: "5s"}}},
+		CallStateOnHold:    {Name: "on_hold", Was: []string{"parked"}, Parent: uint16(CallStateConnected), Timeouts: []fsmimpl.Timeout{{Event: "resume", When: "data.hold_limit"}}},
 		CallStateEnded:     {Name: "ended", Final: true},
 	},
-	Events: []fsmimpl.Event[CallEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "dial", Zero: CallEventDial{}},
 		{Name: "miss", Zero: CallEventMiss{}},
 		{Name: "reject", Zero: CallEventReject{}},
@@ -542,18 +544,18 @@ var callTable = &fsmimpl.Table[CallState, CallEvent]{
 		{Name: "hang_up", Zero: CallEventHangUp{}},
 		{Name: "cut_off", Zero: CallEventCutOff{}},
 	},
-	Transitions: []fsmimpl.Transition[CallState]{
-		{Number: callRowDialFromIdleToRinging, From: []CallState{CallStateIdle}, Events: []string{"dial"}, To: CallStateRinging},
-		{Number: callRowMissFromRingingToIdle, From: []CallState{CallStateRinging}, Events: []string{"miss", "reject"}, To: CallStateIdle},
-		{Number: callRowAnswerFromRingingToConnected, From: []CallState{CallStateRinging}, Events: []string{"answer"}, To: CallStateConnected},
-		{Number: callRowMuteFromTalkingToMuted, From: []CallState{CallStateTalking}, Events: []string{"mute"}, To: CallStateMuted},
-		{Number: callRowRemindFromMuted, From: []CallState{CallStateMuted}, Events: []string{"remind"}, Sets: []string{"reminders"}},
-		{Number: callRowHoldFromLiveToOnHold, From: []CallState{CallStateLive}, Events: []string{"hold"}, To: CallStateOnHold},
-		{Number: callRowResumeFromOnHoldToLive, From: []CallState{CallStateOnHold}, Events: []string{"resume"}, To: CallStateLive},
-		{Number: callRowPacketFromOnHoldIgnored, From: []CallState{CallStateOnHold}, Events: []string{"packet"}, Ignore: true},
-		{Number: callRowPacketFromConnected, From: []CallState{CallStateConnected}, Events: []string{"packet"}, Sets: []string{"reminders"}},
-		{Number: callRowDropFromConnectedToIdle, From: []CallState{CallStateConnected}, Events: []string{"drop"}, To: CallStateIdle},
-		{Number: callRowHangUpFromAnyToEnded, Any: true, Events: []string{"hang_up", "cut_off"}, To: CallStateEnded},
+	Transitions: []fsmimpl.Transition{
+		{Number: callRowDialFromIdleToRinging, From: []uint16{uint16(CallStateIdle)}, Events: []string{"dial"}, To: uint16(CallStateRinging)},
+		{Number: callRowMissFromRingingToIdle, From: []uint16{uint16(CallStateRinging)}, Events: []string{"miss", "reject"}, To: uint16(CallStateIdle)},
+		{Number: callRowAnswerFromRingingToConnected, From: []uint16{uint16(CallStateRinging)}, Events: []string{"answer"}, To: uint16(CallStateConnected)},
+		{Number: callRowMuteFromTalkingToMuted, From: []uint16{uint16(CallStateTalking)}, Events: []string{"mute"}, To: uint16(CallStateMuted)},
+		{Number: callRowRemindFromMuted, From: []uint16{uint16(CallStateMuted)}, Events: []string{"remind"}, Sets: []string{"reminders"}},
+		{Number: callRowHoldFromLiveToOnHold, From: []uint16{uint16(CallStateLive)}, Events: []string{"hold"}, To: uint16(CallStateOnHold)},
+		{Number: callRowResumeFromOnHoldToLive, From: []uint16{uint16(CallStateOnHold)}, Events: []string{"resume"}, To: uint16(CallStateLive)},
+		{Number: callRowPacketFromOnHoldIgnored, From: []uint16{uint16(CallStateOnHold)}, Events: []string{"packet"}, Ignore: true},
+		{Number: callRowPacketFromConnected, From: []uint16{uint16(CallStateConnected)}, Events: []string{"packet"}, Sets: []string{"reminders"}},
+		{Number: callRowDropFromConnectedToIdle, From: []uint16{uint16(CallStateConnected)}, Events: []string{"drop"}, To: uint16(CallStateIdle)},
+		{Number: callRowHangUpFromAnyToEnded, Any: true, Events: []string{"hang_up", "cut_off"}, To: uint16(CallStateEnded)},
 	},
 	Fingerprint: "61c1f6526a704125",
 }
@@ -609,21 +611,21 @@ func (callCode) Holds(_ Call, _ int) bool {
 	return true
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (callCode) After(c Call, owner CallState) time.Duration {
-	switch owner {
-	case 0:
-		return 1 * time.Hour
-	case CallStateRinging:
-		return 10 * time.Second
-	case CallStateConnected:
-		return 1 * time.Minute
-	case CallStateMuted:
-		return 5 * time.Second
-	case CallStateOnHold:
-		return c.data.HoldLimit
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
+func (callCode) Timeout(c Call, owner CallState, event string) (time.Duration, time.Time) {
+	switch {
+	case owner == 0 && event == "cut_off":
+		return 1 * time.Hour, time.Time{}
+	case owner == CallStateRinging && event == "miss":
+		return 10 * time.Second, time.Time{}
+	case owner == CallStateConnected && event == "drop":
+		return 1 * time.Minute, time.Time{}
+	case owner == CallStateMuted && event == "remind":
+		return 5 * time.Second, time.Time{}
+	case owner == CallStateOnHold && event == "resume":
+		return c.data.HoldLimit, time.Time{}
 	default:
-		return 0
+		return 0, time.Time{}
 	}
 }

@@ -4,15 +4,14 @@ package testmachines
 
 import (
 	"database/sql/driver"
-	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Door is the state machine door.
 //
@@ -36,7 +35,7 @@ func RestoreDoor(state DoorState, version uint64) (Door, error) {
 	switch d.state {
 	case DoorStateClosed, DoorStateOpen, DoorStateLocked:
 	default:
-		return Door{}, doorTable.BadState(state)
+		return Door{}, doorTable.BadState(uint16(state))
 	}
 	return d, nil
 }
@@ -179,13 +178,13 @@ func (d Door) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (d Door) String() string {
-	return doorTable.Describe(d.state, d.version)
+	return doorTable.Describe(uint16(d.state), d.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (d Door) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(doorTable, d.state, d.version, DoorData{})
+	return doorTable.MarshalMachine(uint16(d.state), d.version, &DoorData{})
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -212,17 +211,18 @@ const (
 
 // DoorStates returns every state, in the order of the spec.
 func DoorStates() []DoorState {
-	return doorTable.AllStates()
+	return fsmimpl.CastStates[DoorState](doorTable.AllStates())
 }
 
 // ParseDoorState returns the state with that name or former name.
 func ParseDoorState(name string) (DoorState, error) {
-	return doorTable.ParseState(name)
+	s, err := doorTable.ParseState(name)
+	return DoorState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s DoorState) String() string {
-	return doorTable.StateName(s)
+	return doorTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -232,12 +232,12 @@ func (s DoorState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s DoorState) MarshalText() ([]byte, error) {
-	return doorTable.MarshalState(s)
+	return doorTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *DoorState) UnmarshalText(text []byte) error {
-	return doorTable.UnmarshalState(s, text)
+	return doorTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -248,7 +248,7 @@ func (s DoorState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *DoorState) Scan(src any) error {
-	return doorTable.ScanState(s, src)
+	return doorTable.ScanState((*uint16)(s), src)
 }
 
 // DoorData holds the fields of [Door]. Those of inactive states are zero.
@@ -311,28 +311,29 @@ const (
 )
 
 // doorTable describes the spec to the runtime.
-var doorTable = &fsmimpl.Table[DoorState, DoorEvent]{
-	Name: "door",
-	States: []fsmimpl.State[DoorState]{
-		0:               {Initial: DoorStateClosed},
+var doorTable = &fsmimpl.Table{
+	Name:      "door",
+	StateType: "DoorState",
+	States: []fsmimpl.State{
+		0:               {Initial: uint16(DoorStateClosed)},
 		DoorStateClosed: {Name: "closed"},
 		DoorStateOpen:   {Name: "open"},
 		DoorStateLocked: {Name: "locked"},
 	},
-	Events: []fsmimpl.Event[DoorEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "open", Zero: DoorEventOpen{}},
 		{Name: "close", Zero: DoorEventClose{}},
 		{Name: "lock", Zero: DoorEventLock{}},
 		{Name: "unlock", Zero: DoorEventUnlock{}},
 		{Name: "knock", Zero: DoorEventKnock{}},
 	},
-	Transitions: []fsmimpl.Transition[DoorState]{
-		{Number: doorRowOpenFromClosedToOpen, From: []DoorState{DoorStateClosed}, Events: []string{"open"}, To: DoorStateOpen},
-		{Number: doorRowCloseFromOpenToClosed, From: []DoorState{DoorStateOpen}, Events: []string{"close"}, To: DoorStateClosed},
-		{Number: doorRowLockFromClosedToLocked, From: []DoorState{DoorStateClosed}, Events: []string{"lock"}, To: DoorStateLocked},
-		{Number: doorRowUnlockFromLockedToClosed, From: []DoorState{DoorStateLocked}, Events: []string{"unlock"}, To: DoorStateClosed},
-		{Number: doorRowKnockFromClosedToClosed, From: []DoorState{DoorStateClosed}, Events: []string{"knock"}, To: DoorStateClosed},
-		{Number: doorRowLockFromLockedIgnored, From: []DoorState{DoorStateLocked}, Events: []string{"lock"}, Ignore: true},
+	Transitions: []fsmimpl.Transition{
+		{Number: doorRowOpenFromClosedToOpen, From: []uint16{uint16(DoorStateClosed)}, Events: []string{"open"}, To: uint16(DoorStateOpen)},
+		{Number: doorRowCloseFromOpenToClosed, From: []uint16{uint16(DoorStateOpen)}, Events: []string{"close"}, To: uint16(DoorStateClosed)},
+		{Number: doorRowLockFromClosedToLocked, From: []uint16{uint16(DoorStateClosed)}, Events: []string{"lock"}, To: uint16(DoorStateLocked)},
+		{Number: doorRowUnlockFromLockedToClosed, From: []uint16{uint16(DoorStateLocked)}, Events: []string{"unlock"}, To: uint16(DoorStateClosed)},
+		{Number: doorRowKnockFromClosedToClosed, From: []uint16{uint16(DoorStateClosed)}, Events: []string{"knock"}, To: uint16(DoorStateClosed)},
+		{Number: doorRowLockFromLockedIgnored, From: []uint16{uint16(DoorStateLocked)}, Events: []string{"lock"}, Ignore: true},
 	},
 	Fingerprint: "8d7be17263ab4bf6",
 }
@@ -372,10 +373,4 @@ func (doorCode) Apply(d Door, e DoorEvent) (Door, int, error) {
 // Holds evaluates a guard that does not read the event, for Available.
 func (doorCode) Holds(_ Door, _ int) bool {
 	return true
-}
-
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (doorCode) After(_ Door, _ DoorState) time.Duration {
-	return 0
 }

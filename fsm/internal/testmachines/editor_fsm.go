@@ -4,15 +4,14 @@ package testmachines
 
 import (
 	"database/sql/driver"
-	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Editor is the state machine editor.
 //
@@ -45,7 +44,7 @@ func NewEditor(data EditorData) (Editor, error) {
 // not have. It fails on a region, a record or a held event that the spec does
 // not allow, and on a broken invariant.
 func RestoreEditor(state EditorState, version uint64, data EditorData) (Editor, error) {
-	data, err := fsmimpl.RestoreData(editorTable, state, data)
+	err := editorTable.RestoreData(uint16(state), &data)
 	if err != nil {
 		return Editor{}, err
 	}
@@ -91,7 +90,7 @@ func (e *Editor) stepEdit(draft string, trace *editorTrace) error {
 	e.state = EditorStateTyping
 	e.data.Draft = draft
 	e.version++
-	trace.Took(editorRowEditFromViewingToEditing, EditorStateSession)
+	trace.Took(editorRowEditFromViewingToEditing, uint16(EditorStateSession))
 	return nil
 }
 
@@ -113,7 +112,7 @@ func (e *Editor) stepSelect(span int, trace *editorTrace) error {
 	e.state = EditorStateSelecting
 	e.data.Span = span
 	e.version++
-	trace.Took(editorRowSelectFromTypingToSelecting, EditorStateEditing)
+	trace.Took(editorRowSelectFromTypingToSelecting, uint16(EditorStateEditing))
 	return nil
 }
 
@@ -137,7 +136,7 @@ func (e *Editor) stepView(trace *editorTrace) error {
 		e.data.Draft = ""
 		e.data.Span = 0
 		e.version++
-		trace.Took(editorRowViewFromSessionToViewing, EditorStateSession)
+		trace.Took(editorRowViewFromSessionToViewing, uint16(EditorStateSession))
 		return nil
 	default:
 		return &editorCannotView[e.state]
@@ -301,7 +300,7 @@ func (editorCode) StepAuto(e Editor, trace *editorTrace) (Editor, error) {
 			e.state = EditorStateViewing
 			e.data.Token = ""
 			e.version++
-			trace.Took(editorRowAutoFromVettingToViewing, EditorStateSession)
+			trace.Took(editorRowAutoFromVettingToViewing, uint16(EditorStateSession))
 			return e, nil
 		}
 	}
@@ -331,10 +330,10 @@ func (e *Editor) mayGoOn() bool {
 // recordLastMode records the history last_mode, if session is active. It is
 // called before that is left.
 func (e *Editor) recordLastMode() {
-	if !editorTable.In(e.state, EditorStateSession) {
+	if !editorTable.In(uint16(e.state), uint16(EditorStateSession)) {
 		return
 	}
-	e.data.LastMode.State = editorTable.ChildWith(EditorStateSession, e.state)
+	e.data.LastMode.State = EditorState(editorTable.ChildWith(uint16(EditorStateSession), uint16(e.state)))
 	e.data.LastMode.Data = EditorLastModeRecord{}.Data
 	switch e.data.LastMode.State {
 	case EditorStateVetting:
@@ -347,7 +346,7 @@ func (e *Editor) recordLastMode() {
 // recordLastPlace records the history last_place, if session is active. It is
 // called before that is left.
 func (e *Editor) recordLastPlace() {
-	if !editorTable.In(e.state, EditorStateSession) {
+	if !editorTable.In(uint16(e.state), uint16(EditorStateSession)) {
 		return
 	}
 	e.data.LastPlace.State = e.state
@@ -391,13 +390,13 @@ func (e *Editor) enterLastMode() {
 
 // dropInactiveFields zeroes the fields of the states that are not active.
 func (e *Editor) dropInactiveFields() {
-	if !editorTable.In(e.state, EditorStateSession) {
+	if !editorTable.In(uint16(e.state), uint16(EditorStateSession)) {
 		e.data.User = ""
 	}
 	if e.state != EditorStateVetting {
 		e.data.Token = ""
 	}
-	if !editorTable.In(e.state, EditorStateEditing) {
+	if !editorTable.In(uint16(e.state), uint16(EditorStateEditing)) {
 		e.data.Draft = ""
 	}
 	if e.state != EditorStateSelecting {
@@ -495,7 +494,7 @@ func (e Editor) State() EditorState {
 
 // In reports whether s is the innermost active state or one of its ancestors.
 func (e Editor) In(s EditorState) bool {
-	return editorTable.In(e.state, s)
+	return editorTable.In(uint16(e.state), uint16(s))
 }
 
 // IsFinal reports whether the machine has finished.
@@ -517,13 +516,13 @@ func (e Editor) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (e Editor) String() string {
-	return editorTable.Describe(e.state, e.version)
+	return editorTable.Describe(uint16(e.state), e.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (e Editor) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(editorTable, e.state, e.version, e.data)
+	return editorTable.MarshalMachine(uint16(e.state), e.version, &e.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -558,17 +557,18 @@ const (
 
 // EditorStates returns every state, in the order of the spec.
 func EditorStates() []EditorState {
-	return editorTable.AllStates()
+	return fsmimpl.CastStates[EditorState](editorTable.AllStates())
 }
 
 // ParseEditorState returns the state with that name or former name.
 func ParseEditorState(name string) (EditorState, error) {
-	return editorTable.ParseState(name)
+	s, err := editorTable.ParseState(name)
+	return EditorState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s EditorState) String() string {
-	return editorTable.StateName(s)
+	return editorTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -578,12 +578,12 @@ func (s EditorState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s EditorState) MarshalText() ([]byte, error) {
-	return editorTable.MarshalState(s)
+	return editorTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *EditorState) UnmarshalText(text []byte) error {
-	return editorTable.UnmarshalState(s, text)
+	return editorTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -594,7 +594,7 @@ func (s EditorState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *EditorState) Scan(src any) error {
-	return editorTable.ScanState(s, src)
+	return editorTable.ScanState((*uint16)(s), src)
 }
 
 // EditorData holds the fields of [Editor]. Those of inactive states are zero.
@@ -628,12 +628,12 @@ type EditorLastModeRecord struct {
 
 // MarshalJSON encodes the state and its fields, or null.
 func (v EditorLastModeRecord) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalRecord(editorTable, "last_mode", v.State, v.Data)
+	return editorTable.MarshalRecord("last_mode", uint16(v.State), &v.Data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote, also under former names.
 func (v *EditorLastModeRecord) UnmarshalJSON(src []byte) error {
-	return fsmimpl.UnmarshalRecord(editorTable, "last_mode", src, &v.State, &v.Data)
+	return editorTable.UnmarshalRecord("last_mode", src, (*uint16)(&v.State), &v.Data)
 }
 
 // Value returns the JSON as text for a database column, or NULL if it is empty.
@@ -662,12 +662,12 @@ type EditorLastPlaceRecord struct {
 
 // MarshalJSON encodes the state and its fields, or null.
 func (v EditorLastPlaceRecord) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalRecord(editorTable, "last_place", v.State, v.Data)
+	return editorTable.MarshalRecord("last_place", uint16(v.State), &v.Data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote, also under former names.
 func (v *EditorLastPlaceRecord) UnmarshalJSON(src []byte) error {
-	return fsmimpl.UnmarshalRecord(editorTable, "last_place", src, &v.State, &v.Data)
+	return editorTable.UnmarshalRecord("last_place", src, (*uint16)(&v.State), &v.Data)
 }
 
 // Value returns the JSON as text for a database column, or NULL if it is empty.
@@ -776,7 +776,7 @@ type EditorMove = fsm.Move[Editor, EditorState, EditorEvent]
 
 // editorTrace is told the rows that a step takes, each with the innermost state
 // that it neither leaves nor enters. The machine's own methods pass nil.
-type editorTrace = fsmimpl.Trace[EditorState]
+type editorTrace = fsmimpl.Trace
 
 // The rows of editor.yaml, numbered in the order of that file.
 const (
@@ -800,21 +800,22 @@ const (
 )
 
 // editorTable describes the spec to the runtime.
-var editorTable = &fsmimpl.Table[EditorState, EditorEvent]{
-	Name:   "editor",
-	Fields: []fsmimpl.Field{{Name: "trusted"}, {Name: "user"}, {Name: "token", Optional: true}, {Name: "draft", Was: []string{"text"}}, {Name: "span"}, {Name: "last_mode", Optional: true, OmitZero: true}, {Name: "last_place", Was: []string{"bookmark"}, Optional: true, OmitZero: true}},
-	States: []fsmimpl.State[EditorState]{
-		0:                    {Initial: EditorStateClosed, Fields: []string{"trusted", "last_mode", "last_place"}},
+var editorTable = &fsmimpl.Table{
+	Name:      "editor",
+	StateType: "EditorState",
+	Fields:    []fsmimpl.Field{{Name: "trusted"}, {Name: "user"}, {Name: "token", Optional: true}, {Name: "draft", Was: []string{"text"}}, {Name: "span"}, {Name: "last_mode", Optional: true, OmitZero: true}, {Name: "last_place", Was: []string{"bookmark"}, Optional: true, OmitZero: true}},
+	States: []fsmimpl.State{
+		0:                    {Initial: uint16(EditorStateClosed), Fields: []string{"trusted", "last_mode", "last_place"}},
 		EditorStateClosed:    {Name: "closed"},
-		EditorStateSession:   {Name: "session", Initial: EditorStateVetting, Fields: []string{"user"}},
-		EditorStateVetting:   {Name: "vetting", Parent: EditorStateSession, Fields: []string{"token"}},
-		EditorStateViewing:   {Name: "viewing", Parent: EditorStateSession},
-		EditorStateEditing:   {Name: "editing", Was: []string{"writing"}, Parent: EditorStateSession, Initial: EditorStateTyping, Fields: []string{"draft"}},
-		EditorStateTyping:    {Name: "typing", Parent: EditorStateEditing},
-		EditorStateSelecting: {Name: "selecting", Parent: EditorStateEditing, Fields: []string{"span"}},
+		EditorStateSession:   {Name: "session", Initial: uint16(EditorStateVetting), Fields: []string{"user"}},
+		EditorStateVetting:   {Name: "vetting", Parent: uint16(EditorStateSession), Fields: []string{"token"}},
+		EditorStateViewing:   {Name: "viewing", Parent: uint16(EditorStateSession)},
+		EditorStateEditing:   {Name: "editing", Was: []string{"writing"}, Parent: uint16(EditorStateSession), Initial: uint16(EditorStateTyping), Fields: []string{"draft"}},
+		EditorStateTyping:    {Name: "typing", Parent: uint16(EditorStateEditing)},
+		EditorStateSelecting: {Name: "selecting", Parent: uint16(EditorStateEditing), Fields: []string{"span"}},
 		EditorStateQuit:      {Name: "quit", Final: true},
 	},
-	Events: []fsmimpl.Event[EditorEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "open", Zero: EditorEventOpen{}, Args: []fsmimpl.Field{{Name: "user"}, {Name: "token"}}},
 		{Name: "edit", Zero: EditorEventEdit{}, Args: []fsmimpl.Field{{Name: "draft"}}},
 		{Name: "select", Zero: EditorEventSelect{}, Args: []fsmimpl.Field{{Name: "span"}}},
@@ -826,23 +827,23 @@ var editorTable = &fsmimpl.Table[EditorState, EditorEvent]{
 		{Name: "recover", Zero: EditorEventRecover{}, Args: []fsmimpl.Field{{Name: "user"}, {Name: "draft"}}},
 		{Name: "quit", Zero: EditorEventQuit{}},
 	},
-	Transitions: []fsmimpl.Transition[EditorState]{
-		{Number: editorRowOpenFromClosedToSession, From: []EditorState{EditorStateClosed}, Events: []string{"open"}, To: EditorStateSession},
-		{Number: editorRowAutoFromVettingToViewing, From: []EditorState{EditorStateVetting}, To: EditorStateViewing, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: editorRowOpenFromClosedToSession, From: []uint16{uint16(EditorStateClosed)}, Events: []string{"open"}, To: uint16(EditorStateSession)},
+		{Number: editorRowAutoFromVettingToViewing, From: []uint16{uint16(EditorStateVetting)}, To: uint16(EditorStateViewing), Guards: []fsmimpl.Guard{
 			{If: "data.trusted || data.token != \"\"", Test: editorGuardTrustedOrTokenIsNotEmpty},
 		}},
-		{Number: editorRowEditFromViewingToEditing, From: []EditorState{EditorStateViewing}, Events: []string{"edit"}, To: EditorStateEditing},
-		{Number: editorRowSelectFromTypingToSelecting, From: []EditorState{EditorStateTyping}, Events: []string{"select"}, To: EditorStateSelecting},
-		{Number: editorRowViewFromSessionToViewing, From: []EditorState{EditorStateSession}, Events: []string{"view"}, To: EditorStateViewing, Local: true},
-		{Number: editorRowRefreshFromSessionToLastPlace, From: []EditorState{EditorStateSession}, Events: []string{"refresh"}, To: EditorStateSession, Histories: []string{"last_place"}},
-		{Number: editorRowCloseFromSessionToClosed, From: []EditorState{EditorStateSession}, Events: []string{"close"}, To: EditorStateClosed},
-		{Number: editorRowReopenFromClosedToLastPlace, From: []EditorState{EditorStateClosed}, Events: []string{"reopen", "recover"}, To: EditorStateSession, Histories: []string{"last_place"}},
-		{Number: editorRowReopenModeFromClosedToLastMode, From: []EditorState{EditorStateClosed}, Events: []string{"reopen_mode"}, To: EditorStateSession, Histories: []string{"last_mode"}},
-		{Number: editorRowQuitFromAnyToQuit, Any: true, Events: []string{"quit"}, To: EditorStateQuit},
+		{Number: editorRowEditFromViewingToEditing, From: []uint16{uint16(EditorStateViewing)}, Events: []string{"edit"}, To: uint16(EditorStateEditing)},
+		{Number: editorRowSelectFromTypingToSelecting, From: []uint16{uint16(EditorStateTyping)}, Events: []string{"select"}, To: uint16(EditorStateSelecting)},
+		{Number: editorRowViewFromSessionToViewing, From: []uint16{uint16(EditorStateSession)}, Events: []string{"view"}, To: uint16(EditorStateViewing), Local: true},
+		{Number: editorRowRefreshFromSessionToLastPlace, From: []uint16{uint16(EditorStateSession)}, Events: []string{"refresh"}, To: uint16(EditorStateSession), Histories: []string{"last_place"}},
+		{Number: editorRowCloseFromSessionToClosed, From: []uint16{uint16(EditorStateSession)}, Events: []string{"close"}, To: uint16(EditorStateClosed)},
+		{Number: editorRowReopenFromClosedToLastPlace, From: []uint16{uint16(EditorStateClosed)}, Events: []string{"reopen", "recover"}, To: uint16(EditorStateSession), Histories: []string{"last_place"}},
+		{Number: editorRowReopenModeFromClosedToLastMode, From: []uint16{uint16(EditorStateClosed)}, Events: []string{"reopen_mode"}, To: uint16(EditorStateSession), Histories: []string{"last_mode"}},
+		{Number: editorRowQuitFromAnyToQuit, Any: true, Events: []string{"quit"}, To: uint16(EditorStateQuit)},
 	},
-	Histories: []fsmimpl.History[EditorState]{
-		{Name: "last_mode", Parent: EditorStateSession, Fields: []string{"token", "draft"}},
-		{Name: "last_place", Parent: EditorStateSession, Deep: true, Initial: "viewing", Fields: []string{"token", "draft", "span"}},
+	Histories: []fsmimpl.History{
+		{Name: "last_mode", Parent: uint16(EditorStateSession), Fields: []string{"token", "draft"}},
+		{Name: "last_place", Parent: uint16(EditorStateSession), Deep: true, Initial: "viewing", Fields: []string{"token", "draft", "span"}},
 	},
 	Fingerprint: "5718df711e26b9b9",
 }
@@ -898,12 +899,6 @@ func (editorCode) Holds(e Editor, guard int) bool {
 	default:
 		return true
 	}
-}
-
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (editorCode) After(_ Editor, _ EditorState) time.Duration {
-	return 0
 }
 
 // Step takes the rows for an event on a copy, and nothing after them.

@@ -4,15 +4,14 @@ package testmachines
 
 import (
 	"database/sql/driver"
-	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Gate is the state machine gate.
 //
@@ -36,7 +35,7 @@ func RestoreGate(state GateState, version uint64) (Gate, error) {
 	switch g.state {
 	case GateStateOpen:
 	default:
-		return Gate{}, gateTable.BadState(state)
+		return Gate{}, gateTable.BadState(uint16(state))
 	}
 	return g, nil
 }
@@ -105,13 +104,13 @@ func (g Gate) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (g Gate) String() string {
-	return gateTable.Describe(g.state, g.version)
+	return gateTable.Describe(uint16(g.state), g.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (g Gate) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(gateTable, g.state, g.version, GateData{})
+	return gateTable.MarshalMachine(uint16(g.state), g.version, &GateData{})
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -134,17 +133,18 @@ const (
 
 // GateStates returns every state, in the order of the spec.
 func GateStates() []GateState {
-	return gateTable.AllStates()
+	return fsmimpl.CastStates[GateState](gateTable.AllStates())
 }
 
 // ParseGateState returns the state with that name or former name.
 func ParseGateState(name string) (GateState, error) {
-	return gateTable.ParseState(name)
+	s, err := gateTable.ParseState(name)
+	return GateState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s GateState) String() string {
-	return gateTable.StateName(s)
+	return gateTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -154,12 +154,12 @@ func (s GateState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s GateState) MarshalText() ([]byte, error) {
-	return gateTable.MarshalState(s)
+	return gateTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *GateState) UnmarshalText(text []byte) error {
-	return gateTable.UnmarshalState(s, text)
+	return gateTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -170,7 +170,7 @@ func (s GateState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *GateState) Scan(src any) error {
-	return gateTable.ScanState(s, src)
+	return gateTable.ScanState((*uint16)(s), src)
 }
 
 // GateData holds the fields of [Gate]. Those of inactive states are zero.
@@ -202,17 +202,18 @@ const (
 )
 
 // gateTable describes the spec to the runtime.
-var gateTable = &fsmimpl.Table[GateState, GateEvent]{
-	Name: "gate",
-	States: []fsmimpl.State[GateState]{
-		0:             {Initial: GateStateOpen},
+var gateTable = &fsmimpl.Table{
+	Name:      "gate",
+	StateType: "GateState",
+	States: []fsmimpl.State{
+		0:             {Initial: uint16(GateStateOpen)},
 		GateStateOpen: {Name: "open"},
 	},
-	Events: []fsmimpl.Event[GateEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "pass", Zero: GateEventPass{}, Args: []fsmimpl.Field{{Name: "spy", Transient: true}}},
 	},
-	Transitions: []fsmimpl.Transition[GateState]{
-		{Number: gateRowPassFromOpenToOpen, From: []GateState{GateStateOpen}, Events: []string{"pass"}, To: GateStateOpen, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: gateRowPassFromOpenToOpen, From: []uint16{uint16(GateStateOpen)}, Events: []string{"pass"}, To: uint16(GateStateOpen), Guards: []fsmimpl.Guard{
 			{If: "event.spy.holds(\"pass\")"},
 		}},
 	},
@@ -247,10 +248,4 @@ func (gateCode) Apply(g Gate, e GateEvent) (Gate, int, error) {
 // Holds evaluates a guard that does not read the event, for Available.
 func (gateCode) Holds(_ Gate, _ int) bool {
 	return true
-}
-
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (gateCode) After(_ Gate, _ GateState) time.Duration {
-	return 0
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Inbox is the state machine inbox.
 //
@@ -45,7 +45,7 @@ func NewInbox(data InboxData) (Inbox, error) {
 // not have. It fails on a region, a record or a held event that the spec does
 // not allow, and on a broken invariant.
 func RestoreInbox(state InboxState, version uint64, data InboxData) (Inbox, error) {
-	data, err := fsmimpl.RestoreData(inboxTable, state, data)
+	err := inboxTable.RestoreData(uint16(state), &data)
 	if err != nil {
 		return Inbox{}, err
 	}
@@ -366,13 +366,13 @@ func (i Inbox) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (i Inbox) String() string {
-	return inboxTable.Describe(i.state, i.version)
+	return inboxTable.Describe(uint16(i.state), i.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (i Inbox) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(inboxTable, i.state, i.version, i.data)
+	return inboxTable.MarshalMachine(uint16(i.state), i.version, &i.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -401,17 +401,18 @@ const (
 
 // InboxStates returns every state, in the order of the spec.
 func InboxStates() []InboxState {
-	return inboxTable.AllStates()
+	return fsmimpl.CastStates[InboxState](inboxTable.AllStates())
 }
 
 // ParseInboxState returns the state with that name or former name.
 func ParseInboxState(name string) (InboxState, error) {
-	return inboxTable.ParseState(name)
+	s, err := inboxTable.ParseState(name)
+	return InboxState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s InboxState) String() string {
-	return inboxTable.StateName(s)
+	return inboxTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -421,12 +422,12 @@ func (s InboxState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s InboxState) MarshalText() ([]byte, error) {
-	return inboxTable.MarshalState(s)
+	return inboxTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *InboxState) UnmarshalText(text []byte) error {
-	return inboxTable.UnmarshalState(s, text)
+	return inboxTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -437,7 +438,7 @@ func (s InboxState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *InboxState) Scan(src any) error {
-	return inboxTable.ScanState(s, src)
+	return inboxTable.ScanState((*uint16)(s), src)
 }
 
 // InboxData holds the fields of [Inbox]. Those of inactive states are zero.
@@ -532,7 +533,7 @@ type InboxMove = fsm.Move[Inbox, InboxState, InboxEvent]
 
 // inboxTrace is told the rows that a step takes, each with the innermost state
 // that it neither leaves nor enters. The machine's own methods pass nil.
-type inboxTrace = fsmimpl.Trace[InboxState]
+type inboxTrace = fsmimpl.Trace
 
 // The rows of inbox.yaml, numbered in the order of that file.
 const (
@@ -556,18 +557,19 @@ const (
 )
 
 // inboxTable describes the spec to the runtime.
-var inboxTable = &fsmimpl.Table[InboxState, InboxEvent]{
-	Name:   "inbox",
-	Fields: []fsmimpl.Field{{Name: "left"}, {Name: "counted"}, {Name: "log"}, {Name: "deferred", Optional: true, OmitZero: true}},
-	States: []fsmimpl.State[InboxState]{
-		0:                  {Initial: InboxStateAsleep, Fields: []string{"left", "counted", "log", "deferred"}},
+var inboxTable = &fsmimpl.Table{
+	Name:      "inbox",
+	StateType: "InboxState",
+	Fields:    []fsmimpl.Field{{Name: "left"}, {Name: "counted"}, {Name: "log"}, {Name: "deferred", Optional: true, OmitZero: true}},
+	States: []fsmimpl.State{
+		0:                  {Initial: uint16(InboxStateAsleep), Fields: []string{"left", "counted", "log", "deferred"}},
 		InboxStateAsleep:   {Name: "asleep", Timeouts: []fsmimpl.Timeout{{Event: "wake", When: "1m"}}},
 		InboxStateAwake:    {Name: "awake"},
 		InboxStateBusy:     {Name: "busy"},
 		InboxStateCounting: {Name: "counting"},
 		InboxStateGone:     {Name: "gone", Final: true},
 	},
-	Events: []fsmimpl.Event[InboxEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "wake", Zero: InboxEventWake{}, Args: []fsmimpl.Field{{Name: "why", Optional: true}}},
 		{Name: "greet", Zero: InboxEventGreet{}},
 		{Name: "note", Was: []string{"memo"}, Zero: InboxEventNote{}, Args: []fsmimpl.Field{{Name: "text", Was: []string{"body"}}}},
@@ -575,19 +577,19 @@ var inboxTable = &fsmimpl.Table[InboxState, InboxEvent]{
 		{Name: "spam", Zero: InboxEventSpam{}},
 		{Name: "leave", Zero: InboxEventLeave{}},
 	},
-	Transitions: []fsmimpl.Transition[InboxState]{
-		{Number: inboxRowGreetFromAsleepDeferred, From: []InboxState{InboxStateAsleep}, Events: []string{"greet", "note", "count", "spam"}, Defer: true},
-		{Number: inboxRowWakeFromAsleepToAwake, From: []InboxState{InboxStateAsleep}, Events: []string{"wake"}, To: InboxStateAwake},
-		{Number: inboxRowNoteFromAwakeDeferred, From: []InboxState{InboxStateAwake}, Events: []string{"note"}, Defer: true},
-		{Number: inboxRowGreetFromAwakeToBusy, From: []InboxState{InboxStateAwake}, Events: []string{"greet"}, To: InboxStateBusy, Invariants: []string{"few"}},
-		{Number: inboxRowNoteFromBusy, From: []InboxState{InboxStateBusy}, Events: []string{"note"}, Invariants: []string{"few"}, Sets: []string{"log"}},
-		{Number: inboxRowCountFromAwakeToCounting, From: []InboxState{InboxStateAwake}, Events: []string{"count"}, To: InboxStateCounting},
-		{Number: inboxRowSpamFromAwakeIgnored, From: []InboxState{InboxStateAwake}, Events: []string{"spam"}, Ignore: true},
-		{Number: inboxRowAutoFromCountingToCounting, From: []InboxState{InboxStateCounting}, To: InboxStateCounting, Invariants: []string{"few"}, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: inboxRowGreetFromAsleepDeferred, From: []uint16{uint16(InboxStateAsleep)}, Events: []string{"greet", "note", "count", "spam"}, Defer: true},
+		{Number: inboxRowWakeFromAsleepToAwake, From: []uint16{uint16(InboxStateAsleep)}, Events: []string{"wake"}, To: uint16(InboxStateAwake)},
+		{Number: inboxRowNoteFromAwakeDeferred, From: []uint16{uint16(InboxStateAwake)}, Events: []string{"note"}, Defer: true},
+		{Number: inboxRowGreetFromAwakeToBusy, From: []uint16{uint16(InboxStateAwake)}, Events: []string{"greet"}, To: uint16(InboxStateBusy), Invariants: []string{"few"}},
+		{Number: inboxRowNoteFromBusy, From: []uint16{uint16(InboxStateBusy)}, Events: []string{"note"}, Invariants: []string{"few"}, Sets: []string{"log"}},
+		{Number: inboxRowCountFromAwakeToCounting, From: []uint16{uint16(InboxStateAwake)}, Events: []string{"count"}, To: uint16(InboxStateCounting)},
+		{Number: inboxRowSpamFromAwakeIgnored, From: []uint16{uint16(InboxStateAwake)}, Events: []string{"spam"}, Ignore: true},
+		{Number: inboxRowAutoFromCountingToCounting, From: []uint16{uint16(InboxStateCounting)}, To: uint16(InboxStateCounting), Invariants: []string{"few"}, Guards: []fsmimpl.Guard{
 			{If: "data.left > 0", Test: inboxGuardLeftAbove0},
 		}},
-		{Number: inboxRowAutoFromCountingToAwake, From: []InboxState{InboxStateCounting}, To: InboxStateAwake},
-		{Number: inboxRowLeaveFromAnyToGone, Any: true, Events: []string{"leave"}, To: InboxStateGone},
+		{Number: inboxRowAutoFromCountingToAwake, From: []uint16{uint16(InboxStateCounting)}, To: uint16(InboxStateAwake)},
+		{Number: inboxRowLeaveFromAnyToGone, Any: true, Events: []string{"leave"}, To: uint16(InboxStateGone)},
 	},
 	Fingerprint: "168ba6cb89ef71a5",
 }
@@ -643,14 +645,14 @@ func (inboxCode) Holds(i Inbox, guard int) bool {
 	}
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (inboxCode) After(_ Inbox, owner InboxState) time.Duration {
-	switch owner {
-	case InboxStateAsleep:
-		return 1 * time.Minute
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
+func (inboxCode) Timeout(_ Inbox, owner InboxState, event string) (time.Duration, time.Time) {
+	switch {
+	case owner == InboxStateAsleep && event == "wake":
+		return 1 * time.Minute, time.Time{}
 	default:
-		return 0
+		return 0, time.Time{}
 	}
 }
 

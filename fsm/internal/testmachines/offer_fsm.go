@@ -10,9 +10,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Offer is the state machine offer.
 //
@@ -44,7 +44,7 @@ func RestoreOffer(state OfferState, version uint64, data OfferData) (Offer, erro
 	switch o.state {
 	case OfferStateStanding, OfferStateExpired:
 	default:
-		return Offer{}, offerTable.BadState(state)
+		return Offer{}, offerTable.BadState(uint16(state))
 	}
 	return o, nil
 }
@@ -197,13 +197,13 @@ func (o Offer) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (o Offer) String() string {
-	return offerTable.Describe(o.state, o.version)
+	return offerTable.Describe(uint16(o.state), o.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (o Offer) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(offerTable, o.state, o.version, o.data)
+	return offerTable.MarshalMachine(uint16(o.state), o.version, &o.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -226,17 +226,18 @@ const (
 
 // OfferStates returns every state, in the order of the spec.
 func OfferStates() []OfferState {
-	return offerTable.AllStates()
+	return fsmimpl.CastStates[OfferState](offerTable.AllStates())
 }
 
 // ParseOfferState returns the state with that name or former name.
 func ParseOfferState(name string) (OfferState, error) {
-	return offerTable.ParseState(name)
+	s, err := offerTable.ParseState(name)
+	return OfferState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s OfferState) String() string {
-	return offerTable.StateName(s)
+	return offerTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -246,12 +247,12 @@ func (s OfferState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s OfferState) MarshalText() ([]byte, error) {
-	return offerTable.MarshalState(s)
+	return offerTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *OfferState) UnmarshalText(text []byte) error {
-	return offerTable.UnmarshalState(s, text)
+	return offerTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -262,7 +263,7 @@ func (s OfferState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *OfferState) Scan(src any) error {
-	return offerTable.ScanState(s, src)
+	return offerTable.ScanState((*uint16)(s), src)
 }
 
 // OfferData holds the fields of [Offer]. Those of inactive states are zero.
@@ -338,15 +339,16 @@ const (
 )
 
 // offerTable describes the spec to the runtime.
-var offerTable = &fsmimpl.Table[OfferState, OfferEvent]{
-	Name:   "offer",
-	Fields: []fsmimpl.Field{{Name: "ends"}, {Name: "nudge"}},
-	States: []fsmimpl.State[OfferState]{
-		0:                  {Initial: OfferStateStanding, Fields: []string{"ends", "nudge"}},
+var offerTable = &fsmimpl.Table{
+	Name:      "offer",
+	StateType: "OfferState",
+	Fields:    []fsmimpl.Field{{Name: "ends"}, {Name: "nudge"}},
+	States: []fsmimpl.State{
+		0:                  {Initial: uint16(OfferStateStanding), Fields: []string{"ends", "nudge"}},
 		OfferStateStanding: {Name: "standing", Timeouts: []fsmimpl.Timeout{{Event: "warn", When: "data.ends", At: true}, {Event: "remind", When: "data.nudge", ResetOn: []string{"snooze"}}, {Event: "expire", When: "1d12h"}}},
 		OfferStateExpired:  {Name: "expired", Final: true},
 	},
-	Events: []fsmimpl.Event[OfferEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "move", Zero: OfferEventMove{}, Args: []fsmimpl.Field{{Name: "ends"}}},
 		{Name: "snooze", Zero: OfferEventSnooze{}, Args: []fsmimpl.Field{{Name: "nudge"}}},
 		{Name: "warn", Zero: OfferEventWarn{}},
@@ -354,12 +356,12 @@ var offerTable = &fsmimpl.Table[OfferState, OfferEvent]{
 		{Name: "renew", Zero: OfferEventRenew{}},
 		{Name: "expire", Zero: OfferEventExpire{}},
 	},
-	Transitions: []fsmimpl.Transition[OfferState]{
-		{Number: offerRowMoveFromStanding, From: []OfferState{OfferStateStanding}, Events: []string{"move"}, Sets: []string{"ends"}},
-		{Number: offerRowSnoozeFromStanding, From: []OfferState{OfferStateStanding}, Events: []string{"snooze"}, Sets: []string{"nudge"}},
-		{Number: offerRowWarnFromStanding, From: []OfferState{OfferStateStanding}, Events: []string{"warn", "remind"}},
-		{Number: offerRowRenewFromStandingToStanding, From: []OfferState{OfferStateStanding}, Events: []string{"renew"}, To: OfferStateStanding},
-		{Number: offerRowExpireFromStandingToExpired, From: []OfferState{OfferStateStanding}, Events: []string{"expire"}, To: OfferStateExpired},
+	Transitions: []fsmimpl.Transition{
+		{Number: offerRowMoveFromStanding, From: []uint16{uint16(OfferStateStanding)}, Events: []string{"move"}, Sets: []string{"ends"}},
+		{Number: offerRowSnoozeFromStanding, From: []uint16{uint16(OfferStateStanding)}, Events: []string{"snooze"}, Sets: []string{"nudge"}},
+		{Number: offerRowWarnFromStanding, From: []uint16{uint16(OfferStateStanding)}, Events: []string{"warn", "remind"}},
+		{Number: offerRowRenewFromStandingToStanding, From: []uint16{uint16(OfferStateStanding)}, Events: []string{"renew"}, To: uint16(OfferStateStanding)},
+		{Number: offerRowExpireFromStandingToExpired, From: []uint16{uint16(OfferStateStanding)}, Events: []string{"expire"}, To: uint16(OfferStateExpired)},
 	},
 	Fingerprint: "482727b177a030d8",
 }
@@ -403,14 +405,8 @@ func (offerCode) Holds(_ Offer, _ int) bool {
 	return true
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (offerCode) After(_ Offer, _ OfferState) time.Duration {
-	return 0
-}
-
-// Timeout returns the duration or the instant of a timeout that After does not
-// know.
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
 func (offerCode) Timeout(o Offer, owner OfferState, event string) (time.Duration, time.Time) {
 	switch {
 	case owner == OfferStateStanding && event == "warn":

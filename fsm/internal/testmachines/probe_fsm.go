@@ -10,9 +10,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Probe is the state machine probe.
 //
@@ -43,7 +43,7 @@ func RestoreProbe(state ProbeState, version uint64, data ProbeData) (Probe, erro
 	switch p.state {
 	case ProbeStateIdle, ProbeStateLeft, ProbeStateRight, ProbeStateTimed, ProbeStateDozing:
 	default:
-		return Probe{}, probeTable.BadState(state)
+		return Probe{}, probeTable.BadState(uint16(state))
 	}
 	if p.data.Count > 1000000 {
 		return Probe{}, probeTable.Broken("few")
@@ -268,13 +268,13 @@ func (p Probe) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (p Probe) String() string {
-	return probeTable.Describe(p.state, p.version)
+	return probeTable.Describe(uint16(p.state), p.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (p Probe) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(probeTable, p.state, p.version, p.data)
+	return probeTable.MarshalMachine(uint16(p.state), p.version, &p.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -303,17 +303,18 @@ const (
 
 // ProbeStates returns every state, in the order of the spec.
 func ProbeStates() []ProbeState {
-	return probeTable.AllStates()
+	return fsmimpl.CastStates[ProbeState](probeTable.AllStates())
 }
 
 // ParseProbeState returns the state with that name or former name.
 func ParseProbeState(name string) (ProbeState, error) {
-	return probeTable.ParseState(name)
+	s, err := probeTable.ParseState(name)
+	return ProbeState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s ProbeState) String() string {
-	return probeTable.StateName(s)
+	return probeTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -323,12 +324,12 @@ func (s ProbeState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s ProbeState) MarshalText() ([]byte, error) {
-	return probeTable.MarshalState(s)
+	return probeTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *ProbeState) UnmarshalText(text []byte) error {
-	return probeTable.UnmarshalState(s, text)
+	return probeTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -339,7 +340,7 @@ func (s ProbeState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *ProbeState) Scan(src any) error {
-	return probeTable.ScanState(s, src)
+	return probeTable.ScanState((*uint16)(s), src)
 }
 
 // ProbeData holds the fields of [Probe]. Those of inactive states are zero.
@@ -439,18 +440,19 @@ const (
 )
 
 // probeTable describes the spec to the runtime.
-var probeTable = &fsmimpl.Table[ProbeState, ProbeEvent]{
-	Name:   "probe",
-	Fields: []fsmimpl.Field{{Name: "spy", Transient: true}, {Name: "count"}},
-	States: []fsmimpl.State[ProbeState]{
-		0:                {Initial: ProbeStateIdle, Fields: []string{"spy", "count"}},
+var probeTable = &fsmimpl.Table{
+	Name:      "probe",
+	StateType: "ProbeState",
+	Fields:    []fsmimpl.Field{{Name: "spy", Transient: true}, {Name: "count"}},
+	States: []fsmimpl.State{
+		0:                {Initial: uint16(ProbeStateIdle), Fields: []string{"spy", "count"}},
 		ProbeStateIdle:   {Name: "idle"},
 		ProbeStateLeft:   {Name: "left"},
 		ProbeStateRight:  {Name: "right"},
 		ProbeStateTimed:  {Name: "timed", Timeouts: []fsmimpl.Timeout{{Event: "expire", When: "data.spy.second()"}}},
 		ProbeStateDozing: {Name: "dozing", Timeouts: []fsmimpl.Timeout{{Event: "stir", When: "1s"}}},
 	},
-	Events: []fsmimpl.Event[ProbeEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "add", Zero: ProbeEventAdd{}},
 		{Name: "choose", Zero: ProbeEventChoose{}},
 		{Name: "pick", Zero: ProbeEventPick{}, Args: []fsmimpl.Field{{Name: "n"}}},
@@ -460,23 +462,23 @@ var probeTable = &fsmimpl.Table[ProbeState, ProbeEvent]{
 		{Name: "stir", Zero: ProbeEventStir{}},
 		{Name: "reset", Zero: ProbeEventReset{}},
 	},
-	Transitions: []fsmimpl.Transition[ProbeState]{
+	Transitions: []fsmimpl.Transition{
 		{Number: probeRowAddFromAny, Any: true, Events: []string{"add"}, Invariants: []string{"few"}, Sets: []string{"count"}},
-		{Number: probeRowChooseFromIdleToLeft, From: []ProbeState{ProbeStateIdle}, Events: []string{"choose"}, To: ProbeStateLeft, Guards: []fsmimpl.Guard{
+		{Number: probeRowChooseFromIdleToLeft, From: []uint16{uint16(ProbeStateIdle)}, Events: []string{"choose"}, To: uint16(ProbeStateLeft), Guards: []fsmimpl.Guard{
 			{If: "data.spy.holds(\"left\")", Test: probeGuardSpyHoldsLeft},
 		}},
-		{Number: probeRowChooseFromIdleToRight, From: []ProbeState{ProbeStateIdle}, Events: []string{"choose"}, To: ProbeStateRight, Guards: []fsmimpl.Guard{
+		{Number: probeRowChooseFromIdleToRight, From: []uint16{uint16(ProbeStateIdle)}, Events: []string{"choose"}, To: uint16(ProbeStateRight), Guards: []fsmimpl.Guard{
 			{If: "data.spy.holds(\"right\")", Else: "neither way is open", Test: probeGuardSpyHoldsRight},
 		}},
-		{Number: probeRowPickFromIdleToLeft, From: []ProbeState{ProbeStateIdle}, Events: []string{"pick"}, To: ProbeStateLeft, Guards: []fsmimpl.Guard{
+		{Number: probeRowPickFromIdleToLeft, From: []uint16{uint16(ProbeStateIdle)}, Events: []string{"pick"}, To: uint16(ProbeStateLeft), Guards: []fsmimpl.Guard{
 			{If: "event.n > 0"},
 			{If: "data.spy.holds(\"pick\")", Test: probeGuardSpyHoldsPick},
 		}},
-		{Number: probeRowArmFromIdleToTimed, From: []ProbeState{ProbeStateIdle}, Events: []string{"arm"}, To: ProbeStateTimed},
-		{Number: probeRowExpireFromTimedToIdle, From: []ProbeState{ProbeStateTimed}, Events: []string{"expire"}, To: ProbeStateIdle, Invariants: []string{"few"}},
-		{Number: probeRowDozeFromIdleToDozing, From: []ProbeState{ProbeStateIdle}, Events: []string{"doze"}, To: ProbeStateDozing},
-		{Number: probeRowStirFromDozingIgnored, From: []ProbeState{ProbeStateDozing}, Events: []string{"stir"}, Ignore: true},
-		{Number: probeRowResetFromLeftToIdle, From: []ProbeState{ProbeStateLeft, ProbeStateRight, ProbeStateDozing}, Events: []string{"reset"}, To: ProbeStateIdle},
+		{Number: probeRowArmFromIdleToTimed, From: []uint16{uint16(ProbeStateIdle)}, Events: []string{"arm"}, To: uint16(ProbeStateTimed)},
+		{Number: probeRowExpireFromTimedToIdle, From: []uint16{uint16(ProbeStateTimed)}, Events: []string{"expire"}, To: uint16(ProbeStateIdle), Invariants: []string{"few"}},
+		{Number: probeRowDozeFromIdleToDozing, From: []uint16{uint16(ProbeStateIdle)}, Events: []string{"doze"}, To: uint16(ProbeStateDozing)},
+		{Number: probeRowStirFromDozingIgnored, From: []uint16{uint16(ProbeStateDozing)}, Events: []string{"stir"}, Ignore: true},
+		{Number: probeRowResetFromLeftToIdle, From: []uint16{uint16(ProbeStateLeft), uint16(ProbeStateRight), uint16(ProbeStateDozing)}, Events: []string{"reset"}, To: uint16(ProbeStateIdle)},
 	},
 	Fingerprint: "186b783ebc7b4ee6",
 }
@@ -547,15 +549,15 @@ func (probeCode) Holds(p Probe, guard int) bool {
 	}
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (probeCode) After(p Probe, owner ProbeState) time.Duration {
-	switch owner {
-	case ProbeStateTimed:
-		return p.data.Spy.second()
-	case ProbeStateDozing:
-		return 1 * time.Second
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
+func (probeCode) Timeout(p Probe, owner ProbeState, event string) (time.Duration, time.Time) {
+	switch {
+	case owner == ProbeStateTimed && event == "expire":
+		return p.data.Spy.second(), time.Time{}
+	case owner == ProbeStateDozing && event == "stir":
+		return 1 * time.Second, time.Time{}
 	default:
-		return 0
+		return 0, time.Time{}
 	}
 }

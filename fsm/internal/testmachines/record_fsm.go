@@ -13,9 +13,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Record is the state machine record.
 //
@@ -62,7 +62,7 @@ func RestoreRecord(state RecordState, version uint64, data RecordData) (Record, 
 	case RecordStateBroken:
 		r.data.Cause = data.Cause
 	default:
-		return Record{}, recordTable.BadState(state)
+		return Record{}, recordTable.BadState(uint16(state))
 	}
 	if r.data.Size < 0 {
 		return Record{}, recordTable.Broken("size_not_negative")
@@ -221,7 +221,7 @@ func (r Record) State() RecordState {
 
 // In reports whether s is the innermost active state or one of its ancestors.
 func (r Record) In(s RecordState) bool {
-	return recordTable.In(r.state, s)
+	return recordTable.In(uint16(r.state), uint16(s))
 }
 
 // IsFinal reports whether the machine has finished.
@@ -243,13 +243,13 @@ func (r Record) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (r Record) String() string {
-	return recordTable.Describe(r.state, r.version)
+	return recordTable.Describe(uint16(r.state), r.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (r Record) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(recordTable, r.state, r.version, r.data)
+	return recordTable.MarshalMachine(uint16(r.state), r.version, &r.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -280,17 +280,18 @@ const (
 
 // RecordStates returns every state, in the order of the spec.
 func RecordStates() []RecordState {
-	return recordTable.AllStates()
+	return fsmimpl.CastStates[RecordState](recordTable.AllStates())
 }
 
 // ParseRecordState returns the state with that name or former name.
 func ParseRecordState(name string) (RecordState, error) {
-	return recordTable.ParseState(name)
+	s, err := recordTable.ParseState(name)
+	return RecordState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s RecordState) String() string {
-	return recordTable.StateName(s)
+	return recordTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -300,12 +301,12 @@ func (s RecordState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s RecordState) MarshalText() ([]byte, error) {
-	return recordTable.MarshalState(s)
+	return recordTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *RecordState) UnmarshalText(text []byte) error {
-	return recordTable.UnmarshalState(s, text)
+	return recordTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -316,7 +317,7 @@ func (s RecordState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *RecordState) Scan(src any) error {
-	return recordTable.ScanState(s, src)
+	return recordTable.ScanState((*uint16)(s), src)
 }
 
 // RecordData holds the fields of [Record]. Those of inactive states are zero.
@@ -459,32 +460,34 @@ const (
 )
 
 // recordTable describes the spec to the runtime.
-var recordTable = &fsmimpl.Table[RecordState, RecordEvent]{
-	Name:   "record",
-	Fields: []fsmimpl.Field{{Name: "title", Was: []string{"subject"}}, {Name: "size"}, {Name: "author"}, {Name: "since"}, {Name: "body"}, {Name: "tags", Optional: true}, {Name: "conn", Transient: true}, {Name: "link"}, {Name: "causes", Optional: true}, {Name: "extra", Optional: true}, {Name: "cause"}},
-	States: []fsmimpl.State[RecordState]{
-		0:                    {Initial: RecordStateDraft, Fields: []string{"title", "size", "author"}},
+var recordTable = &fsmimpl.Table{
+	Name:      "record",
+	StateType: "RecordState",
+	Fields:    []fsmimpl.Field{{Name: "title", Was: []string{"subject"}}, {Name: "size"}, {Name: "author"}, {Name: "since"}, {Name: "body"}, {Name: "tags", Optional: true}, {Name: "conn", Transient: true}, {Name: "link"}, {Name: "causes", Optional: true}, {Name: "extra", Optional: true}, {Name: "cause"}},
+	States: []fsmimpl.State{
+		0:                    {Initial: uint16(RecordStateDraft), Fields: []string{"title", "size", "author"}},
 		RecordStateDraft:     {Name: "draft"},
-		RecordStateLive:      {Name: "live", Was: []string{"published"}, Initial: RecordStateQuiet, Fields: []string{"since"}},
-		RecordStateQuiet:     {Name: "quiet", Was: []string{"silent"}, Parent: RecordStateLive, Fields: []string{"body", "tags"}},
-		RecordStateStreaming: {Name: "streaming", Parent: RecordStateLive, Fields: []string{"conn"}},
+		RecordStateLive:      {Name: "live", Was: []string{"published"}, Initial: uint16(RecordStateQuiet), Fields: []string{"since"}},
+		RecordStateQuiet:     {Name: "quiet", Was: []string{"silent"}, Parent: uint16(RecordStateLive), Fields: []string{"body", "tags"}},
+		RecordStateStreaming: {Name: "streaming", Parent: uint16(RecordStateLive), Fields: []string{"conn"}},
 		RecordStateLinked:    {Name: "linked", Fields: []string{"link", "causes", "extra"}},
 		RecordStateBroken:    {Name: "broken", Final: true, Fields: []string{"cause"}},
 	},
-	Events: []fsmimpl.Event[RecordEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "publish", Was: []string{"release"}, Zero: RecordEventPublish{}, Args: []fsmimpl.Field{{Name: "since", Was: []string{"when"}}, {Name: "body"}, {Name: "tags", Optional: true}}},
 		{Name: "stream", Zero: RecordEventStream{}, Args: []fsmimpl.Field{{Name: "conn", Transient: true}}},
 		{Name: "resize", Zero: RecordEventResize{}, Args: []fsmimpl.Field{{Name: "size"}}},
 		{Name: "link", Zero: RecordEventLink{}, Args: []fsmimpl.Field{{Name: "link"}}},
 		{Name: "crash", Zero: RecordEventCrash{}, Args: []fsmimpl.Field{{Name: "cause"}}},
 	},
-	Transitions: []fsmimpl.Transition[RecordState]{
-		{Number: recordRowPublishFromDraftToLive, From: []RecordState{RecordStateDraft}, Events: []string{"publish"}, To: RecordStateLive},
-		{Number: recordRowStreamFromQuietToStreaming, From: []RecordState{RecordStateQuiet}, Events: []string{"stream"}, To: RecordStateStreaming},
+	Transitions: []fsmimpl.Transition{
+		{Number: recordRowPublishFromDraftToLive, From: []uint16{uint16(RecordStateDraft)}, Events: []string{"publish"}, To: uint16(RecordStateLive)},
+		{Number: recordRowStreamFromQuietToStreaming, From: []uint16{uint16(RecordStateQuiet)}, Events: []string{"stream"}, To: uint16(RecordStateStreaming)},
 		{Number: recordRowResizeFromAny, Any: true, Events: []string{"resize"}, Invariants: []string{"size_not_negative"}, Sets: []string{"size"}},
-		{Number: recordRowLinkFromDraftToLinked, From: []RecordState{RecordStateDraft}, Events: []string{"link"}, To: RecordStateLinked},
-		{Number: recordRowCrashFromAnyToBroken, Any: true, Events: []string{"crash"}, To: RecordStateBroken},
+		{Number: recordRowLinkFromDraftToLinked, From: []uint16{uint16(RecordStateDraft)}, Events: []string{"link"}, To: uint16(RecordStateLinked)},
+		{Number: recordRowCrashFromAnyToBroken, Any: true, Events: []string{"crash"}, To: uint16(RecordStateBroken)},
 	},
+	Enums:       []fsmimpl.AnyEnum{&colourCodec},
 	Fingerprint: "c5cbd53284d8a42f",
 }
 
@@ -524,10 +527,4 @@ func (recordCode) Apply(r Record, e RecordEvent) (Record, int, error) {
 // Holds evaluates a guard that does not read the event, for Available.
 func (recordCode) Holds(_ Record, _ int) bool {
 	return true
-}
-
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (recordCode) After(_ Record, _ RecordState) time.Duration {
-	return 0
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Spinner is the state machine spinner.
 //
@@ -44,7 +44,7 @@ func RestoreSpinner(state SpinnerState, version uint64, data SpinnerData) (Spinn
 	switch s.state {
 	case SpinnerStateStill, SpinnerStateSpinning:
 	default:
-		return Spinner{}, spinnerTable.BadState(state)
+		return Spinner{}, spinnerTable.BadState(uint16(state))
 	}
 	return s, nil
 }
@@ -163,13 +163,13 @@ func (s Spinner) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (s Spinner) String() string {
-	return spinnerTable.Describe(s.state, s.version)
+	return spinnerTable.Describe(uint16(s.state), s.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (s Spinner) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(spinnerTable, s.state, s.version, s.data)
+	return spinnerTable.MarshalMachine(uint16(s.state), s.version, &s.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -192,17 +192,18 @@ const (
 
 // SpinnerStates returns every state, in the order of the spec.
 func SpinnerStates() []SpinnerState {
-	return spinnerTable.AllStates()
+	return fsmimpl.CastStates[SpinnerState](spinnerTable.AllStates())
 }
 
 // ParseSpinnerState returns the state with that name or former name.
 func ParseSpinnerState(name string) (SpinnerState, error) {
-	return spinnerTable.ParseState(name)
+	s, err := spinnerTable.ParseState(name)
+	return SpinnerState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s SpinnerState) String() string {
-	return spinnerTable.StateName(s)
+	return spinnerTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -212,12 +213,12 @@ func (s SpinnerState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s SpinnerState) MarshalText() ([]byte, error) {
-	return spinnerTable.MarshalState(s)
+	return spinnerTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *SpinnerState) UnmarshalText(text []byte) error {
-	return spinnerTable.UnmarshalState(s, text)
+	return spinnerTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -228,7 +229,7 @@ func (s SpinnerState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *SpinnerState) Scan(src any) error {
-	return spinnerTable.ScanState(s, src)
+	return spinnerTable.ScanState((*uint16)(s), src)
 }
 
 // SpinnerData holds the fields of [Spinner]. Those of inactive states are zero.
@@ -285,26 +286,27 @@ const (
 )
 
 // spinnerTable describes the spec to the runtime.
-var spinnerTable = &fsmimpl.Table[SpinnerState, SpinnerEvent]{
-	Name:   "spinner",
-	Fields: []fsmimpl.Field{{Name: "gap"}, {Name: "laps"}, {Name: "limit"}},
-	States: []fsmimpl.State[SpinnerState]{
-		0:                    {Initial: SpinnerStateStill, Fields: []string{"gap", "laps", "limit"}},
+var spinnerTable = &fsmimpl.Table{
+	Name:      "spinner",
+	StateType: "SpinnerState",
+	Fields:    []fsmimpl.Field{{Name: "gap"}, {Name: "laps"}, {Name: "limit"}},
+	States: []fsmimpl.State{
+		0:                    {Initial: uint16(SpinnerStateStill), Fields: []string{"gap", "laps", "limit"}},
 		SpinnerStateStill:    {Name: "still"},
 		SpinnerStateSpinning: {Name: "spinning", Timeouts: []fsmimpl.Timeout{{Event: "lap", When: "data.gap"}}},
 	},
-	Events: []fsmimpl.Event[SpinnerEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "spin", Zero: SpinnerEventSpin{}},
 		{Name: "lap", Zero: SpinnerEventLap{}},
 		{Name: "stop", Zero: SpinnerEventStop{}},
 	},
-	Transitions: []fsmimpl.Transition[SpinnerState]{
-		{Number: spinnerRowSpinFromStillToSpinning, From: []SpinnerState{SpinnerStateStill}, Events: []string{"spin"}, To: SpinnerStateSpinning},
-		{Number: spinnerRowLapFromSpinningToStill, From: []SpinnerState{SpinnerStateSpinning}, Events: []string{"lap"}, To: SpinnerStateStill, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: spinnerRowSpinFromStillToSpinning, From: []uint16{uint16(SpinnerStateStill)}, Events: []string{"spin"}, To: uint16(SpinnerStateSpinning)},
+		{Number: spinnerRowLapFromSpinningToStill, From: []uint16{uint16(SpinnerStateSpinning)}, Events: []string{"lap"}, To: uint16(SpinnerStateStill), Guards: []fsmimpl.Guard{
 			{If: "data.laps+1 == data.limit", Test: spinnerGuardLaps1IsLimit},
 		}},
-		{Number: spinnerRowLapFromSpinningToSpinning, From: []SpinnerState{SpinnerStateSpinning}, Events: []string{"lap"}, To: SpinnerStateSpinning},
-		{Number: spinnerRowStopFromSpinningToStill, From: []SpinnerState{SpinnerStateSpinning}, Events: []string{"stop"}, To: SpinnerStateStill},
+		{Number: spinnerRowLapFromSpinningToSpinning, From: []uint16{uint16(SpinnerStateSpinning)}, Events: []string{"lap"}, To: uint16(SpinnerStateSpinning)},
+		{Number: spinnerRowStopFromSpinningToStill, From: []uint16{uint16(SpinnerStateSpinning)}, Events: []string{"stop"}, To: uint16(SpinnerStateStill)},
 	},
 	Fingerprint: "cc260b5bcb9912c7",
 }
@@ -354,13 +356,13 @@ func (spinnerCode) Holds(s Spinner, guard int) bool {
 	}
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (spinnerCode) After(s Spinner, owner SpinnerState) time.Duration {
-	switch owner {
-	case SpinnerStateSpinning:
-		return s.data.Gap
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
+func (spinnerCode) Timeout(s Spinner, owner SpinnerState, event string) (time.Duration, time.Time) {
+	switch {
+	case owner == SpinnerStateSpinning && event == "lap":
+		return s.data.Gap, time.Time{}
 	default:
-		return 0
+		return 0, time.Time{}
 	}
 }

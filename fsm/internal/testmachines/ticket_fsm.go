@@ -10,9 +10,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Ticket is the state machine ticket.
 //
@@ -47,7 +47,7 @@ func RestoreTicket(state TicketState, version uint64, data TicketData) (Ticket, 
 	switch t.state {
 	case TicketStateOpen, TicketStateClosed:
 	default:
-		return Ticket{}, ticketTable.BadState(state)
+		return Ticket{}, ticketTable.BadState(uint16(state))
 	}
 	return t, nil
 }
@@ -134,13 +134,13 @@ func (t Ticket) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (t Ticket) String() string {
-	return ticketTable.Describe(t.state, t.version)
+	return ticketTable.Describe(uint16(t.state), t.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (t Ticket) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(ticketTable, t.state, t.version, t.data)
+	return ticketTable.MarshalMachine(uint16(t.state), t.version, &t.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -163,17 +163,18 @@ const (
 
 // TicketStates returns every state, in the order of the spec.
 func TicketStates() []TicketState {
-	return ticketTable.AllStates()
+	return fsmimpl.CastStates[TicketState](ticketTable.AllStates())
 }
 
 // ParseTicketState returns the state with that name or former name.
 func ParseTicketState(name string) (TicketState, error) {
-	return ticketTable.ParseState(name)
+	s, err := ticketTable.ParseState(name)
+	return TicketState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s TicketState) String() string {
-	return ticketTable.StateName(s)
+	return ticketTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -183,12 +184,12 @@ func (s TicketState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s TicketState) MarshalText() ([]byte, error) {
-	return ticketTable.MarshalState(s)
+	return ticketTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *TicketState) UnmarshalText(text []byte) error {
-	return ticketTable.UnmarshalState(s, text)
+	return ticketTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -199,7 +200,7 @@ func (s TicketState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *TicketState) Scan(src any) error {
-	return ticketTable.ScanState(s, src)
+	return ticketTable.ScanState((*uint16)(s), src)
 }
 
 // TicketData holds the fields of [Ticket]. Those of inactive states are zero.
@@ -301,23 +302,25 @@ const (
 )
 
 // ticketTable describes the spec to the runtime.
-var ticketTable = &fsmimpl.Table[TicketState, TicketEvent]{
-	Name:   "ticket",
-	Fields: []fsmimpl.Field{{Name: "customer_id", Was: []string{"customer"}}, {Name: "priority"}, {Name: "replies"}, {Name: "paying"}, {Name: "opened"}, {Name: "subject"}},
-	States: []fsmimpl.State[TicketState]{
-		0:                 {Initial: TicketStateOpen, Fields: []string{"customer_id", "priority", "replies", "paying", "opened", "subject"}},
+var ticketTable = &fsmimpl.Table{
+	Name:      "ticket",
+	StateType: "TicketState",
+	Fields:    []fsmimpl.Field{{Name: "customer_id", Was: []string{"customer"}}, {Name: "priority"}, {Name: "replies"}, {Name: "paying"}, {Name: "opened"}, {Name: "subject"}},
+	States: []fsmimpl.State{
+		0:                 {Initial: uint16(TicketStateOpen), Fields: []string{"customer_id", "priority", "replies", "paying", "opened", "subject"}},
 		TicketStateOpen:   {Name: "open", Timeouts: []fsmimpl.Timeout{{Event: "go_stale", When: "72h"}}},
 		TicketStateClosed: {Name: "closed", Final: true},
 	},
-	Events: []fsmimpl.Event[TicketEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "reply", Zero: TicketEventReply{}},
 		{Name: "go_stale", Zero: TicketEventGoStale{}, Internal: true},
 	},
-	Transitions: []fsmimpl.Transition[TicketState]{
-		{Number: ticketRowReplyFromOpen, From: []TicketState{TicketStateOpen}, Events: []string{"reply"}, Sets: []string{"replies"}},
-		{Number: ticketRowGoStaleFromOpenToClosed, From: []TicketState{TicketStateOpen}, Events: []string{"go_stale"}, To: TicketStateClosed},
+	Transitions: []fsmimpl.Transition{
+		{Number: ticketRowReplyFromOpen, From: []uint16{uint16(TicketStateOpen)}, Events: []string{"reply"}, Sets: []string{"replies"}},
+		{Number: ticketRowGoStaleFromOpenToClosed, From: []uint16{uint16(TicketStateOpen)}, Events: []string{"go_stale"}, To: uint16(TicketStateClosed)},
 	},
 	Indexes:     []fsmimpl.Index{{Name: "customer_id", Was: []string{"customer"}}, {Name: "priority", Former: map[string]string{"urgent": "high"}}, {Name: "replies"}, {Name: "paying"}, {Name: "opened"}},
+	Enums:       []fsmimpl.AnyEnum{&priorityCodec},
 	Fingerprint: "e36298a9863daccc",
 }
 
@@ -352,14 +355,14 @@ func (ticketCode) Holds(_ Ticket, _ int) bool {
 	return true
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (ticketCode) After(_ Ticket, owner TicketState) time.Duration {
-	switch owner {
-	case TicketStateOpen:
-		return 72 * time.Hour
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
+func (ticketCode) Timeout(_ Ticket, owner TicketState, event string) (time.Duration, time.Time) {
+	switch {
+	case owner == TicketStateOpen && event == "go_stale":
+		return 72 * time.Hour, time.Time{}
 	default:
-		return 0
+		return 0, time.Time{}
 	}
 }
 

@@ -4,15 +4,14 @@ package testmachines
 
 import (
 	"database/sql/driver"
-	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Trail is the state machine trail.
 //
@@ -46,7 +45,7 @@ func RestoreTrail(state TrailState, version uint64, data TrailData) (Trail, erro
 	switch t.state {
 	case TrailStateIdle:
 	default:
-		return Trail{}, trailTable.BadState(state)
+		return Trail{}, trailTable.BadState(uint16(state))
 	}
 	return t, nil
 }
@@ -113,13 +112,13 @@ func (t Trail) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (t Trail) String() string {
-	return trailTable.Describe(t.state, t.version)
+	return trailTable.Describe(uint16(t.state), t.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (t Trail) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(trailTable, t.state, t.version, t.data)
+	return trailTable.MarshalMachine(uint16(t.state), t.version, &t.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -140,17 +139,18 @@ const (
 
 // TrailStates returns every state, in the order of the spec.
 func TrailStates() []TrailState {
-	return trailTable.AllStates()
+	return fsmimpl.CastStates[TrailState](trailTable.AllStates())
 }
 
 // ParseTrailState returns the state with that name or former name.
 func ParseTrailState(name string) (TrailState, error) {
-	return trailTable.ParseState(name)
+	s, err := trailTable.ParseState(name)
+	return TrailState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s TrailState) String() string {
-	return trailTable.StateName(s)
+	return trailTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -160,12 +160,12 @@ func (s TrailState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s TrailState) MarshalText() ([]byte, error) {
-	return trailTable.MarshalState(s)
+	return trailTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *TrailState) UnmarshalText(text []byte) error {
-	return trailTable.UnmarshalState(s, text)
+	return trailTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -176,7 +176,7 @@ func (s TrailState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *TrailState) Scan(src any) error {
-	return trailTable.ScanState(s, src)
+	return trailTable.ScanState((*uint16)(s), src)
 }
 
 // TrailData holds the fields of [Trail]. Those of inactive states are zero.
@@ -232,18 +232,19 @@ const (
 )
 
 // trailTable describes the spec to the runtime.
-var trailTable = &fsmimpl.Table[TrailState, TrailEvent]{
-	Name:   "trail",
-	Fields: []fsmimpl.Field{{Name: "prev"}, {Name: "door"}, {Name: "visit"}, {Name: "pair"}},
-	States: []fsmimpl.State[TrailState]{
-		0:              {Initial: TrailStateIdle, Fields: []string{"prev", "door", "visit", "pair"}},
+var trailTable = &fsmimpl.Table{
+	Name:      "trail",
+	StateType: "TrailState",
+	Fields:    []fsmimpl.Field{{Name: "prev"}, {Name: "door"}, {Name: "visit"}, {Name: "pair"}},
+	States: []fsmimpl.State{
+		0:              {Initial: uint16(TrailStateIdle), Fields: []string{"prev", "door", "visit", "pair"}},
 		TrailStateIdle: {Name: "idle"},
 	},
-	Events: []fsmimpl.Event[TrailEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "note", Zero: TrailEventNote{}, Args: []fsmimpl.Field{{Name: "side"}}},
 	},
-	Transitions: []fsmimpl.Transition[TrailState]{
-		{Number: trailRowNoteFromIdle, From: []TrailState{TrailStateIdle}, Events: []string{"note"}, Sets: []string{"prev"}},
+	Transitions: []fsmimpl.Transition{
+		{Number: trailRowNoteFromIdle, From: []uint16{uint16(TrailStateIdle)}, Events: []string{"note"}, Sets: []string{"prev"}},
 	},
 	Fingerprint: "461d920834051e92",
 }
@@ -275,10 +276,4 @@ func (trailCode) Apply(t Trail, e TrailEvent) (Trail, int, error) {
 // Holds evaluates a guard that does not read the event, for Available.
 func (trailCode) Holds(_ Trail, _ int) bool {
 	return true
-}
-
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (trailCode) After(_ Trail, _ TrailState) time.Duration {
-	return 0
 }

@@ -5,9 +5,9 @@ import (
 	"database/sql"
 
 	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/internal/hooks"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/engine"
-	"github.com/fsmkit/fsmkit/internal/runtime/hooks"
 )
 
 // A follower tells the rest of this process of something that a transaction wrote. It

@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/fsmkit/fsmkit/fsm/internal/hooks"
 	"github.com/fsmkit/fsmkit/fsm/store"
-	"github.com/fsmkit/fsmkit/internal/runtime/hooks"
 )
 
 const (

@@ -46,7 +46,7 @@ func (s *Store[M, S, E]) ownerOf(m M, clock storedClock) (owner S, found, over b
 }
 
 // timeoutOf returns the timeout of today's spec that a clock is for, if that covers m.
-func (s *Store[M, S, E]) timeoutOf(m M, clock storedClock) *fsmimpl.Clock[S, E] {
+func (s *Store[M, S, E]) timeoutOf(m M, clock storedClock) *fsmimpl.TypedClock[S, E] {
 	owner, found, _ := s.ownerOf(m, clock)
 	if !found {
 		return nil
@@ -56,13 +56,13 @@ func (s *Store[M, S, E]) timeoutOf(m M, clock storedClock) *fsmimpl.Clock[S, E] 
 		clock.Name = event.Name
 	}
 	timeouts := table.Clocks(owner)
-	if i := slices.IndexFunc(timeouts, func(t fsmimpl.Clock[S, E]) bool { return t.Name == clock.Name }); i >= 0 {
+	if i := slices.IndexFunc(timeouts, func(t fsmimpl.TypedClock[S, E]) bool { return t.Name == clock.Name }); i >= 0 {
 		return &timeouts[i]
 	}
 	return nil
 }
 
-func isRunning[S fsm.State, E fsm.Event](deadlines []fsm.Deadline[S], t *fsmimpl.Clock[S, E]) bool {
+func isRunning[S fsm.State, E fsm.Event](deadlines []fsm.Deadline[S], t *fsmimpl.TypedClock[S, E]) bool {
 	return slices.ContainsFunc(deadlines, func(d fsm.Deadline[S]) bool { return d.State == t.State && d.Name == t.Name })
 }
 
@@ -97,7 +97,7 @@ func (s *Store[M, S, E]) readClocks(l *loaded[M, S]) error {
 }
 
 // covering returns the timeouts that cover m.
-func (s *Store[M, S, E]) covering(m M) (timeouts []*fsmimpl.Clock[S, E]) {
+func (s *Store[M, S, E]) covering(m M) (timeouts []*fsmimpl.TypedClock[S, E]) {
 	if m.IsFinal() || s.names.clocks == "[]" {
 		return nil
 	}

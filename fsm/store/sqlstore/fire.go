@@ -5,9 +5,9 @@ import (
 	"context"
 
 	"github.com/fsmkit/fsmkit/fsm"
+	settings "github.com/fsmkit/fsmkit/fsm/fsmimpl/operation"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/engine"
-	settings "github.com/fsmkit/fsmkit/internal/runtime/operation"
 )
 
 // Fire implements [store.Store]. Calls that come together share a transaction.
@@ -32,7 +32,7 @@ func (s *Store[M, S, E]) fire(ctx context.Context, tx *Tx, key store.Key, e E, o
 	if err != nil {
 		return store.Entry[M, S]{}, err
 	}
-	return s.run(tx, op, check == nil || settings.HasQuickCheck(ctx))
+	return s.run(tx, op, check == nil || settings.IsQuickCheck(ctx, check))
 }
 
 // firing returns the operation that fires e, once it has been admitted.

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/internal/hooks"
 	"github.com/fsmkit/fsmkit/fsm/store"
-	"github.com/fsmkit/fsmkit/internal/runtime/hooks"
 )
 
 // A Tx is a transaction of yours that stores take part in, through [Store.In].

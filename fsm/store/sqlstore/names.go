@@ -21,7 +21,7 @@ type storedNames[S fsm.State] struct {
 	clocks string
 }
 
-func newStoredNames[S fsm.State, E fsm.Event](table *fsmimpl.Table[S, E]) *storedNames[S] {
+func newStoredNames[S fsm.State, E fsm.Event](table *fsmimpl.Typed[S, E]) *storedNames[S] {
 	n := &storedNames[S]{states: map[string][]S{}}
 	var clocks []int64
 	for s, state := range table.States {
@@ -42,7 +42,7 @@ func newStoredNames[S fsm.State, E fsm.Event](table *fsmimpl.Table[S, E]) *store
 }
 
 // eventNames returns name, and its former names if it is an event's.
-func eventNames[S fsm.State, E fsm.Event](table *fsmimpl.Table[S, E], name string) []string {
+func eventNames[S fsm.State, E fsm.Event](table *fsmimpl.Typed[S, E], name string) []string {
 	if event, ok := table.Event(name); ok {
 		return slices.Concat([]string{name}, event.Was)
 	}

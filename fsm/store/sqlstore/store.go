@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/internal/hooks"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/engine"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/request"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/watch"
-	"github.com/fsmkit/fsmkit/internal/runtime/hooks"
 )
 
 const (

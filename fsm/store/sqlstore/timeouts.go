@@ -7,9 +7,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/engine"
-	"github.com/fsmkit/fsmkit/internal/runtime/failure"
 )
 
 // fireEntries fires the due timeouts of the entries with seqs, in batches. An entry has a
@@ -38,7 +38,7 @@ func (s *Store[M, S, E]) fireInParts(all *attempt, seqs []int64, size int, kind 
 	for part := range slices.Chunk(seqs, size) {
 		places <- struct{}{}
 		parts.Go(func() {
-			tried := attempt{err: failure.ErrGoexit}
+			tried := attempt{err: fsmimpl.ErrGoexit}
 			defer func() {
 				places.leave()
 				mu.Lock()

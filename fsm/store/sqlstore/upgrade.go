@@ -169,15 +169,15 @@ func (s *Store[M, S, E]) upgradeRow(ctx context.Context, from reader, c *session
 
 // upgradeClocks gives l the clocks of today's spec. afresh is what a new entry would have.
 func (s *Store[M, S, E]) upgradeClocks(ctx context.Context, from reader, l *loaded[M, S], afresh []fsm.Deadline[S]) error {
-	timeoutOf := func(d fsm.Deadline[S]) *fsmimpl.Clock[S, E] {
+	timeoutOf := func(d fsm.Deadline[S]) *fsmimpl.TypedClock[S, E] {
 		return s.timeoutOf(l.Machine, s.clockFor(d.State, d.Name))
 	}
 	// A process whose spec lacks a timeout with "at" may have changed its instant.
-	outdated := func(timeout *fsmimpl.Clock[S, E], at engine.Micros) bool {
+	outdated := func(timeout *fsmimpl.TypedClock[S, E], at engine.Micros) bool {
 		return timeout.At && at != s.engine.Instant(l.Machine, timeout)
 	}
 	// restarted has a key for each clock that the entry has had.
-	restarted := map[*fsmimpl.Clock[S, E]]bool{}
+	restarted := map[*fsmimpl.TypedClock[S, E]]bool{}
 	l.Deadlines = slices.DeleteFunc(l.Deadlines, func(d fsm.Deadline[S]) bool {
 		timeout := timeoutOf(d)
 		restarted[timeout] = outdated(timeout, engine.Ceil(d.At))
@@ -207,7 +207,7 @@ func (s *Store[M, S, E]) upgradeClocks(ctx context.Context, from reader, l *load
 
 // firedByFirstRelease reports whether a clock may have been spent by the first release, which
 // did not mark that. It cannot have been if its event leaves its state.
-func (s *Store[M, S, E]) firedByFirstRelease(ctx context.Context, from reader, l *loaded[M, S], timeout *fsmimpl.Clock[S, E]) (bool, error) {
+func (s *Store[M, S, E]) firedByFirstRelease(ctx context.Context, from reader, l *loaded[M, S], timeout *fsmimpl.TypedClock[S, E]) (bool, error) {
 	move, err := s.engine.Try(l.Machine, timeout.Event)
 	if timeout.Name != "" || err != nil || move.After.IsFinal() || slices.Contains(move.Exited, timeout.State) {
 		return false, nil

@@ -28,10 +28,10 @@ func (e *emitter) codeChanges() {
 	var states, regions, events, structs []jen.Code
 	for _, s := range e.m.RootAndStates() {
 		if changes := e.fieldChanges(s.Retired, s.Backfills()); changes != nil {
-			states = append(states, e.stateValue(s).Op(":").Add(changes))
+			states = append(states, jen.Add(e.stateNumber(s)).Op(":").Add(changes))
 		}
 		if len(s.Backfill) > 0 {
-			regions = append(regions, e.stateValue(s).Op(":").Add(e.choices(s.Backfill, s)))
+			regions = append(regions, jen.Add(e.stateNumber(s)).Op(":").Add(e.choices(s.Backfill, s)))
 		}
 	}
 	splits := each(e.m.Splits, func(split *model.Split) jen.Code {
@@ -46,8 +46,8 @@ func (e *emitter) codeChanges() {
 		structs = each(slices.DeleteFunc(slices.Clone(e.m.Types), func(t *model.Type) bool { return t.Values != nil }), e.structEntry)
 	}
 
-	state, fieldChanges := jen.Id(e.n.State), jen.Qual(names.Impl, "FieldChanges")
-	choices, changes := jen.Index().Qual(names.Impl, "Choice").Types(state), jen.Qual(names.Impl, "Changes").Types(state)
+	state, fieldChanges := jen.Uint16(), jen.Qual(names.Impl, "FieldChanges")
+	choices, changes := jen.Index().Qual(names.Impl, "Choice"), jen.Qual(names.Impl, "Changes")
 	entries := slices.Concat(
 		literalEntry("States", jen.Map(state).Add(fieldChanges), states),
 		literalEntry("Splits", jen.Map(jen.String()).Add(choices), splits),
@@ -92,7 +92,7 @@ func (e *emitter) fieldChanges(retired []*model.Field, backfills []model.LoadExp
 
 func (e *emitter) choices(choices []model.Choice, region *model.State) jen.Code {
 	return jen.Custom(lines, each(choices, func(choice model.Choice) jen.Code {
-		entry := []jen.Code{keyed("State", e.stateValue(choice.State))}
+		entry := []jen.Code{keyed("State", e.stateNumber(choice.State))}
 		for _, x := range model.Conditions([]model.Choice{choice}, region) {
 			entry = append(entry, e.loadFunction("If", x)...)
 		}

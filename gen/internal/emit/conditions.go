@@ -102,7 +102,7 @@ func (e *emitter) isActive(s *model.State, active bool) condition {
 // isWithin is isActive by way of the table, which also serves for a parent.
 func (e *emitter) isWithin(s *model.State, active bool) condition {
 	anchor := s.Anchor()
-	call := e.n.Table + ".In(" + e.holderOf(e.n.Receiver, anchor.Region()) + ", " + e.n.StateValue(anchor) + ")"
+	call := e.n.Table + ".In(uint16(" + e.holderOf(e.n.Receiver, anchor.Region()) + "), uint16(" + e.n.StateValue(anchor) + "))"
 	if !active {
 		call = "!" + call
 	}

@@ -31,7 +31,6 @@ func (e *emitter) definition() {
 	e.codeFire()
 	e.codeApply()
 	e.codeHolds()
-	e.codeAfter()
 	e.codeTimeout()
 	e.codeMatches()
 	e.codeChart()
@@ -43,9 +42,9 @@ func (e *emitter) chartAliases() {
 		return
 	}
 	e.declare(e.n.Trace+" is told the rows that a step takes, each with the innermost state that it neither leaves nor enters. The machine's own methods pass nil.",
-		jen.Type().Id(e.n.Trace).Op("=").Qual(names.Impl, "Trace").Types(jen.Id(e.n.State)))
+		jen.Type().Id(e.n.Trace).Op("=").Qual(names.Impl, "Trace"))
 	if slices.ContainsFunc(e.methods, func(method *layout.Method) bool { return method.Together }) {
-		e.declare(e.n.Pick+" is the row that a region has picked, or for Row 0 none.", jen.Type().Id(e.n.Pick).Op("=").Qual(names.Impl, "Pick").Types(jen.Id(e.n.State)))
+		e.declare(e.n.Pick+" is the row that a region has picked, or for Row 0 none.", jen.Type().Id(e.n.Pick).Op("=").Qual(names.Impl, "Pick"))
 	}
 }
 
@@ -95,65 +94,27 @@ func (e *emitter) codeApply() {
 	})
 }
 
-// An evaluator is a method that evaluates one of several expressions.
-type evaluator struct {
-	name, doc string
-	// parameter selects the expression.
-	parameter     string
-	parameterType jen.Code
-	cases         []jen.Code
-	readsData     bool
-	// fallback is the result if no case applies.
-	result, fallback jen.Code
-}
-
-// evaluator leaves the parameters unnamed where nothing would use them.
-func (e *emitter) evaluator(v evaluator) {
+func (e *emitter) codeHolds() {
 	machine, parameter := "_", "_"
-	if v.readsData {
-		machine = e.n.Receiver
+	var cases []jen.Code
+	for row, guard := range e.dataGuards() {
+		if guard.If == nil || readsData(guard.If) {
+			machine = e.n.Receiver
+		}
+		cases = append(cases, jen.Case(jen.Id(e.n.Guards[guard.Text()])).Block(rowComment(row), jen.Return(e.guardHolds(guard, inputs{}).code())))
 	}
-	if len(v.cases) > 0 {
-		parameter = e.n.Locals().Take(v.parameter)
+	if len(cases) > 0 {
+		parameter = e.n.Locals().Take("guard")
 	}
-	signature := e.codeMethod(v.name).Params(jen.Id(machine).Id(e.n.Type), jen.Id(parameter).Add(v.parameterType)).Add(v.result)
-	e.function(v.name+" "+v.doc, signature, func(g *jen.Group) {
-		if len(v.cases) == 0 {
-			g.Return(v.fallback)
+	signature := e.codeMethod("Holds").Params(jen.Id(machine).Id(e.n.Type), jen.Id(parameter).Int()).Bool()
+	e.function("Holds evaluates a guard that does not read the event, for Available.", signature, func(g *jen.Group) {
+		if len(cases) == 0 {
+			g.Return(jen.True())
 			return
 		}
-		g.Switch(jen.Id(parameter)).Block(append(v.cases, jen.Default().Block(jen.Return(v.fallback)))...)
+		g.Switch(jen.Id(parameter)).Block(append(cases, jen.Default().Block(jen.Return(jen.True())))...)
 	})
 }
-
-func (e *emitter) codeHolds() {
-	v := evaluator{
-		name: "Holds", doc: "evaluates a guard that does not read the event, for Available.",
-		parameter: "guard", parameterType: jen.Int(), result: jen.Bool(), fallback: jen.True(),
-	}
-	for row, guard := range e.dataGuards() {
-		v.readsData = v.readsData || guard.If == nil || readsData(guard.If)
-		v.cases = append(v.cases, jen.Case(jen.Id(e.n.Guards[guard.Text()])).Block(rowComment(row), jen.Return(e.guardHolds(guard, inputs{}).code())))
-	}
-	e.evaluator(v)
-}
-
-func (e *emitter) codeAfter() {
-	v := evaluator{
-		name: "After", doc: "returns the duration of a state's timeout. State 0 is the machine itself.",
-		parameter: "owner", parameterType: jen.Id(e.n.State), result: jen.Qual(names.Time, "Duration"), fallback: jen.Lit(0),
-	}
-	for s, t := range e.m.Timeouts() {
-		if isPlain(s, t) {
-			v.readsData = v.readsData || t.Expr != nil && readsData(t.Expr)
-			v.cases = append(v.cases, jen.Case(e.stateValue(s)).Block(jen.Return(e.timeoutValue(t))))
-		}
-	}
-	e.evaluator(v)
-}
-
-// isPlain reports whether After evaluates a timeout: the first of its state, with a duration.
-func isPlain(s *model.State, t *model.Timeout) bool { return t == s.Timeouts[0] && !t.At }
 
 func (e *emitter) timeoutValue(t *model.Timeout) jen.Code {
 	if t.Expr == nil || e.draft {
@@ -168,9 +129,6 @@ func (e *emitter) codeTimeout() {
 	never := jen.Qual(names.Time, "Time").Values()
 	var cases []jen.Code
 	for s, t := range e.m.Timeouts() {
-		if isPlain(s, t) {
-			continue
-		}
 		if t.Expr != nil && readsData(t.Expr) {
 			machine = e.n.Receiver
 		}
@@ -185,7 +143,7 @@ func (e *emitter) codeTimeout() {
 	}
 	signature := e.codeMethod("Timeout").Params(jen.Id(machine).Id(e.n.Type), jen.Id(owner).Id(e.n.State), jen.Id(event).String()).
 		Params(jen.Qual(names.Time, "Duration"), jen.Qual(names.Time, "Time"))
-	e.function("Timeout returns the duration or the instant of a timeout that After does not know.", signature, func(g *jen.Group) {
+	e.function("Timeout returns the duration or the instant of a timeout. Owner 0 is the machine itself.", signature, func(g *jen.Group) {
 		g.Switch().Block(append(cases, jen.Default().Block(jen.Return(jen.Lit(0), never)))...)
 	})
 }

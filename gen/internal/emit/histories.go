@@ -43,8 +43,8 @@ func (e *emitter) maintainedTypes() {
 			jen.Add(comment("Data has the fields of the states recorded.")).Id("Data").Struct(e.members(e.recordFields(history), func(*model.Field) string { return "" })...),
 		))
 		e.storable(goType, "the state and its fields, or null",
-			jen.Qual(names.Impl, "MarshalRecord").Call(e.table(), jen.Lit(history.Text), jen.Id(v).Dot("State"), jen.Id(v).Dot("Data")), func(src jen.Code) jen.Code {
-				return jen.Qual(names.Impl, "UnmarshalRecord").Call(e.table(), jen.Lit(history.Text), src, jen.Op("&").Id(v).Dot("State"), jen.Op("&").Id(v).Dot("Data"))
+			e.table().Dot("MarshalRecord").Call(jen.Lit(history.Text), number(jen.Id(v).Dot("State")), jen.Op("&").Id(v).Dot("Data")), func(src jen.Code) jen.Code {
+				return e.table().Dot("UnmarshalRecord").Call(jen.Lit(history.Text), src, numberPointer(jen.Op("&").Id(v).Dot("State")), jen.Op("&").Id(v).Dot("Data"))
 			})
 	}
 }
@@ -89,7 +89,7 @@ func (e *emitter) recordMethod(history *model.State) {
 		case history.History == model.Deep:
 			write(g, jen.Id(e.holderOf(t, parent.Children[0].Region())), e.recordFields(history))
 		default:
-			write(g, e.table().Dot("ChildWith").Call(e.stateValue(parent), jen.Id(e.holderOf(t, parent.Children[0].Region()))), nil)
+			write(g, jen.Id(e.n.State).Call(e.table().Dot("ChildWith").Call(e.stateNumber(parent), number(jen.Id(e.holderOf(t, parent.Children[0].Region()))))), nil)
 			e.recordChildFields(g, history)
 		}
 	})
@@ -153,7 +153,7 @@ func (e *emitter) resumeMethod(history *model.State) {
 }
 
 func (e *emitter) historyEntry(history *model.State) jen.Code {
-	entry := []jen.Code{keyed("Name", jen.Lit(history.Text)), keyed("Parent", e.stateValue(history.Parent))}
+	entry := []jen.Code{keyed("Name", jen.Lit(history.Text)), keyed("Parent", e.stateNumber(history.Parent))}
 	if history.History == model.Deep {
 		entry = append(entry, keyed("Deep", jen.True()))
 	}

@@ -13,8 +13,8 @@ import (
 func (e *emitter) hasData() bool { return len(e.m.Fields) > 0 || e.chart }
 
 func (e *emitter) versionGuard() {
-	e.declare("If this does not compile, the fsmkit module is older than the fsmgen that wrote this file.",
-		jen.Const().Id("_").Op("=").Qual(names.Impl, "SupportsVersion2"))
+	e.declare("If this does not compile, run go generate: the file is for another version of fsmkit.",
+		jen.Const().Id("_").Op("=").Qual(names.Impl, "SupportsVersion3"))
 }
 
 func (e *emitter) machineType() {
@@ -67,7 +67,7 @@ func (e *emitter) restore(g *jen.Group, state, version, data string) {
 	fail := func(err jen.Code) jen.Code { return jen.Return(jen.Id(e.n.Type).Values(), err) }
 	if e.chart {
 		err := e.n.Locals().Take("err", "failure")
-		g.List(jen.Id(data), jen.Id(err)).Op(":=").Qual(names.Impl, "RestoreData").Call(e.table(), jen.Id(state), jen.Id(data))
+		g.Id(err).Op(":=").Add(e.table()).Dot("RestoreData").Call(number(jen.Id(state)), jen.Op("&").Id(data))
 		g.If(jen.Id(err).Op("!=").Nil()).Block(fail(jen.Id(err)))
 		g.Id(e.n.Receiver).Op(":=").Id(e.n.Type).Values(keyed(names.StateField, jen.Id(state)), keyed(names.VersionField, jen.Id(version)), keyed(names.DataField, jen.Id(data)))
 	} else {
@@ -89,7 +89,7 @@ func (e *emitter) restoreFields(g *jen.Group, state, version, data string, fail 
 	for _, parents := range slices.Backward(levels[1:]) {
 		e.fieldSwitch(g, parents, take)
 	}
-	notALeaf := jen.Default().Block(fail(e.table().Dot("BadState").Call(jen.Id(state))))
+	notALeaf := jen.Default().Block(fail(e.table().Dot("BadState").Call(number(jen.Id(state)))))
 	g.Switch(e.state()).Block(append(e.fieldCases(levels[0], take), notALeaf)...)
 }
 
@@ -102,8 +102,8 @@ func (e *emitter) in() {
 		e.function("State returns the innermost state that contains every active leaf. If that is parallel, the data has the state of each region.",
 			e.valueMethod("State").Params().Id(e.n.State), returns(e.state()))
 		e.function(fmt.Sprintf("In reports whether %s is active.", s), signature, func(g *jen.Group) {
-			g.List(jen.Id(region), jen.Id(anchor)).Op(":=").Add(e.table()).Dot("Locate").Call(jen.Id(s))
-			g.Return(e.table().Dot("In").Call(jen.Id(e.n.Receiver).Dot(e.n.StateOf).Call(jen.Id(region)), jen.Id(anchor)))
+			g.List(jen.Id(region), jen.Id(anchor)).Op(":=").Add(e.table()).Dot("Locate").Call(number(jen.Id(s)))
+			g.Return(e.table().Dot("In").Call(number(jen.Id(e.n.Receiver).Dot(e.n.StateOf).Call(jen.Id(e.n.State).Call(jen.Id(region)))), jen.Id(anchor)))
 		})
 		if !e.draft {
 			e.stateOf()
@@ -113,7 +113,7 @@ func (e *emitter) in() {
 	e.function("State returns the innermost active state.", e.valueMethod("State").Params().Id(e.n.State), returns(e.state()))
 	in := jen.Id(s).Op("!=").Lit(0).Op("&&").Add(e.state()).Op("==").Id(s)
 	if slices.ContainsFunc(e.m.States, func(s *model.State) bool { return !s.IsLeaf() }) {
-		in = e.table().Dot("In").Call(e.state(), jen.Id(s))
+		in = e.table().Dot("In").Call(number(e.state()), number(jen.Id(s)))
 	}
 	e.function(fmt.Sprintf("In reports whether %s is the innermost active state or one of its ancestors.", s), signature, returns(in))
 }
@@ -133,7 +133,7 @@ func (e *emitter) accessors() {
 	e.function("Version returns the number of moves so far, not counting those that were ignored or refused.",
 		e.valueMethod("Version").Params().Uint64(), returns(e.version()))
 	e.function("String returns the machine's name, state and version.",
-		e.valueMethod("String").Params().String(), returns(e.table().Dot("Describe").Call(e.state(), e.version())))
+		e.valueMethod("String").Params().String(), returns(e.table().Dot("Describe").Call(number(e.state()), e.version())))
 }
 
 func (e *emitter) machineEncoding() {
@@ -146,7 +146,7 @@ func (e *emitter) machineEncoding() {
 	}
 	e.function("MarshalJSON encodes the state, the version and the active fields that are not transient.",
 		e.valueMethod("MarshalJSON").Params().Params(jen.Index().Byte(), jen.Error()),
-		returns(jen.Qual(names.Impl, "MarshalMachine").Call(e.table(), e.state(), e.version(), data)))
+		returns(e.table().Dot("MarshalMachine").Call(number(e.state()), e.version(), jen.Op("&").Add(data))))
 	src := e.n.Locals().Take("src")
 	e.function("UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is as it was.",
 		e.pointerMethod("UnmarshalJSON").Params(jen.Id(src).Index().Byte()).Error(),

@@ -23,10 +23,13 @@ func (e *emitter) stateType() {
 		}
 	}))
 	e.function(fmt.Sprintf("%s returns every state, in the order of the spec.", e.n.States),
-		jen.Func().Id(e.n.States).Params().Index().Id(e.n.State), returns(e.table().Dot("AllStates").Call()))
+		jen.Func().Id(e.n.States).Params().Index().Id(e.n.State), returns(jen.Qual(names.Impl, "CastStates").Types(jen.Id(e.n.State)).Call(e.table().Dot("AllStates").Call())))
 	e.function(fmt.Sprintf("%s returns the state with that name or former name.", e.n.ParseState),
 		jen.Func().Id(e.n.ParseState).Params(jen.Id("name").String()).Params(jen.Id(e.n.State), jen.Error()),
-		returns(e.table().Dot("ParseState").Call(jen.Id("name"))))
+		func(g *jen.Group) {
+			g.List(jen.Id("s"), jen.Err()).Op(":=").Add(e.table()).Dot("ParseState").Call(jen.Id("name"))
+			g.Return(jen.Id(e.n.State).Call(jen.Id("s")), jen.Err())
+		})
 	e.stateMethods()
 }
 
@@ -53,7 +56,7 @@ func (e *emitter) stateMethods() {
 	pointer := func(name string, param jen.Code) *jen.Statement {
 		return method("s", "*"+e.n.State, name).Params(param).Error()
 	}
-	e.function("String returns the state's name in the spec.", value("String").String(), returns(e.table().Dot("StateName").Call(s)))
+	e.function("String returns the state's name in the spec.", value("String").String(), returns(e.table().Dot("StateName").Call(number(s))))
 	e.function("IsFinal reports whether a machine in this state has finished.", value("IsFinal").Bool(), func(g *jen.Group) {
 		switch finals := slices.DeleteFunc(slices.Clone(e.m.States), func(s *model.State) bool { return !s.Finishes() }); len(finals) {
 		case 0:
@@ -68,9 +71,9 @@ func (e *emitter) stateMethods() {
 		}
 	})
 	e.function("MarshalText returns the state's name.", value("MarshalText").Params(jen.Index().Byte(), jen.Error()),
-		returns(e.table().Dot("MarshalState").Call(s)))
+		returns(e.table().Dot("MarshalState").Call(number(s))))
 	e.function("UnmarshalText accepts a state's name or former name.", pointer("UnmarshalText", jen.Id("text").Index().Byte()),
-		returns(e.table().Dot("UnmarshalState").Call(s, jen.Id("text"))))
+		returns(e.table().Dot("UnmarshalState").Call(numberPointer(s), jen.Id("text"))))
 	e.function("Value returns the state's name, for a database column.", value("Value").Params(jen.Qual(names.Driver, "Value"), jen.Error()), func(g *jen.Group) {
 		if e.regions {
 			g.If(jen.Id("s").Op("==").Lit(0)).Block(jen.Comment("// The field of a region that is not active is NULL."), jen.Return(jen.Nil(), jen.Nil()))
@@ -79,5 +82,5 @@ func (e *emitter) stateMethods() {
 		g.Return(jen.String().Call(jen.Id("name")), jen.Err())
 	})
 	e.function("Scan reads a state's name or former name from a database column.", pointer("Scan", jen.Id("src").Any()),
-		returns(e.table().Dot("ScanState").Call(s, jen.Id("src"))))
+		returns(e.table().Dot("ScanState").Call(numberPointer(s), jen.Id("src"))))
 }

@@ -81,7 +81,7 @@ func (m *mover) within(route *model.Route) jen.Code {
 	if route.Within == nil {
 		return jen.Lit(0)
 	}
-	return m.stateValue(route.Within)
+	return m.stateNumber(route.Within)
 }
 
 // explain passes the result of a step through the method that completes a refusal.

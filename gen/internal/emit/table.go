@@ -15,24 +15,33 @@ import (
 // runtimeTable is a plain literal, which Go lays out as data. As the argument of a
 // call it would be code, and slow to compile.
 func (e *emitter) runtimeTable() {
-	list := func(element, typeArgument string, entries []jen.Code) jen.Code {
-		return jen.Index().Qual(names.Impl, element).Types(jen.Id(typeArgument)).Custom(lines, entries...)
+	list := func(element string, entries []jen.Code) jen.Code {
+		return jen.Index().Qual(names.Impl, element).Custom(lines, entries...)
 	}
-	entries := []jen.Code{keyed("Name", jen.Lit(e.m.Text))}
+	entries := []jen.Code{keyed("Name", jen.Lit(e.m.Text)), keyed("StateType", jen.Lit(e.n.State))}
 	if fields := e.m.DataFields(); len(fields) > 0 {
 		entries = append(entries, keyed("Fields", fieldTable(fields)))
 	}
 	if !e.draft {
 		entries = append(entries,
-			keyed("States", list("State", e.n.State, each(e.m.RootAndStates(), e.stateEntry))),
-			keyed("Events", list("Event", e.n.Event, each(e.m.Events, e.eventEntry))),
-			keyed("Transitions", list("Transition", e.n.State, e.transitionEntries())),
+			keyed("States", list("State", each(e.m.RootAndStates(), e.stateEntry))),
+			keyed("Events", list("Event", each(e.m.Events, e.eventEntry))),
+			keyed("Transitions", list("Transition", e.transitionEntries())),
 		)
 		if len(e.m.Histories) > 0 {
-			entries = append(entries, keyed("Histories", list("History", e.n.State, each(e.m.Histories, e.historyEntry))))
+			entries = append(entries, keyed("Histories", list("History", each(e.m.Histories, e.historyEntry))))
 		}
 		if indexed := e.indexedFields(); len(indexed) > 0 {
 			entries = append(entries, keyed("Indexes", jen.Index().Qual(names.Impl, "Index").Values(each(indexed, e.indexEntry)...)))
+		}
+		var enums []jen.Code
+		for _, t := range e.m.Types {
+			if t.Values != nil {
+				enums = append(enums, jen.Op("&").Id(e.n.Codecs[t]))
+			}
+		}
+		if len(enums) > 0 {
+			entries = append(entries, keyed("Enums", jen.Index().Qual(names.Impl, "AnyEnum").Values(enums...)))
 		}
 		if e.hasChanges() {
 			entries = append(entries, keyed("Changed", jen.Id(e.n.Code).Values()))
@@ -40,21 +49,35 @@ func (e *emitter) runtimeTable() {
 		entries = append(entries, keyed("Fingerprint", jen.Lit(fingerprint.Of(e.m))))
 	}
 	e.declare(fmt.Sprintf("%s describes the spec to the runtime.", e.n.Table),
-		jen.Var().Id(e.n.Table).Op("=").Op("&").Qual(names.Impl, "Table").Types(jen.Id(e.n.State), jen.Id(e.n.Event)).Custom(lines, entries...))
+		jen.Var().Id(e.n.Table).Op("=").Op("&").Qual(names.Impl, "Table").Custom(lines, entries...))
 }
+
+// stateNumber writes a state as the runtime takes it.
+func (e *emitter) stateNumber(s *model.State) jen.Code {
+	if s.IsRoot() {
+		return jen.Lit(0)
+	}
+	return number(e.stateValue(s))
+}
+
+// number converts a value of the state type for the runtime.
+func number(state jen.Code) jen.Code { return jen.Uint16().Call(state) }
+
+// numberPointer converts a pointer to one.
+func numberPointer(state jen.Code) jen.Code { return jen.Parens(jen.Op("*").Uint16()).Call(state) }
 
 func (e *emitter) stateEntry(s *model.State) jen.Code {
 	var entry []jen.Code
 	if !s.IsRoot() {
 		entry = named(s.Name)
 		if !s.Parent.IsRoot() {
-			entry = append(entry, keyed("Parent", e.stateValue(s.Parent)))
+			entry = append(entry, keyed("Parent", e.stateNumber(s.Parent)))
 		}
 	}
 	if s.Initial != nil && s.Initial.IsHistory() {
 		entry = append(entry, keyed("InitialHistory", jen.Lit(s.Initial.Text)))
 	} else if s.Initial != nil {
-		entry = append(entry, keyed("Initial", e.stateValue(s.Initial)))
+		entry = append(entry, keyed("Initial", e.stateNumber(s.Initial)))
 	}
 	entry = slices.Concat(entry, flagEntry("Final", s.Finishes()), flagEntry("EndsParent", s.Final && !s.Finishes()), flagEntry("Parallel", s.Parallel))
 	fields := e.ownFields(s)
@@ -110,7 +133,7 @@ func (e *emitter) transitionEntries() []jen.Code {
 func (e *emitter) transitionEntry(row *model.Row, invariants []*model.Invariant) jen.Code {
 	from := keyed("Any", jen.True())
 	if !row.Any {
-		from = keyed("From", jen.Index().Id(e.n.State).Values(e.stateList(row.From)...))
+		from = keyed("From", jen.Index().Uint16().Values(each(row.From, e.stateNumber)...))
 	}
 	entry := append([]jen.Code{keyed("Number", jen.Id(e.n.Rows[row])), from}, listEntry("Events", eventNames(row.Events))...)
 	var targets []*model.State
@@ -122,10 +145,10 @@ func (e *emitter) transitionEntry(row *model.Row, invariants []*model.Invariant)
 		targets = append(targets, to)
 	}
 	if len(targets) > 0 {
-		entry = append(entry, keyed("To", e.stateValue(targets[0])))
+		entry = append(entry, keyed("To", e.stateNumber(targets[0])))
 	}
 	if len(targets) > 1 {
-		entry = append(entry, keyed("AlsoTo", jen.Index().Id(e.n.State).Values(e.stateList(targets[1:])...)))
+		entry = append(entry, keyed("AlsoTo", jen.Index().Uint16().Values(each(targets[1:], e.stateNumber)...)))
 	}
 	entry = slices.Concat(entry, listEntry("Histories", histories),
 		flagEntry("Local", row.Local), flagEntry("Done", row.Done), flagEntry("Ignore", row.Ignore), flagEntry("Defer", row.Defer))

@@ -127,7 +127,7 @@ func allPickedInside(s *model.State, byRegion map[*model.State]*regionPick) cond
 func (m *mover) pick(route *model.Route) jen.Code {
 	entries := []jen.Code{keyed("Row", jen.Id(m.n.Rows[route.Row]))}
 	if route.Within != nil && !route.Within.IsRoot() {
-		entries = append(entries, keyed("Within", m.stateValue(route.Within)))
+		entries = append(entries, keyed("Within", m.stateNumber(route.Within)))
 	}
 	return jen.Id(m.n.Pick).Values(entries...)
 }

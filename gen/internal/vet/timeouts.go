@@ -78,7 +78,7 @@ func isMachine(t *types.Named) bool {
 }
 
 // hasTimeout looks in the file of a machine that an earlier run generated, since
-// its type does not show it. Every release gives the runtime a Table with one of two keys.
+// its type does not show it. The Table that it gives the runtime does.
 func (m *timedMachines) hasTimeout(machine types.Object) bool {
 	if timed, ok := m.known[machine]; ok {
 		return timed
@@ -86,7 +86,7 @@ func (m *timedMachines) hasTimeout(machine types.Object) bool {
 	m.known[machine] = false
 	if file := m.pkg.FileOf(machine); file != nil {
 		for n := range ast.Preorder(file) {
-			if literal, ok := n.(*ast.CompositeLit); ok && isTable(literal.Type) && (hasKey(literal, "Timeout") || hasKey(literal, "Timeouts")) {
+			if literal, ok := n.(*ast.CompositeLit); ok && isTable(literal.Type) && hasKey(literal, "Timeouts") {
 				m.known[machine] = true
 			}
 		}
@@ -95,11 +95,8 @@ func (m *timedMachines) hasTimeout(machine types.Object) bool {
 }
 
 func isTable(goType ast.Expr) bool {
-	if generic, ok := goType.(*ast.IndexListExpr); ok {
-		name, ok := generic.X.(*ast.SelectorExpr)
-		return ok && name.Sel.Name == "Table"
-	}
-	return false
+	name, ok := goType.(*ast.SelectorExpr)
+	return ok && name.Sel.Name == "Table"
 }
 
 func hasKey(literal *ast.CompositeLit, key string) bool {

@@ -21,8 +21,10 @@ func (r *resolver) tableFits(leaves []*model.State, report *source.Report) bool 
 	}
 	routes := 0
 	for _, leaf := range leaves {
-		for row := range r.rowsAt(leaf) {
-			if routes += max(len(row.Events), 1); routes > maxRoutes {
+		for i := range r.order.Covering(uint16(leaf.Index)) {
+			row := r.m.Rows[i]
+			routes += max(len(row.Events), 1)
+			if routes > maxRoutes {
 				report.Errorf(row.Pos, source.Limit, "the rows expand to more than %d, counting each once for every state and event that it covers", maxRoutes)
 				return false
 			}

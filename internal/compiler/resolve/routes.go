@@ -12,7 +12,7 @@ func (r *resolver) route(cell *model.Cell, row *model.Row, from *model.State) *m
 	if row.To == nil {
 		return route
 	}
-	route.To, route.Within = row.To.InitialLeaf(), domain(row, from)
+	route.To, route.Within = row.To.InitialLeaf(), r.within(row, from)
 	lineage := r.lineages[cell.State]
 	route.Exited = slices.Clip(lineage[:slices.Index(lineage, route.Within)])
 
@@ -32,19 +32,13 @@ func (r *resolver) route(cell *model.Cell, row *model.Row, from *model.State) *m
 	return route
 }
 
-// domain returns the innermost state that properly contains both ends of a row and
-// is not parallel. As in SCXML's external transitions, everything below it is left
-// and entered, even when one end contains the other. A local row stays in from.
-func domain(row *model.Row, from *model.State) *model.State {
-	if row.Local {
-		return from
+// within returns the innermost state that a row neither leaves nor enters.
+func (r *resolver) within(row *model.Row, from *model.State) *model.State {
+	parents := []uint16{uint16(row.To.Parent.Index)}
+	for _, to := range row.AlsoTo {
+		parents = append(parents, uint16(to.Parent.Index))
 	}
-	outer := from.Parent
-	isOutside := func(to *model.State) bool { return !to.Inside(outer) }
-	for outer.Parallel || isOutside(row.To) || slices.ContainsFunc(row.AlsoTo, isOutside) {
-		outer = outer.Parent
-	}
-	return outer
+	return r.states[r.order.Within(uint16(from.Index), row.Local, parents)]
 }
 
 // An arrival is the part of a route that does not depend on the leaf that it leaves.

@@ -1,2 +1,5 @@
-// Package parcel is frozen output of version 1, from a spec that uses every key.
+// Package parcel has a spec of the first release that uses every key, and a program for it.
+// The program has to go on working after go generate.
 package parcel
+
+//go:generate go run ../../../cmd/fsmgen generate --tests parcel.yaml

@@ -59,7 +59,7 @@ func Example_moves() {
 	}
 	fmt.Println(p.Fire(ParcelEventRingBell{Home: true}), p.Lose(), p.State(), p.IsFinal(), p.Version(), p.Data().Carrier)
 	// Output:
-	// [packed under way sorting on van delivered lost museum] [{post true } {lose true }]
+	// [packed under way sorting on van delivered lost museum] [{post true  false} {lose true  false}]
 	// [packed] [under way sorting] 1 under way 1h0m0s lose
 	// rm [Leeds] true true
 	// false parcel post, on van, load, "" ["scan" "ring" "lose"]

@@ -11,9 +11,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Claim is the state machine claim.
 //
@@ -46,7 +46,7 @@ func NewClaim(data ClaimData) (Claim, error) {
 // not have. It fails on a region, a record or a held event that the spec does
 // not allow, and on a broken invariant.
 func RestoreClaim(state ClaimState, version uint64, data ClaimData) (Claim, error) {
-	data, err := fsmimpl.RestoreData(claimTable, state, data)
+	err := claimTable.RestoreData(uint16(state), &data)
 	if err != nil {
 		return Claim{}, err
 	}
@@ -119,13 +119,13 @@ func (c *Claim) stepRead(trace *claimTrace) error {
 	if c.data.Cents > 100000 {
 		c.data.Review = ClaimStateLarge
 		c.version++
-		trace.Took(claimRowReadFromWaitingToLarge, ClaimStateReview)
+		trace.Took(claimRowReadFromWaitingToLarge, uint16(ClaimStateReview))
 		return nil
 	}
 	// Row {from: waiting, event: read, to: small}
 	c.data.Review = ClaimStateSmall
 	c.version++
-	trace.Took(claimRowReadFromWaitingToSmall, ClaimStateReview)
+	trace.Took(claimRowReadFromWaitingToSmall, uint16(ClaimStateReview))
 	return nil
 }
 
@@ -148,7 +148,7 @@ func (c *Claim) stepApprove(assessor string, trace *claimTrace) error {
 		c.data.Review = ClaimStateApproved
 		c.data.Assessor = assessor
 		c.version++
-		trace.Took(claimRowApproveFromReviewToApproved, ClaimStateReview)
+		trace.Took(claimRowApproveFromReviewToApproved, uint16(ClaimStateReview))
 		return nil
 	default:
 		return &claimCannotApprove[c.state]
@@ -169,7 +169,7 @@ func (c *Claim) stepPay(trace *claimTrace) error {
 		if c.data.Review == ClaimStateApproved {
 			c.data.Payout = ClaimStatePaid
 			c.version++
-			trace.Took(claimRowPayFromUnpaidToPaid, ClaimStatePayout)
+			trace.Took(claimRowPayFromUnpaidToPaid, uint16(ClaimStatePayout))
 			return nil
 		}
 		// Row {from: [unpaid, paused], event: pay, defer: true}
@@ -236,7 +236,7 @@ func (c *Claim) stepChase(trace *claimTrace) error {
 	// Row {from: asked, event: chase, to: chased}
 	c.state = ClaimStateChased
 	c.version++
-	trace.Took(claimRowChaseFromAskedToChased, ClaimStatePaused)
+	trace.Took(claimRowChaseFromAskedToChased, uint16(ClaimStatePaused))
 	return nil
 }
 
@@ -338,10 +338,10 @@ func (c *Claim) recordResume() {
 // recordAgain records the history again, if paused is active. It is called
 // before that is left.
 func (c *Claim) recordAgain() {
-	if !claimTable.In(c.state, ClaimStatePaused) {
+	if !claimTable.In(uint16(c.state), uint16(ClaimStatePaused)) {
 		return
 	}
-	c.data.Again.State = claimTable.ChildWith(ClaimStatePaused, c.state)
+	c.data.Again.State = ClaimState(claimTable.ChildWith(uint16(ClaimStatePaused), uint16(c.state)))
 }
 
 // enterAgain enters what the history again has recorded inside paused, or else
@@ -464,8 +464,8 @@ func (c Claim) State() ClaimState {
 
 // In reports whether s is active.
 func (c Claim) In(s ClaimState) bool {
-	region, anchor := claimTable.Locate(s)
-	return claimTable.In(c.stateOf(region), anchor)
+	region, anchor := claimTable.Locate(uint16(s))
+	return claimTable.In(uint16(c.stateOf(ClaimState(region))), anchor)
 }
 
 // stateOf returns the field of a region, or for 0 the machine's state.
@@ -499,13 +499,13 @@ func (c Claim) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (c Claim) String() string {
-	return claimTable.Describe(c.state, c.version)
+	return claimTable.Describe(uint16(c.state), c.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (c Claim) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(claimTable, c.state, c.version, c.data)
+	return claimTable.MarshalMachine(uint16(c.state), c.version, &c.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -554,17 +554,18 @@ const (
 
 // ClaimStates returns every state, in the order of the spec.
 func ClaimStates() []ClaimState {
-	return claimTable.AllStates()
+	return fsmimpl.CastStates[ClaimState](claimTable.AllStates())
 }
 
 // ParseClaimState returns the state with that name or former name.
 func ParseClaimState(name string) (ClaimState, error) {
-	return claimTable.ParseState(name)
+	s, err := claimTable.ParseState(name)
+	return ClaimState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s ClaimState) String() string {
-	return claimTable.StateName(s)
+	return claimTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -579,12 +580,12 @@ func (s ClaimState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s ClaimState) MarshalText() ([]byte, error) {
-	return claimTable.MarshalState(s)
+	return claimTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *ClaimState) UnmarshalText(text []byte) error {
-	return claimTable.UnmarshalState(s, text)
+	return claimTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -599,7 +600,7 @@ func (s ClaimState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *ClaimState) Scan(src any) error {
-	return claimTable.ScanState(s, src)
+	return claimTable.ScanState((*uint16)(s), src)
 }
 
 // ClaimData holds the fields of [Claim]. Those of inactive states are zero.
@@ -638,12 +639,12 @@ type ClaimResumeRecord struct {
 
 // MarshalJSON encodes the state and its fields, or null.
 func (v ClaimResumeRecord) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalRecord(claimTable, "resume", v.State, v.Data)
+	return claimTable.MarshalRecord("resume", uint16(v.State), &v.Data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote, also under former names.
 func (v *ClaimResumeRecord) UnmarshalJSON(src []byte) error {
-	return fsmimpl.UnmarshalRecord(claimTable, "resume", src, &v.State, &v.Data)
+	return claimTable.UnmarshalRecord("resume", src, (*uint16)(&v.State), &v.Data)
 }
 
 // Value returns the JSON as text for a database column, or NULL if it is empty.
@@ -667,12 +668,12 @@ type ClaimAgainRecord struct {
 
 // MarshalJSON encodes the state and its fields, or null.
 func (v ClaimAgainRecord) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalRecord(claimTable, "again", v.State, v.Data)
+	return claimTable.MarshalRecord("again", uint16(v.State), &v.Data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote, also under former names.
 func (v *ClaimAgainRecord) UnmarshalJSON(src []byte) error {
-	return fsmimpl.UnmarshalRecord(claimTable, "again", src, &v.State, &v.Data)
+	return claimTable.UnmarshalRecord("again", src, (*uint16)(&v.State), &v.Data)
 }
 
 // Value returns the JSON as text for a database column, or NULL if it is empty.
@@ -1482,7 +1483,7 @@ type ClaimMove = fsm.Move[Claim, ClaimState, ClaimEvent]
 
 // claimTrace is told the rows that a step takes, each with the innermost state
 // that it neither leaves nor enters. The machine's own methods pass nil.
-type claimTrace = fsmimpl.Trace[ClaimState]
+type claimTrace = fsmimpl.Trace
 
 // The rows of claim.yaml, numbered in the order of that file.
 const (
@@ -1511,28 +1512,29 @@ const (
 )
 
 // claimTable describes the spec to the runtime.
-var claimTable = &fsmimpl.Table[ClaimState, ClaimEvent]{
-	Name:   "claim",
-	Fields: []fsmimpl.Field{{Name: "holder"}, {Name: "due"}, {Name: "cents"}, {Name: "note", OmitZero: true}, {Name: "review", Optional: true, OmitZero: true}, {Name: "assessor"}, {Name: "payout", Optional: true, OmitZero: true}, {Name: "resume", Optional: true, OmitZero: true}, {Name: "again", Optional: true, OmitZero: true}, {Name: "deferred", Optional: true, OmitZero: true}},
-	States: []fsmimpl.State[ClaimState]{
-		0:                  {Initial: ClaimStateFiled, Fields: []string{"holder", "due", "cents", "note", "resume", "again", "deferred"}},
+var claimTable = &fsmimpl.Table{
+	Name:      "claim",
+	StateType: "ClaimState",
+	Fields:    []fsmimpl.Field{{Name: "holder"}, {Name: "due"}, {Name: "cents"}, {Name: "note", OmitZero: true}, {Name: "review", Optional: true, OmitZero: true}, {Name: "assessor"}, {Name: "payout", Optional: true, OmitZero: true}, {Name: "resume", Optional: true, OmitZero: true}, {Name: "again", Optional: true, OmitZero: true}, {Name: "deferred", Optional: true, OmitZero: true}},
+	States: []fsmimpl.State{
+		0:                  {Initial: uint16(ClaimStateFiled), Fields: []string{"holder", "due", "cents", "note", "resume", "again", "deferred"}},
 		ClaimStateFiled:    {Name: "filed"},
 		ClaimStateOpen:     {Name: "open", Parallel: true},
-		ClaimStateReview:   {Name: "review", Parent: ClaimStateOpen, Initial: ClaimStateWaiting, Fields: []string{"review"}},
-		ClaimStateWaiting:  {Name: "waiting", Parent: ClaimStateReview, Timeouts: []fsmimpl.Timeout{{Event: "remind", When: "1h"}, {Event: "lapse", When: "data.due", At: true}}},
-		ClaimStateLarge:    {Name: "large", Was: []string{"reading"}, Parent: ClaimStateReview},
-		ClaimStateSmall:    {Name: "small", Was: []string{"reading"}, Parent: ClaimStateReview},
-		ClaimStateApproved: {Name: "approved", Parent: ClaimStateReview, EndsParent: true, Fields: []string{"assessor"}},
-		ClaimStatePayout:   {Name: "payout", Parent: ClaimStateOpen, Initial: ClaimStateUnpaid, Fields: []string{"payout"}},
-		ClaimStateUnpaid:   {Name: "unpaid", Parent: ClaimStatePayout},
-		ClaimStatePaid:     {Name: "paid", Parent: ClaimStatePayout, EndsParent: true},
-		ClaimStatePaused:   {Name: "paused", Initial: ClaimStateAsked},
-		ClaimStateAsked:    {Name: "asked", Parent: ClaimStatePaused},
-		ClaimStateChased:   {Name: "chased", Parent: ClaimStatePaused},
+		ClaimStateReview:   {Name: "review", Parent: uint16(ClaimStateOpen), Initial: uint16(ClaimStateWaiting), Fields: []string{"review"}},
+		ClaimStateWaiting:  {Name: "waiting", Parent: uint16(ClaimStateReview), Timeouts: []fsmimpl.Timeout{{Event: "remind", When: "1h"}, {Event: "lapse", When: "data.due", At: true}}},
+		ClaimStateLarge:    {Name: "large", Was: []string{"reading"}, Parent: uint16(ClaimStateReview)},
+		ClaimStateSmall:    {Name: "small", Was: []string{"reading"}, Parent: uint16(ClaimStateReview)},
+		ClaimStateApproved: {Name: "approved", Parent: uint16(ClaimStateReview), EndsParent: true, Fields: []string{"assessor"}},
+		ClaimStatePayout:   {Name: "payout", Parent: uint16(ClaimStateOpen), Initial: uint16(ClaimStateUnpaid), Fields: []string{"payout"}},
+		ClaimStateUnpaid:   {Name: "unpaid", Parent: uint16(ClaimStatePayout)},
+		ClaimStatePaid:     {Name: "paid", Parent: uint16(ClaimStatePayout), EndsParent: true},
+		ClaimStatePaused:   {Name: "paused", Initial: uint16(ClaimStateAsked)},
+		ClaimStateAsked:    {Name: "asked", Parent: uint16(ClaimStatePaused)},
+		ClaimStateChased:   {Name: "chased", Parent: uint16(ClaimStatePaused)},
 		ClaimStateClosed:   {Name: "closed", Final: true},
 		ClaimStateLapsed:   {Name: "lapsed", Final: true},
 	},
-	Events: []fsmimpl.Event[ClaimEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "remind", Zero: ClaimEventRemind{}, Internal: true},
 		{Name: "lapse", Zero: ClaimEventLapse{}, Internal: true},
 		{Name: "read", Zero: ClaimEventRead{}},
@@ -1542,31 +1544,31 @@ var claimTable = &fsmimpl.Table[ClaimState, ClaimEvent]{
 		{Name: "chase", Zero: ClaimEventChase{}},
 		{Name: "release", Zero: ClaimEventRelease{}},
 	},
-	Transitions: []fsmimpl.Transition[ClaimState]{
-		{Number: claimRowAutoFromFiledToWaiting, From: []ClaimState{ClaimStateFiled}, To: ClaimStateWaiting, AlsoTo: []ClaimState{ClaimStateUnpaid}, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: claimRowAutoFromFiledToWaiting, From: []uint16{uint16(ClaimStateFiled)}, To: uint16(ClaimStateWaiting), AlsoTo: []uint16{uint16(ClaimStateUnpaid)}, Guards: []fsmimpl.Guard{
 			{If: "data.cents > 0", Test: claimGuardCentsAbove0},
 		}},
-		{Number: claimRowRemindFromWaiting, From: []ClaimState{ClaimStateWaiting}, Events: []string{"remind"}, Sets: []string{"note"}},
-		{Number: claimRowLapseFromWaitingToLapsed, From: []ClaimState{ClaimStateWaiting}, Events: []string{"lapse"}, To: ClaimStateLapsed},
-		{Number: claimRowReadFromWaitingToLarge, From: []ClaimState{ClaimStateWaiting}, Events: []string{"read"}, To: ClaimStateLarge, Guards: []fsmimpl.Guard{
+		{Number: claimRowRemindFromWaiting, From: []uint16{uint16(ClaimStateWaiting)}, Events: []string{"remind"}, Sets: []string{"note"}},
+		{Number: claimRowLapseFromWaitingToLapsed, From: []uint16{uint16(ClaimStateWaiting)}, Events: []string{"lapse"}, To: uint16(ClaimStateLapsed)},
+		{Number: claimRowReadFromWaitingToLarge, From: []uint16{uint16(ClaimStateWaiting)}, Events: []string{"read"}, To: uint16(ClaimStateLarge), Guards: []fsmimpl.Guard{
 			{If: "data.cents > 100000", Test: claimGuardCentsAbove100000},
 		}},
-		{Number: claimRowReadFromWaitingToSmall, From: []ClaimState{ClaimStateWaiting}, Events: []string{"read"}, To: ClaimStateSmall},
-		{Number: claimRowApproveFromReviewToApproved, From: []ClaimState{ClaimStateReview}, Events: []string{"approve"}, To: ClaimStateApproved, Local: true, Guards: []fsmimpl.Guard{
+		{Number: claimRowReadFromWaitingToSmall, From: []uint16{uint16(ClaimStateWaiting)}, Events: []string{"read"}, To: uint16(ClaimStateSmall)},
+		{Number: claimRowApproveFromReviewToApproved, From: []uint16{uint16(ClaimStateReview)}, Events: []string{"approve"}, To: uint16(ClaimStateApproved), Local: true, Guards: []fsmimpl.Guard{
 			{If: "not in waiting", Else: "it has not been read", Test: claimGuardNotInWaiting},
 		}},
-		{Number: claimRowPayFromUnpaidToPaid, From: []ClaimState{ClaimStateUnpaid}, Events: []string{"pay"}, To: ClaimStatePaid, Guards: []fsmimpl.Guard{
+		{Number: claimRowPayFromUnpaidToPaid, From: []uint16{uint16(ClaimStateUnpaid)}, Events: []string{"pay"}, To: uint16(ClaimStatePaid), Guards: []fsmimpl.Guard{
 			{If: "in approved", Test: claimGuardInApproved},
 		}},
-		{Number: claimRowPayFromUnpaidDeferred, From: []ClaimState{ClaimStateUnpaid, ClaimStatePaused}, Events: []string{"pay"}, Defer: true},
-		{Number: claimRowPauseFromOpenToAgain, From: []ClaimState{ClaimStateOpen}, Events: []string{"pause"}, To: ClaimStatePaused, Histories: []string{"again"}},
-		{Number: claimRowChaseFromAskedToChased, From: []ClaimState{ClaimStateAsked}, Events: []string{"chase"}, To: ClaimStateChased},
-		{Number: claimRowReleaseFromPausedToResume, From: []ClaimState{ClaimStatePaused}, Events: []string{"release"}, To: ClaimStateOpen, Histories: []string{"resume"}},
-		{Number: claimRowDoneFromOpenToClosed, From: []ClaimState{ClaimStateOpen}, To: ClaimStateClosed, Done: true},
+		{Number: claimRowPayFromUnpaidDeferred, From: []uint16{uint16(ClaimStateUnpaid), uint16(ClaimStatePaused)}, Events: []string{"pay"}, Defer: true},
+		{Number: claimRowPauseFromOpenToAgain, From: []uint16{uint16(ClaimStateOpen)}, Events: []string{"pause"}, To: uint16(ClaimStatePaused), Histories: []string{"again"}},
+		{Number: claimRowChaseFromAskedToChased, From: []uint16{uint16(ClaimStateAsked)}, Events: []string{"chase"}, To: uint16(ClaimStateChased)},
+		{Number: claimRowReleaseFromPausedToResume, From: []uint16{uint16(ClaimStatePaused)}, Events: []string{"release"}, To: uint16(ClaimStateOpen), Histories: []string{"resume"}},
+		{Number: claimRowDoneFromOpenToClosed, From: []uint16{uint16(ClaimStateOpen)}, To: uint16(ClaimStateClosed), Done: true},
 	},
-	Histories: []fsmimpl.History[ClaimState]{
-		{Name: "resume", Parent: ClaimStateOpen, Deep: true, Fields: []string{"review", "assessor", "payout"}},
-		{Name: "again", Parent: ClaimStatePaused},
+	Histories: []fsmimpl.History{
+		{Name: "resume", Parent: uint16(ClaimStateOpen), Deep: true, Fields: []string{"review", "assessor", "payout"}},
+		{Name: "again", Parent: uint16(ClaimStatePaused)},
 	},
 	Indexes:     []fsmimpl.Index{{Name: "holder"}},
 	Changed:     claimCode{},
@@ -1633,21 +1635,12 @@ func (claimCode) Holds(c Claim, guard int) bool {
 	}
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (claimCode) After(_ Claim, owner ClaimState) time.Duration {
-	switch owner {
-	case ClaimStateWaiting:
-		return 1 * time.Hour
-	default:
-		return 0
-	}
-}
-
-// Timeout returns the duration or the instant of a timeout that After does not
-// know.
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
 func (claimCode) Timeout(c Claim, owner ClaimState, event string) (time.Duration, time.Time) {
 	switch {
+	case owner == ClaimStateWaiting && event == "remind":
+		return 1 * time.Hour, time.Time{}
 	case owner == ClaimStateWaiting && event == "lapse":
 		return 0, c.data.Due
 	default:
@@ -1703,9 +1696,9 @@ func (claimCode) Amend(c Claim, version uint64, held []ClaimEvent) Claim {
 }
 
 // Changes tells the runtime how to load what earlier specs stored.
-func (claimCode) Changes() fsmimpl.Changes[ClaimState] {
-	return fsmimpl.Changes[ClaimState]{
-		States: map[ClaimState]fsmimpl.FieldChanges{
+func (claimCode) Changes() fsmimpl.Changes {
+	return fsmimpl.Changes{
+		States: map[uint16]fsmimpl.FieldChanges{
 			0: {
 				Retired: []fsmimpl.Field{{Name: "euros"}},
 				Backfills: []fsmimpl.Backfill{
@@ -1715,17 +1708,17 @@ func (claimCode) Changes() fsmimpl.Changes[ClaimState] {
 				},
 			},
 		},
-		Splits: map[string][]fsmimpl.Choice[ClaimState]{
+		Splits: map[string][]fsmimpl.Choice{
 			"reading": {
-				{State: ClaimStateLarge, Reads: []string{"cents"}, If: func(cents int64) bool {
+				{State: uint16(ClaimStateLarge), Reads: []string{"cents"}, If: func(cents int64) bool {
 					return cents > 100000
 				}},
-				{State: ClaimStateSmall},
+				{State: uint16(ClaimStateSmall)},
 			},
 		},
-		Regions: map[ClaimState][]fsmimpl.Choice[ClaimState]{
-			ClaimStatePayout: {
-				{State: ClaimStateUnpaid},
+		Regions: map[uint16][]fsmimpl.Choice{
+			uint16(ClaimStatePayout): {
+				{State: uint16(ClaimStateUnpaid)},
 			},
 		},
 		Events: map[string]fsmimpl.FieldChanges{

@@ -1,3 +1,5 @@
-// Package claim is frozen output of version 2, from a spec that uses every key which
-// version 1 lacks.
+// Package claim has a spec and a program of the second release, which added statecharts. The
+// program has to go on working after go generate.
 package claim
+
+//go:generate go run ../../../cmd/fsmgen generate --tests claim.yaml

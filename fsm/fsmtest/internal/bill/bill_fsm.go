@@ -4,15 +4,14 @@ package bill
 
 import (
 	"database/sql/driver"
-	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Bill is the state machine bill.
 //
@@ -40,7 +39,7 @@ func RestoreBill(state BillState, version uint64, data BillData) (Bill, error) {
 	switch b.state {
 	case BillStateInside, BillStateOutside:
 	default:
-		return Bill{}, billTable.BadState(state)
+		return Bill{}, billTable.BadState(uint16(state))
 	}
 	if b.data.Share < 0 {
 		return Bill{}, billTable.Broken("no_debt")
@@ -130,13 +129,13 @@ func (b Bill) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (b Bill) String() string {
-	return billTable.Describe(b.state, b.version)
+	return billTable.Describe(uint16(b.state), b.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (b Bill) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(billTable, b.state, b.version, b.data)
+	return billTable.MarshalMachine(uint16(b.state), b.version, &b.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -159,17 +158,18 @@ const (
 
 // BillStates returns every state, in the order of the spec.
 func BillStates() []BillState {
-	return billTable.AllStates()
+	return fsmimpl.CastStates[BillState](billTable.AllStates())
 }
 
 // ParseBillState returns the state with that name or former name.
 func ParseBillState(name string) (BillState, error) {
-	return billTable.ParseState(name)
+	s, err := billTable.ParseState(name)
+	return BillState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s BillState) String() string {
-	return billTable.StateName(s)
+	return billTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -179,12 +179,12 @@ func (s BillState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s BillState) MarshalText() ([]byte, error) {
-	return billTable.MarshalState(s)
+	return billTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *BillState) UnmarshalText(text []byte) error {
-	return billTable.UnmarshalState(s, text)
+	return billTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -195,7 +195,7 @@ func (s BillState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *BillState) Scan(src any) error {
-	return billTable.ScanState(s, src)
+	return billTable.ScanState((*uint16)(s), src)
 }
 
 // BillData holds the fields of [Bill]. Those of inactive states are zero.
@@ -256,21 +256,22 @@ const (
 )
 
 // billTable describes the spec to the runtime.
-var billTable = &fsmimpl.Table[BillState, BillEvent]{
-	Name:   "bill",
-	Fields: []fsmimpl.Field{{Name: "share"}},
-	States: []fsmimpl.State[BillState]{
-		0:                {Initial: BillStateInside, Fields: []string{"share"}},
+var billTable = &fsmimpl.Table{
+	Name:      "bill",
+	StateType: "BillState",
+	Fields:    []fsmimpl.Field{{Name: "share"}},
+	States: []fsmimpl.State{
+		0:                {Initial: uint16(BillStateInside), Fields: []string{"share"}},
 		BillStateInside:  {Name: "inside", Was: []string{"seated"}},
 		BillStateOutside: {Name: "outside", Was: []string{"seated"}},
 	},
-	Events: []fsmimpl.Event[BillEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "move", Zero: BillEventMove{}},
 		{Name: "pay", Zero: BillEventPay{}, Args: []fsmimpl.Field{{Name: "tip"}, {Name: "number"}}},
 	},
-	Transitions: []fsmimpl.Transition[BillState]{
-		{Number: billRowMoveFromInsideToOutside, From: []BillState{BillStateInside}, Events: []string{"move"}, To: BillStateOutside},
-		{Number: billRowPayFromOutsideToInside, From: []BillState{BillStateOutside}, Events: []string{"pay"}, To: BillStateInside},
+	Transitions: []fsmimpl.Transition{
+		{Number: billRowMoveFromInsideToOutside, From: []uint16{uint16(BillStateInside)}, Events: []string{"move"}, To: uint16(BillStateOutside)},
+		{Number: billRowPayFromOutsideToInside, From: []uint16{uint16(BillStateOutside)}, Events: []string{"pay"}, To: uint16(BillStateInside)},
 	},
 	Changed:     billCode{},
 	Fingerprint: "c88a2e5ca927b671",
@@ -307,16 +308,10 @@ func (billCode) Holds(_ Bill, _ int) bool {
 	return true
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (billCode) After(_ Bill, _ BillState) time.Duration {
-	return 0
-}
-
 // Changes tells the runtime how to load what earlier specs stored.
-func (billCode) Changes() fsmimpl.Changes[BillState] {
-	return fsmimpl.Changes[BillState]{
-		States: map[BillState]fsmimpl.FieldChanges{
+func (billCode) Changes() fsmimpl.Changes {
+	return fsmimpl.Changes{
+		States: map[uint16]fsmimpl.FieldChanges{
 			0: {
 				Retired: []fsmimpl.Field{{Name: "guests"}, {Name: "table"}},
 				Backfills: []fsmimpl.Backfill{
@@ -326,12 +321,12 @@ func (billCode) Changes() fsmimpl.Changes[BillState] {
 				},
 			},
 		},
-		Splits: map[string][]fsmimpl.Choice[BillState]{
+		Splits: map[string][]fsmimpl.Choice{
 			"seated": {
-				{State: BillStateOutside, Reads: []string{"table"}, If: func(table *int) bool {
+				{State: uint16(BillStateOutside), Reads: []string{"table"}, If: func(table *int) bool {
 					return *table > 20
 				}},
-				{State: BillStateInside},
+				{State: uint16(BillStateInside)},
 			},
 		},
 		Events: map[string]fsmimpl.FieldChanges{

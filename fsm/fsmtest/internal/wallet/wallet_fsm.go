@@ -4,15 +4,14 @@ package wallet
 
 import (
 	"database/sql/driver"
-	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Wallet is the state machine wallet.
 //
@@ -44,7 +43,7 @@ func RestoreWallet(state WalletState, version uint64, data WalletData) (Wallet, 
 	switch w.state {
 	case WalletStateActive, WalletStateFrozen, WalletStateClosed:
 	default:
-		return Wallet{}, walletTable.BadState(state)
+		return Wallet{}, walletTable.BadState(uint16(state))
 	}
 	if w.data.Spent < 0 || w.data.Spent > w.data.Limit {
 		return Wallet{}, walletTable.Broken("within_limit")
@@ -206,13 +205,13 @@ func (w Wallet) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (w Wallet) String() string {
-	return walletTable.Describe(w.state, w.version)
+	return walletTable.Describe(uint16(w.state), w.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (w Wallet) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(walletTable, w.state, w.version, w.data)
+	return walletTable.MarshalMachine(uint16(w.state), w.version, &w.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -237,17 +236,18 @@ const (
 
 // WalletStates returns every state, in the order of the spec.
 func WalletStates() []WalletState {
-	return walletTable.AllStates()
+	return fsmimpl.CastStates[WalletState](walletTable.AllStates())
 }
 
 // ParseWalletState returns the state with that name or former name.
 func ParseWalletState(name string) (WalletState, error) {
-	return walletTable.ParseState(name)
+	s, err := walletTable.ParseState(name)
+	return WalletState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s WalletState) String() string {
-	return walletTable.StateName(s)
+	return walletTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -257,12 +257,12 @@ func (s WalletState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s WalletState) MarshalText() ([]byte, error) {
-	return walletTable.MarshalState(s)
+	return walletTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *WalletState) UnmarshalText(text []byte) error {
-	return walletTable.UnmarshalState(s, text)
+	return walletTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -273,7 +273,7 @@ func (s WalletState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *WalletState) Scan(src any) error {
-	return walletTable.ScanState(s, src)
+	return walletTable.ScanState((*uint16)(s), src)
 }
 
 // WalletData holds the fields of [Wallet]. Those of inactive states are zero.
@@ -344,32 +344,33 @@ const (
 )
 
 // walletTable describes the spec to the runtime.
-var walletTable = &fsmimpl.Table[WalletState, WalletEvent]{
-	Name:   "wallet",
-	Fields: []fsmimpl.Field{{Name: "owner"}, {Name: "limit"}, {Name: "spent"}},
-	States: []fsmimpl.State[WalletState]{
-		0:                 {Initial: WalletStateActive, Fields: []string{"owner", "limit", "spent"}},
+var walletTable = &fsmimpl.Table{
+	Name:      "wallet",
+	StateType: "WalletState",
+	Fields:    []fsmimpl.Field{{Name: "owner"}, {Name: "limit"}, {Name: "spent"}},
+	States: []fsmimpl.State{
+		0:                 {Initial: uint16(WalletStateActive), Fields: []string{"owner", "limit", "spent"}},
 		WalletStateActive: {Name: "active"},
 		WalletStateFrozen: {Name: "frozen"},
 		WalletStateClosed: {Name: "closed", Final: true},
 	},
-	Events: []fsmimpl.Event[WalletEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "spend", Zero: WalletEventSpend{}, Args: []fsmimpl.Field{{Name: "amount"}, {Name: "payee"}}},
 		{Name: "new_day", Zero: WalletEventNewDay{}},
 		{Name: "freeze", Zero: WalletEventFreeze{}},
 		{Name: "thaw", Zero: WalletEventThaw{}, Args: []fsmimpl.Field{{Name: "code"}}},
 		{Name: "close", Zero: WalletEventClose{}},
 	},
-	Transitions: []fsmimpl.Transition[WalletState]{
-		{Number: walletRowSpendFromActive, From: []WalletState{WalletStateActive}, Events: []string{"spend"}, Invariants: []string{"within_limit"}, Sets: []string{"spent"}, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: walletRowSpendFromActive, From: []uint16{uint16(WalletStateActive)}, Events: []string{"spend"}, Invariants: []string{"within_limit"}, Sets: []string{"spent"}, Guards: []fsmimpl.Guard{
 			{If: "event.amount > 0 && event.amount <= data.limit - data.spent"},
 		}},
 		{Number: walletRowNewDayFromAny, Any: true, Events: []string{"new_day"}, Invariants: []string{"within_limit"}, Sets: []string{"spent"}},
-		{Number: walletRowFreezeFromActiveToFrozen, From: []WalletState{WalletStateActive}, Events: []string{"freeze"}, To: WalletStateFrozen},
-		{Number: walletRowThawFromFrozenToActive, From: []WalletState{WalletStateFrozen}, Events: []string{"thaw"}, To: WalletStateActive, Guards: []fsmimpl.Guard{
+		{Number: walletRowFreezeFromActiveToFrozen, From: []uint16{uint16(WalletStateActive)}, Events: []string{"freeze"}, To: uint16(WalletStateFrozen)},
+		{Number: walletRowThawFromFrozenToActive, From: []uint16{uint16(WalletStateFrozen)}, Events: []string{"thaw"}, To: uint16(WalletStateActive), Guards: []fsmimpl.Guard{
 			{If: "isCode(event.code)"},
 		}},
-		{Number: walletRowCloseFromAnyToClosed, Any: true, Events: []string{"close"}, To: WalletStateClosed},
+		{Number: walletRowCloseFromAnyToClosed, Any: true, Events: []string{"close"}, To: uint16(WalletStateClosed)},
 	},
 	Fingerprint: "6d9a34b4d7185fb7",
 }
@@ -413,10 +414,4 @@ func (walletCode) Apply(w Wallet, e WalletEvent) (Wallet, int, error) {
 // Holds evaluates a guard that does not read the event, for Available.
 func (walletCode) Holds(_ Wallet, _ int) bool {
 	return true
-}
-
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (walletCode) After(_ Wallet, _ WalletState) time.Duration {
-	return 0
 }

@@ -5,15 +5,14 @@ package changed
 import (
 	"database/sql/driver"
 	"slices"
-	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Order is the state machine order.
 //
@@ -43,7 +42,7 @@ func NewOrder(data OrderData) (Order, error) {
 // not have. It fails on a region, a record or a held event that the spec does
 // not allow, and on a broken invariant.
 func RestoreOrder(state OrderState, version uint64, data OrderData) (Order, error) {
-	data, err := fsmimpl.RestoreData(orderTable, state, data)
+	err := orderTable.RestoreData(uint16(state), &data)
 	if err != nil {
 		return Order{}, err
 	}
@@ -69,7 +68,7 @@ func (o *Order) stepPay(receipt string, trace *orderTrace) error {
 	o.data.Payment = OrderStatePaid
 	o.data.Receipt = receipt
 	o.version++
-	trace.Took(orderRowPayFromUnpaidToPaid, OrderStatePayment)
+	trace.Took(orderRowPayFromUnpaidToPaid, uint16(OrderStatePayment))
 	return nil
 }
 
@@ -88,7 +87,7 @@ func (o *Order) stepInvoice(number string, trace *orderTrace) error {
 		o.data.Invoicing = OrderStateInvoiced
 		o.data.Number = number
 		o.version++
-		trace.Took(orderRowInvoiceFromUninvoicedToInvoiced, OrderStateInvoicing)
+		trace.Took(orderRowInvoiceFromUninvoicedToInvoiced, uint16(OrderStateInvoicing))
 		return nil
 	}
 	switch o.state {
@@ -123,13 +122,13 @@ func (o *Order) stepPack(trace *orderTrace) error {
 	if o.data.Country != "DE" {
 		o.data.Shipping = OrderStatePackedExport
 		o.version++
-		trace.Took(orderRowPackFromPackingToPackedExport, OrderStateShipping)
+		trace.Took(orderRowPackFromPackingToPackedExport, uint16(OrderStateShipping))
 		return nil
 	}
 	// Row {from: packing, event: pack, to: packed_domestic}
 	o.data.Shipping = OrderStatePackedDomestic
 	o.version++
-	trace.Took(orderRowPackFromPackingToPackedDomestic, OrderStateShipping)
+	trace.Took(orderRowPackFromPackingToPackedDomestic, uint16(OrderStateShipping))
 	return nil
 }
 
@@ -152,7 +151,7 @@ func (o *Order) stepShip(trace *orderTrace) error {
 		o.data.Carriage = OrderStateDriving
 		o.data.Tracking = OrderStateUntracked
 		o.version++
-		trace.Took(orderRowShipFromPackedExportToInTransit, OrderStateShipping)
+		trace.Took(orderRowShipFromPackedExportToInTransit, uint16(OrderStateShipping))
 		return nil
 	default:
 		return &orderCannotShip[o.state]
@@ -176,7 +175,7 @@ func (o *Order) stepArrive(trace *orderTrace) error {
 	// Row {from: driving, event: arrive, to: arrived}
 	o.data.Carriage = OrderStateArrived
 	o.version++
-	trace.Took(orderRowArriveFromDrivingToArrived, OrderStateCarriage)
+	trace.Took(orderRowArriveFromDrivingToArrived, uint16(OrderStateCarriage))
 	return nil
 }
 
@@ -197,7 +196,7 @@ func (o *Order) stepTrack(trace *orderTrace) error {
 	// Row {from: untracked, event: track, to: tracked}
 	o.data.Tracking = OrderStateTracked
 	o.version++
-	trace.Took(orderRowTrackFromUntrackedToTracked, OrderStateTracking)
+	trace.Took(orderRowTrackFromUntrackedToTracked, uint16(OrderStateTracking))
 	return nil
 }
 
@@ -241,7 +240,7 @@ func (o *Order) stepHurry(trace *orderTrace) error {
 	// Row {from: waiting, event: hurry, to: hurried}
 	o.state = OrderStateHurried
 	o.version++
-	trace.Took(orderRowHurryFromWaitingToHurried, OrderStateOnHold)
+	trace.Took(orderRowHurryFromWaitingToHurried, uint16(OrderStateOnHold))
 	return nil
 }
 
@@ -346,10 +345,10 @@ func (o *Order) recordResume() {
 // recordAgain records the history again, if on_hold is active. It is called
 // before that is left.
 func (o *Order) recordAgain() {
-	if !orderTable.In(o.state, OrderStateOnHold) {
+	if !orderTable.In(uint16(o.state), uint16(OrderStateOnHold)) {
 		return
 	}
-	o.data.Again.State = orderTable.ChildWith(OrderStateOnHold, o.state)
+	o.data.Again.State = OrderState(orderTable.ChildWith(uint16(OrderStateOnHold), uint16(o.state)))
 	o.data.Again.Data = OrderAgainRecord{}.Data
 	if o.data.Again.State == OrderStateHurried {
 		o.data.Again.Data.Level = o.data.Level
@@ -509,8 +508,8 @@ func (o Order) State() OrderState {
 
 // In reports whether s is active.
 func (o Order) In(s OrderState) bool {
-	region, anchor := orderTable.Locate(s)
-	return orderTable.In(o.stateOf(region), anchor)
+	region, anchor := orderTable.Locate(uint16(s))
+	return orderTable.In(uint16(o.stateOf(OrderState(region))), anchor)
 }
 
 // stateOf returns the field of a region, or for 0 the machine's state.
@@ -550,13 +549,13 @@ func (o Order) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (o Order) String() string {
-	return orderTable.Describe(o.state, o.version)
+	return orderTable.Describe(uint16(o.state), o.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (o Order) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(orderTable, o.state, o.version, o.data)
+	return orderTable.MarshalMachine(uint16(o.state), o.version, &o.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -619,17 +618,18 @@ const (
 
 // OrderStates returns every state, in the order of the spec.
 func OrderStates() []OrderState {
-	return orderTable.AllStates()
+	return fsmimpl.CastStates[OrderState](orderTable.AllStates())
 }
 
 // ParseOrderState returns the state with that name or former name.
 func ParseOrderState(name string) (OrderState, error) {
-	return orderTable.ParseState(name)
+	s, err := orderTable.ParseState(name)
+	return OrderState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s OrderState) String() string {
-	return orderTable.StateName(s)
+	return orderTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -639,12 +639,12 @@ func (s OrderState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s OrderState) MarshalText() ([]byte, error) {
-	return orderTable.MarshalState(s)
+	return orderTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *OrderState) UnmarshalText(text []byte) error {
-	return orderTable.UnmarshalState(s, text)
+	return orderTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -659,7 +659,7 @@ func (s OrderState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *OrderState) Scan(src any) error {
-	return orderTable.ScanState(s, src)
+	return orderTable.ScanState((*uint16)(s), src)
 }
 
 // OrderData holds the fields of [Order]. Those of inactive states are zero.
@@ -711,12 +711,12 @@ type OrderResumeRecord struct {
 
 // MarshalJSON encodes the state and its fields, or null.
 func (v OrderResumeRecord) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalRecord(orderTable, "resume", v.State, v.Data)
+	return orderTable.MarshalRecord("resume", uint16(v.State), &v.Data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote, also under former names.
 func (v *OrderResumeRecord) UnmarshalJSON(src []byte) error {
-	return fsmimpl.UnmarshalRecord(orderTable, "resume", src, &v.State, &v.Data)
+	return orderTable.UnmarshalRecord("resume", src, (*uint16)(&v.State), &v.Data)
 }
 
 // Value returns the JSON as text for a database column, or NULL if it is empty.
@@ -742,12 +742,12 @@ type OrderAgainRecord struct {
 
 // MarshalJSON encodes the state and its fields, or null.
 func (v OrderAgainRecord) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalRecord(orderTable, "again", v.State, v.Data)
+	return orderTable.MarshalRecord("again", uint16(v.State), &v.Data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote, also under former names.
 func (v *OrderAgainRecord) UnmarshalJSON(src []byte) error {
-	return fsmimpl.UnmarshalRecord(orderTable, "again", src, &v.State, &v.Data)
+	return orderTable.UnmarshalRecord("again", src, (*uint16)(&v.State), &v.Data)
 }
 
 // Value returns the JSON as text for a database column, or NULL if it is empty.
@@ -869,7 +869,7 @@ type OrderMove = fsm.Move[Order, OrderState, OrderEvent]
 
 // orderTrace is told the rows that a step takes, each with the innermost state
 // that it neither leaves nor enters. The machine's own methods pass nil.
-type orderTrace = fsmimpl.Trace[OrderState]
+type orderTrace = fsmimpl.Trace
 
 // The rows of order.yaml, numbered in the order of that file.
 const (
@@ -895,35 +895,36 @@ const (
 )
 
 // orderTable describes the spec to the runtime.
-var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
-	Name:   "order",
-	Fields: []fsmimpl.Field{{Name: "country"}, {Name: "invoicing", Optional: true, OmitZero: true}, {Name: "number"}, {Name: "payment", Optional: true, OmitZero: true}, {Name: "receipt"}, {Name: "shipping", Was: []string{"delivery"}, Optional: true, OmitZero: true}, {Name: "carriage", Optional: true, OmitZero: true}, {Name: "tracking", Optional: true, OmitZero: true}, {Name: "level", Optional: true}, {Name: "resume", Optional: true, OmitZero: true}, {Name: "again", Optional: true, OmitZero: true}, {Name: "deferred", Optional: true, OmitZero: true}},
-	States: []fsmimpl.State[OrderState]{
-		0:                        {Initial: OrderStateOpen, Fields: []string{"country", "resume", "again", "deferred"}},
+var orderTable = &fsmimpl.Table{
+	Name:      "order",
+	StateType: "OrderState",
+	Fields:    []fsmimpl.Field{{Name: "country"}, {Name: "invoicing", Optional: true, OmitZero: true}, {Name: "number"}, {Name: "payment", Optional: true, OmitZero: true}, {Name: "receipt"}, {Name: "shipping", Was: []string{"delivery"}, Optional: true, OmitZero: true}, {Name: "carriage", Optional: true, OmitZero: true}, {Name: "tracking", Optional: true, OmitZero: true}, {Name: "level", Optional: true}, {Name: "resume", Optional: true, OmitZero: true}, {Name: "again", Optional: true, OmitZero: true}, {Name: "deferred", Optional: true, OmitZero: true}},
+	States: []fsmimpl.State{
+		0:                        {Initial: uint16(OrderStateOpen), Fields: []string{"country", "resume", "again", "deferred"}},
 		OrderStateOpen:           {Name: "open", Parallel: true},
-		OrderStateInvoicing:      {Name: "invoicing", Parent: OrderStateOpen, Initial: OrderStateUninvoiced, Fields: []string{"invoicing"}},
-		OrderStateUninvoiced:     {Name: "uninvoiced", Parent: OrderStateInvoicing},
-		OrderStateInvoiced:       {Name: "invoiced", Parent: OrderStateInvoicing, Fields: []string{"number"}},
-		OrderStatePayment:        {Name: "payment", Parent: OrderStateOpen, Initial: OrderStateUnpaid, Fields: []string{"payment"}},
-		OrderStateUnpaid:         {Name: "unpaid", Parent: OrderStatePayment},
-		OrderStatePaid:           {Name: "paid", Parent: OrderStatePayment, Fields: []string{"receipt"}},
-		OrderStateShipping:       {Name: "shipping", Was: []string{"delivery"}, Parent: OrderStateOpen, Initial: OrderStatePacking, Fields: []string{"shipping"}},
-		OrderStatePacking:        {Name: "packing", Parent: OrderStateShipping},
-		OrderStatePackedExport:   {Name: "packed_export", Was: []string{"packed"}, Parent: OrderStateShipping},
-		OrderStatePackedDomestic: {Name: "packed_domestic", Was: []string{"packed"}, Parent: OrderStateShipping},
-		OrderStateInTransit:      {Name: "in_transit", Parent: OrderStateShipping, Parallel: true},
-		OrderStateCarriage:       {Name: "carriage", Parent: OrderStateInTransit, Initial: OrderStateDriving, Fields: []string{"carriage"}},
-		OrderStateDriving:        {Name: "driving", Parent: OrderStateCarriage},
-		OrderStateArrived:        {Name: "arrived", Parent: OrderStateCarriage},
-		OrderStateTracking:       {Name: "tracking", Parent: OrderStateInTransit, Initial: OrderStateUntracked, Fields: []string{"tracking"}},
-		OrderStateUntracked:      {Name: "untracked", Parent: OrderStateTracking},
-		OrderStateTracked:        {Name: "tracked", Parent: OrderStateTracking},
-		OrderStateOnHold:         {Name: "on_hold", Initial: OrderStateWaiting},
-		OrderStateWaiting:        {Name: "waiting", Was: []string{"paused"}, Parent: OrderStateOnHold},
-		OrderStateHurried:        {Name: "hurried", Was: []string{"paused"}, Parent: OrderStateOnHold, Fields: []string{"level"}},
+		OrderStateInvoicing:      {Name: "invoicing", Parent: uint16(OrderStateOpen), Initial: uint16(OrderStateUninvoiced), Fields: []string{"invoicing"}},
+		OrderStateUninvoiced:     {Name: "uninvoiced", Parent: uint16(OrderStateInvoicing)},
+		OrderStateInvoiced:       {Name: "invoiced", Parent: uint16(OrderStateInvoicing), Fields: []string{"number"}},
+		OrderStatePayment:        {Name: "payment", Parent: uint16(OrderStateOpen), Initial: uint16(OrderStateUnpaid), Fields: []string{"payment"}},
+		OrderStateUnpaid:         {Name: "unpaid", Parent: uint16(OrderStatePayment)},
+		OrderStatePaid:           {Name: "paid", Parent: uint16(OrderStatePayment), Fields: []string{"receipt"}},
+		OrderStateShipping:       {Name: "shipping", Was: []string{"delivery"}, Parent: uint16(OrderStateOpen), Initial: uint16(OrderStatePacking), Fields: []string{"shipping"}},
+		OrderStatePacking:        {Name: "packing", Parent: uint16(OrderStateShipping)},
+		OrderStatePackedExport:   {Name: "packed_export", Was: []string{"packed"}, Parent: uint16(OrderStateShipping)},
+		OrderStatePackedDomestic: {Name: "packed_domestic", Was: []string{"packed"}, Parent: uint16(OrderStateShipping)},
+		OrderStateInTransit:      {Name: "in_transit", Parent: uint16(OrderStateShipping), Parallel: true},
+		OrderStateCarriage:       {Name: "carriage", Parent: uint16(OrderStateInTransit), Initial: uint16(OrderStateDriving), Fields: []string{"carriage"}},
+		OrderStateDriving:        {Name: "driving", Parent: uint16(OrderStateCarriage)},
+		OrderStateArrived:        {Name: "arrived", Parent: uint16(OrderStateCarriage)},
+		OrderStateTracking:       {Name: "tracking", Parent: uint16(OrderStateInTransit), Initial: uint16(OrderStateUntracked), Fields: []string{"tracking"}},
+		OrderStateUntracked:      {Name: "untracked", Parent: uint16(OrderStateTracking)},
+		OrderStateTracked:        {Name: "tracked", Parent: uint16(OrderStateTracking)},
+		OrderStateOnHold:         {Name: "on_hold", Initial: uint16(OrderStateWaiting)},
+		OrderStateWaiting:        {Name: "waiting", Was: []string{"paused"}, Parent: uint16(OrderStateOnHold)},
+		OrderStateHurried:        {Name: "hurried", Was: []string{"paused"}, Parent: uint16(OrderStateOnHold), Fields: []string{"level"}},
 		OrderStateClosed:         {Name: "closed", Final: true},
 	},
-	Events: []fsmimpl.Event[OrderEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "pay", Zero: OrderEventPay{}, Args: []fsmimpl.Field{{Name: "receipt"}}},
 		{Name: "invoice", Zero: OrderEventInvoice{}, Args: []fsmimpl.Field{{Name: "number"}}},
 		{Name: "pack", Zero: OrderEventPack{}},
@@ -935,25 +936,25 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Name: "release", Zero: OrderEventRelease{}},
 		{Name: "close", Zero: OrderEventClose{}},
 	},
-	Transitions: []fsmimpl.Transition[OrderState]{
-		{Number: orderRowPayFromUnpaidToPaid, From: []OrderState{OrderStateUnpaid}, Events: []string{"pay"}, To: OrderStatePaid},
-		{Number: orderRowInvoiceFromUninvoicedToInvoiced, From: []OrderState{OrderStateUninvoiced}, Events: []string{"invoice"}, To: OrderStateInvoiced},
-		{Number: orderRowInvoiceFromOnHoldDeferred, From: []OrderState{OrderStateOnHold}, Events: []string{"invoice"}, Defer: true},
-		{Number: orderRowPackFromPackingToPackedExport, From: []OrderState{OrderStatePacking}, Events: []string{"pack"}, To: OrderStatePackedExport, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: orderRowPayFromUnpaidToPaid, From: []uint16{uint16(OrderStateUnpaid)}, Events: []string{"pay"}, To: uint16(OrderStatePaid)},
+		{Number: orderRowInvoiceFromUninvoicedToInvoiced, From: []uint16{uint16(OrderStateUninvoiced)}, Events: []string{"invoice"}, To: uint16(OrderStateInvoiced)},
+		{Number: orderRowInvoiceFromOnHoldDeferred, From: []uint16{uint16(OrderStateOnHold)}, Events: []string{"invoice"}, Defer: true},
+		{Number: orderRowPackFromPackingToPackedExport, From: []uint16{uint16(OrderStatePacking)}, Events: []string{"pack"}, To: uint16(OrderStatePackedExport), Guards: []fsmimpl.Guard{
 			{If: "data.country != \"DE\"", Test: orderGuardCountryIsNotDe},
 		}},
-		{Number: orderRowPackFromPackingToPackedDomestic, From: []OrderState{OrderStatePacking}, Events: []string{"pack"}, To: OrderStatePackedDomestic},
-		{Number: orderRowShipFromPackedExportToInTransit, From: []OrderState{OrderStatePackedExport, OrderStatePackedDomestic}, Events: []string{"ship"}, To: OrderStateInTransit},
-		{Number: orderRowArriveFromDrivingToArrived, From: []OrderState{OrderStateDriving}, Events: []string{"arrive"}, To: OrderStateArrived},
-		{Number: orderRowTrackFromUntrackedToTracked, From: []OrderState{OrderStateUntracked}, Events: []string{"track"}, To: OrderStateTracked},
-		{Number: orderRowHoldFromOpenToAgain, From: []OrderState{OrderStateOpen}, Events: []string{"hold"}, To: OrderStateOnHold, Histories: []string{"again"}},
-		{Number: orderRowHurryFromWaitingToHurried, From: []OrderState{OrderStateWaiting}, Events: []string{"hurry"}, To: OrderStateHurried},
-		{Number: orderRowReleaseFromOnHoldToResume, From: []OrderState{OrderStateOnHold}, Events: []string{"release"}, To: OrderStateOpen, Histories: []string{"resume"}},
-		{Number: orderRowCloseFromOpenToClosed, From: []OrderState{OrderStateOpen}, Events: []string{"close"}, To: OrderStateClosed},
+		{Number: orderRowPackFromPackingToPackedDomestic, From: []uint16{uint16(OrderStatePacking)}, Events: []string{"pack"}, To: uint16(OrderStatePackedDomestic)},
+		{Number: orderRowShipFromPackedExportToInTransit, From: []uint16{uint16(OrderStatePackedExport), uint16(OrderStatePackedDomestic)}, Events: []string{"ship"}, To: uint16(OrderStateInTransit)},
+		{Number: orderRowArriveFromDrivingToArrived, From: []uint16{uint16(OrderStateDriving)}, Events: []string{"arrive"}, To: uint16(OrderStateArrived)},
+		{Number: orderRowTrackFromUntrackedToTracked, From: []uint16{uint16(OrderStateUntracked)}, Events: []string{"track"}, To: uint16(OrderStateTracked)},
+		{Number: orderRowHoldFromOpenToAgain, From: []uint16{uint16(OrderStateOpen)}, Events: []string{"hold"}, To: uint16(OrderStateOnHold), Histories: []string{"again"}},
+		{Number: orderRowHurryFromWaitingToHurried, From: []uint16{uint16(OrderStateWaiting)}, Events: []string{"hurry"}, To: uint16(OrderStateHurried)},
+		{Number: orderRowReleaseFromOnHoldToResume, From: []uint16{uint16(OrderStateOnHold)}, Events: []string{"release"}, To: uint16(OrderStateOpen), Histories: []string{"resume"}},
+		{Number: orderRowCloseFromOpenToClosed, From: []uint16{uint16(OrderStateOpen)}, Events: []string{"close"}, To: uint16(OrderStateClosed)},
 	},
-	Histories: []fsmimpl.History[OrderState]{
-		{Name: "resume", Parent: OrderStateOpen, Deep: true, Fields: []string{"invoicing", "number", "payment", "receipt", "shipping", "carriage", "tracking"}},
-		{Name: "again", Parent: OrderStateOnHold, Fields: []string{"level"}},
+	Histories: []fsmimpl.History{
+		{Name: "resume", Parent: uint16(OrderStateOpen), Deep: true, Fields: []string{"invoicing", "number", "payment", "receipt", "shipping", "carriage", "tracking"}},
+		{Name: "again", Parent: uint16(OrderStateOnHold), Fields: []string{"level"}},
 	},
 	Changed:     orderCode{},
 	Fingerprint: "a615a296ec46af9e",
@@ -1013,12 +1014,6 @@ func (orderCode) Holds(o Order, guard int) bool {
 	}
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (orderCode) After(_ Order, _ OrderState) time.Duration {
-	return 0
-}
-
 // Step takes the rows for an event on a copy, and nothing after them.
 func (orderCode) Step(o Order, e OrderEvent, trace *orderTrace) (Order, error) {
 	var err error
@@ -1064,20 +1059,20 @@ func (orderCode) Amend(o Order, version uint64, held []OrderEvent) Order {
 }
 
 // Changes tells the runtime how to load what earlier specs stored.
-func (orderCode) Changes() fsmimpl.Changes[OrderState] {
-	return fsmimpl.Changes[OrderState]{
-		States: map[OrderState]fsmimpl.FieldChanges{
+func (orderCode) Changes() fsmimpl.Changes {
+	return fsmimpl.Changes{
+		States: map[uint16]fsmimpl.FieldChanges{
 			0: {
 				Retired: []fsmimpl.Field{{Name: "express"}},
 			},
-			OrderStateInvoiced: {
+			uint16(OrderStateInvoiced): {
 				Backfills: []fsmimpl.Backfill{
 					{Field: "number", Reads: []string{"country"}, Value: func(country string) string {
 						return country + "-0"
 					}},
 				},
 			},
-			OrderStatePaid: {
+			uint16(OrderStatePaid): {
 				Retired: []fsmimpl.Field{{Name: "slip"}},
 				Backfills: []fsmimpl.Backfill{
 					{Field: "receipt", Reads: []string{"slip"}, Value: func(slip int) string {
@@ -1085,7 +1080,7 @@ func (orderCode) Changes() fsmimpl.Changes[OrderState] {
 					}},
 				},
 			},
-			OrderStateHurried: {
+			uint16(OrderStateHurried): {
 				Backfills: []fsmimpl.Backfill{
 					{Field: "level", Value: func() int {
 						return 2
@@ -1093,32 +1088,32 @@ func (orderCode) Changes() fsmimpl.Changes[OrderState] {
 				},
 			},
 		},
-		Splits: map[string][]fsmimpl.Choice[OrderState]{
+		Splits: map[string][]fsmimpl.Choice{
 			"packed": {
-				{State: OrderStatePackedExport, Reads: []string{"country"}, If: func(country string) bool {
+				{State: uint16(OrderStatePackedExport), Reads: []string{"country"}, If: func(country string) bool {
 					return country != "DE"
 				}},
-				{State: OrderStatePackedDomestic},
+				{State: uint16(OrderStatePackedDomestic)},
 			},
 			"paused": {
-				{State: OrderStateHurried, Reads: []string{"express"}, If: func(express bool) bool {
+				{State: uint16(OrderStateHurried), Reads: []string{"express"}, If: func(express bool) bool {
 					return express
 				}},
-				{State: OrderStateWaiting},
+				{State: uint16(OrderStateWaiting)},
 			},
 		},
-		Regions: map[OrderState][]fsmimpl.Choice[OrderState]{
-			OrderStateInvoicing: {
-				{State: OrderStateInvoiced, Reads: []string{"payment"}, If: func(payment OrderState) bool {
+		Regions: map[uint16][]fsmimpl.Choice{
+			uint16(OrderStateInvoicing): {
+				{State: uint16(OrderStateInvoiced), Reads: []string{"payment"}, If: func(payment OrderState) bool {
 					return payment == OrderStatePaid
 				}},
-				{State: OrderStateUninvoiced},
+				{State: uint16(OrderStateUninvoiced)},
 			},
-			OrderStateShipping: {
-				{State: OrderStatePacking},
+			uint16(OrderStateShipping): {
+				{State: uint16(OrderStatePacking)},
 			},
-			OrderStateTracking: {
-				{State: OrderStateUntracked},
+			uint16(OrderStateTracking): {
+				{State: uint16(OrderStateUntracked)},
 			},
 		},
 		Events: map[string]fsmimpl.FieldChanges{

@@ -12,9 +12,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Parcel is the state machine parcel.
 //
@@ -50,7 +50,7 @@ func RestoreParcel(state ParcelState, version uint64, data ParcelData) (Parcel, 
 	case ParcelStatePackedExport:
 		p.data.Customs = data.Customs
 	default:
-		return Parcel{}, parcelTable.BadState(state)
+		return Parcel{}, parcelTable.BadState(uint16(state))
 	}
 	if p.data.Currency == "" {
 		return Parcel{}, parcelTable.Broken("priced")
@@ -218,13 +218,13 @@ func (p Parcel) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (p Parcel) String() string {
-	return parcelTable.Describe(p.state, p.version)
+	return parcelTable.Describe(uint16(p.state), p.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (p Parcel) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(parcelTable, p.state, p.version, p.data)
+	return parcelTable.MarshalMachine(uint16(p.state), p.version, &p.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -253,17 +253,18 @@ const (
 
 // ParcelStates returns every state, in the order of the spec.
 func ParcelStates() []ParcelState {
-	return parcelTable.AllStates()
+	return fsmimpl.CastStates[ParcelState](parcelTable.AllStates())
 }
 
 // ParseParcelState returns the state with that name or former name.
 func ParseParcelState(name string) (ParcelState, error) {
-	return parcelTable.ParseState(name)
+	s, err := parcelTable.ParseState(name)
+	return ParcelState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s ParcelState) String() string {
-	return parcelTable.StateName(s)
+	return parcelTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -273,12 +274,12 @@ func (s ParcelState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s ParcelState) MarshalText() ([]byte, error) {
-	return parcelTable.MarshalState(s)
+	return parcelTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *ParcelState) UnmarshalText(text []byte) error {
-	return parcelTable.UnmarshalState(s, text)
+	return parcelTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -289,7 +290,7 @@ func (s ParcelState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *ParcelState) Scan(src any) error {
-	return parcelTable.ScanState(s, src)
+	return parcelTable.ScanState((*uint16)(s), src)
 }
 
 // ParcelData holds the fields of [Parcel]. Those of inactive states are zero.
@@ -438,36 +439,38 @@ const (
 )
 
 // parcelTable describes the spec to the runtime.
-var parcelTable = &fsmimpl.Table[ParcelState, ParcelEvent]{
-	Name:   "parcel",
-	Fields: []fsmimpl.Field{{Name: "price"}, {Name: "country", Was: []string{"land"}}, {Name: "currency"}, {Name: "cents"}, {Name: "note", OmitZero: true}, {Name: "first", OmitZero: true}, {Name: "zone"}, {Name: "customs"}},
-	States: []fsmimpl.State[ParcelState]{
-		0:                         {Initial: ParcelStateOpen, Fields: []string{"price", "country", "currency", "cents", "note", "first", "zone"}},
+var parcelTable = &fsmimpl.Table{
+	Name:      "parcel",
+	StateType: "ParcelState",
+	Fields:    []fsmimpl.Field{{Name: "price"}, {Name: "country", Was: []string{"land"}}, {Name: "currency"}, {Name: "cents"}, {Name: "note", OmitZero: true}, {Name: "first", OmitZero: true}, {Name: "zone"}, {Name: "customs"}},
+	States: []fsmimpl.State{
+		0:                         {Initial: uint16(ParcelStateOpen), Fields: []string{"price", "country", "currency", "cents", "note", "first", "zone"}},
 		ParcelStateOpen:           {Name: "open"},
 		ParcelStatePackedDomestic: {Name: "packed_domestic", Was: []string{"packed"}, Timeouts: []fsmimpl.Timeout{{Event: "send", When: "1h"}}},
 		ParcelStatePackedExport:   {Name: "packed_export", Was: []string{"packed"}, Fields: []string{"customs"}, Timeouts: []fsmimpl.Timeout{{Event: "send", When: "2h"}}},
 		ParcelStatePackedHeavy:    {Name: "packed_heavy", Was: []string{"packed"}, Timeouts: []fsmimpl.Timeout{{Event: "send", When: "3h"}}},
 		ParcelStateSent:           {Name: "sent", Final: true},
 	},
-	Events: []fsmimpl.Event[ParcelEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "add", Zero: ParcelEventAdd{}, Args: []fsmimpl.Field{{Name: "cents"}, {Name: "note", Optional: true, OmitZero: true}}},
 		{Name: "fill", Zero: ParcelEventFill{}, Args: []fsmimpl.Field{{Name: "boxes"}}},
 		{Name: "pack", Zero: ParcelEventPack{}, Args: []fsmimpl.Field{{Name: "customs"}}},
 		{Name: "send", Zero: ParcelEventSend{}},
 	},
-	Transitions: []fsmimpl.Transition[ParcelState]{
+	Transitions: []fsmimpl.Transition{
 		{Number: parcelRowAddFromAny, Any: true, Events: []string{"add"}, Sets: []string{"cents", "note"}},
-		{Number: parcelRowFillFromOpen, From: []ParcelState{ParcelStateOpen}, Events: []string{"fill"}, Sets: []string{"first"}},
-		{Number: parcelRowPackFromOpenToPackedExport, From: []ParcelState{ParcelStateOpen}, Events: []string{"pack"}, To: ParcelStatePackedExport, Guards: []fsmimpl.Guard{
+		{Number: parcelRowFillFromOpen, From: []uint16{uint16(ParcelStateOpen)}, Events: []string{"fill"}, Sets: []string{"first"}},
+		{Number: parcelRowPackFromOpenToPackedExport, From: []uint16{uint16(ParcelStateOpen)}, Events: []string{"pack"}, To: uint16(ParcelStatePackedExport), Guards: []fsmimpl.Guard{
 			{If: "data.country != \"DE\"", Test: parcelGuardCountryIsNotDe},
 		}},
-		{Number: parcelRowPackFromOpenToPackedHeavy, From: []ParcelState{ParcelStateOpen}, Events: []string{"pack"}, To: ParcelStatePackedHeavy, Guards: []fsmimpl.Guard{
+		{Number: parcelRowPackFromOpenToPackedHeavy, From: []uint16{uint16(ParcelStateOpen)}, Events: []string{"pack"}, To: uint16(ParcelStatePackedHeavy), Guards: []fsmimpl.Guard{
 			{If: "data.cents >= 100_000", Test: parcelGuardCentsAtLeast100000},
 		}},
-		{Number: parcelRowPackFromOpenToPackedDomestic, From: []ParcelState{ParcelStateOpen}, Events: []string{"pack"}, To: ParcelStatePackedDomestic},
-		{Number: parcelRowPackFromPackedDomesticToPackedExport, From: []ParcelState{ParcelStatePackedDomestic}, Events: []string{"pack"}, To: ParcelStatePackedExport},
-		{Number: parcelRowSendFromPackedDomesticToSent, From: []ParcelState{ParcelStatePackedDomestic, ParcelStatePackedExport, ParcelStatePackedHeavy}, Events: []string{"send"}, To: ParcelStateSent},
+		{Number: parcelRowPackFromOpenToPackedDomestic, From: []uint16{uint16(ParcelStateOpen)}, Events: []string{"pack"}, To: uint16(ParcelStatePackedDomestic)},
+		{Number: parcelRowPackFromPackedDomesticToPackedExport, From: []uint16{uint16(ParcelStatePackedDomestic)}, Events: []string{"pack"}, To: uint16(ParcelStatePackedExport)},
+		{Number: parcelRowSendFromPackedDomesticToSent, From: []uint16{uint16(ParcelStatePackedDomestic), uint16(ParcelStatePackedExport), uint16(ParcelStatePackedHeavy)}, Events: []string{"send"}, To: uint16(ParcelStateSent)},
 	},
+	Enums:       []fsmimpl.AnyEnum{&zoneCodec},
 	Changed:     parcelCode{},
 	Fingerprint: "724df5f33025390d",
 }
@@ -522,25 +525,25 @@ func (parcelCode) Holds(p Parcel, guard int) bool {
 	}
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (parcelCode) After(_ Parcel, owner ParcelState) time.Duration {
-	switch owner {
-	case ParcelStatePackedDomestic:
-		return 1 * time.Hour
-	case ParcelStatePackedExport:
-		return 2 * time.Hour
-	case ParcelStatePackedHeavy:
-		return 3 * time.Hour
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
+func (parcelCode) Timeout(_ Parcel, owner ParcelState, event string) (time.Duration, time.Time) {
+	switch {
+	case owner == ParcelStatePackedDomestic && event == "send":
+		return 1 * time.Hour, time.Time{}
+	case owner == ParcelStatePackedExport && event == "send":
+		return 2 * time.Hour, time.Time{}
+	case owner == ParcelStatePackedHeavy && event == "send":
+		return 3 * time.Hour, time.Time{}
 	default:
-		return 0
+		return 0, time.Time{}
 	}
 }
 
 // Changes tells the runtime how to load what earlier specs stored.
-func (parcelCode) Changes() fsmimpl.Changes[ParcelState] {
-	return fsmimpl.Changes[ParcelState]{
-		States: map[ParcelState]fsmimpl.FieldChanges{
+func (parcelCode) Changes() fsmimpl.Changes {
+	return fsmimpl.Changes{
+		States: map[uint16]fsmimpl.FieldChanges{
 			0: {
 				Retired: []fsmimpl.Field{{Name: "pennies"}, {Name: "amount"}, {Name: "area"}},
 				Backfills: []fsmimpl.Backfill{
@@ -564,29 +567,29 @@ func (parcelCode) Changes() fsmimpl.Changes[ParcelState] {
 					}},
 				},
 			},
-			ParcelStatePackedDomestic: {
+			uint16(ParcelStatePackedDomestic): {
 				Retired: []fsmimpl.Field{{Name: "customs"}},
 			},
-			ParcelStatePackedExport: {
+			uint16(ParcelStatePackedExport): {
 				Backfills: []fsmimpl.Backfill{
 					{Field: "customs", Reads: []string{"country"}, Value: func(country string) string {
 						return "for " + country
 					}},
 				},
 			},
-			ParcelStatePackedHeavy: {
+			uint16(ParcelStatePackedHeavy): {
 				Retired: []fsmimpl.Field{{Name: "customs"}},
 			},
 		},
-		Splits: map[string][]fsmimpl.Choice[ParcelState]{
+		Splits: map[string][]fsmimpl.Choice{
 			"packed": {
-				{State: ParcelStatePackedExport, Reads: []string{"country"}, If: func(country string) bool {
+				{State: uint16(ParcelStatePackedExport), Reads: []string{"country"}, If: func(country string) bool {
 					return country != "DE"
 				}},
-				{State: ParcelStatePackedHeavy, Reads: []string{"cents"}, If: func(cents int64) bool {
+				{State: uint16(ParcelStatePackedHeavy), Reads: []string{"cents"}, If: func(cents int64) bool {
 					return cents >= 100_000
 				}},
-				{State: ParcelStatePackedDomestic},
+				{State: uint16(ParcelStatePackedDomestic)},
 			},
 		},
 		Events: map[string]fsmimpl.FieldChanges{

@@ -110,12 +110,12 @@ func (g *Engine[M, S, E]) schedule(c *Change[M, S, E], from *Entry[M, S], now Mi
 // Override sets c to the replacement of a machine by m. version is the stored one,
 // since from has no machine if that does not decode.
 func (g *Engine[M, S, E]) Override(c *Change[M, S, E], from *Entry[M, S], version uint64, m M, r *Request[E], now Micros) (err error) {
-	before := fsmimpl.WithVersion(from.Machine, version)
+	before := g.withVersion(from.Machine, version)
 	if err := g.checkVersion(&before, r); err != nil {
 		return err
 	}
 	c.Cause, c.At = Overridden, max(from.Updated, now)
-	c.Move.Before, c.Move.After = from.Machine, fsmimpl.WithVersion(m, version+1)
+	c.Move.Before, c.Move.After = from.Machine, g.withVersion(m, version+1)
 	if c.JSON, err = g.throughJSON(&c.Move.After); err != nil {
 		return err
 	}
@@ -142,7 +142,7 @@ func (g *Engine[M, S, E]) Restate(m M, now Micros) (encoded string, deadlines []
 }
 
 // Instant returns when a timeout with "at" is due for m, or Never.
-func (g *Engine[M, S, E]) Instant(m M, timeout *fsmimpl.Clock[S, E]) (at Micros) {
+func (g *Engine[M, S, E]) Instant(m M, timeout *fsmimpl.TypedClock[S, E]) (at Micros) {
 	at = Never
 	defer Rescue(new(error)) // another of m's timeouts may panic, which is no reason to fail a move
 	for _, deadline := range g.Def.Deadlines(m, time.Time{}) {
@@ -157,4 +157,8 @@ func (g *Engine[M, S, E]) Instant(m M, timeout *fsmimpl.Clock[S, E]) (at Micros)
 func (g *Engine[M, S, E]) Try(m M, e E) (move fsm.Move[M, S, E], err error) {
 	defer Rescue(&err)
 	return g.Def.Apply(m, e)
+}
+
+func (g *Engine[M, S, E]) withVersion(m M, version uint64) M {
+	return fsmimpl.Unbox[M](g.Def.Plain().WithVersion(fsmimpl.Box(&m), version))
 }

@@ -42,7 +42,7 @@ type Engine[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
 func New[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E], encoded bool) *Engine[M, S, E] {
 	g := &Engine[M, S, E]{Def: def, Encoded: encoded}
 	table := def.Table()
-	g.Regions = slices.ContainsFunc(table.States, func(s fsmimpl.State[S]) bool { return s.Parallel })
+	g.Regions = slices.ContainsFunc(table.States, func(s fsmimpl.TypedState[S]) bool { return s.Parallel })
 	g.Indexed = len(table.Indexes) > 0
 	if encoded {
 		g.Spec = Hash(fingerprint(def)...)
@@ -50,27 +50,11 @@ func New[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E
 	return g
 }
 
-// fingerprint falls back on what the table shows, for files of the first release.
 func fingerprint[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E]) []string {
 	table := def.Table()
 	parts := []string{table.Fingerprint}
 	for _, index := range table.Indexes {
 		parts = append(parts, index.Name)
-	}
-	if table.Fingerprint != "" {
-		return parts
-	}
-	for _, state := range table.States {
-		parts = append(parts, fmt.Sprint(state.Name, state.Parent, state.Fields, state.Timeout))
-	}
-	for _, event := range table.Events {
-		parts = append(parts, event.Name)
-		for _, arg := range event.Args {
-			parts = append(parts, arg.Name)
-		}
-	}
-	for _, row := range def.Rows() {
-		parts = append(parts, fmt.Sprint(row.From, row.Event, row.To, row.Guards, row.Ignore))
 	}
 	return parts
 }

@@ -6,15 +6,15 @@ import (
 	"fmt"
 
 	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+	"github.com/fsmkit/fsmkit/fsm/internal/hooks"
 	"github.com/fsmkit/fsmkit/fsm/internal/sentinel"
-	"github.com/fsmkit/fsmkit/internal/runtime/failure"
-	"github.com/fsmkit/fsmkit/internal/runtime/hooks"
 )
 
 // Aborted returns the error for a call that did not return, given the result of recover.
-var Aborted = failure.Aborted[fsm.PanicError]
+var Aborted = fsmimpl.Aborted
 
-var logError = failure.Logger[fsm.PanicError]("store: background work failed")
+var logError = fsmimpl.ErrorLogger("store: background work failed")
 
 // Hooks holds the hooks and the error handler of a store whose keys are of type K.
 type Hooks[K comparable, M fsm.Machine[S], S fsm.State, E fsm.Event] struct {

@@ -56,7 +56,7 @@ func (g *Engine[M, S, E]) Plan(q Query[S]) (*Plan[S], error) {
 	all := table.AllStates()
 	for _, s := range q.States {
 		if !slices.Contains(all, s) {
-			return nil, table.BadState(s)
+			return nil, table.BadState(uint16(s))
 		}
 		for above := table.States[s].Parent; above != 0; above = table.States[above].Parent {
 			p.InRegion = p.InRegion || table.States[above].Parallel

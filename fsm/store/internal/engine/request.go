@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/fsmkit/fsmkit/fsm"
-	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/internal/sentinel"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/request"
 )
@@ -72,7 +71,7 @@ func (g *Engine[M, S, E]) OverrideRequest(r *Request[E], m M, options FireOption
 	if options.Actor == "" || options.Reason == "" {
 		return m, request.Invalid("an override needs an Actor and a Reason")
 	}
-	value, err := g.Admit(fsmimpl.WithVersion(m, 0))
+	value, err := g.Admit(g.withVersion(m, 0))
 	r.Args, r.FireOptions = value.JSON, options
 	return value.Machine, cmp.Or(options.check(), err)
 }

@@ -7,15 +7,15 @@ import (
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/internal/timeouts"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/addon"
-	"github.com/fsmkit/fsmkit/internal/runtime/timeouts"
 )
 
 // RetryDelay is how long a timeout that cannot fire is put off. It is not dropped,
 // so that it still fires once the spec has been mended.
 const RetryDelay = time.Minute
 
-var storeTimeouts = timeouts.Rules{InARow: 100, Rest: RetryDelay, Retry: RetryDelay, Aborted: Aborted}
+var storeTimeouts = timeouts.Rules{InARow: 100, Rest: RetryDelay, Retry: RetryDelay}
 
 // rounded rounds new deadlines up to the microseconds that stores keep.
 func (g *Engine[M, S, E]) rounded(m M, deadlines []fsm.Deadline[S]) []fsm.Deadline[S] {

@@ -89,7 +89,7 @@ func add[M fsm.Machine[S], S fsm.State, E fsm.Event](name string, def *fsm.Defin
 						f.machine = reflect.ValueOf(m)
 					}
 				}
-				events := def.Table().Events
+				events := def.Plain().Events
 				e := f.make(reflect.TypeOf(events[f.IntN(len(events))].Zero)).Interface().(E)
 				if saved, err := marshalEvent(e); err == nil {
 					print(value{Machine: name, IsEvent: true, JSON: saved})

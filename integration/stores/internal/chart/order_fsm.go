@@ -11,9 +11,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Order is the state machine order.
 //
@@ -44,7 +44,7 @@ func NewOrder(data OrderData) (Order, error) {
 // not have. It fails on a region, a record or a held event that the spec does
 // not allow, and on a broken invariant.
 func RestoreOrder(state OrderState, version uint64, data OrderData) (Order, error) {
-	data, err := fsmimpl.RestoreData(orderTable, state, data)
+	err := orderTable.RestoreData(uint16(state), &data)
 	if err != nil {
 		return Order{}, err
 	}
@@ -88,7 +88,7 @@ func (o *Order) stepPay(trace *orderTrace) error {
 	// Row {from: unpaid, event: pay, to: paid}
 	o.data.Payment = OrderStatePaid
 	o.version++
-	trace.Took(orderRowPayFromUnpaidToPaid, OrderStatePayment)
+	trace.Took(orderRowPayFromUnpaidToPaid, uint16(OrderStatePayment))
 	return nil
 }
 
@@ -152,7 +152,7 @@ func (o *Order) stepShip(trace *orderTrace) error {
 	// Row {from: packing, event: ship, to: shipped}
 	o.data.Shipping = OrderStateShipped
 	o.version++
-	trace.Took(orderRowShipFromPackingToShipped, OrderStateShipping)
+	trace.Took(orderRowShipFromPackingToShipped, uint16(OrderStateShipping))
 	return nil
 }
 
@@ -180,7 +180,7 @@ func (o *Order) stepDeliver(trace *orderTrace) error {
 		// Row {from: shipped, event: deliver, to: delivered}
 		o.data.Shipping = OrderStateDelivered
 		o.version++
-		trace.Took(orderRowDeliverFromShippedToDelivered, OrderStateShipping)
+		trace.Took(orderRowDeliverFromShippedToDelivered, uint16(OrderStateShipping))
 		return nil
 	default:
 		return &orderCannotDeliver[o.state]
@@ -295,8 +295,8 @@ func (o Order) State() OrderState {
 
 // In reports whether s is active.
 func (o Order) In(s OrderState) bool {
-	region, anchor := orderTable.Locate(s)
-	return orderTable.In(o.stateOf(region), anchor)
+	region, anchor := orderTable.Locate(uint16(s))
+	return orderTable.In(uint16(o.stateOf(OrderState(region))), anchor)
 }
 
 // stateOf returns the field of a region, or for 0 the machine's state.
@@ -330,13 +330,13 @@ func (o Order) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (o Order) String() string {
-	return orderTable.Describe(o.state, o.version)
+	return orderTable.Describe(uint16(o.state), o.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (o Order) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(orderTable, o.state, o.version, o.data)
+	return orderTable.MarshalMachine(uint16(o.state), o.version, &o.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -375,17 +375,18 @@ const (
 
 // OrderStates returns every state, in the order of the spec.
 func OrderStates() []OrderState {
-	return orderTable.AllStates()
+	return fsmimpl.CastStates[OrderState](orderTable.AllStates())
 }
 
 // ParseOrderState returns the state with that name or former name.
 func ParseOrderState(name string) (OrderState, error) {
-	return orderTable.ParseState(name)
+	s, err := orderTable.ParseState(name)
+	return OrderState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s OrderState) String() string {
-	return orderTable.StateName(s)
+	return orderTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -400,12 +401,12 @@ func (s OrderState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s OrderState) MarshalText() ([]byte, error) {
-	return orderTable.MarshalState(s)
+	return orderTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *OrderState) UnmarshalText(text []byte) error {
-	return orderTable.UnmarshalState(s, text)
+	return orderTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -420,7 +421,7 @@ func (s OrderState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *OrderState) Scan(src any) error {
-	return orderTable.ScanState(s, src)
+	return orderTable.ScanState((*uint16)(s), src)
 }
 
 // OrderData holds the fields of [Order]. Those of inactive states are zero.
@@ -520,7 +521,7 @@ type OrderMove = fsm.Move[Order, OrderState, OrderEvent]
 
 // orderTrace is told the rows that a step takes, each with the innermost state
 // that it neither leaves nor enters. The machine's own methods pass nil.
-type orderTrace = fsmimpl.Trace[OrderState]
+type orderTrace = fsmimpl.Trace
 
 // The rows of order.yaml, numbered in the order of that file.
 const (
@@ -536,23 +537,24 @@ const (
 )
 
 // orderTable describes the spec to the runtime.
-var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
-	Name:   "order",
-	Fields: []fsmimpl.Field{{Name: "customer"}, {Name: "remind_at"}, {Name: "payment", Optional: true, OmitZero: true}, {Name: "shipping", Optional: true, OmitZero: true}, {Name: "deferred", Optional: true, OmitZero: true}},
-	States: []fsmimpl.State[OrderState]{
-		0:                   {Initial: OrderStateOpen, Fields: []string{"customer", "remind_at", "deferred"}},
+var orderTable = &fsmimpl.Table{
+	Name:      "order",
+	StateType: "OrderState",
+	Fields:    []fsmimpl.Field{{Name: "customer"}, {Name: "remind_at"}, {Name: "payment", Optional: true, OmitZero: true}, {Name: "shipping", Optional: true, OmitZero: true}, {Name: "deferred", Optional: true, OmitZero: true}},
+	States: []fsmimpl.State{
+		0:                   {Initial: uint16(OrderStateOpen), Fields: []string{"customer", "remind_at", "deferred"}},
 		OrderStateOpen:      {Name: "open", Parallel: true},
-		OrderStatePayment:   {Name: "payment", Parent: OrderStateOpen, Initial: OrderStateUnpaid, Fields: []string{"payment"}},
-		OrderStateUnpaid:    {Name: "unpaid", Parent: OrderStatePayment, Timeouts: []fsmimpl.Timeout{{Event: "lapse", When: "1d"}, {Event: "remind", When: "data.remind_at", At: true}}},
-		OrderStatePaid:      {Name: "paid", Parent: OrderStatePayment, EndsParent: true},
-		OrderStateShipping:  {Name: "shipping", Parent: OrderStateOpen, Initial: OrderStatePacking, Fields: []string{"shipping"}},
-		OrderStatePacking:   {Name: "packing", Parent: OrderStateShipping},
-		OrderStateShipped:   {Name: "shipped", Parent: OrderStateShipping},
-		OrderStateDelivered: {Name: "delivered", Parent: OrderStateShipping, EndsParent: true},
+		OrderStatePayment:   {Name: "payment", Parent: uint16(OrderStateOpen), Initial: uint16(OrderStateUnpaid), Fields: []string{"payment"}},
+		OrderStateUnpaid:    {Name: "unpaid", Parent: uint16(OrderStatePayment), Timeouts: []fsmimpl.Timeout{{Event: "lapse", When: "1d"}, {Event: "remind", When: "data.remind_at", At: true}}},
+		OrderStatePaid:      {Name: "paid", Parent: uint16(OrderStatePayment), EndsParent: true},
+		OrderStateShipping:  {Name: "shipping", Parent: uint16(OrderStateOpen), Initial: uint16(OrderStatePacking), Fields: []string{"shipping"}},
+		OrderStatePacking:   {Name: "packing", Parent: uint16(OrderStateShipping)},
+		OrderStateShipped:   {Name: "shipped", Parent: uint16(OrderStateShipping)},
+		OrderStateDelivered: {Name: "delivered", Parent: uint16(OrderStateShipping), EndsParent: true},
 		OrderStateClosed:    {Name: "closed", Final: true},
 		OrderStateLapsed:    {Name: "lapsed", Final: true},
 	},
-	Events: []fsmimpl.Event[OrderEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "postpone", Zero: OrderEventPostpone{}, Args: []fsmimpl.Field{{Name: "until"}}},
 		{Name: "pay", Zero: OrderEventPay{}},
 		{Name: "remind", Zero: OrderEventRemind{}},
@@ -560,15 +562,15 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Name: "ship", Zero: OrderEventShip{}},
 		{Name: "deliver", Zero: OrderEventDeliver{}},
 	},
-	Transitions: []fsmimpl.Transition[OrderState]{
-		{Number: orderRowPayFromUnpaidToPaid, From: []OrderState{OrderStateUnpaid}, Events: []string{"pay"}, To: OrderStatePaid},
-		{Number: orderRowPostponeFromUnpaid, From: []OrderState{OrderStateUnpaid}, Events: []string{"postpone"}, Sets: []string{"remind_at"}},
-		{Number: orderRowRemindFromUnpaid, From: []OrderState{OrderStateUnpaid}, Events: []string{"remind"}},
-		{Number: orderRowLapseFromUnpaidToLapsed, From: []OrderState{OrderStateUnpaid}, Events: []string{"lapse"}, To: OrderStateLapsed},
-		{Number: orderRowShipFromPackingToShipped, From: []OrderState{OrderStatePacking}, Events: []string{"ship"}, To: OrderStateShipped},
-		{Number: orderRowDeliverFromPackingDeferred, From: []OrderState{OrderStatePacking}, Events: []string{"deliver"}, Defer: true},
-		{Number: orderRowDeliverFromShippedToDelivered, From: []OrderState{OrderStateShipped}, Events: []string{"deliver"}, To: OrderStateDelivered},
-		{Number: orderRowDoneFromOpenToClosed, From: []OrderState{OrderStateOpen}, To: OrderStateClosed, Done: true},
+	Transitions: []fsmimpl.Transition{
+		{Number: orderRowPayFromUnpaidToPaid, From: []uint16{uint16(OrderStateUnpaid)}, Events: []string{"pay"}, To: uint16(OrderStatePaid)},
+		{Number: orderRowPostponeFromUnpaid, From: []uint16{uint16(OrderStateUnpaid)}, Events: []string{"postpone"}, Sets: []string{"remind_at"}},
+		{Number: orderRowRemindFromUnpaid, From: []uint16{uint16(OrderStateUnpaid)}, Events: []string{"remind"}},
+		{Number: orderRowLapseFromUnpaidToLapsed, From: []uint16{uint16(OrderStateUnpaid)}, Events: []string{"lapse"}, To: uint16(OrderStateLapsed)},
+		{Number: orderRowShipFromPackingToShipped, From: []uint16{uint16(OrderStatePacking)}, Events: []string{"ship"}, To: uint16(OrderStateShipped)},
+		{Number: orderRowDeliverFromPackingDeferred, From: []uint16{uint16(OrderStatePacking)}, Events: []string{"deliver"}, Defer: true},
+		{Number: orderRowDeliverFromShippedToDelivered, From: []uint16{uint16(OrderStateShipped)}, Events: []string{"deliver"}, To: uint16(OrderStateDelivered)},
+		{Number: orderRowDoneFromOpenToClosed, From: []uint16{uint16(OrderStateOpen)}, To: uint16(OrderStateClosed), Done: true},
 	},
 	Indexes:     []fsmimpl.Index{{Name: "customer"}},
 	Fingerprint: "682ffce409bfe318",
@@ -614,21 +616,12 @@ func (orderCode) Holds(_ Order, _ int) bool {
 	return true
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (orderCode) After(_ Order, owner OrderState) time.Duration {
-	switch owner {
-	case OrderStateUnpaid:
-		return 24 * time.Hour
-	default:
-		return 0
-	}
-}
-
-// Timeout returns the duration or the instant of a timeout that After does not
-// know.
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
 func (orderCode) Timeout(o Order, owner OrderState, event string) (time.Duration, time.Time) {
 	switch {
+	case owner == OrderStateUnpaid && event == "lapse":
+		return 24 * time.Hour, time.Time{}
 	case owner == OrderStateUnpaid && event == "remind":
 		return 0, o.data.RemindAt
 	default:

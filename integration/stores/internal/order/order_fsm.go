@@ -11,9 +11,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Order is the state machine order.
 //
@@ -46,7 +46,7 @@ func RestoreOrder(state OrderState, version uint64, data OrderData) (Order, erro
 	case OrderStatePaid:
 		o.data.Receipt = data.Receipt
 	default:
-		return Order{}, orderTable.BadState(state)
+		return Order{}, orderTable.BadState(uint16(state))
 	}
 	return o, nil
 }
@@ -208,13 +208,13 @@ func (o Order) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (o Order) String() string {
-	return orderTable.Describe(o.state, o.version)
+	return orderTable.Describe(uint16(o.state), o.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (o Order) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(orderTable, o.state, o.version, o.data)
+	return orderTable.MarshalMachine(uint16(o.state), o.version, &o.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -243,17 +243,18 @@ const (
 
 // OrderStates returns every state, in the order of the spec.
 func OrderStates() []OrderState {
-	return orderTable.AllStates()
+	return fsmimpl.CastStates[OrderState](orderTable.AllStates())
 }
 
 // ParseOrderState returns the state with that name or former name.
 func ParseOrderState(name string) (OrderState, error) {
-	return orderTable.ParseState(name)
+	s, err := orderTable.ParseState(name)
+	return OrderState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s OrderState) String() string {
-	return orderTable.StateName(s)
+	return orderTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -268,12 +269,12 @@ func (s OrderState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s OrderState) MarshalText() ([]byte, error) {
-	return orderTable.MarshalState(s)
+	return orderTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *OrderState) UnmarshalText(text []byte) error {
-	return orderTable.UnmarshalState(s, text)
+	return orderTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -284,7 +285,7 @@ func (s OrderState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *OrderState) Scan(src any) error {
-	return orderTable.ScanState(s, src)
+	return orderTable.ScanState((*uint16)(s), src)
 }
 
 // OrderData holds the fields of [Order]. Those of inactive states are zero.
@@ -365,18 +366,19 @@ const (
 )
 
 // orderTable describes the spec to the runtime.
-var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
-	Name:   "order",
-	Fields: []fsmimpl.Field{{Name: "items"}, {Name: "hold"}, {Name: "ttl"}, {Name: "extra"}, {Name: "receipt"}},
-	States: []fsmimpl.State[OrderState]{
-		0:                   {Initial: OrderStateOpen, Fields: []string{"items", "hold", "ttl", "extra"}, Timeouts: []fsmimpl.Timeout{{Event: "abandon", When: "data.ttl"}}},
+var orderTable = &fsmimpl.Table{
+	Name:      "order",
+	StateType: "OrderState",
+	Fields:    []fsmimpl.Field{{Name: "items"}, {Name: "hold"}, {Name: "ttl"}, {Name: "extra"}, {Name: "receipt"}},
+	States: []fsmimpl.State{
+		0:                   {Initial: uint16(OrderStateOpen), Fields: []string{"items", "hold", "ttl", "extra"}, Timeouts: []fsmimpl.Timeout{{Event: "abandon", When: "data.ttl"}}},
 		OrderStateOpen:      {Name: "open"},
 		OrderStateHeld:      {Name: "held", Timeouts: []fsmimpl.Timeout{{Event: "lapse", When: "data.hold"}}},
 		OrderStateLegacy:    {Name: "legacy"},
 		OrderStatePaid:      {Name: "paid", Final: true, Fields: []string{"receipt"}},
 		OrderStateAbandoned: {Name: "abandoned", Final: true},
 	},
-	Events: []fsmimpl.Event[OrderEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "add", Zero: OrderEventAdd{}, Args: []fsmimpl.Field{{Name: "token"}}},
 		{Name: "reserve", Zero: OrderEventReserve{}},
 		{Name: "lapse", Zero: OrderEventLapse{}},
@@ -384,13 +386,13 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Name: "pay", Zero: OrderEventPay{}, Args: []fsmimpl.Field{{Name: "receipt"}}},
 		{Name: "abandon", Zero: OrderEventAbandon{}},
 	},
-	Transitions: []fsmimpl.Transition[OrderState]{
+	Transitions: []fsmimpl.Transition{
 		{Number: orderRowAddFromAny, Any: true, Events: []string{"add"}, Sets: []string{"items"}},
-		{Number: orderRowReserveFromOpenToHeld, From: []OrderState{OrderStateOpen}, Events: []string{"reserve"}, To: OrderStateHeld},
-		{Number: orderRowLapseFromHeldToOpen, From: []OrderState{OrderStateHeld}, Events: []string{"lapse"}, To: OrderStateOpen},
-		{Number: orderRowArchiveFromOpenToLegacy, From: []OrderState{OrderStateOpen}, Events: []string{"archive"}, To: OrderStateLegacy},
-		{Number: orderRowPayFromAnyToPaid, Any: true, Events: []string{"pay"}, To: OrderStatePaid},
-		{Number: orderRowAbandonFromAnyToAbandoned, Any: true, Events: []string{"abandon"}, To: OrderStateAbandoned},
+		{Number: orderRowReserveFromOpenToHeld, From: []uint16{uint16(OrderStateOpen)}, Events: []string{"reserve"}, To: uint16(OrderStateHeld)},
+		{Number: orderRowLapseFromHeldToOpen, From: []uint16{uint16(OrderStateHeld)}, Events: []string{"lapse"}, To: uint16(OrderStateOpen)},
+		{Number: orderRowArchiveFromOpenToLegacy, From: []uint16{uint16(OrderStateOpen)}, Events: []string{"archive"}, To: uint16(OrderStateLegacy)},
+		{Number: orderRowPayFromAnyToPaid, Any: true, Events: []string{"pay"}, To: uint16(OrderStatePaid)},
+		{Number: orderRowAbandonFromAnyToAbandoned, Any: true, Events: []string{"abandon"}, To: uint16(OrderStateAbandoned)},
 	},
 	Fingerprint: "22db5d93160e8ce4",
 }
@@ -434,15 +436,15 @@ func (orderCode) Holds(_ Order, _ int) bool {
 	return true
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (orderCode) After(o Order, owner OrderState) time.Duration {
-	switch owner {
-	case 0:
-		return o.data.TTL
-	case OrderStateHeld:
-		return o.data.Hold
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
+func (orderCode) Timeout(o Order, owner OrderState, event string) (time.Duration, time.Time) {
+	switch {
+	case owner == 0 && event == "abandon":
+		return o.data.TTL, time.Time{}
+	case owner == OrderStateHeld && event == "lapse":
+		return o.data.Hold, time.Time{}
 	default:
-		return 0
+		return 0, time.Time{}
 	}
 }

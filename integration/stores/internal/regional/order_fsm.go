@@ -10,9 +10,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Order is the state machine order.
 //
@@ -38,7 +38,7 @@ func NewOrder(data OrderData) (Order, error) {
 // not have. It fails on a region, a record or a held event that the spec does
 // not allow, and on a broken invariant.
 func RestoreOrder(state OrderState, version uint64, data OrderData) (Order, error) {
-	data, err := fsmimpl.RestoreData(orderTable, state, data)
+	err := orderTable.RestoreData(uint16(state), &data)
 	if err != nil {
 		return Order{}, err
 	}
@@ -78,13 +78,13 @@ func (o *Order) stepPack(trace *orderTrace) error {
 	if o.data.Country != "DE" {
 		o.data.Shipping = OrderStatePackedExport
 		o.version++
-		trace.Took(orderRowPackFromOpenToPackedExport, OrderStateShipping)
+		trace.Took(orderRowPackFromOpenToPackedExport, uint16(OrderStateShipping))
 		return nil
 	}
 	// Row {from: open, event: pack, to: packed_domestic}
 	o.data.Shipping = OrderStatePackedDomestic
 	o.version++
-	trace.Took(orderRowPackFromOpenToPackedDomestic, OrderStateShipping)
+	trace.Took(orderRowPackFromOpenToPackedDomestic, uint16(OrderStateShipping))
 	return nil
 }
 
@@ -123,7 +123,7 @@ func (o *Order) stepWaive(trace *orderTrace) error {
 	// Row {from: unpaid, event: waive, to: free}
 	o.data.Payment = OrderStateFree
 	o.version++
-	trace.Took(orderRowWaiveFromUnpaidToFree, OrderStatePayment)
+	trace.Took(orderRowWaiveFromUnpaidToFree, uint16(OrderStatePayment))
 	return nil
 }
 
@@ -186,8 +186,8 @@ func (o Order) State() OrderState {
 
 // In reports whether s is active.
 func (o Order) In(s OrderState) bool {
-	region, anchor := orderTable.Locate(s)
-	return orderTable.In(o.stateOf(region), anchor)
+	region, anchor := orderTable.Locate(uint16(s))
+	return orderTable.In(uint16(o.stateOf(OrderState(region))), anchor)
 }
 
 // stateOf returns the field of a region, or for 0 the machine's state.
@@ -221,13 +221,13 @@ func (o Order) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (o Order) String() string {
-	return orderTable.Describe(o.state, o.version)
+	return orderTable.Describe(uint16(o.state), o.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (o Order) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(orderTable, o.state, o.version, o.data)
+	return orderTable.MarshalMachine(uint16(o.state), o.version, &o.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -266,17 +266,18 @@ const (
 
 // OrderStates returns every state, in the order of the spec.
 func OrderStates() []OrderState {
-	return orderTable.AllStates()
+	return fsmimpl.CastStates[OrderState](orderTable.AllStates())
 }
 
 // ParseOrderState returns the state with that name or former name.
 func ParseOrderState(name string) (OrderState, error) {
-	return orderTable.ParseState(name)
+	s, err := orderTable.ParseState(name)
+	return OrderState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s OrderState) String() string {
-	return orderTable.StateName(s)
+	return orderTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -286,12 +287,12 @@ func (s OrderState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s OrderState) MarshalText() ([]byte, error) {
-	return orderTable.MarshalState(s)
+	return orderTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *OrderState) UnmarshalText(text []byte) error {
-	return orderTable.UnmarshalState(s, text)
+	return orderTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -306,7 +307,7 @@ func (s OrderState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *OrderState) Scan(src any) error {
-	return orderTable.ScanState(s, src)
+	return orderTable.ScanState((*uint16)(s), src)
 }
 
 // OrderData holds the fields of [Order]. Those of inactive states are zero.
@@ -361,7 +362,7 @@ type OrderMove = fsm.Move[Order, OrderState, OrderEvent]
 
 // orderTrace is told the rows that a step takes, each with the innermost state
 // that it neither leaves nor enters. The machine's own methods pass nil.
-type orderTrace = fsmimpl.Trace[OrderState]
+type orderTrace = fsmimpl.Trace
 
 // The rows of order.yaml, numbered in the order of that file.
 const (
@@ -380,36 +381,37 @@ const (
 )
 
 // orderTable describes the spec to the runtime.
-var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
-	Name:   "order",
-	Fields: []fsmimpl.Field{{Name: "country"}, {Name: "amount"}, {Name: "shipping", Optional: true, OmitZero: true}, {Name: "payment", Optional: true, OmitZero: true}},
-	States: []fsmimpl.State[OrderState]{
-		0:                        {Initial: OrderStateLive, Fields: []string{"country", "amount"}},
+var orderTable = &fsmimpl.Table{
+	Name:      "order",
+	StateType: "OrderState",
+	Fields:    []fsmimpl.Field{{Name: "country"}, {Name: "amount"}, {Name: "shipping", Optional: true, OmitZero: true}, {Name: "payment", Optional: true, OmitZero: true}},
+	States: []fsmimpl.State{
+		0:                        {Initial: uint16(OrderStateLive), Fields: []string{"country", "amount"}},
 		OrderStateLive:           {Name: "live", Parallel: true},
-		OrderStateShipping:       {Name: "shipping", Parent: OrderStateLive, Initial: OrderStateOpen, Fields: []string{"shipping"}},
-		OrderStateOpen:           {Name: "open", Parent: OrderStateShipping},
-		OrderStatePackedExport:   {Name: "packed_export", Was: []string{"packed"}, Parent: OrderStateShipping, Timeouts: []fsmimpl.Timeout{{Event: "send", When: "2h"}}},
-		OrderStatePackedDomestic: {Name: "packed_domestic", Was: []string{"packed"}, Parent: OrderStateShipping},
-		OrderStatePayment:        {Name: "payment", Parent: OrderStateLive, Initial: OrderStateUnpaid, Fields: []string{"payment"}},
-		OrderStateUnpaid:         {Name: "unpaid", Parent: OrderStatePayment, Timeouts: []fsmimpl.Timeout{{Event: "waive", When: "3h"}}},
-		OrderStateFree:           {Name: "free", Parent: OrderStatePayment},
-		OrderStateInvoicing:      {Name: "invoicing", Parent: OrderStateLive},
+		OrderStateShipping:       {Name: "shipping", Parent: uint16(OrderStateLive), Initial: uint16(OrderStateOpen), Fields: []string{"shipping"}},
+		OrderStateOpen:           {Name: "open", Parent: uint16(OrderStateShipping)},
+		OrderStatePackedExport:   {Name: "packed_export", Was: []string{"packed"}, Parent: uint16(OrderStateShipping), Timeouts: []fsmimpl.Timeout{{Event: "send", When: "2h"}}},
+		OrderStatePackedDomestic: {Name: "packed_domestic", Was: []string{"packed"}, Parent: uint16(OrderStateShipping)},
+		OrderStatePayment:        {Name: "payment", Parent: uint16(OrderStateLive), Initial: uint16(OrderStateUnpaid), Fields: []string{"payment"}},
+		OrderStateUnpaid:         {Name: "unpaid", Parent: uint16(OrderStatePayment), Timeouts: []fsmimpl.Timeout{{Event: "waive", When: "3h"}}},
+		OrderStateFree:           {Name: "free", Parent: uint16(OrderStatePayment)},
+		OrderStateInvoicing:      {Name: "invoicing", Parent: uint16(OrderStateLive)},
 		OrderStateSent:           {Name: "sent", Final: true},
 	},
-	Events: []fsmimpl.Event[OrderEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "add", Zero: OrderEventAdd{}, Args: []fsmimpl.Field{{Name: "euros", Optional: true}}},
 		{Name: "pack", Zero: OrderEventPack{}},
 		{Name: "send", Zero: OrderEventSend{}},
 		{Name: "waive", Zero: OrderEventWaive{}},
 	},
-	Transitions: []fsmimpl.Transition[OrderState]{
+	Transitions: []fsmimpl.Transition{
 		{Number: orderRowAddFromAny, Any: true, Events: []string{"add"}, Sets: []string{"amount"}},
-		{Number: orderRowPackFromOpenToPackedExport, From: []OrderState{OrderStateOpen}, Events: []string{"pack"}, To: OrderStatePackedExport, Guards: []fsmimpl.Guard{
+		{Number: orderRowPackFromOpenToPackedExport, From: []uint16{uint16(OrderStateOpen)}, Events: []string{"pack"}, To: uint16(OrderStatePackedExport), Guards: []fsmimpl.Guard{
 			{If: "data.country != \"DE\"", Test: orderGuardCountryIsNotDe},
 		}},
-		{Number: orderRowPackFromOpenToPackedDomestic, From: []OrderState{OrderStateOpen}, Events: []string{"pack"}, To: OrderStatePackedDomestic},
-		{Number: orderRowSendFromPackedExportToSent, From: []OrderState{OrderStatePackedExport, OrderStatePackedDomestic}, Events: []string{"send"}, To: OrderStateSent},
-		{Number: orderRowWaiveFromUnpaidToFree, From: []OrderState{OrderStateUnpaid}, Events: []string{"waive"}, To: OrderStateFree},
+		{Number: orderRowPackFromOpenToPackedDomestic, From: []uint16{uint16(OrderStateOpen)}, Events: []string{"pack"}, To: uint16(OrderStatePackedDomestic)},
+		{Number: orderRowSendFromPackedExportToSent, From: []uint16{uint16(OrderStatePackedExport), uint16(OrderStatePackedDomestic)}, Events: []string{"send"}, To: uint16(OrderStateSent)},
+		{Number: orderRowWaiveFromUnpaidToFree, From: []uint16{uint16(OrderStateUnpaid)}, Events: []string{"waive"}, To: uint16(OrderStateFree)},
 	},
 	Changed:     orderCode{},
 	Fingerprint: "d6879edc30c051f1",
@@ -456,16 +458,16 @@ func (orderCode) Holds(o Order, guard int) bool {
 	}
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (orderCode) After(_ Order, owner OrderState) time.Duration {
-	switch owner {
-	case OrderStatePackedExport:
-		return 2 * time.Hour
-	case OrderStateUnpaid:
-		return 3 * time.Hour
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
+func (orderCode) Timeout(_ Order, owner OrderState, event string) (time.Duration, time.Time) {
+	switch {
+	case owner == OrderStatePackedExport && event == "send":
+		return 2 * time.Hour, time.Time{}
+	case owner == OrderStateUnpaid && event == "waive":
+		return 3 * time.Hour, time.Time{}
 	default:
-		return 0
+		return 0, time.Time{}
 	}
 }
 
@@ -492,22 +494,22 @@ func (orderCode) StateOf(o Order, region OrderState) OrderState {
 }
 
 // Changes tells the runtime how to load what earlier specs stored.
-func (orderCode) Changes() fsmimpl.Changes[OrderState] {
-	return fsmimpl.Changes[OrderState]{
-		Splits: map[string][]fsmimpl.Choice[OrderState]{
+func (orderCode) Changes() fsmimpl.Changes {
+	return fsmimpl.Changes{
+		Splits: map[string][]fsmimpl.Choice{
 			"packed": {
-				{State: OrderStatePackedExport, Reads: []string{"country"}, If: func(country string) bool {
+				{State: uint16(OrderStatePackedExport), Reads: []string{"country"}, If: func(country string) bool {
 					return country != "DE"
 				}},
-				{State: OrderStatePackedDomestic},
+				{State: uint16(OrderStatePackedDomestic)},
 			},
 		},
-		Regions: map[OrderState][]fsmimpl.Choice[OrderState]{
-			OrderStatePayment: {
-				{State: OrderStateFree, Reads: []string{"amount"}, If: func(amount float64) bool {
+		Regions: map[uint16][]fsmimpl.Choice{
+			uint16(OrderStatePayment): {
+				{State: uint16(OrderStateFree), Reads: []string{"amount"}, If: func(amount float64) bool {
 					return amount == 0
 				}},
-				{State: OrderStateUnpaid},
+				{State: uint16(OrderStateUnpaid)},
 			},
 		},
 	}

@@ -10,9 +10,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Ticket is the state machine ticket.
 //
@@ -43,7 +43,7 @@ func RestoreTicket(state TicketState, version uint64, data TicketData) (Ticket, 
 	switch t.state {
 	case TicketStateFresh, TicketStateClosed:
 	default:
-		return Ticket{}, ticketTable.BadState(state)
+		return Ticket{}, ticketTable.BadState(uint16(state))
 	}
 	return t, nil
 }
@@ -129,13 +129,13 @@ func (t Ticket) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (t Ticket) String() string {
-	return ticketTable.Describe(t.state, t.version)
+	return ticketTable.Describe(uint16(t.state), t.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (t Ticket) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(ticketTable, t.state, t.version, t.data)
+	return ticketTable.MarshalMachine(uint16(t.state), t.version, &t.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -158,17 +158,18 @@ const (
 
 // TicketStates returns every state, in the order of the spec.
 func TicketStates() []TicketState {
-	return ticketTable.AllStates()
+	return fsmimpl.CastStates[TicketState](ticketTable.AllStates())
 }
 
 // ParseTicketState returns the state with that name or former name.
 func ParseTicketState(name string) (TicketState, error) {
-	return ticketTable.ParseState(name)
+	s, err := ticketTable.ParseState(name)
+	return TicketState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s TicketState) String() string {
-	return ticketTable.StateName(s)
+	return ticketTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -178,12 +179,12 @@ func (s TicketState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s TicketState) MarshalText() ([]byte, error) {
-	return ticketTable.MarshalState(s)
+	return ticketTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *TicketState) UnmarshalText(text []byte) error {
-	return ticketTable.UnmarshalState(s, text)
+	return ticketTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -194,7 +195,7 @@ func (s TicketState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *TicketState) Scan(src any) error {
-	return ticketTable.ScanState(s, src)
+	return ticketTable.ScanState((*uint16)(s), src)
 }
 
 // TicketData holds the fields of [Ticket]. Those of inactive states are zero.
@@ -288,23 +289,25 @@ const (
 )
 
 // ticketTable describes the spec to the runtime.
-var ticketTable = &fsmimpl.Table[TicketState, TicketEvent]{
-	Name:   "ticket",
-	Fields: []fsmimpl.Field{{Name: "customer"}, {Name: "priority", Was: []string{"rank"}}, {Name: "paying"}, {Name: "opened"}},
-	States: []fsmimpl.State[TicketState]{
-		0:                 {Initial: TicketStateFresh, Fields: []string{"customer", "priority", "paying", "opened"}},
+var ticketTable = &fsmimpl.Table{
+	Name:      "ticket",
+	StateType: "TicketState",
+	Fields:    []fsmimpl.Field{{Name: "customer"}, {Name: "priority", Was: []string{"rank"}}, {Name: "paying"}, {Name: "opened"}},
+	States: []fsmimpl.State{
+		0:                 {Initial: uint16(TicketStateFresh), Fields: []string{"customer", "priority", "paying", "opened"}},
 		TicketStateFresh:  {Name: "fresh", Was: []string{"new"}},
 		TicketStateClosed: {Name: "closed", Final: true},
 	},
-	Events: []fsmimpl.Event[TicketEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "touch", Zero: TicketEventTouch{}},
 		{Name: "close", Zero: TicketEventClose{}},
 	},
-	Transitions: []fsmimpl.Transition[TicketState]{
-		{Number: ticketRowTouchFromFresh, From: []TicketState{TicketStateFresh}, Events: []string{"touch"}},
-		{Number: ticketRowCloseFromFreshToClosed, From: []TicketState{TicketStateFresh}, Events: []string{"close"}, To: TicketStateClosed},
+	Transitions: []fsmimpl.Transition{
+		{Number: ticketRowTouchFromFresh, From: []uint16{uint16(TicketStateFresh)}, Events: []string{"touch"}},
+		{Number: ticketRowCloseFromFreshToClosed, From: []uint16{uint16(TicketStateFresh)}, Events: []string{"close"}, To: uint16(TicketStateClosed)},
 	},
 	Indexes:     []fsmimpl.Index{{Name: "customer"}, {Name: "priority", Was: []string{"rank"}, Former: map[string]string{"high": "urgent"}}, {Name: "paying"}, {Name: "opened"}},
+	Enums:       []fsmimpl.AnyEnum{&rankCodec},
 	Fingerprint: "e72bfe455992441c",
 }
 
@@ -337,12 +340,6 @@ func (ticketCode) Apply(t Ticket, e TicketEvent) (Ticket, int, error) {
 // Holds evaluates a guard that does not read the event, for Available.
 func (ticketCode) Holds(_ Ticket, _ int) bool {
 	return true
-}
-
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (ticketCode) After(_ Ticket, _ TicketState) time.Duration {
-	return 0
 }
 
 // Matches returns the match that a machine meets for each index.

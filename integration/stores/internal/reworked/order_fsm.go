@@ -10,9 +10,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Order is the state machine order.
 //
@@ -42,7 +42,7 @@ func RestoreOrder(state OrderState, version uint64, data OrderData) (Order, erro
 	switch o.state {
 	case OrderStateOpen, OrderStateKept, OrderStateWaiting, OrderStateAbandoned:
 	default:
-		return Order{}, orderTable.BadState(state)
+		return Order{}, orderTable.BadState(uint16(state))
 	}
 	return o, nil
 }
@@ -195,13 +195,13 @@ func (o Order) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (o Order) String() string {
-	return orderTable.Describe(o.state, o.version)
+	return orderTable.Describe(uint16(o.state), o.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (o Order) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(orderTable, o.state, o.version, o.data)
+	return orderTable.MarshalMachine(uint16(o.state), o.version, &o.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -228,17 +228,18 @@ const (
 
 // OrderStates returns every state, in the order of the spec.
 func OrderStates() []OrderState {
-	return orderTable.AllStates()
+	return fsmimpl.CastStates[OrderState](orderTable.AllStates())
 }
 
 // ParseOrderState returns the state with that name or former name.
 func ParseOrderState(name string) (OrderState, error) {
-	return orderTable.ParseState(name)
+	s, err := orderTable.ParseState(name)
+	return OrderState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s OrderState) String() string {
-	return orderTable.StateName(s)
+	return orderTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -248,12 +249,12 @@ func (s OrderState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s OrderState) MarshalText() ([]byte, error) {
-	return orderTable.MarshalState(s)
+	return orderTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *OrderState) UnmarshalText(text []byte) error {
-	return orderTable.UnmarshalState(s, text)
+	return orderTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -264,7 +265,7 @@ func (s OrderState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *OrderState) Scan(src any) error {
-	return orderTable.ScanState(s, src)
+	return orderTable.ScanState((*uint16)(s), src)
 }
 
 // OrderData holds the fields of [Order]. Those of inactive states are zero.
@@ -331,34 +332,35 @@ const (
 )
 
 // orderTable describes the spec to the runtime.
-var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
-	Name:   "order",
-	Fields: []fsmimpl.Field{{Name: "items"}, {Name: "hold"}, {Name: "ttl"}},
-	States: []fsmimpl.State[OrderState]{
-		0:                   {Initial: OrderStateOpen, Fields: []string{"items", "hold", "ttl"}},
+var orderTable = &fsmimpl.Table{
+	Name:      "order",
+	StateType: "OrderState",
+	Fields:    []fsmimpl.Field{{Name: "items"}, {Name: "hold"}, {Name: "ttl"}},
+	States: []fsmimpl.State{
+		0:                   {Initial: uint16(OrderStateOpen), Fields: []string{"items", "hold", "ttl"}},
 		OrderStateOpen:      {Name: "open", Timeouts: []fsmimpl.Timeout{{Event: "lapse", When: "1h"}}},
 		OrderStateKept:      {Name: "kept", Was: []string{"held"}},
 		OrderStateWaiting:   {Name: "waiting", Was: []string{"held"}, Timeouts: []fsmimpl.Timeout{{Event: "lapse", When: "data.hold"}}},
 		OrderStateAbandoned: {Name: "abandoned", Final: true},
 	},
-	Events: []fsmimpl.Event[OrderEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "add", Zero: OrderEventAdd{}},
 		{Name: "lapse", Zero: OrderEventLapse{}},
 		{Name: "reserve", Zero: OrderEventReserve{}},
 		{Name: "release", Zero: OrderEventRelease{}},
 	},
-	Transitions: []fsmimpl.Transition[OrderState]{
+	Transitions: []fsmimpl.Transition{
 		{Number: orderRowAddFromAny, Any: true, Events: []string{"add"}, Sets: []string{"items"}},
-		{Number: orderRowLapseFromOpenToAbandoned, From: []OrderState{OrderStateOpen}, Events: []string{"lapse"}, To: OrderStateAbandoned, Guards: []fsmimpl.Guard{
+		{Number: orderRowLapseFromOpenToAbandoned, From: []uint16{uint16(OrderStateOpen)}, Events: []string{"lapse"}, To: uint16(OrderStateAbandoned), Guards: []fsmimpl.Guard{
 			{If: "data.items > 0", Test: orderGuardItemsAbove0},
 		}},
-		{Number: orderRowLapseFromOpenIgnored, From: []OrderState{OrderStateOpen}, Events: []string{"lapse"}, Ignore: true},
-		{Number: orderRowReserveFromOpenToKept, From: []OrderState{OrderStateOpen}, Events: []string{"reserve"}, To: OrderStateKept, Guards: []fsmimpl.Guard{
+		{Number: orderRowLapseFromOpenIgnored, From: []uint16{uint16(OrderStateOpen)}, Events: []string{"lapse"}, Ignore: true},
+		{Number: orderRowReserveFromOpenToKept, From: []uint16{uint16(OrderStateOpen)}, Events: []string{"reserve"}, To: uint16(OrderStateKept), Guards: []fsmimpl.Guard{
 			{If: "data.items > 0", Test: orderGuardItemsAbove0},
 		}},
-		{Number: orderRowReserveFromOpenToWaiting, From: []OrderState{OrderStateOpen}, Events: []string{"reserve"}, To: OrderStateWaiting},
-		{Number: orderRowReleaseFromKeptToWaiting, From: []OrderState{OrderStateKept}, Events: []string{"release"}, To: OrderStateWaiting},
-		{Number: orderRowLapseFromWaitingToOpen, From: []OrderState{OrderStateWaiting}, Events: []string{"lapse"}, To: OrderStateOpen},
+		{Number: orderRowReserveFromOpenToWaiting, From: []uint16{uint16(OrderStateOpen)}, Events: []string{"reserve"}, To: uint16(OrderStateWaiting)},
+		{Number: orderRowReleaseFromKeptToWaiting, From: []uint16{uint16(OrderStateKept)}, Events: []string{"release"}, To: uint16(OrderStateWaiting)},
+		{Number: orderRowLapseFromWaitingToOpen, From: []uint16{uint16(OrderStateWaiting)}, Events: []string{"lapse"}, To: uint16(OrderStateOpen)},
 	},
 	Changed:     orderCode{},
 	Fingerprint: "cd090d7e46bcbb84",
@@ -414,33 +416,33 @@ func (orderCode) Holds(o Order, guard int) bool {
 	}
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (orderCode) After(o Order, owner OrderState) time.Duration {
-	switch owner {
-	case OrderStateOpen:
-		return 1 * time.Hour
-	case OrderStateWaiting:
-		return o.data.Hold
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
+func (orderCode) Timeout(o Order, owner OrderState, event string) (time.Duration, time.Time) {
+	switch {
+	case owner == OrderStateOpen && event == "lapse":
+		return 1 * time.Hour, time.Time{}
+	case owner == OrderStateWaiting && event == "lapse":
+		return o.data.Hold, time.Time{}
 	default:
-		return 0
+		return 0, time.Time{}
 	}
 }
 
 // Changes tells the runtime how to load what earlier specs stored.
-func (orderCode) Changes() fsmimpl.Changes[OrderState] {
-	return fsmimpl.Changes[OrderState]{
-		States: map[OrderState]fsmimpl.FieldChanges{
+func (orderCode) Changes() fsmimpl.Changes {
+	return fsmimpl.Changes{
+		States: map[uint16]fsmimpl.FieldChanges{
 			0: {
 				Retired: []fsmimpl.Field{{Name: "extra"}},
 			},
 		},
-		Splits: map[string][]fsmimpl.Choice[OrderState]{
+		Splits: map[string][]fsmimpl.Choice{
 			"held": {
-				{State: OrderStateKept, Reads: []string{"items"}, If: func(items int) bool {
+				{State: uint16(OrderStateKept), Reads: []string{"items"}, If: func(items int) bool {
 					return items > 0
 				}},
-				{State: OrderStateWaiting},
+				{State: uint16(OrderStateWaiting)},
 			},
 		},
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Order is the state machine order.
 //
@@ -46,7 +46,7 @@ func RestoreOrder(state OrderState, version uint64, data OrderData) (Order, erro
 	case OrderStateOpen, OrderStatePackedExport, OrderStatePackedDomestic, OrderStateDeclared,
 		OrderStateSent:
 	default:
-		return Order{}, orderTable.BadState(state)
+		return Order{}, orderTable.BadState(uint16(state))
 	}
 	return o, nil
 }
@@ -182,13 +182,13 @@ func (o Order) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (o Order) String() string {
-	return orderTable.Describe(o.state, o.version)
+	return orderTable.Describe(uint16(o.state), o.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (o Order) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(orderTable, o.state, o.version, o.data)
+	return orderTable.MarshalMachine(uint16(o.state), o.version, &o.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -217,17 +217,18 @@ const (
 
 // OrderStates returns every state, in the order of the spec.
 func OrderStates() []OrderState {
-	return orderTable.AllStates()
+	return fsmimpl.CastStates[OrderState](orderTable.AllStates())
 }
 
 // ParseOrderState returns the state with that name or former name.
 func ParseOrderState(name string) (OrderState, error) {
-	return orderTable.ParseState(name)
+	s, err := orderTable.ParseState(name)
+	return OrderState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s OrderState) String() string {
-	return orderTable.StateName(s)
+	return orderTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -242,12 +243,12 @@ func (s OrderState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s OrderState) MarshalText() ([]byte, error) {
-	return orderTable.MarshalState(s)
+	return orderTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *OrderState) UnmarshalText(text []byte) error {
-	return orderTable.UnmarshalState(s, text)
+	return orderTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -258,7 +259,7 @@ func (s OrderState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *OrderState) Scan(src any) error {
-	return orderTable.ScanState(s, src)
+	return orderTable.ScanState((*uint16)(s), src)
 }
 
 // OrderData holds the fields of [Order]. Those of inactive states are zero.
@@ -338,31 +339,32 @@ const (
 )
 
 // orderTable describes the spec to the runtime.
-var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
-	Name:   "order",
-	Fields: []fsmimpl.Field{{Name: "country"}, {Name: "currency"}, {Name: "cents"}, {Name: "note", OmitZero: true}, {Name: "tier"}},
-	States: []fsmimpl.State[OrderState]{
-		0:                        {Initial: OrderStateOpen, Fields: []string{"country", "currency", "cents", "note", "tier"}},
+var orderTable = &fsmimpl.Table{
+	Name:      "order",
+	StateType: "OrderState",
+	Fields:    []fsmimpl.Field{{Name: "country"}, {Name: "currency"}, {Name: "cents"}, {Name: "note", OmitZero: true}, {Name: "tier"}},
+	States: []fsmimpl.State{
+		0:                        {Initial: uint16(OrderStateOpen), Fields: []string{"country", "currency", "cents", "note", "tier"}},
 		OrderStateOpen:           {Name: "open"},
 		OrderStatePackedExport:   {Name: "packed_export", Was: []string{"packed"}, Timeouts: []fsmimpl.Timeout{{Event: "declare", When: "2h"}, {Event: "add", When: "1h"}}},
 		OrderStatePackedDomestic: {Name: "packed_domestic", Was: []string{"packed"}, Timeouts: []fsmimpl.Timeout{{Event: "send", When: "2h"}}},
 		OrderStateDeclared:       {Name: "declared", Final: true},
 		OrderStateSent:           {Name: "sent", Final: true},
 	},
-	Events: []fsmimpl.Event[OrderEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "add", Zero: OrderEventAdd{}, Args: []fsmimpl.Field{{Name: "cents", Optional: true}}},
 		{Name: "pack", Zero: OrderEventPack{}},
 		{Name: "declare", Zero: OrderEventDeclare{}},
 		{Name: "send", Zero: OrderEventSend{}},
 	},
-	Transitions: []fsmimpl.Transition[OrderState]{
+	Transitions: []fsmimpl.Transition{
 		{Number: orderRowAddFromAny, Any: true, Events: []string{"add"}, Sets: []string{"cents"}},
-		{Number: orderRowPackFromOpenToPackedExport, From: []OrderState{OrderStateOpen}, Events: []string{"pack"}, To: OrderStatePackedExport, Guards: []fsmimpl.Guard{
+		{Number: orderRowPackFromOpenToPackedExport, From: []uint16{uint16(OrderStateOpen)}, Events: []string{"pack"}, To: uint16(OrderStatePackedExport), Guards: []fsmimpl.Guard{
 			{If: "data.country != \"DE\"", Test: orderGuardCountryIsNotDe},
 		}},
-		{Number: orderRowPackFromOpenToPackedDomestic, From: []OrderState{OrderStateOpen}, Events: []string{"pack"}, To: OrderStatePackedDomestic},
-		{Number: orderRowDeclareFromPackedExportToDeclared, From: []OrderState{OrderStatePackedExport}, Events: []string{"declare"}, To: OrderStateDeclared},
-		{Number: orderRowSendFromPackedDomesticToSent, From: []OrderState{OrderStatePackedDomestic}, Events: []string{"send"}, To: OrderStateSent},
+		{Number: orderRowPackFromOpenToPackedDomestic, From: []uint16{uint16(OrderStateOpen)}, Events: []string{"pack"}, To: uint16(OrderStatePackedDomestic)},
+		{Number: orderRowDeclareFromPackedExportToDeclared, From: []uint16{uint16(OrderStatePackedExport)}, Events: []string{"declare"}, To: uint16(OrderStateDeclared)},
+		{Number: orderRowSendFromPackedDomesticToSent, From: []uint16{uint16(OrderStatePackedDomestic)}, Events: []string{"send"}, To: uint16(OrderStateSent)},
 	},
 	Indexes:     []fsmimpl.Index{{Name: "currency"}, {Name: "tier"}},
 	Changed:     orderCode{},
@@ -416,25 +418,16 @@ func (orderCode) Holds(o Order, guard int) bool {
 	}
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (orderCode) After(_ Order, owner OrderState) time.Duration {
-	switch owner {
-	case OrderStatePackedExport:
-		return 2 * time.Hour
-	case OrderStatePackedDomestic:
-		return 2 * time.Hour
-	default:
-		return 0
-	}
-}
-
-// Timeout returns the duration or the instant of a timeout that After does not
-// know.
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
 func (orderCode) Timeout(_ Order, owner OrderState, event string) (time.Duration, time.Time) {
 	switch {
+	case owner == OrderStatePackedExport && event == "declare":
+		return 2 * time.Hour, time.Time{}
 	case owner == OrderStatePackedExport && event == "add":
 		return 1 * time.Hour, time.Time{}
+	case owner == OrderStatePackedDomestic && event == "send":
+		return 2 * time.Hour, time.Time{}
 	default:
 		return 0, time.Time{}
 	}
@@ -449,9 +442,9 @@ func (orderCode) Matches(o Order) []fsm.Match {
 }
 
 // Changes tells the runtime how to load what earlier specs stored.
-func (orderCode) Changes() fsmimpl.Changes[OrderState] {
-	return fsmimpl.Changes[OrderState]{
-		States: map[OrderState]fsmimpl.FieldChanges{
+func (orderCode) Changes() fsmimpl.Changes {
+	return fsmimpl.Changes{
+		States: map[uint16]fsmimpl.FieldChanges{
 			0: {
 				Retired: []fsmimpl.Field{{Name: "amount"}},
 				Backfills: []fsmimpl.Backfill{
@@ -467,12 +460,12 @@ func (orderCode) Changes() fsmimpl.Changes[OrderState] {
 				},
 			},
 		},
-		Splits: map[string][]fsmimpl.Choice[OrderState]{
+		Splits: map[string][]fsmimpl.Choice{
 			"packed": {
-				{State: OrderStatePackedExport, Reads: []string{"country"}, If: func(country string) bool {
+				{State: uint16(OrderStatePackedExport), Reads: []string{"country"}, If: func(country string) bool {
 					return country != "DE"
 				}},
-				{State: OrderStatePackedDomestic},
+				{State: uint16(OrderStatePackedDomestic)},
 			},
 		},
 		Events: map[string]fsmimpl.FieldChanges{

@@ -10,9 +10,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Order is the state machine order.
 //
@@ -42,7 +42,7 @@ func RestoreOrder(state OrderState, version uint64, data OrderData) (Order, erro
 	switch o.state {
 	case OrderStateOpen, OrderStatePacked, OrderStateSent:
 	default:
-		return Order{}, orderTable.BadState(state)
+		return Order{}, orderTable.BadState(uint16(state))
 	}
 	return o, nil
 }
@@ -148,13 +148,13 @@ func (o Order) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (o Order) String() string {
-	return orderTable.Describe(o.state, o.version)
+	return orderTable.Describe(uint16(o.state), o.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (o Order) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(orderTable, o.state, o.version, o.data)
+	return orderTable.MarshalMachine(uint16(o.state), o.version, &o.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -179,17 +179,18 @@ const (
 
 // OrderStates returns every state, in the order of the spec.
 func OrderStates() []OrderState {
-	return orderTable.AllStates()
+	return fsmimpl.CastStates[OrderState](orderTable.AllStates())
 }
 
 // ParseOrderState returns the state with that name or former name.
 func ParseOrderState(name string) (OrderState, error) {
-	return orderTable.ParseState(name)
+	s, err := orderTable.ParseState(name)
+	return OrderState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s OrderState) String() string {
-	return orderTable.StateName(s)
+	return orderTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -199,12 +200,12 @@ func (s OrderState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s OrderState) MarshalText() ([]byte, error) {
-	return orderTable.MarshalState(s)
+	return orderTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *OrderState) UnmarshalText(text []byte) error {
-	return orderTable.UnmarshalState(s, text)
+	return orderTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -215,7 +216,7 @@ func (s OrderState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *OrderState) Scan(src any) error {
-	return orderTable.ScanState(s, src)
+	return orderTable.ScanState((*uint16)(s), src)
 }
 
 // OrderData holds the fields of [Order]. Those of inactive states are zero.
@@ -272,24 +273,25 @@ const (
 )
 
 // orderTable describes the spec to the runtime.
-var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
-	Name:   "order",
-	Fields: []fsmimpl.Field{{Name: "country"}, {Name: "amount"}, {Name: "tier", OmitZero: true}},
-	States: []fsmimpl.State[OrderState]{
-		0:                {Initial: OrderStateOpen, Fields: []string{"country", "amount", "tier"}},
+var orderTable = &fsmimpl.Table{
+	Name:      "order",
+	StateType: "OrderState",
+	Fields:    []fsmimpl.Field{{Name: "country"}, {Name: "amount"}, {Name: "tier", OmitZero: true}},
+	States: []fsmimpl.State{
+		0:                {Initial: uint16(OrderStateOpen), Fields: []string{"country", "amount", "tier"}},
 		OrderStateOpen:   {Name: "open"},
 		OrderStatePacked: {Name: "packed", Timeouts: []fsmimpl.Timeout{{Event: "send", When: "2h"}, {Event: "add", When: "1h"}}},
 		OrderStateSent:   {Name: "sent", Final: true},
 	},
-	Events: []fsmimpl.Event[OrderEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "add", Zero: OrderEventAdd{}, Args: []fsmimpl.Field{{Name: "euros", Optional: true}}},
 		{Name: "pack", Zero: OrderEventPack{}},
 		{Name: "send", Zero: OrderEventSend{}},
 	},
-	Transitions: []fsmimpl.Transition[OrderState]{
+	Transitions: []fsmimpl.Transition{
 		{Number: orderRowAddFromAny, Any: true, Events: []string{"add"}, Sets: []string{"amount"}},
-		{Number: orderRowPackFromOpenToPacked, From: []OrderState{OrderStateOpen}, Events: []string{"pack"}, To: OrderStatePacked},
-		{Number: orderRowSendFromPackedToSent, From: []OrderState{OrderStatePacked}, Events: []string{"send"}, To: OrderStateSent},
+		{Number: orderRowPackFromOpenToPacked, From: []uint16{uint16(OrderStateOpen)}, Events: []string{"pack"}, To: uint16(OrderStatePacked)},
+		{Number: orderRowSendFromPackedToSent, From: []uint16{uint16(OrderStatePacked)}, Events: []string{"send"}, To: uint16(OrderStateSent)},
 	},
 	Indexes:     []fsmimpl.Index{{Name: "tier"}},
 	Fingerprint: "97f184640d359d9c",
@@ -328,21 +330,12 @@ func (orderCode) Holds(_ Order, _ int) bool {
 	return true
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (orderCode) After(_ Order, owner OrderState) time.Duration {
-	switch owner {
-	case OrderStatePacked:
-		return 2 * time.Hour
-	default:
-		return 0
-	}
-}
-
-// Timeout returns the duration or the instant of a timeout that After does not
-// know.
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
 func (orderCode) Timeout(_ Order, owner OrderState, event string) (time.Duration, time.Time) {
 	switch {
+	case owner == OrderStatePacked && event == "send":
+		return 2 * time.Hour, time.Time{}
 	case owner == OrderStatePacked && event == "add":
 		return 1 * time.Hour, time.Time{}
 	default:

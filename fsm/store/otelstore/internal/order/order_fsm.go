@@ -10,9 +10,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Order is the state machine order.
 //
@@ -41,7 +41,7 @@ func RestoreOrder(state OrderState, version uint64, data OrderData) (Order, erro
 	switch o.state {
 	case OrderStateUnpaid, OrderStatePaid, OrderStateLapsed, OrderStateShipped:
 	default:
-		return Order{}, orderTable.BadState(state)
+		return Order{}, orderTable.BadState(uint16(state))
 	}
 	if o.data.Gone && o.data.Customer == "patient" {
 		return Order{}, orderTable.Broken("patience")
@@ -139,7 +139,7 @@ func (o Order) State() OrderState {
 
 // In reports whether s is the innermost active state or one of its ancestors.
 func (o Order) In(s OrderState) bool {
-	return orderTable.In(o.state, s)
+	return orderTable.In(uint16(o.state), uint16(s))
 }
 
 // IsFinal reports whether the machine has finished.
@@ -161,13 +161,13 @@ func (o Order) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (o Order) String() string {
-	return orderTable.Describe(o.state, o.version)
+	return orderTable.Describe(uint16(o.state), o.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (o Order) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(orderTable, o.state, o.version, o.data)
+	return orderTable.MarshalMachine(uint16(o.state), o.version, &o.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -196,17 +196,18 @@ const (
 
 // OrderStates returns every state, in the order of the spec.
 func OrderStates() []OrderState {
-	return orderTable.AllStates()
+	return fsmimpl.CastStates[OrderState](orderTable.AllStates())
 }
 
 // ParseOrderState returns the state with that name or former name.
 func ParseOrderState(name string) (OrderState, error) {
-	return orderTable.ParseState(name)
+	s, err := orderTable.ParseState(name)
+	return OrderState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s OrderState) String() string {
-	return orderTable.StateName(s)
+	return orderTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -221,12 +222,12 @@ func (s OrderState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s OrderState) MarshalText() ([]byte, error) {
-	return orderTable.MarshalState(s)
+	return orderTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *OrderState) UnmarshalText(text []byte) error {
-	return orderTable.UnmarshalState(s, text)
+	return orderTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -237,7 +238,7 @@ func (s OrderState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *OrderState) Scan(src any) error {
-	return orderTable.ScanState(s, src)
+	return orderTable.ScanState((*uint16)(s), src)
 }
 
 // OrderData holds the fields of [Order]. Those of inactive states are zero.
@@ -289,29 +290,30 @@ const (
 )
 
 // orderTable describes the spec to the runtime.
-var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
-	Name:   "order",
-	Fields: []fsmimpl.Field{{Name: "customer"}, {Name: "gone"}},
-	States: []fsmimpl.State[OrderState]{
-		0:                 {Initial: OrderStateOpen, Fields: []string{"customer", "gone"}},
-		OrderStateOpen:    {Name: "open", Initial: OrderStateUnpaid},
-		OrderStateUnpaid:  {Name: "unpaid", Parent: OrderStateOpen, Timeouts: []fsmimpl.Timeout{{Event: "lapse", When: "1h"}}},
-		OrderStatePaid:    {Name: "paid", Parent: OrderStateOpen},
+var orderTable = &fsmimpl.Table{
+	Name:      "order",
+	StateType: "OrderState",
+	Fields:    []fsmimpl.Field{{Name: "customer"}, {Name: "gone"}},
+	States: []fsmimpl.State{
+		0:                 {Initial: uint16(OrderStateOpen), Fields: []string{"customer", "gone"}},
+		OrderStateOpen:    {Name: "open", Initial: uint16(OrderStateUnpaid)},
+		OrderStateUnpaid:  {Name: "unpaid", Parent: uint16(OrderStateOpen), Timeouts: []fsmimpl.Timeout{{Event: "lapse", When: "1h"}}},
+		OrderStatePaid:    {Name: "paid", Parent: uint16(OrderStateOpen)},
 		OrderStateLapsed:  {Name: "lapsed", Final: true},
 		OrderStateShipped: {Name: "shipped", Final: true},
 	},
-	Events: []fsmimpl.Event[OrderEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "pay", Zero: OrderEventPay{}, Args: []fsmimpl.Field{{Name: "receipt"}}},
 		{Name: "lapse", Zero: OrderEventLapse{}},
 		{Name: "ship", Zero: OrderEventShip{}},
 	},
-	Transitions: []fsmimpl.Transition[OrderState]{
-		{Number: orderRowPayFromUnpaidToPaid, From: []OrderState{OrderStateUnpaid}, Events: []string{"pay"}, To: OrderStatePaid, Guards: []fsmimpl.Guard{
+	Transitions: []fsmimpl.Transition{
+		{Number: orderRowPayFromUnpaidToPaid, From: []uint16{uint16(OrderStateUnpaid)}, Events: []string{"pay"}, To: uint16(OrderStatePaid), Guards: []fsmimpl.Guard{
 			{If: "event.receipt != \"\""},
 		}},
-		{Number: orderRowPayFromPaidIgnored, From: []OrderState{OrderStatePaid}, Events: []string{"pay"}, Ignore: true},
-		{Number: orderRowLapseFromUnpaidToLapsed, From: []OrderState{OrderStateUnpaid}, Events: []string{"lapse"}, To: OrderStateLapsed, Invariants: []string{"patience"}},
-		{Number: orderRowShipFromPaidToShipped, From: []OrderState{OrderStatePaid}, Events: []string{"ship"}, To: OrderStateShipped},
+		{Number: orderRowPayFromPaidIgnored, From: []uint16{uint16(OrderStatePaid)}, Events: []string{"pay"}, Ignore: true},
+		{Number: orderRowLapseFromUnpaidToLapsed, From: []uint16{uint16(OrderStateUnpaid)}, Events: []string{"lapse"}, To: uint16(OrderStateLapsed), Invariants: []string{"patience"}},
+		{Number: orderRowShipFromPaidToShipped, From: []uint16{uint16(OrderStatePaid)}, Events: []string{"ship"}, To: uint16(OrderStateShipped)},
 	},
 	Fingerprint: "d196b892a42c1de5",
 }
@@ -351,13 +353,13 @@ func (orderCode) Holds(_ Order, _ int) bool {
 	return true
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (orderCode) After(_ Order, owner OrderState) time.Duration {
-	switch owner {
-	case OrderStateUnpaid:
-		return 1 * time.Hour
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
+func (orderCode) Timeout(_ Order, owner OrderState, event string) (time.Duration, time.Time) {
+	switch {
+	case owner == OrderStateUnpaid && event == "lapse":
+		return 1 * time.Hour, time.Time{}
 	default:
-		return 0
+		return 0, time.Time{}
 	}
 }

@@ -5,15 +5,14 @@ package chart
 import (
 	"database/sql/driver"
 	"slices"
-	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Order is the state machine order.
 //
@@ -45,7 +44,7 @@ func NewOrder(data OrderData) (Order, error) {
 // not have. It fails on a region, a record or a held event that the spec does
 // not allow, and on a broken invariant.
 func RestoreOrder(state OrderState, version uint64, data OrderData) (Order, error) {
-	data, err := fsmimpl.RestoreData(orderTable, state, data)
+	err := orderTable.RestoreData(uint16(state), &data)
 	if err != nil {
 		return Order{}, err
 	}
@@ -68,7 +67,7 @@ func (o *Order) stepCharged(receipt string, trace *orderTrace) error {
 		o.data.Payment = OrderStateChecking
 		o.data.Receipt = receipt
 		o.version++
-		trace.Took(orderRowChargedFromChargingToChecking, OrderStatePayment)
+		trace.Took(orderRowChargedFromChargingToChecking, uint16(OrderStatePayment))
 		return nil
 	}
 	if o.state == OrderStateOnHold {
@@ -98,7 +97,7 @@ func (o *Order) stepShip(trace *orderTrace) error {
 	// Row {from: packing, event: ship, to: shipped}
 	o.data.Shipping = OrderStateShipped
 	o.version++
-	trace.Took(orderRowShipFromPackingToShipped, OrderStateShipping)
+	trace.Took(orderRowShipFromPackingToShipped, uint16(OrderStateShipping))
 	return nil
 }
 
@@ -155,7 +154,7 @@ func (orderCode) StepAuto(o Order, trace *orderTrace) (Order, error) {
 			return orderPick{}
 		}
 		// Row {from: checking, auto: true, to: paid}
-		return orderPick{Row: orderRowAutoFromCheckingToPaid, Within: OrderStatePayment}
+		return orderPick{Row: orderRowAutoFromCheckingToPaid, Within: uint16(OrderStatePayment)}
 	}()
 	outer := func() orderPick {
 		if o.state == OrderStateOpen {
@@ -175,7 +174,7 @@ func (orderCode) StepAuto(o Order, trace *orderTrace) (Order, error) {
 		// Row {from: checking, auto: true, to: paid}
 		o.data.Payment = OrderStatePaid
 		o.data.Receipt = ""
-		trace.Took(orderRowAutoFromCheckingToPaid, OrderStatePayment)
+		trace.Took(orderRowAutoFromCheckingToPaid, uint16(OrderStatePayment))
 	}
 	if outer.Row == orderRowDoneFromOpenToClosed {
 		// Row {from: open, done: true, to: closed}
@@ -296,8 +295,8 @@ func (o Order) State() OrderState {
 
 // In reports whether s is active.
 func (o Order) In(s OrderState) bool {
-	region, anchor := orderTable.Locate(s)
-	return orderTable.In(o.stateOf(region), anchor)
+	region, anchor := orderTable.Locate(uint16(s))
+	return orderTable.In(uint16(o.stateOf(OrderState(region))), anchor)
 }
 
 // stateOf returns the field of a region, or for 0 the machine's state.
@@ -331,13 +330,13 @@ func (o Order) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (o Order) String() string {
-	return orderTable.Describe(o.state, o.version)
+	return orderTable.Describe(uint16(o.state), o.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (o Order) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(orderTable, o.state, o.version, o.data)
+	return orderTable.MarshalMachine(uint16(o.state), o.version, &o.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -376,17 +375,18 @@ const (
 
 // OrderStates returns every state, in the order of the spec.
 func OrderStates() []OrderState {
-	return orderTable.AllStates()
+	return fsmimpl.CastStates[OrderState](orderTable.AllStates())
 }
 
 // ParseOrderState returns the state with that name or former name.
 func ParseOrderState(name string) (OrderState, error) {
-	return orderTable.ParseState(name)
+	s, err := orderTable.ParseState(name)
+	return OrderState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s OrderState) String() string {
-	return orderTable.StateName(s)
+	return orderTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -396,12 +396,12 @@ func (s OrderState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s OrderState) MarshalText() ([]byte, error) {
-	return orderTable.MarshalState(s)
+	return orderTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *OrderState) UnmarshalText(text []byte) error {
-	return orderTable.UnmarshalState(s, text)
+	return orderTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -416,7 +416,7 @@ func (s OrderState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *OrderState) Scan(src any) error {
-	return orderTable.ScanState(s, src)
+	return orderTable.ScanState((*uint16)(s), src)
 }
 
 // OrderData holds the fields of [Order]. Those of inactive states are zero.
@@ -449,12 +449,12 @@ type OrderResumeRecord struct {
 
 // MarshalJSON encodes the state and its fields, or null.
 func (v OrderResumeRecord) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalRecord(orderTable, "resume", v.State, v.Data)
+	return orderTable.MarshalRecord("resume", uint16(v.State), &v.Data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote, also under former names.
 func (v *OrderResumeRecord) UnmarshalJSON(src []byte) error {
-	return fsmimpl.UnmarshalRecord(orderTable, "resume", src, &v.State, &v.Data)
+	return orderTable.UnmarshalRecord("resume", src, (*uint16)(&v.State), &v.Data)
 }
 
 // Value returns the JSON as text for a database column, or NULL if it is empty.
@@ -532,10 +532,10 @@ type OrderMove = fsm.Move[Order, OrderState, OrderEvent]
 
 // orderTrace is told the rows that a step takes, each with the innermost state
 // that it neither leaves nor enters. The machine's own methods pass nil.
-type orderTrace = fsmimpl.Trace[OrderState]
+type orderTrace = fsmimpl.Trace
 
 // orderPick is the row that a region has picked, or for Row 0 none.
-type orderPick = fsmimpl.Pick[OrderState]
+type orderPick = fsmimpl.Pick
 
 // The rows of order.yaml, numbered in the order of that file.
 const (
@@ -550,39 +550,40 @@ const (
 )
 
 // orderTable describes the spec to the runtime.
-var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
-	Name:   "order",
-	Fields: []fsmimpl.Field{{Name: "payment", Optional: true, OmitZero: true}, {Name: "receipt"}, {Name: "shipping", Optional: true, OmitZero: true}, {Name: "resume", Optional: true, OmitZero: true}, {Name: "deferred", Optional: true, OmitZero: true}},
-	States: []fsmimpl.State[OrderState]{
-		0:                  {Initial: OrderStateOpen, Fields: []string{"resume", "deferred"}},
+var orderTable = &fsmimpl.Table{
+	Name:      "order",
+	StateType: "OrderState",
+	Fields:    []fsmimpl.Field{{Name: "payment", Optional: true, OmitZero: true}, {Name: "receipt"}, {Name: "shipping", Optional: true, OmitZero: true}, {Name: "resume", Optional: true, OmitZero: true}, {Name: "deferred", Optional: true, OmitZero: true}},
+	States: []fsmimpl.State{
+		0:                  {Initial: uint16(OrderStateOpen), Fields: []string{"resume", "deferred"}},
 		OrderStateOpen:     {Name: "open", Parallel: true},
-		OrderStatePayment:  {Name: "payment", Parent: OrderStateOpen, Initial: OrderStateCharging, Fields: []string{"payment"}},
-		OrderStateCharging: {Name: "charging", Parent: OrderStatePayment},
-		OrderStateChecking: {Name: "checking", Parent: OrderStatePayment, Fields: []string{"receipt"}},
-		OrderStatePaid:     {Name: "paid", Parent: OrderStatePayment, EndsParent: true},
-		OrderStateShipping: {Name: "shipping", Parent: OrderStateOpen, Initial: OrderStatePacking, Fields: []string{"shipping"}},
-		OrderStatePacking:  {Name: "packing", Parent: OrderStateShipping},
-		OrderStateShipped:  {Name: "shipped", Parent: OrderStateShipping, EndsParent: true},
+		OrderStatePayment:  {Name: "payment", Parent: uint16(OrderStateOpen), Initial: uint16(OrderStateCharging), Fields: []string{"payment"}},
+		OrderStateCharging: {Name: "charging", Parent: uint16(OrderStatePayment)},
+		OrderStateChecking: {Name: "checking", Parent: uint16(OrderStatePayment), Fields: []string{"receipt"}},
+		OrderStatePaid:     {Name: "paid", Parent: uint16(OrderStatePayment), EndsParent: true},
+		OrderStateShipping: {Name: "shipping", Parent: uint16(OrderStateOpen), Initial: uint16(OrderStatePacking), Fields: []string{"shipping"}},
+		OrderStatePacking:  {Name: "packing", Parent: uint16(OrderStateShipping)},
+		OrderStateShipped:  {Name: "shipped", Parent: uint16(OrderStateShipping), EndsParent: true},
 		OrderStateOnHold:   {Name: "on_hold"},
 		OrderStateClosed:   {Name: "closed", Final: true},
 	},
-	Events: []fsmimpl.Event[OrderEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "charged", Zero: OrderEventCharged{}, Args: []fsmimpl.Field{{Name: "receipt"}}},
 		{Name: "ship", Zero: OrderEventShip{}},
 		{Name: "hold", Zero: OrderEventHold{}},
 		{Name: "release", Zero: OrderEventRelease{}},
 	},
-	Transitions: []fsmimpl.Transition[OrderState]{
-		{Number: orderRowChargedFromChargingToChecking, From: []OrderState{OrderStateCharging}, Events: []string{"charged"}, To: OrderStateChecking},
-		{Number: orderRowAutoFromCheckingToPaid, From: []OrderState{OrderStateChecking}, To: OrderStatePaid},
-		{Number: orderRowShipFromPackingToShipped, From: []OrderState{OrderStatePacking}, Events: []string{"ship"}, To: OrderStateShipped},
-		{Number: orderRowChargedFromOnHoldDeferred, From: []OrderState{OrderStateOnHold}, Events: []string{"charged"}, Defer: true},
-		{Number: orderRowHoldFromOpenToOnHold, From: []OrderState{OrderStateOpen}, Events: []string{"hold"}, To: OrderStateOnHold},
-		{Number: orderRowReleaseFromOnHoldToResume, From: []OrderState{OrderStateOnHold}, Events: []string{"release"}, To: OrderStateOpen, Histories: []string{"resume"}},
-		{Number: orderRowDoneFromOpenToClosed, From: []OrderState{OrderStateOpen}, To: OrderStateClosed, Done: true},
+	Transitions: []fsmimpl.Transition{
+		{Number: orderRowChargedFromChargingToChecking, From: []uint16{uint16(OrderStateCharging)}, Events: []string{"charged"}, To: uint16(OrderStateChecking)},
+		{Number: orderRowAutoFromCheckingToPaid, From: []uint16{uint16(OrderStateChecking)}, To: uint16(OrderStatePaid)},
+		{Number: orderRowShipFromPackingToShipped, From: []uint16{uint16(OrderStatePacking)}, Events: []string{"ship"}, To: uint16(OrderStateShipped)},
+		{Number: orderRowChargedFromOnHoldDeferred, From: []uint16{uint16(OrderStateOnHold)}, Events: []string{"charged"}, Defer: true},
+		{Number: orderRowHoldFromOpenToOnHold, From: []uint16{uint16(OrderStateOpen)}, Events: []string{"hold"}, To: uint16(OrderStateOnHold)},
+		{Number: orderRowReleaseFromOnHoldToResume, From: []uint16{uint16(OrderStateOnHold)}, Events: []string{"release"}, To: uint16(OrderStateOpen), Histories: []string{"resume"}},
+		{Number: orderRowDoneFromOpenToClosed, From: []uint16{uint16(OrderStateOpen)}, To: uint16(OrderStateClosed), Done: true},
 	},
-	Histories: []fsmimpl.History[OrderState]{
-		{Name: "resume", Parent: OrderStateOpen, Deep: true, Fields: []string{"payment", "receipt", "shipping"}},
+	Histories: []fsmimpl.History{
+		{Name: "resume", Parent: uint16(OrderStateOpen), Deep: true, Fields: []string{"payment", "receipt", "shipping"}},
 	},
 	Fingerprint: "6d150b079aba7a2e",
 }
@@ -621,12 +622,6 @@ func (orderCode) Apply(o Order, e OrderEvent) (Order, int, error) {
 // Holds evaluates a guard that does not read the event, for Available.
 func (orderCode) Holds(_ Order, _ int) bool {
 	return true
-}
-
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (orderCode) After(_ Order, _ OrderState) time.Duration {
-	return 0
 }
 
 // Step takes the rows for an event on a copy, and nothing after them.

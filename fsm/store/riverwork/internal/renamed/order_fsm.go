@@ -10,9 +10,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Order is the state machine order.
 //
@@ -46,7 +46,7 @@ func RestoreOrder(state OrderState, version uint64, data OrderData) (Order, erro
 	case OrderStateDeclined:
 		o.data.Reason = data.Reason
 	default:
-		return Order{}, orderTable.BadState(state)
+		return Order{}, orderTable.BadState(uint16(state))
 	}
 	return o, nil
 }
@@ -278,7 +278,7 @@ func (o Order) State() OrderState {
 
 // In reports whether s is the innermost active state or one of its ancestors.
 func (o Order) In(s OrderState) bool {
-	return orderTable.In(o.state, s)
+	return orderTable.In(uint16(o.state), uint16(s))
 }
 
 // IsFinal reports whether the machine has finished.
@@ -300,13 +300,13 @@ func (o Order) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (o Order) String() string {
-	return orderTable.Describe(o.state, o.version)
+	return orderTable.Describe(uint16(o.state), o.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (o Order) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(orderTable, o.state, o.version, o.data)
+	return orderTable.MarshalMachine(uint16(o.state), o.version, &o.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -339,17 +339,18 @@ const (
 
 // OrderStates returns every state, in the order of the spec.
 func OrderStates() []OrderState {
-	return orderTable.AllStates()
+	return fsmimpl.CastStates[OrderState](orderTable.AllStates())
 }
 
 // ParseOrderState returns the state with that name or former name.
 func ParseOrderState(name string) (OrderState, error) {
-	return orderTable.ParseState(name)
+	s, err := orderTable.ParseState(name)
+	return OrderState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s OrderState) String() string {
-	return orderTable.StateName(s)
+	return orderTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -364,12 +365,12 @@ func (s OrderState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s OrderState) MarshalText() ([]byte, error) {
-	return orderTable.MarshalState(s)
+	return orderTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *OrderState) UnmarshalText(text []byte) error {
-	return orderTable.UnmarshalState(s, text)
+	return orderTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -380,7 +381,7 @@ func (s OrderState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *OrderState) Scan(src any) error {
-	return orderTable.ScanState(s, src)
+	return orderTable.ScanState((*uint16)(s), src)
 }
 
 // OrderData holds the fields of [Order]. Those of inactive states are zero.
@@ -498,20 +499,21 @@ const (
 )
 
 // orderTable describes the spec to the runtime.
-var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
-	Name:   "order",
-	Fields: []fsmimpl.Field{{Name: "address", Was: []string{"email"}}, {Name: "delay"}, {Name: "notes"}, {Name: "receipt"}, {Name: "tries"}, {Name: "reason"}},
-	States: []fsmimpl.State[OrderState]{
-		0:                   {Initial: OrderStateCart, Fields: []string{"address", "delay", "notes", "receipt", "tries"}},
+var orderTable = &fsmimpl.Table{
+	Name:      "order",
+	StateType: "OrderState",
+	Fields:    []fsmimpl.Field{{Name: "address", Was: []string{"email"}}, {Name: "delay"}, {Name: "notes"}, {Name: "receipt"}, {Name: "tries"}, {Name: "reason"}},
+	States: []fsmimpl.State{
+		0:                   {Initial: uint16(OrderStateCart), Fields: []string{"address", "delay", "notes", "receipt", "tries"}},
 		OrderStateCart:      {Name: "cart", Timeouts: []fsmimpl.Timeout{{Event: "submit", When: "data.delay"}}},
-		OrderStateActive:    {Name: "active", Was: []string{"open"}, Initial: OrderStateBilling},
-		OrderStateBilling:   {Name: "billing", Was: []string{"charging"}, Parent: OrderStateActive},
-		OrderStateDeclined:  {Name: "declined", Parent: OrderStateActive, Fields: []string{"reason"}},
+		OrderStateActive:    {Name: "active", Was: []string{"open"}, Initial: uint16(OrderStateBilling)},
+		OrderStateBilling:   {Name: "billing", Was: []string{"charging"}, Parent: uint16(OrderStateActive)},
+		OrderStateDeclined:  {Name: "declined", Parent: uint16(OrderStateActive), Fields: []string{"reason"}},
 		OrderStateOnHold:    {Name: "on_hold"},
 		OrderStatePaid:      {Name: "paid", Final: true},
 		OrderStateCancelled: {Name: "cancelled", Final: true},
 	},
-	Events: []fsmimpl.Event[OrderEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "submit", Was: []string{"checkout"}, Zero: OrderEventSubmit{}},
 		{Name: "charged", Zero: OrderEventCharged{}, Args: []fsmimpl.Field{{Name: "receipt"}}},
 		{Name: "decline", Zero: OrderEventDecline{}, Args: []fsmimpl.Field{{Name: "reason"}}},
@@ -522,22 +524,22 @@ var orderTable = &fsmimpl.Table[OrderState, OrderEvent]{
 		{Name: "release", Zero: OrderEventRelease{}},
 		{Name: "cancel", Zero: OrderEventCancel{}},
 	},
-	Transitions: []fsmimpl.Transition[OrderState]{
-		{Number: orderRowSubmitFromCartToActive, From: []OrderState{OrderStateCart}, Events: []string{"submit"}, To: OrderStateActive},
-		{Number: orderRowChargedFromBillingToPaid, From: []OrderState{OrderStateBilling}, Events: []string{"charged"}, To: OrderStatePaid},
-		{Number: orderRowDeclineFromBillingToDeclined, From: []OrderState{OrderStateBilling}, Events: []string{"decline"}, To: OrderStateDeclined},
-		{Number: orderRowRetryFromDeclinedToBilling, From: []OrderState{OrderStateDeclined}, Events: []string{"retry"}, To: OrderStateBilling},
-		{Number: orderRowRestartFromBillingToBilling, From: []OrderState{OrderStateBilling}, Events: []string{"restart"}, To: OrderStateBilling},
+	Transitions: []fsmimpl.Transition{
+		{Number: orderRowSubmitFromCartToActive, From: []uint16{uint16(OrderStateCart)}, Events: []string{"submit"}, To: uint16(OrderStateActive)},
+		{Number: orderRowChargedFromBillingToPaid, From: []uint16{uint16(OrderStateBilling)}, Events: []string{"charged"}, To: uint16(OrderStatePaid)},
+		{Number: orderRowDeclineFromBillingToDeclined, From: []uint16{uint16(OrderStateBilling)}, Events: []string{"decline"}, To: uint16(OrderStateDeclined)},
+		{Number: orderRowRetryFromDeclinedToBilling, From: []uint16{uint16(OrderStateDeclined)}, Events: []string{"retry"}, To: uint16(OrderStateBilling)},
+		{Number: orderRowRestartFromBillingToBilling, From: []uint16{uint16(OrderStateBilling)}, Events: []string{"restart"}, To: uint16(OrderStateBilling)},
 		{Number: orderRowNoteFromAny, Any: true, Events: []string{"note"}, Sets: []string{"notes"}},
-		{Number: orderRowCancelFromAnyToCancelled, Any: true, Events: []string{"cancel"}, To: OrderStateCancelled},
-		{Number: orderRowHoldFromBillingToOnHold, From: []OrderState{OrderStateBilling}, Events: []string{"hold"}, To: OrderStateOnHold},
-		{Number: orderRowChargedFromOnHold, From: []OrderState{OrderStateOnHold}, Events: []string{"charged"}, Sets: []string{"receipt"}},
-		{Number: orderRowDeclineFromOnHoldIgnored, From: []OrderState{OrderStateOnHold}, Events: []string{"decline"}, Ignore: true},
-		{Number: orderRowReleaseFromOnHoldToPaid, From: []OrderState{OrderStateOnHold}, Events: []string{"release"}, To: OrderStatePaid, Guards: []fsmimpl.Guard{
+		{Number: orderRowCancelFromAnyToCancelled, Any: true, Events: []string{"cancel"}, To: uint16(OrderStateCancelled)},
+		{Number: orderRowHoldFromBillingToOnHold, From: []uint16{uint16(OrderStateBilling)}, Events: []string{"hold"}, To: uint16(OrderStateOnHold)},
+		{Number: orderRowChargedFromOnHold, From: []uint16{uint16(OrderStateOnHold)}, Events: []string{"charged"}, Sets: []string{"receipt"}},
+		{Number: orderRowDeclineFromOnHoldIgnored, From: []uint16{uint16(OrderStateOnHold)}, Events: []string{"decline"}, Ignore: true},
+		{Number: orderRowReleaseFromOnHoldToPaid, From: []uint16{uint16(OrderStateOnHold)}, Events: []string{"release"}, To: uint16(OrderStatePaid), Guards: []fsmimpl.Guard{
 			{If: "data.receipt != \"\"", Test: orderGuardReceiptIsNotEmpty},
 		}},
-		{Number: orderRowReleaseFromOnHoldToBilling, From: []OrderState{OrderStateOnHold}, Events: []string{"release"}, To: OrderStateBilling},
-		{Number: orderRowChargedFromPaidIgnored, From: []OrderState{OrderStatePaid}, Events: []string{"charged"}, Ignore: true},
+		{Number: orderRowReleaseFromOnHoldToBilling, From: []uint16{uint16(OrderStateOnHold)}, Events: []string{"release"}, To: uint16(OrderStateBilling)},
+		{Number: orderRowChargedFromPaidIgnored, From: []uint16{uint16(OrderStatePaid)}, Events: []string{"charged"}, Ignore: true},
 	},
 	Fingerprint: "897aca86d33a1580",
 }
@@ -599,13 +601,13 @@ func (orderCode) Holds(o Order, guard int) bool {
 	}
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (orderCode) After(o Order, owner OrderState) time.Duration {
-	switch owner {
-	case OrderStateCart:
-		return o.data.Delay
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
+func (orderCode) Timeout(o Order, owner OrderState, event string) (time.Duration, time.Time) {
+	switch {
+	case owner == OrderStateCart && event == "submit":
+		return o.data.Delay, time.Time{}
 	default:
-		return 0
+		return 0, time.Time{}
 	}
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// If this does not compile, the fsmkit module is older than the fsmgen that
-// wrote this file.
-const _ = fsmimpl.SupportsVersion2
+// If this does not compile, run go generate: the file is for another version of
+// fsmkit.
+const _ = fsmimpl.SupportsVersion3
 
 // Job is the state machine job.
 //
@@ -49,7 +49,7 @@ func RestoreJob(state JobState, version uint64, data JobData) (Job, error) {
 	case JobStateQueued, JobStateRunning, JobStatePaused, JobStateTicking, JobStateFragile,
 		JobStateDozing, JobStateDone, JobStateFailed:
 	default:
-		return Job{}, jobTable.BadState(state)
+		return Job{}, jobTable.BadState(uint16(state))
 	}
 	return j, nil
 }
@@ -423,7 +423,7 @@ func (j Job) State() JobState {
 
 // In reports whether s is the innermost active state or one of its ancestors.
 func (j Job) In(s JobState) bool {
-	return jobTable.In(j.state, s)
+	return jobTable.In(uint16(j.state), uint16(s))
 }
 
 // IsFinal reports whether the machine has finished.
@@ -445,13 +445,13 @@ func (j Job) Version() uint64 {
 
 // String returns the machine's name, state and version.
 func (j Job) String() string {
-	return jobTable.Describe(j.state, j.version)
+	return jobTable.Describe(uint16(j.state), j.version)
 }
 
 // MarshalJSON encodes the state, the version and the active fields that are not
 // transient.
 func (j Job) MarshalJSON() ([]byte, error) {
-	return fsmimpl.MarshalMachine(jobTable, j.state, j.version, j.data)
+	return jobTable.MarshalMachine(uint16(j.state), j.version, &j.data)
 }
 
 // UnmarshalJSON decodes what MarshalJSON wrote. After an error the machine is
@@ -491,17 +491,18 @@ const (
 
 // JobStates returns every state, in the order of the spec.
 func JobStates() []JobState {
-	return jobTable.AllStates()
+	return fsmimpl.CastStates[JobState](jobTable.AllStates())
 }
 
 // ParseJobState returns the state with that name or former name.
 func ParseJobState(name string) (JobState, error) {
-	return jobTable.ParseState(name)
+	s, err := jobTable.ParseState(name)
+	return JobState(s), err
 }
 
 // String returns the state's name in the spec.
 func (s JobState) String() string {
-	return jobTable.StateName(s)
+	return jobTable.StateName(uint16(s))
 }
 
 // IsFinal reports whether a machine in this state has finished.
@@ -516,12 +517,12 @@ func (s JobState) IsFinal() bool {
 
 // MarshalText returns the state's name.
 func (s JobState) MarshalText() ([]byte, error) {
-	return jobTable.MarshalState(s)
+	return jobTable.MarshalState(uint16(s))
 }
 
 // UnmarshalText accepts a state's name or former name.
 func (s *JobState) UnmarshalText(text []byte) error {
-	return jobTable.UnmarshalState(s, text)
+	return jobTable.UnmarshalState((*uint16)(s), text)
 }
 
 // Value returns the state's name, for a database column.
@@ -532,7 +533,7 @@ func (s JobState) Value() (driver.Value, error) {
 
 // Scan reads a state's name or former name from a database column.
 func (s *JobState) Scan(src any) error {
-	return jobTable.ScanState(s, src)
+	return jobTable.ScanState((*uint16)(s), src)
 }
 
 // JobData holds the fields of [Job]. Those of inactive states are zero.
@@ -725,22 +726,23 @@ const (
 )
 
 // jobTable describes the spec to the runtime.
-var jobTable = &fsmimpl.Table[JobState, JobEvent]{
-	Name:   "job",
-	Fields: []fsmimpl.Field{{Name: "count"}, {Name: "note"}, {Name: "payload"}, {Name: "ttl"}, {Name: "lease"}, {Name: "cache", Transient: true}},
-	States: []fsmimpl.State[JobState]{
-		0:               {Initial: JobStateQueued, Fields: []string{"count", "note", "payload", "ttl", "lease", "cache"}, Timeouts: []fsmimpl.Timeout{{Event: "expire", When: "data.ttl"}}},
+var jobTable = &fsmimpl.Table{
+	Name:      "job",
+	StateType: "JobState",
+	Fields:    []fsmimpl.Field{{Name: "count"}, {Name: "note"}, {Name: "payload"}, {Name: "ttl"}, {Name: "lease"}, {Name: "cache", Transient: true}},
+	States: []fsmimpl.State{
+		0:               {Initial: uint16(JobStateQueued), Fields: []string{"count", "note", "payload", "ttl", "lease", "cache"}, Timeouts: []fsmimpl.Timeout{{Event: "expire", When: "data.ttl"}}},
 		JobStateQueued:  {Name: "queued"},
-		JobStateActive:  {Name: "active", Initial: JobStateRunning, Timeouts: []fsmimpl.Timeout{{Event: "lose", When: "data.lease", ResetOn: []string{"heartbeat"}}}},
-		JobStateRunning: {Name: "running", Parent: JobStateActive},
-		JobStatePaused:  {Name: "paused", Parent: JobStateActive},
+		JobStateActive:  {Name: "active", Initial: uint16(JobStateRunning), Timeouts: []fsmimpl.Timeout{{Event: "lose", When: "data.lease", ResetOn: []string{"heartbeat"}}}},
+		JobStateRunning: {Name: "running", Parent: uint16(JobStateActive)},
+		JobStatePaused:  {Name: "paused", Parent: uint16(JobStateActive)},
 		JobStateTicking: {Name: "ticking", Timeouts: []fsmimpl.Timeout{{Event: "tick", When: "data.lease"}}},
 		JobStateFragile: {Name: "fragile", Timeouts: []fsmimpl.Timeout{{Event: "shatter", When: "data.lease"}}},
 		JobStateDozing:  {Name: "dozing", Timeouts: []fsmimpl.Timeout{{Event: "nudge", When: "data.lease"}}},
 		JobStateDone:    {Name: "done", Final: true},
 		JobStateFailed:  {Name: "failed", Final: true},
 	},
-	Events: []fsmimpl.Event[JobEvent]{
+	Events: []fsmimpl.Event{
 		{Name: "start", Zero: JobEventStart{}},
 		{Name: "pause", Zero: JobEventPause{}},
 		{Name: "resume", Zero: JobEventResume{}},
@@ -760,28 +762,28 @@ var jobTable = &fsmimpl.Table[JobState, JobEvent]{
 		{Name: "shatter", Zero: JobEventShatter{}},
 		{Name: "nudge", Zero: JobEventNudge{}},
 	},
-	Transitions: []fsmimpl.Transition[JobState]{
-		{Number: jobRowStartFromQueuedToActive, From: []JobState{JobStateQueued}, Events: []string{"start"}, To: JobStateActive},
-		{Number: jobRowPauseFromRunningToPaused, From: []JobState{JobStateRunning}, Events: []string{"pause"}, To: JobStatePaused},
-		{Number: jobRowResumeFromPausedToRunning, From: []JobState{JobStatePaused}, Events: []string{"resume"}, To: JobStateRunning},
-		{Number: jobRowReleaseFromActiveToQueued, From: []JobState{JobStateActive}, Events: []string{"release"}, To: JobStateQueued},
-		{Number: jobRowHeartbeatFromActive, From: []JobState{JobStateActive}, Events: []string{"heartbeat"}, Sets: []string{"count"}},
-		{Number: jobRowFinishFromAnyToDone, Any: true, Events: []string{"finish"}, To: JobStateDone},
-		{Number: jobRowFinishFromDoneIgnored, From: []JobState{JobStateDone}, Events: []string{"finish"}, Ignore: true},
+	Transitions: []fsmimpl.Transition{
+		{Number: jobRowStartFromQueuedToActive, From: []uint16{uint16(JobStateQueued)}, Events: []string{"start"}, To: uint16(JobStateActive)},
+		{Number: jobRowPauseFromRunningToPaused, From: []uint16{uint16(JobStateRunning)}, Events: []string{"pause"}, To: uint16(JobStatePaused)},
+		{Number: jobRowResumeFromPausedToRunning, From: []uint16{uint16(JobStatePaused)}, Events: []string{"resume"}, To: uint16(JobStateRunning)},
+		{Number: jobRowReleaseFromActiveToQueued, From: []uint16{uint16(JobStateActive)}, Events: []string{"release"}, To: uint16(JobStateQueued)},
+		{Number: jobRowHeartbeatFromActive, From: []uint16{uint16(JobStateActive)}, Events: []string{"heartbeat"}, Sets: []string{"count"}},
+		{Number: jobRowFinishFromAnyToDone, Any: true, Events: []string{"finish"}, To: uint16(JobStateDone)},
+		{Number: jobRowFinishFromDoneIgnored, From: []uint16{uint16(JobStateDone)}, Events: []string{"finish"}, Ignore: true},
 		{Number: jobRowAddFromAny, Any: true, Events: []string{"add"}, Sets: []string{"count"}, Guards: []fsmimpl.Guard{
 			{If: "event.n > 0", Else: "only a positive number can be added"},
 		}},
 		{Number: jobRowDivideFromAny, Any: true, Events: []string{"divide"}, Sets: []string{"count"}},
 		{Number: jobRowAnnotateFromAny, Any: true, Events: []string{"annotate"}, Sets: []string{"note", "payload"}},
 		{Number: jobRowRememberFromAny, Any: true, Events: []string{"remember"}, Sets: []string{"note", "cache"}},
-		{Number: jobRowWindFromQueuedToTicking, From: []JobState{JobStateQueued}, Events: []string{"wind"}, To: JobStateTicking},
-		{Number: jobRowCrackFromQueuedToFragile, From: []JobState{JobStateQueued}, Events: []string{"crack"}, To: JobStateFragile},
-		{Number: jobRowDozeFromQueuedToDozing, From: []JobState{JobStateQueued}, Events: []string{"doze"}, To: JobStateDozing},
-		{Number: jobRowExpireFromAnyToFailed, Any: true, Events: []string{"expire"}, To: JobStateFailed},
-		{Number: jobRowLoseFromActiveToFailed, From: []JobState{JobStateActive}, Events: []string{"lose"}, To: JobStateFailed},
-		{Number: jobRowTickFromTickingToTicking, From: []JobState{JobStateTicking}, Events: []string{"tick"}, To: JobStateTicking},
-		{Number: jobRowShatterFromFragileToQueued, From: []JobState{JobStateFragile}, Events: []string{"shatter"}, To: JobStateQueued},
-		{Number: jobRowNudgeFromDozingIgnored, From: []JobState{JobStateDozing}, Events: []string{"nudge"}, Ignore: true},
+		{Number: jobRowWindFromQueuedToTicking, From: []uint16{uint16(JobStateQueued)}, Events: []string{"wind"}, To: uint16(JobStateTicking)},
+		{Number: jobRowCrackFromQueuedToFragile, From: []uint16{uint16(JobStateQueued)}, Events: []string{"crack"}, To: uint16(JobStateFragile)},
+		{Number: jobRowDozeFromQueuedToDozing, From: []uint16{uint16(JobStateQueued)}, Events: []string{"doze"}, To: uint16(JobStateDozing)},
+		{Number: jobRowExpireFromAnyToFailed, Any: true, Events: []string{"expire"}, To: uint16(JobStateFailed)},
+		{Number: jobRowLoseFromActiveToFailed, From: []uint16{uint16(JobStateActive)}, Events: []string{"lose"}, To: uint16(JobStateFailed)},
+		{Number: jobRowTickFromTickingToTicking, From: []uint16{uint16(JobStateTicking)}, Events: []string{"tick"}, To: uint16(JobStateTicking)},
+		{Number: jobRowShatterFromFragileToQueued, From: []uint16{uint16(JobStateFragile)}, Events: []string{"shatter"}, To: uint16(JobStateQueued)},
+		{Number: jobRowNudgeFromDozingIgnored, From: []uint16{uint16(JobStateDozing)}, Events: []string{"nudge"}, Ignore: true},
 	},
 	Indexes:     []fsmimpl.Index{{Name: "count"}, {Name: "note"}},
 	Fingerprint: "bc794f1ae5013278",
@@ -851,22 +853,22 @@ func (jobCode) Holds(_ Job, _ int) bool {
 	return true
 }
 
-// After returns the duration of a state's timeout. State 0 is the machine
-// itself.
-func (jobCode) After(j Job, owner JobState) time.Duration {
-	switch owner {
-	case 0:
-		return j.data.TTL
-	case JobStateActive:
-		return j.data.Lease
-	case JobStateTicking:
-		return j.data.Lease
-	case JobStateFragile:
-		return j.data.Lease
-	case JobStateDozing:
-		return j.data.Lease
+// Timeout returns the duration or the instant of a timeout. Owner 0 is the
+// machine itself.
+func (jobCode) Timeout(j Job, owner JobState, event string) (time.Duration, time.Time) {
+	switch {
+	case owner == 0 && event == "expire":
+		return j.data.TTL, time.Time{}
+	case owner == JobStateActive && event == "lose":
+		return j.data.Lease, time.Time{}
+	case owner == JobStateTicking && event == "tick":
+		return j.data.Lease, time.Time{}
+	case owner == JobStateFragile && event == "shatter":
+		return j.data.Lease, time.Time{}
+	case owner == JobStateDozing && event == "nudge":
+		return j.data.Lease, time.Time{}
 	default:
-		return 0
+		return 0, time.Time{}
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/fsmkit/fsmkit/internal/runtime/lock"
+	"github.com/fsmkit/fsmkit/fsm/internal/lock"
 )
 
 func TestReenteredIsTrueOnlyOnTheGoroutineInside(t *testing.T) {

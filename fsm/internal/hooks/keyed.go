@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/fsmkit/fsmkit/internal/runtime/lock"
-	"github.com/fsmkit/fsmkit/internal/runtime/operation"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl/operation"
+	"github.com/fsmkit/fsmkit/fsm/internal/lock"
 )
 
 // Keyed is a [Dispatcher] for the many machines of a store, with a mutex of its

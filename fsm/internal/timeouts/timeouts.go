@@ -1,13 +1,15 @@
 // Package timeouts fires the due timeouts of one machine, for an instance and
 // for every store, and decides what becomes of one that cannot fire. Which
-// deadlines a move leaves is for fsm.Definition to say.
+// deadlines a move leaves is for fsmimpl to say.
 //
-// It imports only the standard library.
+// It imports only the standard library and fsmimpl.
 package timeouts
 
 import (
 	"fmt"
 	"time"
+
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
 // Rules are the settings in which an instance and a store differ.
@@ -18,8 +20,6 @@ type Rules struct {
 	Rest   time.Duration
 	// Retry is how long a timeout that fails is put off. Zero drops it.
 	Retry time.Duration
-	// Aborted turns the result of recover into an error.
-	Aborted func(recovered any) error
 }
 
 // A Machine is one machine and its deadlines. All of its methods but Due and
@@ -63,7 +63,7 @@ func (r *Rules) fire(m Machine) {
 	returned := false
 	defer func() {
 		if !returned {
-			err = r.Aborted(recover())
+			err = fsmimpl.Aborted(recover())
 		}
 		if err == nil {
 			return

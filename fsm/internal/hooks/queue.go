@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/fsmkit/fsmkit/internal/runtime/lock"
+	"github.com/fsmkit/fsmkit/fsm/internal/lock"
 )
 
 // A Queue holds the moves of one machine whose hooks have yet to run. It is a
@@ -93,10 +93,10 @@ func (d *Dispatcher[K, V, S]) stamp(ctx context.Context, caller Caller, t *Ticke
 }
 
 // PushError queues an error for the handler, in its place among the hooks.
-func (d *Dispatcher[K, V, S]) PushError(q *Queue[K, V, S], caller Caller, err error) {
+func (d *Dispatcher[K, V, S]) PushError(ctx context.Context, q *Queue[K, V, S], caller Caller, err error) {
 	t := d.Ticket()
 	t.err = err
-	d.push(context.Background(), q, caller, t)
+	d.push(ctx, q, caller, t)
 }
 
 func (d *Dispatcher[K, V, S]) pop(q *Queue[K, V, S]) {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/fsmkit/fsmkit/internal/runtime/lock"
+	"github.com/fsmkit/fsmkit/fsm/internal/lock"
 )
 
 // Once its own are done, a caller runs the hooks of at most maxOthers other

@@ -2,11 +2,12 @@
 // operation of a store. They travel in its context, so they pass through a user's
 // wrapper, and they do not reach the operation's hooks.
 //
-// It imports only the standard library.
+// It is not for users, and imports only the standard library.
 package operation
 
 import (
 	"context"
+	"reflect"
 	"sync"
 )
 
@@ -62,9 +63,15 @@ func (p *Postponed) Run() {
 	}
 }
 
-// QuickCheck returns a context that says of a FireIf function that it never waits, and
+// QuickCheck returns a context that says of the FireIf function check that it never waits, and
 // may be called again and on another goroutine. Its move can then share a transaction.
-func QuickCheck(ctx context.Context) context.Context { return context.WithValue(ctx, quickKey, true) }
+func QuickCheck(ctx context.Context, check any) context.Context {
+	return context.WithValue(ctx, quickKey, reflect.ValueOf(check).Pointer())
+}
 
-// HasQuickCheck reports whether ctx is from [QuickCheck].
-func HasQuickCheck(ctx context.Context) bool { return ctx.Value(quickKey) != nil }
+// IsQuickCheck reports whether ctx says that of check. It goes by the function's code, so it
+// is false if a wrapper of the store has passed on the context with a function of its own.
+func IsQuickCheck(ctx context.Context, check any) bool {
+	code, ok := ctx.Value(quickKey).(uintptr)
+	return ok && code == reflect.ValueOf(check).Pointer()
+}

@@ -15,7 +15,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/fsmkit/fsmkit/internal/runtime/lock"
+	"github.com/fsmkit/fsmkit/fsm/internal/lock"
 )
 
 // The default bounds on the moves of one machine that wait for their hooks.

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/fsmkit/fsmkit/internal/runtime/operation"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl/operation"
 )
 
 // chainLength is how many hooks that fire one another a context's values are
