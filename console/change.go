@@ -11,6 +11,7 @@ import (
 	"github.com/fsmkit/fsmkit/console/internal/pages"
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/store"
+	"github.com/fsmkit/fsmkit/fsm/store/storeimpl"
 )
 
 // A sight is the entry that was on screen. The time of its creation tells it from a later one
@@ -20,7 +21,7 @@ type sight struct {
 	created int64
 }
 
-func sightOf[M fsm.Machine[S], S fsm.State](entry store.Entry[M, S]) sight {
+func sightOf(entry storeimpl.Entry) sight {
 	if entry.Created.IsZero() {
 		return sight{}
 	}

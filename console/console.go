@@ -30,15 +30,15 @@ func New(options Options, machines ...Machine) http.Handler {
 	if len(machines) == 0 {
 		panic("console: New needs at least one machine")
 	}
-	c := &console{authorize: options.Authorize, sections: map[string]section{}, cursors: newCursorSeal(options.Secret)}
+	c := &console{authorize: options.Authorize, sections: map[string]*section{}, cursors: newCursorSeal(options.Secret)}
 	hide, unknown := slices.Clone(options.Hide), slices.Clone(options.Hide)
 	for _, machine := range machines {
-		name := machine.name
+		name := machine.def.Name
 		for n := 2; c.sections[name] != nil; n++ {
-			name = fmt.Sprintf("%s %d", machine.name, n)
+			name = fmt.Sprintf("%s %d", machine.def.Name, n)
 		}
-		c.names, c.sections[name] = append(c.names, name), machine.open(hide)
-		unknown = slices.DeleteFunc(unknown, c.sections[name].has)
+		c.names, c.sections[name] = append(c.names, name), newSection(machine, hide)
+		unknown = slices.DeleteFunc(unknown, c.sections[name].inspector.Has)
 	}
 	if len(unknown) > 0 {
 		panic(fmt.Sprintf("console: Hide has %q, which is not a field, an argument or a struct member of any machine", unknown[0]))
@@ -50,20 +50,8 @@ type console struct {
 	authorize func(*http.Request) Access
 	// names has the keys of sections, in the order that they were given.
 	names    []string
-	sections map[string]section
+	sections map[string]*section
 	cursors  cursorSeal
-}
-
-// A section is the pages of one store, whatever its types. Each either answers or fails.
-type section interface {
-	has(name string) bool
-	machinePage(*visit) error
-	listPage(*visit) error
-	entryPage(*visit) error
-	valueFile(*visit) error
-	overridePage(*visit) error
-	purgePage(*visit) error
-	fire(*visit) error
 }
 
 type route struct {
@@ -71,16 +59,16 @@ type route struct {
 	post bool
 }
 
-var routes = map[route]func(section, *visit) error{
-	{"", false}:         section.machinePage,
-	{"list", false}:     section.listPage,
-	{"entry", false}:    section.entryPage,
-	{"entry", true}:     section.fire,
-	{"value", false}:    section.valueFile,
-	{"override", false}: section.overridePage,
-	{"override", true}:  section.overridePage,
-	{"purge", false}:    section.purgePage,
-	{"purge", true}:     section.purgePage,
+var routes = map[route]func(*section, *visit) error{
+	{"", false}:         (*section).machinePage,
+	{"list", false}:     (*section).listPage,
+	{"entry", false}:    (*section).entryPage,
+	{"entry", true}:     (*section).fire,
+	{"value", false}:    (*section).valueFile,
+	{"override", false}: (*section).overridePage,
+	{"override", true}:  (*section).overridePage,
+	{"purge", false}:    (*section).purgePage,
+	{"purge", true}:     (*section).purgePage,
 }
 
 func (c *console) ServeHTTP(w http.ResponseWriter, r *http.Request) {

@@ -18,15 +18,15 @@ const (
 )
 
 // A countCache has the number of entries in each state, for each scope that has been asked for.
-type countCache[S comparable] struct {
+type countCache struct {
 	mu     sync.Mutex
-	scopes map[scope]counting[S]
+	scopes map[scope]counting
 }
 
 // A counting is the latest task for a scope, and the one before it.
-type counting[S comparable] struct{ latest, earlier *task[map[S]int] }
+type counting struct{ latest, earlier *task[map[uint16]int] }
 
-func (c counting[S]) expired() bool {
+func (c counting) expired() bool {
 	t := c.latest
 	if t == nil || !t.isDone() {
 		return t == nil
@@ -38,19 +38,19 @@ func (c counting[S]) expired() bool {
 }
 
 // get returns the latest task that has ended for a scope, or nil. It calls count if that is too old.
-func (c *countCache[S]) get(ctx context.Context, at scope, count func(context.Context) (map[S]int, error)) *task[map[S]int] {
+func (c *countCache) get(ctx context.Context, at scope, count func(context.Context) (map[uint16]int, error)) *task[map[uint16]int] {
 	c.mu.Lock()
 	known := c.scopes[at]
 	if known.expired() {
-		known = counting[S]{earlier: known.latest, latest: start(func() (map[S]int, error) {
+		known = counting{earlier: known.latest, latest: start(func() (map[uint16]int, error) {
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), countTimeout)
 			defer cancel()
 			return count(ctx)
 		})}
 		if c.scopes == nil {
-			c.scopes = map[scope]counting[S]{}
+			c.scopes = map[scope]counting{}
 		} else if len(c.scopes) >= mostScopes {
-			maps.DeleteFunc(c.scopes, func(_ scope, other counting[S]) bool { return other.expired() })
+			maps.DeleteFunc(c.scopes, func(_ scope, other counting) bool { return other.expired() })
 		}
 		c.scopes[at] = known
 	}

@@ -8,12 +8,14 @@ import (
 
 	"github.com/fsmkit/fsmkit/console/internal/inspect"
 	"github.com/fsmkit/fsmkit/console/internal/pages"
+	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/store"
+	"github.com/fsmkit/fsmkit/fsm/store/storeimpl"
 )
 
 const timelineSize = 20
 
-func (s *stored[M, S, E]) entryPage(v *visit) error {
+func (s *section) entryPage(v *visit) error {
 	key, err := v.key(Read)
 	if err != nil {
 		return err
@@ -30,7 +32,7 @@ func (s *stored[M, S, E]) entryPage(v *visit) error {
 	return nil
 }
 
-func (s *stored[M, S, E]) describe(v *visit, entry store.Entry[M, S]) pages.Entry {
+func (s *section) describe(v *visit, entry storeimpl.Entry) pages.Entry {
 	key := entry.Key
 	page := pages.Entry{
 		Frame: v.frame, ID: key.ID, Namespace: key.Namespace, Snapshot: s.inspector.Snapshot(entry.Machine, entry.Deadlines),
@@ -61,7 +63,7 @@ func (v *visit) linkIf(action Action, page string, key store.Key) string {
 	return v.linkTo(page, key)
 }
 
-func (s *stored[M, S, E]) describeCorrupt(v *visit, corrupt *store.CorruptError) pages.Problem {
+func (s *section) describeCorrupt(v *visit, corrupt *store.CorruptError) pages.Problem {
 	page := pages.Problem{
 		Frame: v.frame, Heading: corrupt.Key.ID + " does not decode", Detail: s.quote(corrupt.Reason),
 		Text: "What is stored does not fit today’s spec. It stays as it is until the spec accepts it again, or it is overridden or purged.",
@@ -79,7 +81,7 @@ func (s *stored[M, S, E]) describeCorrupt(v *visit, corrupt *store.CorruptError)
 }
 
 // timeline tells of its own failure, since the rest of the page is of use without it.
-func (s *stored[M, S, E]) timeline(v *visit, entry store.Entry[M, S]) (t pages.Timeline) {
+func (s *section) timeline(v *visit, entry storeimpl.Entry) (t pages.Timeline) {
 	cursor := v.query.Get("before")
 	if cursor != "" {
 		t.Newest = v.linkTo("entry", entry.Key)
@@ -108,9 +110,9 @@ func (s *stored[M, S, E]) timeline(v *visit, entry store.Entry[M, S]) (t pages.T
 	return t
 }
 
-func (s *stored[M, S, E]) describeRecord(record store.Record[E]) inspect.Record {
+func (s *section) describeRecord(record store.Record[fsm.Event]) inspect.Record {
 	event := inspect.Event{Name: record.EventName}
-	if any(record.Event) != nil {
+	if record.Event != nil {
 		event = s.inspector.Event(record.Event)
 	}
 	return inspect.Record{
@@ -120,7 +122,7 @@ func (s *stored[M, S, E]) describeRecord(record store.Record[E]) inspect.Record 
 }
 
 // valueFile sends all of a field that is too large for its page.
-func (s *stored[M, S, E]) valueFile(v *visit) error {
+func (s *section) valueFile(v *visit) error {
 	key, err := v.key(Read)
 	if err != nil {
 		return err

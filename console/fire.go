@@ -9,15 +9,16 @@ import (
 	"github.com/fsmkit/fsmkit/console/internal/pages"
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/store"
+	"github.com/fsmkit/fsmkit/fsm/store/storeimpl"
 )
 
 // fire takes the form of an event. Unless that makes the move, it shows the entry with the form as it was sent.
-func (s *stored[M, S, E]) fire(v *visit) error {
+func (s *section) fire(v *visit) error {
 	key, err := v.key(Fire)
 	if err != nil {
 		return err
 	}
-	event, known := s.def.Table().Event(v.r.PostForm.Get("event"))
+	event, known := s.def.Event(v.r.PostForm.Get("event"))
 	if !known || event.Internal {
 		return refusal("That is not an event for a person to fire.")
 	}
@@ -46,7 +47,7 @@ func (s *stored[M, S, E]) fire(v *visit) error {
 }
 
 // submitEvent keeps entry up to date with what the store says of it.
-func (s *stored[M, S, E]) submitEvent(v *visit, entry *store.Entry[M, S], name string, attempt *pages.Attempt) (done bool, err error) {
+func (s *section) submitEvent(v *visit, entry *storeimpl.Entry, name string, attempt *pages.Attempt) (done bool, err error) {
 	e, err := s.inspector.ParseEvent(name, attempt.Typed)
 	if err != nil {
 		return false, err

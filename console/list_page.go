@@ -8,9 +8,10 @@ import (
 
 	"github.com/fsmkit/fsmkit/console/internal/pages"
 	"github.com/fsmkit/fsmkit/fsm/store"
+	"github.com/fsmkit/fsmkit/fsm/store/storeimpl"
 )
 
-func (s *stored[M, S, E]) listPage(v *visit) error {
+func (s *section) listPage(v *visit) error {
 	at, err := v.scope()
 	if err != nil {
 		return err
@@ -41,7 +42,7 @@ func (s *stored[M, S, E]) listPage(v *visit) error {
 	return nil
 }
 
-func (s *stored[M, S, E]) fillList(v *visit, at scope, page *pages.List) error {
+func (s *section) fillList(v *visit, at scope, page *pages.List) error {
 	search, err := s.newSearch(at, page)
 	if err != nil {
 		return err
@@ -113,7 +114,7 @@ func (v *visit) openCursor(text string) (string, bool) {
 	return text, true
 }
 
-func (s *stored[M, S, E]) row(v *visit, entry store.Entry[M, S]) pages.Row {
+func (s *section) row(v *visit, entry storeimpl.Entry) pages.Row {
 	return pages.Row{
 		Namespace: entry.Key.Namespace, ID: entry.Key.ID, URL: v.linkTo("entry", entry.Key),
 		Leaves: s.inspector.Leaves(entry.Machine), Final: entry.Machine.IsFinal(), Indexed: s.inspector.Indexed(entry.Machine),
@@ -121,7 +122,7 @@ func (s *stored[M, S, E]) row(v *visit, entry store.Entry[M, S]) pages.Row {
 	}
 }
 
-func (s *stored[M, S, E]) corruptRow(v *visit, corrupt *store.CorruptError) pages.Row {
+func (s *section) corruptRow(v *visit, corrupt *store.CorruptError) pages.Row {
 	key := corrupt.Key
 	return pages.Row{Namespace: key.Namespace, ID: key.ID, URL: v.linkTo("entry", key), Corrupt: s.quote(corrupt.Reason)}
 }

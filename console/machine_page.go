@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/fsmkit/fsmkit/console/internal/pages"
-	"github.com/fsmkit/fsmkit/fsm/store"
+	"github.com/fsmkit/fsmkit/fsm/store/storeimpl"
 )
 
 // How often an open page is fetched again. A list costs the store the most.
@@ -15,14 +15,14 @@ const (
 	refreshList = 15 * time.Second
 )
 
-func (s *stored[M, S, E]) machinePage(v *visit) error {
+func (s *section) machinePage(v *visit) error {
 	at, err := v.scope()
 	if err != nil {
 		return err
 	}
 	s.drawn() // so that it is drawn while the entries are counted
-	counted := s.counts.get(v.r.Context(), at, func(ctx context.Context) (map[S]int, error) {
-		return s.store.Count(ctx, store.Query[S]{Namespace: at.namespace, AllNamespaces: at.all})
+	counted := s.counts.get(v.r.Context(), at, func(ctx context.Context) (map[uint16]int, error) {
+		return s.store.Count(ctx, storeimpl.Query{Namespace: at.namespace, AllNamespaces: at.all})
 	})
 	if counted != nil && counted.refused() {
 		return counted.err
@@ -32,12 +32,12 @@ func (s *stored[M, S, E]) machinePage(v *visit) error {
 		All: v.linkIn("list", at), Stuck: v.linkIn("list", at, "stuck", "24h"),
 	}
 	page.Title, page.Refresh = v.machine, refreshPage
-	var counts map[S]int
+	var counts map[uint16]int
 	if page.Failed = counted != nil && counted.err != nil; counted != nil && !page.Failed {
 		counts, page.Counted = counted.result, counted.ended
 	}
 	for _, state := range s.inspector.States() {
-		n := counts[S(state.Number)]
+		n := counts[uint16(state.Number)]
 		page.Diagram.Counts = append(page.Diagram.Counts, pages.StateCount{State: state, Count: n, URL: v.linkIn("list", at, "state", state.Name)})
 		if state.Depth == 0 {
 			page.Total += n

@@ -9,17 +9,18 @@ import (
 	"github.com/fsmkit/fsmkit/console/internal/pages"
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/store"
+	"github.com/fsmkit/fsmkit/fsm/store/storeimpl"
 )
 
 // startMending returns the entry for an override or a purge, and its page. The entry has
 // only its key if it does not decode.
-func (s *stored[M, S, E]) startMending(v *visit, action Action) (entry store.Entry[M, S], page pages.Mend, err error) {
+func (s *section) startMending(v *visit, action Action) (entry storeimpl.Entry, page pages.Mend, err error) {
 	key, err := v.key(action)
 	if err != nil {
 		return entry, page, err
 	}
 	if entry, err = s.store.Get(v.r.Context(), key); errors.Is(err, store.ErrCorrupt) {
-		entry, err = store.Entry[M, S]{Key: key}, nil
+		entry, err = storeimpl.Entry{Key: key, Machine: s.def.New()}, nil
 	}
 	page = pages.Mend{
 		Frame: v.frame, Purge: action == Purge, ID: key.ID, Namespace: key.Namespace,
@@ -39,7 +40,7 @@ func (v *visit) showMending(page pages.Mend, err error) {
 	pages.Write(v.w, status, page)
 }
 
-func (s *stored[M, S, E]) overridePage(v *visit) error {
+func (s *section) overridePage(v *visit) error {
 	entry, page, err := s.startMending(v, Override)
 	if err != nil {
 		return err
@@ -69,7 +70,7 @@ func (s *stored[M, S, E]) overridePage(v *visit) error {
 	return nil
 }
 
-func (s *stored[M, S, E]) purgePage(v *visit) error {
+func (s *section) purgePage(v *visit) error {
 	entry, page, err := s.startMending(v, Purge)
 	if err != nil {
 		return err
@@ -85,7 +86,7 @@ func (s *stored[M, S, E]) purgePage(v *visit) error {
 	return nil
 }
 
-func (s *stored[M, S, E]) purge(v *visit, entry store.Entry[M, S], form pages.Mend) error {
+func (s *section) purge(v *visit, entry storeimpl.Entry, form pages.Mend) error {
 	switch seen, err := v.seen(); {
 	case err != nil:
 		return err

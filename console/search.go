@@ -11,6 +11,7 @@ import (
 	"github.com/fsmkit/fsmkit/console/internal/pages"
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/store"
+	"github.com/fsmkit/fsmkit/fsm/store/storeimpl"
 )
 
 const (
@@ -22,15 +23,15 @@ const (
 // A search is the filters of a list. A store has indexes for a namespace, states and one
 // match. Given more, it may read all of its entries to fill a page, so the rest is checked
 // here, where there is a limit.
-type search[S fsm.State] struct {
-	query store.Query[S]
+type search struct {
+	query storeimpl.Query
 	// matches are those after the query's, and before is zero or the latest time of a last move.
 	matches []fsm.Match
 	before  time.Time
 }
 
-func (s *stored[M, S, E]) newSearch(at scope, filters *pages.List) (found search[S], err error) {
-	query := store.Query[S]{Namespace: at.namespace, AllNamespaces: at.all, Limit: pageSize, Newest: filters.Stuck == ""}
+func (s *section) newSearch(at scope, filters *pages.List) (found search, err error) {
+	query := storeimpl.Query{Namespace: at.namespace, AllNamespaces: at.all, Limit: pageSize, Newest: filters.Stuck == ""}
 	if filters.Stuck != "" {
 		idle, err := time.ParseDuration(filters.Stuck)
 		if err != nil || idle < 0 {
@@ -38,14 +39,18 @@ func (s *stored[M, S, E]) newSearch(at scope, filters *pages.List) (found search
 		}
 		found.before = filters.Now.Add(-idle)
 		// A machine that has finished is not stuck.
-		query.States = slices.DeleteFunc(s.def.Table().AllStates(), S.IsFinal)
+		for _, state := range s.def.AllStates() {
+			if !s.def.States[state].Final {
+				query.States = append(query.States, storeimpl.State(state))
+			}
+		}
 	}
 	if filters.State != "" {
-		state, err := s.def.Table().ParseState(filters.State)
+		state, err := s.def.ParseState(filters.State)
 		if err != nil {
 			return found, err
 		}
-		query.States = []S{state}
+		query.States = []storeimpl.State{storeimpl.State(state)}
 	}
 	typed := inspect.Typed{}
 	for name, text := range filters.Indexes.Typed {
@@ -63,7 +68,7 @@ func (s *stored[M, S, E]) newSearch(at scope, filters *pages.List) (found search
 }
 
 // run returns what a search finds, and how many entries it looked at.
-func (s *stored[M, S, E]) run(ctx context.Context, search search[S]) (found store.Page[M, S], searched int, err error) {
+func (s *section) run(ctx context.Context, search search) (found storeimpl.Page, searched int, err error) {
 	for query := search.query; ; query.Cursor = found.Next {
 		page, err := s.store.List(ctx, query)
 		if err != nil {
@@ -76,7 +81,7 @@ func (s *stored[M, S, E]) run(ctx context.Context, search search[S]) (found stor
 			}
 		}
 		// The oldest come first, and none that is younger than the time asked for can be stuck.
-		isOld := func(entry store.Entry[M, S]) bool { return entry.Created.Before(search.before) }
+		isOld := func(entry storeimpl.Entry) bool { return entry.Created.Before(search.before) }
 		if !search.before.IsZero() && len(page.Entries) > 0 && !slices.ContainsFunc(page.Entries, isOld) {
 			found.Next = ""
 		}
@@ -86,19 +91,19 @@ func (s *stored[M, S, E]) run(ctx context.Context, search search[S]) (found stor
 	}
 }
 
-func (s *stored[M, S, E]) passes(search search[S], entry store.Entry[M, S]) bool {
+func (s *section) passes(search search, entry storeimpl.Entry) bool {
 	met := s.def.Matches(entry.Machine)
 	return (search.before.IsZero() || entry.Updated.Before(search.before)) &&
 		!slices.ContainsFunc(search.matches, func(match fsm.Match) bool { return !slices.Contains(met, match) })
 }
 
 // findByID looks in each namespace of a scope that can be known.
-func (s *stored[M, S, E]) findByID(v *visit, at scope, page *pages.List) error {
+func (s *section) findByID(v *visit, at scope, page *pages.List) error {
 	namespaces, id := []string{at.namespace}, unquote(page.ID)
 	page.Empty = fmt.Sprintf("None has the id %s.", inspect.Shorten(page.ID, store.MaxKeyLength))
 	if at.all {
 		// A store can neither list its namespaces nor find an id across them.
-		newest, err := s.store.List(v.r.Context(), store.Query[S]{AllNamespaces: true, Newest: true, Limit: pageSize})
+		newest, err := s.store.List(v.r.Context(), storeimpl.Query{AllNamespaces: true, Newest: true, Limit: pageSize})
 		if err != nil {
 			return err
 		}

@@ -7,7 +7,9 @@ import (
 	"github.com/fsmkit/fsmkit/console/internal/inspect"
 	"github.com/fsmkit/fsmkit/console/internal/pages"
 	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/store"
+	"github.com/fsmkit/fsmkit/fsm/store/storeimpl"
 
 	// This is all that this module uses of the root's internals. It is frozen there like the
 	// exported API, so that this module compiles against every later release.
@@ -16,41 +18,39 @@ import (
 
 // A Machine is a store for [New] to show. Make one with [Store].
 type Machine struct {
-	name string
-	open func(hide []string) section
+	def   *fsmimpl.Definition
+	store storeimpl.Store
 }
 
 // Store returns the machines of def in s. The console never closes s.
 func Store[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E], s store.Store[M, S, E]) Machine {
-	return Machine{def.Name(), func(hide []string) section {
-		return &stored[M, S, E]{
-			def: def, store: s, inspector: inspect.New(def, hide), hides: len(hide) > 0,
-			drawn: sync.OnceValue(func() *task[*drawing.Drawing] { return start(func() (*drawing.Drawing, error) { return draw(def) }) }),
-		}
-	}}
+	return Machine{def.Plain(), storeimpl.Erase(def, s)}
 }
 
-// stored is the section of one store.
-type stored[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
-	def       *fsm.Definition[M, S, E]
-	store     store.Store[M, S, E]
-	inspector *inspect.Inspector[M, S, E]
+// A section is the pages of one store. Each page's method either answers or fails.
+type section struct {
+	Machine
+	inspector *inspect.Inspector
 	hides     bool
 	drawn     func() *task[*drawing.Drawing]
-	counts    countCache[S]
+	counts    countCache
 }
 
-func (s *stored[M, S, E]) has(name string) bool { return s.inspector.Has(name) }
+func newSection(machine Machine, hide []string) *section {
+	s := &section{Machine: machine, inspector: inspect.New(machine.def, hide), hides: len(hide) > 0}
+	s.drawn = sync.OnceValue(func() *task[*drawing.Drawing] { return start(s.draw) })
+	return s
+}
 
-func draw[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E]) (*drawing.Drawing, error) {
-	dot, err := redraw.DOT(def)
+func (s *section) draw() (*drawing.Drawing, error) {
+	dot, err := redraw.DOT(s.def)
 	if err != nil {
 		return nil, err
 	}
 	return drawing.Layout(dot)
 }
 
-func (s *stored[M, S, E]) diagram() (d pages.Diagram) {
+func (s *section) diagram() (d pages.Diagram) {
 	if t := s.drawn(); t.wait() {
 		d.Drawing, d.Err = t.result, t.err
 	}
@@ -58,7 +58,7 @@ func (s *stored[M, S, E]) diagram() (d pages.Diagram) {
 }
 
 // quote returns a message that may have stored values in it, unless some of those are hidden.
-func (s *stored[M, S, E]) quote(message string) string {
+func (s *section) quote(message string) string {
 	if s.hides {
 		return "The cause is not shown, because it may quote a hidden field."
 	}

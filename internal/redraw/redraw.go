@@ -10,7 +10,7 @@ package redraw
 import (
 	"errors"
 
-	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/gen"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 	"github.com/fsmkit/fsmkit/internal/compiler/resolve"
@@ -20,8 +20,8 @@ import (
 
 // DOT returns the graph of def for Graphviz. The state numbered N is the node sN or, if
 // it is a parent, the subgraph cluster_sN.
-func DOT[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E]) ([]byte, error) {
-	m := rebuild(def.Plain())
+func DOT(def *fsmimpl.Definition) ([]byte, error) {
+	m := rebuild(def)
 	if !resolve.Table(m, new(source.Report)) {
 		return nil, errors.New("the machine is too large to draw")
 	}

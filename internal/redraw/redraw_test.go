@@ -81,7 +81,7 @@ func redrawn(t *testing.T, machines []*spec.Machine) []string {
 	var main bytes.Buffer
 	fmt.Fprintf(&main, "package main\nimport %q\nfunc show(dot []byte, _ error) { print(string(dot), `\f`) }\nfunc main() {\n", fsmkit+"/internal/redraw")
 	for _, m := range machines {
-		fmt.Fprintf(&main, "show(redraw.DOT(%sMachine))\n", (*model.Handle)(m).Machine().Go)
+		fmt.Fprintf(&main, "show(redraw.DOT(%sMachine.Plain()))\n", (*model.Handle)(m).Machine().Go)
 	}
 	scratch.Write(t, filepath.Join(dir, "main.go"), append(main.Bytes(), '}'))
 	return strings.Split(scratch.Go(t, dir, "run", scratch.Unoptimised, "-ldflags=-s", "."), "\f")[:len(machines)]

@@ -5,12 +5,14 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
+
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
 // Inputs returns the form for an event's arguments. Transient ones have no part in it.
-func (in *Inspector[M, S, E]) Inputs(name string) []Input {
+func (in *Inspector) Inputs(name string) []Input {
 	var inputs []Input
-	if event, ok := in.table.Event(name); ok {
+	if event, ok := in.def.Event(name); ok {
 		for _, f := range argsOf(event) {
 			inputs = append(inputs, inputFor(f))
 		}
@@ -19,8 +21,8 @@ func (in *Inspector[M, S, E]) Inputs(name string) []Input {
 }
 
 // ParseEvent builds an event from its form. Its errors match fsm.ErrInvalid.
-func (in *Inspector[M, S, E]) ParseEvent(name string, typed Typed) (e E, err error) {
-	event, ok := in.table.Event(name)
+func (in *Inspector) ParseEvent(name string, typed Typed) (e fsmimpl.AnyEvent, err error) {
+	event, ok := in.def.Event(name)
 	if !ok {
 		return e, invalid("the spec has no event %q", Shorten(name, shortValue))
 	}
@@ -68,10 +70,10 @@ type Change struct {
 }
 
 // Preview tries e on a copy of m.
-func (in *Inspector[M, S, E]) Preview(m M, e E) (effect Effect, err error) {
+func (in *Inspector) Preview(m Machine, e fsmimpl.AnyEvent) (effect Effect, err error) {
 	defer rescue(&err)
-	move, err := in.def.Apply(m, e)
-	if err != nil {
+	var move fsmimpl.Move
+	if err := in.def.Apply(&move, m, e); err != nil {
 		return effect, err
 	}
 	effect = in.Compare(m, move.After)
@@ -81,13 +83,13 @@ func (in *Inspector[M, S, E]) Preview(m M, e E) (effect Effect, err error) {
 
 // Compare returns the effect of replacing before, which may be zero, with after. It does
 // not tell whether a hidden field changes, which would confirm a guess at its value.
-func (in *Inspector[M, S, E]) Compare(before, after M) Effect {
+func (in *Inspector) Compare(before, after Machine) Effect {
 	effect := Effect{From: in.Leaves(before), To: in.Leaves(after), Active: in.active(after)}
 	old, _ := save(before)
 	now, _ := save(after)
 	for _, f := range in.fields {
 		// The states already tell of a region's field.
-		if in.hidden.has(f.Name) || f.typ == reflect.TypeFor[S]() || in.hidden.alike(old.Data[f.Name], now.Data[f.Name]) {
+		if in.hidden.has(f.Name) || in.holdsState(f) || in.hidden.alike(old.Data[f.Name], now.Data[f.Name]) {
 			continue
 		}
 		side := func(saved savedMachine) *Value {

@@ -10,14 +10,14 @@ import (
 )
 
 // indexed leaves out the hidden fields, since a filter would confirm a guess at their values.
-func (in *Inspector[M, S, E]) indexed() []field {
+func (in *Inspector) indexed() []field {
 	return slices.DeleteFunc(slices.Clone(in.fields), func(f field) bool {
-		return in.hidden.has(f.Name) || !slices.ContainsFunc(in.table.Indexes, func(index fsmimpl.Index) bool { return index.Name == f.Name })
+		return in.hidden.has(f.Name) || !slices.ContainsFunc(in.def.Indexes, func(index fsmimpl.Index) bool { return index.Name == f.Name })
 	})
 }
 
 // Indexes returns the form for finding machines by their indexed fields.
-func (in *Inspector[M, S, E]) Indexes() []Input {
+func (in *Inspector) Indexes() []Input {
 	var inputs []Input
 	for _, f := range in.indexed() {
 		input := inputFor(f)
@@ -30,7 +30,7 @@ func (in *Inspector[M, S, E]) Indexes() []Input {
 }
 
 // Matches returns one for each indexed field that typed has. Empty text matches the zero value.
-func (in *Inspector[M, S, E]) Matches(typed Typed) ([]fsm.Match, error) {
+func (in *Inspector) Matches(typed Typed) ([]fsm.Match, error) {
 	var matches []fsm.Match
 	for _, f := range in.indexed() {
 		if text, ok := typed[f.Name]; ok {
@@ -38,14 +38,14 @@ func (in *Inspector[M, S, E]) Matches(typed Typed) ([]fsm.Match, error) {
 			if err := decode(f, text, value); err != nil {
 				return nil, err
 			}
-			matches = append(matches, fsmimpl.NewMatch(in.def.Name(), f.Name, value.Interface()))
+			matches = append(matches, fsmimpl.NewMatch(in.def.Name, f.Name, value.Interface()))
 		}
 	}
 	return matches, nil
 }
 
 // Indexed returns m's values for [Inspector.Indexes].
-func (in *Inspector[M, S, E]) Indexed(m M) []Value {
+func (in *Inspector) Indexed(m Machine) []Value {
 	var values []Value
 	for _, f := range in.indexed() {
 		raw, err := json.Marshal(dataOf(m).Field(f.index).Interface())

@@ -11,14 +11,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
+// A Machine is a pointer to a generated one.
+type Machine = fsmimpl.AnyMachine
+
 // An Inspector reads the machines of one spec.
-type Inspector[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
-	def    *fsm.Definition[M, S, E]
-	table  *fsmimpl.Typed[S, E]
+type Inspector struct {
+	def    *fsmimpl.Definition
 	fields []field
 	hidden hiddenNames
 }
@@ -31,12 +32,11 @@ type field struct {
 }
 
 // New returns the inspector of def, which hides whatever has one of the names in hide.
-func New[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E], hide []string) *Inspector[M, S, E] {
-	var zero M
-	return &Inspector[M, S, E]{def, def.Table(), fieldsOf(def.Table().Fields, dataOf(zero).Type()), hide}
+func New(def *fsmimpl.Definition, hide []string) *Inspector {
+	return &Inspector{def, fieldsOf(def.Fields, dataOf(def.New()).Type()), hide}
 }
 
-func dataOf[M any](m M) reflect.Value { return reflect.ValueOf(m).MethodByName("Data").Call(nil)[0] }
+func dataOf(m Machine) reflect.Value { return reflect.ValueOf(m).MethodByName("Data").Call(nil)[0] }
 
 // fieldsOf returns the members of a generated struct that are saved.
 func fieldsOf(described []fsmimpl.Field, holder reflect.Type) []field {
@@ -54,10 +54,10 @@ func argsOf(event *fsmimpl.Event) []field {
 }
 
 // Has reports whether a field, an argument or a member of a struct in those has the name.
-func (in *Inspector[M, S, E]) Has(name string) bool {
+func (in *Inspector) Has(name string) bool {
 	fields, seen := slices.Clone(in.fields), map[reflect.Type]bool{}
-	for i := range in.table.Events {
-		fields = append(fields, argsOf(&in.table.Events[i])...)
+	for i := range in.def.Events {
+		fields = append(fields, argsOf(&in.def.Events[i])...)
 	}
 	return slices.ContainsFunc(fields, func(f field) bool { return f.Name == name || hasMember(f.typ, name, seen) })
 }
@@ -94,11 +94,11 @@ type State struct {
 }
 
 // States returns every state, in the order of the spec.
-func (in *Inspector[M, S, E]) States() []State {
+func (in *Inspector) States() []State {
 	var states []State
-	for _, s := range in.table.AllStates() {
-		state := State{Name: s.String(), Number: int(s), Leaf: in.table.IsLeaf(s), Final: s.IsFinal()}
-		if parent := in.table.States[s].Parent; parent != 0 {
+	for _, s := range in.def.AllStates() {
+		state := State{Name: in.def.StateName(s), Number: int(s), Leaf: in.def.IsLeaf(s), Final: in.def.States[s].Final}
+		if parent := in.def.States[s].Parent; parent != 0 {
 			state.Depth = states[parent-1].Depth + 1
 		}
 		states = append(states, state)
@@ -107,23 +107,18 @@ func (in *Inspector[M, S, E]) States() []State {
 }
 
 // Leaves returns the innermost states that m is in.
-func (in *Inspector[M, S, E]) Leaves(m M) []string { return names(in.def.Active(m)) }
+func (in *Inspector) Leaves(m Machine) []string { return in.def.Names(in.def.Leaves(m)) }
 
 // active returns the numbers of all the states that m is in.
-func (in *Inspector[M, S, E]) active(m M) []int {
+func (in *Inspector) active(m Machine) []int {
 	var numbers []int
-	for _, s := range in.table.AllStates() {
-		if m.In(s) {
-			numbers = append(numbers, int(s))
-		}
+	for _, s := range in.def.AppendStates(nil, m) {
+		numbers = append(numbers, int(s))
 	}
 	return numbers
 }
 
-func names[S fsm.State](states []S) []string {
-	var list []string
-	for _, s := range states {
-		list = append(list, s.String())
-	}
-	return list
+// holdsState reports whether f is the field of a region.
+func (in *Inspector) holdsState(f field) bool {
+	return f.typ == reflect.ValueOf(in.def.New()).MethodByName("State").Type().Out(0)
 }

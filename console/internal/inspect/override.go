@@ -12,7 +12,7 @@ const unchanged = `"(unchanged)"`
 
 // Editable returns m's JSON for an operator to change, with [unchanged] for each field that
 // is large or has anything hidden in it. For a zero machine it returns a blank form.
-func (in *Inspector[M, S, E]) Editable(m M) string {
+func (in *Inspector) Editable(m Machine) string {
 	saved, _ := save(m)
 	quoted := func(text string) string {
 		raw, _ := json.Marshal(text)
@@ -35,7 +35,7 @@ func (in *Inspector[M, S, E]) Editable(m M) string {
 
 // ParseOverride returns the machine that text, an edit of stored's [Inspector.Editable],
 // describes. Its errors match fsm.ErrInvalid.
-func (in *Inspector[M, S, E]) ParseOverride(text string, stored M) (m M, err error) {
+func (in *Inspector) ParseOverride(text string, stored Machine) (m Machine, err error) {
 	// The text is edited in place, so that the machine's own decoder judges every key.
 	var edited savedMachine
 	if err := json.Unmarshal([]byte(text), &edited); errors.As(err, new(*json.UnmarshalTypeError)) {
@@ -54,10 +54,11 @@ func (in *Inspector[M, S, E]) ParseOverride(text string, stored M) (m M, err err
 		whole.WriteString(text[copied:end-len(unchanged)] + string(raw))
 		copied = end
 	}
-	if err := json.Unmarshal([]byte(whole.String()+text[copied:]), &m); err != nil {
+	m = in.def.New()
+	if err := json.Unmarshal([]byte(whole.String()+text[copied:]), m); err != nil {
 		return m, invalid("%v", err)
 	}
-	if m.State() == 0 {
+	if in.def.State(m) == 0 {
 		return m, invalid("the value needs a state")
 	}
 	return m, nil

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 	"time"
+
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
 // An Event is one that was fired, with its arguments.
@@ -13,13 +15,13 @@ type Event struct {
 }
 
 // Event describes e. It leaves out arguments that do not encode.
-func (in *Inspector[M, S, E]) Event(e E) Event {
+func (in *Inspector) Event(e fsmimpl.AnyEvent) Event {
 	_, args, _ := in.def.MarshalEvent(e)
 	return in.describeEvent(e.EventName(), args)
 }
 
-func (in *Inspector[M, S, E]) describeEvent(name string, args json.RawMessage) Event {
-	event, _ := in.table.Event(name)
+func (in *Inspector) describeEvent(name string, args json.RawMessage) Event {
+	event, _ := in.def.Event(name)
 	var object map[string]json.RawMessage
 	_ = json.Unmarshal(args, &object)
 	return Event{name, in.hidden.values(argsOf(event), object, shortValue)}

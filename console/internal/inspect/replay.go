@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
@@ -54,7 +53,7 @@ type Played struct {
 
 // Main is the program that the simulator builds. It plays the script on standard input, and
 // writes the outcome to a file, since a helper may print. construct is the generated New function.
-func Main[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E], construct any, file string) {
+func Main(def *fsmimpl.Definition, construct any, file string) {
 	var script Script
 	var outcome []byte
 	err := json.NewDecoder(os.Stdin).Decode(&script)
@@ -70,21 +69,21 @@ func Main[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, 
 }
 
 // play follows a script as far as it applies.
-func (in *Inspector[M, S, E]) play(construct reflect.Value, script Script) Outcome {
+func (in *Inspector) play(construct reflect.Value, script Script) Outcome {
 	var outcome Outcome
 	for _, f := range in.startingFields() {
 		input := inputFor(f)
 		input.Optional = true
 		outcome.Inputs = append(outcome.Inputs, input)
 	}
-	run := simulation[M, S, E]{in: in, now: script.Start}
+	run := simulation{in: in, now: script.Start}
 	initial, err := run.start(construct, script.Data)
 	if err != nil {
 		outcome.Refusal = err.Error()
 		return outcome
 	}
 	for _, step := range script.Steps {
-		next := run
+		next := run.clone()
 		if err := next.take(step); err != nil {
 			outcome.Refusal = err.Error()
 			break
@@ -92,7 +91,7 @@ func (in *Inspector[M, S, E]) play(construct reflect.Value, script Script) Outco
 		run = next
 		outcome.Applied++
 	}
-	outcome.Initial, outcome.Snapshot, outcome.Now, outcome.Moves = initial, in.Snapshot(run.machine, run.deadlines), run.now, run.moves
+	outcome.Initial, outcome.Snapshot, outcome.Now, outcome.Moves = initial, in.Snapshot(run.machine, run.clocks.Running), run.now, run.moves
 	if err := outcome.Snapshot.Problem; err != nil {
 		outcome.Problem = err.Error()
 	}
@@ -100,17 +99,17 @@ func (in *Inspector[M, S, E]) play(construct reflect.Value, script Script) Outco
 }
 
 // startingFields returns the declared fields that a new machine may have.
-func (in *Inspector[M, S, E]) startingFields() []field {
-	states := in.table.States
+func (in *Inspector) startingFields() []field {
+	states := in.def.States
 	// A parent starts in the states down to its initial one, or in any if it is parallel or a history decides.
-	entered, leadsTo := make([]bool, len(states)), make([]S, len(states))
+	entered, leadsTo := make([]bool, len(states)), make([]uint16, len(states))
 	entered[0], leadsTo[0] = true, states[0].Initial
 	declared := slices.Clone(states[0].Fields)
-	for _, s := range in.table.AllStates() {
+	for _, s := range in.def.AllStates() {
 		parent := states[s].Parent
 		switch target := leadsTo[parent]; {
 		case !entered[parent]:
-		case target != s && in.table.In(target, s):
+		case target != s && in.def.In(target, s):
 			entered[s], leadsTo[s] = true, target
 		case target == s || target == 0 || states[parent].Parallel:
 			entered[s], leadsTo[s] = true, states[s].Initial
@@ -123,9 +122,9 @@ func (in *Inspector[M, S, E]) startingFields() []field {
 }
 
 // isMaintained reports whether f is the field of a region, of a history or of the held events.
-func (in *Inspector[M, S, E]) isMaintained(f field) bool {
-	s, err := in.table.ParseState(f.Name)
-	return err == nil && in.table.States[in.table.States[s].Parent].Parallel && f.typ == reflect.TypeFor[S]() ||
-		f.Name == heldField && in.table.Defers() ||
-		slices.ContainsFunc(in.table.Histories, func(h fsmimpl.History) bool { return h.Name == f.Name })
+func (in *Inspector) isMaintained(f field) bool {
+	s, err := in.def.ParseState(f.Name)
+	return err == nil && in.def.States[in.def.States[s].Parent].Parallel && in.holdsState(f) ||
+		f.Name == heldField && in.def.Defers() ||
+		slices.ContainsFunc(in.def.Histories, func(h fsmimpl.History) bool { return h.Name == f.Name })
 }

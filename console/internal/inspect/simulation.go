@@ -8,20 +8,27 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// A simulation is a machine with clocks that run only when told to. A copy is a snapshot.
-type simulation[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
-	in        *Inspector[M, S, E]
-	machine   M
-	deadlines []fsm.Deadline[S]
-	now       time.Time
-	moves     []Played
+// A simulation is a machine with clocks that run only when told to.
+type simulation struct {
+	in      *Inspector
+	machine Machine
+	clocks  fsmimpl.Clocks
+	now     time.Time
+	moves   []Played
+}
+
+func (s *simulation) clone() simulation {
+	other := *s
+	other.clocks = fsmimpl.Clocks{}
+	other.clocks.Copy(&s.clocks)
+	return other
 }
 
 // start makes the machine, and returns its JSON.
-func (s *simulation[M, S, E]) start(construct reflect.Value, typed Typed) (initial string, err error) {
+func (s *simulation) start(construct reflect.Value, typed Typed) (initial string, err error) {
 	defer rescue(&err)
 	var args []reflect.Value
 	if construct.Type().NumIn() > 0 {
@@ -36,8 +43,9 @@ func (s *simulation[M, S, E]) start(construct reflect.Value, typed Typed) (initi
 	if len(results) > 1 && !results[1].IsNil() {
 		return "", results[1].Interface().(error)
 	}
-	s.machine = results[0].Interface().(M)
-	s.deadlines = s.in.def.Deadlines(s.machine, s.now)
+	s.machine = s.in.def.New()
+	reflect.ValueOf(s.machine).Elem().Set(results[0])
+	s.in.def.Adopt(&s.clocks, &fsmimpl.Move{After: s.machine}, s.now)
 	text, err := json.Marshal(s.machine)
 	if err != nil {
 		return "", err
@@ -45,7 +53,7 @@ func (s *simulation[M, S, E]) start(construct reflect.Value, typed Typed) (initi
 	return string(text), s.fireDue()
 }
 
-func (s *simulation[M, S, E]) take(step Step) (err error) {
+func (s *simulation) take(step Step) (err error) {
 	defer rescue(&err)
 	if step.Timeout {
 		err = s.timeOut(step)
@@ -62,51 +70,57 @@ func (s *simulation[M, S, E]) take(step Step) (err error) {
 
 // timeOut fires one deadline. Time moves on to it only if it is the next, so that the
 // author can try any of them without the others getting there first.
-func (s *simulation[M, S, E]) timeOut(step Step) error {
-	i := slices.IndexFunc(s.deadlines, func(deadline fsm.Deadline[S]) bool {
-		d := s.in.deadline(s.machine, deadline)
+func (s *simulation) timeOut(step Step) error {
+	i := slices.IndexFunc(s.clocks.Running, func(clock fsmimpl.Clock) bool {
+		d := s.in.deadline(clock)
 		return d.State == step.State && d.Event == step.Event
 	})
 	if i < 0 {
 		return fmt.Errorf("no clock is running for the timeout %s", step.Event)
 	}
-	deadline := s.deadlines[i]
+	running := s.clocks.Running
 	if i == 0 {
-		s.now = deadline.At
+		s.now = running[0].At
 	}
-	e, _, _ := s.in.def.Due(s.machine, []fsm.Deadline[S]{deadline}, deadline.At)
-	s.deadlines = slices.Delete(slices.Clone(s.deadlines), i, i+1)
+	running[0], running[i] = running[i], running[0]
+	return s.fireFirstClock()
+}
+
+func (s *simulation) fireFirstClock() error {
+	e := s.clocks.Running[0].Timeout.Zero
+	s.in.def.Spend(&s.clocks, s.machine)
+	s.clocks.Sort()
 	return s.fire(e, true)
 }
 
 // mostTimeouts is how many may be due in a row.
 const mostTimeouts = 100
 
-func (s *simulation[M, S, E]) fireDue() error {
+func (s *simulation) fireDue() error {
 	for range mostTimeouts {
-		e, rest, due := s.in.def.Due(s.machine, s.deadlines, s.now)
-		if !due {
+		if len(s.clocks.Running) == 0 || s.clocks.Running[0].At.After(s.now) {
 			return nil
 		}
-		s.deadlines = rest
-		if err := s.fire(e, true); err != nil {
+		if err := s.fireFirstClock(); err != nil {
 			return err
 		}
 	}
 	return errors.New("its timeouts keep falling due at once")
 }
 
-func (s *simulation[M, S, E]) fire(e E, timeout bool) error {
-	move, err := s.in.def.Apply(s.machine, e)
-	if err != nil {
+func (s *simulation) fire(e fsmimpl.AnyEvent, timeout bool) error {
+	e = s.in.def.FillTime(e, s.now)
+	var move fsmimpl.Move
+	if err := s.in.def.Apply(&move, s.machine, e); err != nil {
 		return err
 	}
 	_, args, err := s.in.def.MarshalEvent(e)
 	if err != nil {
 		return err
 	}
-	s.machine, s.deadlines = move.After, s.in.def.Reschedule(s.deadlines, move, s.now)
-	record := Record{Version: s.machine.Version(), At: s.now, Event: s.in.Event(e), Timeout: timeout, Path: NewPath(names(move.Exited), names(move.Entered))}
+	s.machine = move.After
+	s.in.def.Advance(&s.clocks, &move, func() time.Time { return s.now })
+	record := Record{Version: s.machine.Version(), At: s.now, Event: s.in.Event(e), Timeout: timeout, Path: NewPath(s.in.def.Names(move.Exited), s.in.def.Names(move.Entered))}
 	if move.Ignored {
 		record.Remark = "ignored"
 	} else if move.Deferred {

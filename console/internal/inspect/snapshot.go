@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
 // A Snapshot is a machine at rest.
@@ -43,34 +44,30 @@ const heldField = "deferred"
 
 // Snapshot describes m. It goes on past data that does not encode and a guard that panics,
 // since such a machine is one that somebody needs to see.
-func (in *Inspector[M, S, E]) Snapshot(m M, deadlines []fsm.Deadline[S]) (s Snapshot) {
+func (in *Inspector) Snapshot(m Machine, clocks []fsmimpl.Clock) (s Snapshot) {
 	s = Snapshot{Version: m.Version(), Final: m.IsFinal(), Leaves: in.Leaves(m), Active: in.active(m)}
-	for _, deadline := range deadlines {
-		s.Deadlines = append(s.Deadlines, in.deadline(m, deadline))
+	for _, clock := range clocks {
+		s.Deadlines = append(s.Deadlines, in.deadline(clock))
 	}
 	var saved savedMachine
 	saved, s.Problem = save(m)
-	if in.table.Defers() {
+	if in.def.Defers() {
 		s.Held = in.held(saved.Data[heldField])
 		delete(saved.Data, heldField)
 	}
 	s.Data = in.hidden.values(in.fields, saved.Data, longValue)
 	defer rescue(&s.Problem)
-	for _, action := range in.def.Available(m) {
+	for _, action := range fsm.ActionsOf(in.def, m) {
 		s.Choices = append(s.Choices, Choice{action.Event, action.Enabled, action.Internal, action.Reason, in.Inputs(action.Event)})
 	}
 	return s
 }
 
-func (in *Inspector[M, S, E]) deadline(m M, deadline fsm.Deadline[S]) Deadline {
-	d := Deadline{State: in.table.States[deadline.State].Name, At: deadline.At}
-	if event, _, ok := in.def.Due(m, []fsm.Deadline[S]{deadline}, deadline.At); ok {
-		d.Event = event.EventName()
-	}
-	return d
+func (in *Inspector) deadline(clock fsmimpl.Clock) Deadline {
+	return Deadline{State: in.def.States[clock.Timeout.State].Name, Event: clock.Timeout.Event, At: clock.At}
 }
 
-func (in *Inspector[M, S, E]) held(list json.RawMessage) []Event {
+func (in *Inspector) held(list json.RawMessage) []Event {
 	var items []struct {
 		Event string
 		Args  json.RawMessage
@@ -89,7 +86,7 @@ type savedMachine struct {
 	Data  map[string]json.RawMessage `json:"data"`
 }
 
-func save[M any](m M) (saved savedMachine, err error) {
+func save(m Machine) (saved savedMachine, err error) {
 	text, err := json.Marshal(m)
 	if err == nil {
 		err = json.Unmarshal(text, &saved)
@@ -98,7 +95,7 @@ func save[M any](m M) (saved savedMachine, err error) {
 }
 
 // Whole returns all of a field's JSON but what is hidden, or false if m has no such field to show.
-func (in *Inspector[M, S, E]) Whole(m M, name string) (string, bool) {
+func (in *Inspector) Whole(m Machine, name string) (string, bool) {
 	saved, _ := save(m)
 	raw, ok := saved.Data[name]
 	if !ok || in.hidden.has(name) {

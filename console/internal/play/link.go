@@ -27,7 +27,7 @@ import (
 )
 
 func TestMain(*fsmplay_testing.M) {
-	fsmplay_inspect.Main(%[2]sMachine, New%[2]s, fsmplay_os.Args[1])
+	fsmplay_inspect.Main(%[2]sMachine.Plain(), New%[2]s, fsmplay_os.Args[1])
 }
 `
 
