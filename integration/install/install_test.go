@@ -19,9 +19,6 @@ const (
 	release = "v0.1.0"
 )
 
-// optional has the directories of the modules that a user adds to the root.
-var optional = []string{"console", "fsm/store/otelstore", "fsm/store/riverwork", "supervisor/mcptasks"}
-
 // TestInstall uses go get, as if fsmkit were published.
 func TestInstall(t *testing.T) {
 	long.Only(t)
@@ -29,31 +26,26 @@ func TestInstall(t *testing.T) {
 	// serves the dependencies instead.
 	realCache := strings.TrimSpace(scratch.Go(t, ".", "env", "GOMODCACHE"))
 	proxies := fileURL(filepath.Join(realCache, "cache", "download")) + "," + strings.TrimSpace(scratch.Go(t, ".", "env", "GOPROXY"))
-	t.Setenv("GOMODCACHE", t.TempDir())
 	t.Setenv("GOFLAGS", "-modcacherw")
 	t.Setenv("GOSUMDB", "off")
+	clone, tagged := newRelease(t)
 
 	t.Run("module zip", func(t *testing.T) {
-		t.Setenv("GOPROXY", newProxy(t)+","+proxies)
+		t.Setenv("GOMODCACHE", t.TempDir())
+		t.Setenv("GOPROXY", newProxy(t, clone, tagged)+","+proxies)
 		t.Setenv("GOVCS", "*:off")
-		get(t, release)
-
-		bin := t.TempDir()
-		t.Setenv("GOBIN", bin)
-		scratch.Go(t, bin, "install", fsmgen+"@"+release)
-		if got := run(t, bin, filepath.Join(bin, "fsmgen"), "version"); got != "fsmgen v0.1.0\n" {
-			t.Errorf("the installed command says %q", got)
-		}
+		getRelease(t)
 	})
 
 	t.Run("git URL", func(t *testing.T) {
-		repository := newRepository(t)
+		t.Setenv("GOMODCACHE", t.TempDir())
 		t.Setenv("GOPROXY", proxies)
 		t.Setenv("GOPRIVATE", fsmkit)
 		t.Setenv("GIT_CONFIG_COUNT", "1")
-		t.Setenv("GIT_CONFIG_KEY_0", "url."+fileURL(repository)+".insteadOf")
+		t.Setenv("GIT_CONFIG_KEY_0", "url."+fileURL(clone)+".insteadOf")
 		t.Setenv("GIT_CONFIG_VALUE_0", "https://"+fsmkit)
-		get(t, "main")
+		getRelease(t)
+		t.Run("a commit without a tag", func(t *testing.T) { get(t, "main") })
 	})
 }
 

@@ -1,7 +1,7 @@
 package install_test
 
 import (
-	"bytes"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path"
@@ -9,34 +9,27 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/mod/module"
-	"golang.org/x/mod/zip"
-
 	"github.com/fsmkit/fsmkit/integration/internal/tools"
-	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 )
 
 const checkout = "../.."
 
-// newProxy returns the URL of a module proxy that has a release of each module.
-func newProxy(t *testing.T) string {
-	proxy := t.TempDir()
-	for _, dir := range append([]string{"."}, optional...) {
-		m := module.Version{Path: path.Join(fsmkit, dir), Version: release}
-		var archive bytes.Buffer
-		must(t, zip.CreateFromDir(&archive, m, filepath.Join(checkout, dir)))
-		mod, err := os.ReadFile(filepath.Join(checkout, dir, "go.mod"))
-		must(t, err)
-		for name, content := range map[string][]byte{
-			release + ".zip":  archive.Bytes(),
-			release + ".mod":  mod,
-			release + ".info": []byte(`{"Version":"` + release + `"}`),
-			"list":            []byte(release + "\n"),
-		} {
-			scratch.Write(t, filepath.Join(proxy, m.Path, "@v", name), content)
+// optional has the directories of the modules that a user adds to the root.
+var optional = findOptional()
+
+func findOptional() (dirs []string) {
+	_ = fs.WalkDir(os.DirFS(checkout), ".", func(file string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			panic(err)
+		case file == "examples" || file == "integration" || entry.Name() == "testdata":
+			return fs.SkipDir
+		case entry.Name() == "go.mod" && file != "go.mod":
+			dirs = append(dirs, path.Dir(file))
 		}
-	}
-	return fileURL(proxy)
+		return nil
+	})
+	return dirs
 }
 
 // newRepository returns the directory of a bare repository, whose branch main has
