@@ -94,6 +94,8 @@ func (v *mover[M, S, E]) Explain(m M, err error) error {
 
 func (v *mover[M, S, E]) New() fsmimpl.AnyMachine { return fsmimpl.Box(new(M)) }
 
+func (v *mover[M, S, E]) Constructor() any { return v.code.Constructor() }
+
 func (v *mover[M, S, E]) StateOf(m fsmimpl.AnyMachine, region uint16) uint16 {
 	if region == 0 {
 		return uint16((*any(m).(*M)).State())

@@ -468,6 +468,10 @@ var CircuitMachine = fsm.Define[Circuit, CircuitState, CircuitEvent](circuitTabl
 // circuitCode lets the runtime evaluate the spec's expressions.
 type circuitCode struct{}
 
+func (circuitCode) Constructor() any {
+	return NewCircuit
+}
+
 func (circuitCode) Fire(c *Circuit, e CircuitEvent) error {
 	return c.Fire(e)
 }

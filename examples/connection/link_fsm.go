@@ -331,6 +331,10 @@ var LinkMachine = fsm.Define[Link, LinkState, LinkEvent](linkTable, linkCode{})
 // linkCode lets the runtime evaluate the spec's expressions.
 type linkCode struct{}
 
+func (linkCode) Constructor() any {
+	return NewLink
+}
+
 func (linkCode) Fire(l *Link, e LinkEvent) error {
 	return l.Fire(e)
 }

@@ -8,6 +8,8 @@ import "time"
 //
 // A spec with more features adds the methods of the other interfaces in this file.
 type Code[M, E any] interface {
+	// Constructor returns the function that makes a new machine.
+	Constructor() any
 	// Fire is the machine's own Fire.
 	Fire(m *M, e E) error
 	// Apply fires an event value on m, and returns the Number of the row that took it.

@@ -79,7 +79,8 @@ type Machines interface {
 	// Settle is Apply for the automatic rows and held events alone. The move is ignored if
 	// there are none to take.
 	Settle(move *Move, m AnyMachine) error
-	// Holds, Timeout and Matches are those of the spec's [Code].
+	// Constructor, Holds, Timeout and Matches are those of the spec's [Code].
+	Constructor() any
 	Holds(m AnyMachine, test int) bool
 	Timeout(m AnyMachine, timeout *Timeout) (after time.Duration, at time.Time)
 	Matches(m AnyMachine) []Match

@@ -613,6 +613,10 @@ var CopierMachine = fsm.Define[Copier, CopierState, CopierEvent](copierTable, co
 // copierCode lets the runtime evaluate the spec's expressions.
 type copierCode struct{}
 
+func (copierCode) Constructor() any {
+	return NewCopier
+}
+
 func (copierCode) Fire(c *Copier, e CopierEvent) error {
 	return c.Fire(e)
 }

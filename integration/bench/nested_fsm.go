@@ -362,6 +362,10 @@ var NestedMachine = fsm.Define[Nested, NestedState, NestedEvent](nestedTable, ne
 // nestedCode lets the runtime evaluate the spec's expressions.
 type nestedCode struct{}
 
+func (nestedCode) Constructor() any {
+	return NewNested
+}
+
 func (nestedCode) Fire(n *Nested, e NestedEvent) error {
 	return n.Fire(e)
 }

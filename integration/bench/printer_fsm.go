@@ -512,6 +512,10 @@ var PrinterMachine = fsm.Define[Printer, PrinterState, PrinterEvent](printerTabl
 // printerCode lets the runtime evaluate the spec's expressions.
 type printerCode struct{}
 
+func (printerCode) Constructor() any {
+	return NewPrinter
+}
+
 func (printerCode) Fire(p *Printer, e PrinterEvent) error {
 	return p.Fire(e)
 }

@@ -347,6 +347,10 @@ var TurnstileMachine = fsm.Define[Turnstile, TurnstileState, TurnstileEvent](tur
 // turnstileCode lets the runtime evaluate the spec's expressions.
 type turnstileCode struct{}
 
+func (turnstileCode) Constructor() any {
+	return NewTurnstile
+}
+
 func (turnstileCode) Fire(t *Turnstile, e TurnstileEvent) error {
 	return t.Fire(e)
 }

@@ -328,6 +328,10 @@ var LatchMachine = fsm.Define[Latch, LatchState, LatchEvent](latchTable, latchCo
 // latchCode lets the runtime evaluate the spec's expressions.
 type latchCode struct{}
 
+func (latchCode) Constructor() any {
+	return NewLatch
+}
+
 func (latchCode) Fire(l *Latch, e LatchEvent) error {
 	return l.Fire(e)
 }

@@ -361,6 +361,10 @@ var LeaseMachine = fsm.Define[Lease, LeaseState, LeaseEvent](leaseTable, leaseCo
 // leaseCode lets the runtime evaluate the spec's expressions.
 type leaseCode struct{}
 
+func (leaseCode) Constructor() any {
+	return NewLease
+}
+
 func (leaseCode) Fire(l *Lease, e LeaseEvent) error {
 	return l.Fire(e)
 }

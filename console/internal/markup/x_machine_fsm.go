@@ -357,6 +357,10 @@ var MarkupMachine = fsm.Define[Markup, MarkupState, MarkupEvent](markupTable, ma
 // markupCode lets the runtime evaluate the spec's expressions.
 type markupCode struct{}
 
+func (markupCode) Constructor() any {
+	return NewMarkup
+}
+
 func (markupCode) Fire(m *Markup, e MarkupEvent) error {
 	return m.Fire(e)
 }

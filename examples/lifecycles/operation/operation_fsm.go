@@ -468,6 +468,10 @@ var OperationMachine = fsm.Define[Operation, OperationState, OperationEvent](ope
 // operationCode lets the runtime evaluate the spec's expressions.
 type operationCode struct{}
 
+func (operationCode) Constructor() any {
+	return NewOperation
+}
+
 func (operationCode) Fire(o *Operation, e OperationEvent) error {
 	return o.Fire(e)
 }

@@ -365,6 +365,10 @@ var TaskMachine = fsm.Define[Task, TaskState, TaskEvent](taskTable, taskCode{})
 // taskCode lets the runtime evaluate the spec's expressions.
 type taskCode struct{}
 
+func (taskCode) Constructor() any {
+	return NewTask
+}
+
 func (taskCode) Fire(t *Task, e TaskEvent) error {
 	return t.Fire(e)
 }

@@ -611,6 +611,10 @@ var ConnectionMachine = fsm.Define[Connection, ConnectionState, ConnectionEvent]
 // connectionCode lets the runtime evaluate the spec's expressions.
 type connectionCode struct{}
 
+func (connectionCode) Constructor() any {
+	return NewConnection
+}
+
 func (connectionCode) Fire(c *Connection, e ConnectionEvent) error {
 	return c.Fire(e)
 }

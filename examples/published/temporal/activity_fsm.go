@@ -811,6 +811,10 @@ var ActivityMachine = fsm.Define[Activity, ActivityState, ActivityEvent](activit
 // activityCode lets the runtime evaluate the spec's expressions.
 type activityCode struct{}
 
+func (activityCode) Constructor() any {
+	return NewActivity
+}
+
 func (activityCode) Fire(a *Activity, e ActivityEvent) error {
 	return a.Fire(e)
 }

@@ -657,6 +657,10 @@ var ContainerMachine = fsm.Define[Container, ContainerState, ContainerEvent](con
 // containerCode lets the runtime evaluate the spec's expressions.
 type containerCode struct{}
 
+func (containerCode) Constructor() any {
+	return NewContainer
+}
+
 func (containerCode) Fire(c *Container, e ContainerEvent) error {
 	return c.Fire(e)
 }

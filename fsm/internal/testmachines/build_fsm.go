@@ -757,6 +757,10 @@ var BuildMachine = fsm.Define[Build, BuildState, BuildEvent](buildTable, buildCo
 // buildCode lets the runtime evaluate the spec's expressions.
 type buildCode struct{}
 
+func (buildCode) Constructor() any {
+	return NewBuild
+}
+
 func (buildCode) Fire(b *Build, e BuildEvent) error {
 	return b.Fire(e)
 }

@@ -595,6 +595,10 @@ var CallMachine = fsm.Define[Call, CallState, CallEvent](callTable, callCode{})
 // callCode lets the runtime evaluate the spec's expressions.
 type callCode struct{}
 
+func (callCode) Constructor() any {
+	return NewCall
+}
+
 func (callCode) Fire(c *Call, e CallEvent) error {
 	return c.Fire(e)
 }

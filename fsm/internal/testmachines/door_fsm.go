@@ -359,6 +359,10 @@ var DoorMachine = fsm.Define[Door, DoorState, DoorEvent](doorTable, doorCode{})
 // doorCode lets the runtime evaluate the spec's expressions.
 type doorCode struct{}
 
+func (doorCode) Constructor() any {
+	return NewDoor
+}
+
 func (doorCode) Fire(d *Door, e DoorEvent) error {
 	return d.Fire(e)
 }

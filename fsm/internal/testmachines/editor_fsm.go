@@ -879,6 +879,10 @@ var EditorMachine = fsm.Define[Editor, EditorState, EditorEvent](editorTable, ed
 // editorCode lets the runtime evaluate the spec's expressions.
 type editorCode struct{}
 
+func (editorCode) Constructor() any {
+	return NewEditor
+}
+
 func (editorCode) Fire(e *Editor, event EditorEvent) error {
 	return e.Fire(event)
 }

@@ -234,6 +234,10 @@ var GateMachine = fsm.Define[Gate, GateState, GateEvent](gateTable, gateCode{})
 // gateCode lets the runtime evaluate the spec's expressions.
 type gateCode struct{}
 
+func (gateCode) Constructor() any {
+	return NewGate
+}
+
 func (gateCode) Fire(g *Gate, e GateEvent) error {
 	return g.Fire(e)
 }

@@ -623,6 +623,10 @@ var InboxMachine = fsm.Define[Inbox, InboxState, InboxEvent](inboxTable, inboxCo
 // inboxCode lets the runtime evaluate the spec's expressions.
 type inboxCode struct{}
 
+func (inboxCode) Constructor() any {
+	return NewInbox
+}
+
 func (inboxCode) Fire(i *Inbox, e InboxEvent) error {
 	return i.Fire(e)
 }

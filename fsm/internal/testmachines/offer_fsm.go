@@ -389,6 +389,10 @@ var OfferMachine = fsm.Define[Offer, OfferState, OfferEvent](offerTable, offerCo
 // offerCode lets the runtime evaluate the spec's expressions.
 type offerCode struct{}
 
+func (offerCode) Constructor() any {
+	return NewOffer
+}
+
 func (offerCode) Fire(o *Offer, e OfferEvent) error {
 	return o.Fire(e)
 }

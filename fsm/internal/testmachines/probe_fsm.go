@@ -515,6 +515,10 @@ var ProbeMachine = fsm.Define[Probe, ProbeState, ProbeEvent](probeTable, probeCo
 // probeCode lets the runtime evaluate the spec's expressions.
 type probeCode struct{}
 
+func (probeCode) Constructor() any {
+	return NewProbe
+}
+
 func (probeCode) Fire(p *Probe, e ProbeEvent) error {
 	return p.Fire(e)
 }

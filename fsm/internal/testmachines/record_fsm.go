@@ -513,6 +513,10 @@ var RecordMachine = fsm.Define[Record, RecordState, RecordEvent](recordTable, re
 // recordCode lets the runtime evaluate the spec's expressions.
 type recordCode struct{}
 
+func (recordCode) Constructor() any {
+	return NewRecord
+}
+
 func (recordCode) Fire(r *Record, e RecordEvent) error {
 	return r.Fire(e)
 }

@@ -328,6 +328,10 @@ var SpinnerMachine = fsm.Define[Spinner, SpinnerState, SpinnerEvent](spinnerTabl
 // spinnerCode lets the runtime evaluate the spec's expressions.
 type spinnerCode struct{}
 
+func (spinnerCode) Constructor() any {
+	return NewSpinner
+}
+
 func (spinnerCode) Fire(s *Spinner, e SpinnerEvent) error {
 	return s.Fire(e)
 }

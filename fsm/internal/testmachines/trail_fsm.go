@@ -262,6 +262,10 @@ var TrailMachine = fsm.Define[Trail, TrailState, TrailEvent](trailTable, trailCo
 // trailCode lets the runtime evaluate the spec's expressions.
 type trailCode struct{}
 
+func (trailCode) Constructor() any {
+	return NewTrail
+}
+
 func (trailCode) Fire(t *Trail, e TrailEvent) error {
 	return t.Fire(e)
 }

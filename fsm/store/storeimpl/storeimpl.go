@@ -10,6 +10,7 @@ import (
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl/operation"
 	"github.com/fsmkit/fsmkit/fsm/store"
 )
 
@@ -18,12 +19,19 @@ type Store interface {
 	CreateWith(ctx context.Context, key store.Key, m fsmimpl.AnyMachine, policy store.Policy) (Entry, error)
 	Get(ctx context.Context, key store.Key) (Entry, error)
 	FireWith(ctx context.Context, key store.Key, e fsmimpl.AnyEvent, options store.FireOptions) (Entry, error)
+	FireIf(ctx context.Context, key store.Key, e fsmimpl.AnyEvent, check Check) (Entry, error)
+	Wait(ctx context.Context, key store.Key, cond func(fsmimpl.AnyMachine) bool) (Entry, error)
 	Override(ctx context.Context, key store.Key, m fsmimpl.AnyMachine, options store.FireOptions) (Entry, error)
+	Delete(ctx context.Context, key store.Key) error
 	Purge(ctx context.Context, key store.Key) error
 	List(ctx context.Context, query Query) (Page, error)
 	Count(ctx context.Context, query Query) (map[uint16]int, error)
 	Records(ctx context.Context, key store.Key, query store.RecordQuery) (store.RecordPage[fsm.Event], error)
+	Close() error
 }
+
+// A Check is the function of FireIf. [operation.QuickCheck] can be said of it.
+type Check func(before, after fsmimpl.AnyMachine, ignored bool) error
 
 // A State is a state of any machine, as far as the structs of package store need one.
 type State uint16
@@ -90,6 +98,27 @@ func (s *erased[M, S, E]) FireWith(ctx context.Context, key store.Key, e fsmimpl
 	event, _ := e.(E) // a store refuses nil
 	return s.entry(s.store.FireWith(ctx, key, event, options))
 }
+
+func (s *erased[M, S, E]) FireIf(ctx context.Context, key store.Key, e fsmimpl.AnyEvent, check Check) (Entry, error) {
+	typed := func(move fsm.Move[M, S, E]) error {
+		return check(fsmimpl.Box(&move.Before), fsmimpl.Box(&move.After), move.Ignored)
+	}
+	if operation.IsQuickCheck(ctx, check) {
+		ctx = operation.QuickCheck(ctx, typed)
+	}
+	event, _ := e.(E) // a store refuses nil
+	return s.entry(s.store.FireIf(ctx, key, event, typed))
+}
+
+func (s *erased[M, S, E]) Wait(ctx context.Context, key store.Key, cond func(fsmimpl.AnyMachine) bool) (Entry, error) {
+	return s.entry(s.store.Wait(ctx, key, func(m M) bool { return cond(fsmimpl.Box(&m)) }))
+}
+
+func (s *erased[M, S, E]) Delete(ctx context.Context, key store.Key) error {
+	return s.store.Delete(ctx, key)
+}
+
+func (s *erased[M, S, E]) Close() error { return s.store.Close() }
 
 func (s *erased[M, S, E]) Override(ctx context.Context, key store.Key, m fsmimpl.AnyMachine, options store.FireOptions) (Entry, error) {
 	return s.entry(s.store.Override(ctx, key, fsmimpl.Unbox[M](m), options))

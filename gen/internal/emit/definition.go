@@ -28,6 +28,7 @@ func (e *emitter) definition() {
 		jen.Var().Id(e.n.Definition).Op("=").Qual(names.FSM, "Define").Add(typeArguments).Call(e.table(), jen.Id(e.n.Code).Values()))
 
 	e.declare(fmt.Sprintf("%s lets the runtime evaluate the spec's expressions.", e.n.Code), jen.Type().Id(e.n.Code).Struct())
+	e.codeConstructor()
 	e.codeFire()
 	e.codeApply()
 	e.codeHolds()
@@ -50,6 +51,10 @@ func (e *emitter) chartAliases() {
 
 func (e *emitter) codeMethod(name string) *jen.Statement {
 	return jen.Func().Params(jen.Id(e.n.Code)).Id(name)
+}
+
+func (e *emitter) codeConstructor() {
+	e.function("", e.codeMethod("Constructor").Params().Any(), returns(jen.Id(e.n.New)))
 }
 
 func (e *emitter) codeFire() {

@@ -1604,6 +1604,10 @@ var ClaimMachine = fsm.Define[Claim, ClaimState, ClaimEvent](claimTable, claimCo
 // claimCode lets the runtime evaluate the spec's expressions.
 type claimCode struct{}
 
+func (claimCode) Constructor() any {
+	return NewClaim
+}
+
 func (claimCode) Fire(c *Claim, e ClaimEvent) error {
 	return c.Fire(e)
 }

@@ -292,6 +292,10 @@ var BillMachine = fsm.Define[Bill, BillState, BillEvent](billTable, billCode{})
 // billCode lets the runtime evaluate the spec's expressions.
 type billCode struct{}
 
+func (billCode) Constructor() any {
+	return NewBill
+}
+
 func (billCode) Fire(b *Bill, e BillEvent) error {
 	return b.Fire(e)
 }

@@ -400,6 +400,10 @@ var WalletMachine = fsm.Define[Wallet, WalletState, WalletEvent](walletTable, wa
 // walletCode lets the runtime evaluate the spec's expressions.
 type walletCode struct{}
 
+func (walletCode) Constructor() any {
+	return NewWallet
+}
+
 func (walletCode) Fire(w *Wallet, e WalletEvent) error {
 	return w.Fire(e)
 }

@@ -494,6 +494,10 @@ var ParcelMachine = fsm.Define[Parcel, ParcelState, ParcelEvent](parcelTable, pa
 // parcelCode lets the runtime evaluate the spec's expressions.
 type parcelCode struct{}
 
+func (parcelCode) Constructor() any {
+	return NewParcel
+}
+
 func (parcelCode) Fire(p *Parcel, e ParcelEvent) error {
 	return p.Fire(e)
 }

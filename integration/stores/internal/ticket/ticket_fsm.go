@@ -324,6 +324,10 @@ var TicketMachine = fsm.Define[Ticket, TicketState, TicketEvent](ticketTable, ti
 // ticketCode lets the runtime evaluate the spec's expressions.
 type ticketCode struct{}
 
+func (ticketCode) Constructor() any {
+	return NewTicket
+}
+
 func (ticketCode) Fire(t *Ticket, e TicketEvent) error {
 	return t.Fire(e)
 }

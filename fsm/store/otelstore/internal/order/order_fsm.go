@@ -337,6 +337,10 @@ var OrderMachine = fsm.Define[Order, OrderState, OrderEvent](orderTable, orderCo
 // orderCode lets the runtime evaluate the spec's expressions.
 type orderCode struct{}
 
+func (orderCode) Constructor() any {
+	return NewOrder
+}
+
 func (orderCode) Fire(o *Order, e OrderEvent) error {
 	return o.Fire(e)
 }

@@ -837,6 +837,10 @@ var JobMachine = fsm.Define[Job, JobState, JobEvent](jobTable, jobCode{})
 // jobCode lets the runtime evaluate the spec's expressions.
 type jobCode struct{}
 
+func (jobCode) Constructor() any {
+	return NewJob
+}
+
 func (jobCode) Fire(j *Job, e JobEvent) error {
 	return j.Fire(e)
 }
