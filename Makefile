@@ -37,7 +37,7 @@ test: export RAPID_CHECKS ?= 20
 endif
 
 # The compiler starts no goroutine, so the packages that test only it are left out.
-compiler = /(gen|spec|fsmgen|compiler|redraw|property_test|integration/(api|bench|diagrams|docs|install|schema|xstate))(/|$$)
+compiler = /(gen|spec|fsmgen|compiler|picture|property_test|integration/(api|bench|diagrams|docs|install|schema|xstate))(/|$$)
 test-race:
 	@$(call each,go list ./... | grep -vE '$(compiler)' | xargs go test -race -count=1 -timeout 30m)
 

@@ -2,7 +2,11 @@ package console
 
 import (
 	"maps"
+	"net/http"
+	"net/netip"
+	"net/url"
 	"slices"
+	"strings"
 )
 
 // An Action is something that a user may be allowed to do. Combine several with |.
@@ -47,4 +51,18 @@ func (a Access) readOnly() bool {
 	return !slices.ContainsFunc(append(a.readable(), ""), func(namespace string) bool {
 		return a.allows(Fire, namespace) || a.allows(Override, namespace) || a.allows(Purge, namespace)
 	})
+}
+
+// isLocal reports whether a request comes straight from this computer, and is addressed to it. A proxy
+// on this computer sends other people's requests, and a site can point a name of its own here.
+func isLocal(r *http.Request) bool {
+	for name := range r.Header {
+		if strings.HasPrefix(name, "X-Forwarded-") || slices.Contains([]string{"Forwarded", "Via", "X-Real-Ip"}, name) {
+			return false
+		}
+	}
+	host := strings.ToLower((&url.URL{Host: r.Host}).Hostname())
+	from, _ := netip.ParseAddrPort(r.RemoteAddr) // a zero address is not a loopback one
+	to, _ := netip.ParseAddr(host)
+	return from.Addr().IsLoopback() && (to.IsLoopback() || host == "localhost")
 }

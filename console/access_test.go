@@ -3,6 +3,7 @@ package console_test
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"regexp"
 	"strings"
@@ -68,6 +69,38 @@ func TestOnlyAnAllowedFormChangesAnything(t *testing.T) {
 		least := as(console.Access{Actor: "ann", Namespaces: map[string]console.Action{"eu": console.Read | w.action}})
 		if open(t, least, orders).post(w.link, w.form).want(http.StatusSeeOther); version(t, orders) == 0 {
 			t.Errorf("%s changed nothing when it was allowed", w.link)
+		}
+	}
+}
+
+func TestWithoutAuthorizeOnlyThisComputerIsServed(t *testing.T) {
+	handler := open(t, console.Options{}, newOrders(t)).handler
+	for _, c := range []struct {
+		from, host, header string
+		served             bool
+	}{
+		{"127.0.0.1:50000", "localhost:8080", "", true},
+		{"127.0.0.1:50000", "127.0.0.1", "", true},
+		{"[::1]:50000", "[::1]:8080", "", true},
+		{"[::ffff:127.0.0.1]:50000", "LOCALHOST", "", true},
+		{"192.0.2.1:50000", "localhost", "", false},
+		{"@", "localhost", "", false},
+		{"127.0.0.1:50000", "shop.example", "", false},
+		{"127.0.0.1:50000", "localhost.example", "", false},
+		{"127.0.0.1:50000", "localhost", "X-Forwarded-For", false},
+		{"127.0.0.1:50000", "localhost", "X-Forwarded-Proto", false},
+		{"127.0.0.1:50000", "localhost", "X-Real-IP", false},
+		{"127.0.0.1:50000", "localhost", "Forwarded", false},
+		{"127.0.0.1:50000", "localhost", "Via", false},
+	} {
+		request, response := httptest.NewRequest(http.MethodGet, "/list", nil), httptest.NewRecorder()
+		request.RemoteAddr, request.Host = c.from, c.host
+		request.Header.Set(c.header, "any")
+		handler.ServeHTTP(response, request)
+		body := response.Body.String()
+		refused := response.Code == http.StatusForbidden && strings.Contains(body, "Options.Authorize")
+		if strings.Contains(body, "acme") != c.served || refused == c.served {
+			t.Errorf("%+v: the status is %d", c, response.Code)
 		}
 	}
 }

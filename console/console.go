@@ -12,7 +12,8 @@ import (
 // Options configure a console. The zero value is valid.
 type Options struct {
 	// Authorize says who sent a request and what they may do. It is called for every page and
-	// form, also concurrently. If it is nil, anyone may read everything and nobody may change anything.
+	// form, also concurrently. If it is nil, nobody may change anything, and only a request
+	// that comes straight from this computer, to localhost or a loopback address, may read.
 	Authorize func(*http.Request) Access
 
 	// Hide names the fields, event arguments and struct members whose values no page shows.
@@ -75,6 +76,9 @@ func (c *console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	v := &visit{w: w, r: r, query: r.URL.Query(), access: Access{Everywhere: Read}, cursors: c.cursors, frame: pages.Frame{Now: time.Now()}}
 	if c.authorize != nil {
 		v.access = c.authorize(r)
+	} else if !isLocal(r) {
+		v.fail(errNotLocal)
+		return
 	}
 	if err := c.serve(v); err != nil {
 		v.fail(err)

@@ -13,7 +13,8 @@ import (
 
 // statusOf asks handler for a page, as a user whom a proxy in front has signed in.
 func statusOf(handler http.Handler, user, address string) int {
-	request, response := httptest.NewRequest(http.MethodGet, address, nil), httptest.NewRecorder()
+	request, response := httptest.NewRequest(http.MethodGet, "http://localhost"+address, nil), httptest.NewRecorder()
+	request.RemoteAddr = "127.0.0.1:50000"
 	request.Header.Set("X-User", user)
 	handler.ServeHTTP(response, request)
 	return response.Code

@@ -22,6 +22,7 @@ func (p *problemError) Error() string { return p.text }
 
 var (
 	errNoAccess  = &problemError{http.StatusForbidden, "No access", "You may not see anything here. You may need to sign in."}
+	errNotLocal  = &problemError{http.StatusForbidden, "No access", "This console is open only to the computer that it runs on, at localhost. To open it to others, set console.Options.Authorize."}
 	errForbidden = &problemError{http.StatusForbidden, "Not allowed", "You may not do that in this namespace."}
 	errNoPage    = &problemError{http.StatusNotFound, "No such page", "There is nothing at this address."}
 	errOldLink   = &problemError{http.StatusBadRequest, "This link has expired", "Start again from the first page of the list."}

@@ -88,7 +88,8 @@ func open(t *testing.T, options console.Options, orders orderStore) site {
 }
 
 func (s site) send(method, link string, form url.Values) page {
-	request, response := httptest.NewRequest(method, "/"+link, strings.NewReader(form.Encode())), httptest.NewRecorder()
+	request, response := httptest.NewRequest(method, "http://localhost/"+link, strings.NewReader(form.Encode())), httptest.NewRecorder()
+	request.RemoteAddr = "127.0.0.1:50000"
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	for name, values := range s.header {
 		request.Header[name] = values

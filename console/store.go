@@ -10,21 +10,18 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/storeimpl"
-
-	// This is all that this module uses of the root's internals. It is frozen there like the
-	// exported API, so that this module compiles against every later release.
-	"github.com/fsmkit/fsmkit/internal/redraw"
 )
 
 // A Machine is a store for [New] to show. Make one with [Store].
 type Machine struct {
+	_     [0]func() // it is not comparable
 	def   *fsmimpl.Definition
 	store storeimpl.Store
 }
 
 // Store returns the machines of def in s. The console never closes s.
 func Store[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E], s store.Store[M, S, E]) Machine {
-	return Machine{def.Plain(), storeimpl.Erase(def, s)}
+	return Machine{def: def.Plain(), store: storeimpl.Erase(def, s)}
 }
 
 // A section is the pages of one store. Each page's method either answers or fails.
@@ -38,16 +35,10 @@ type section struct {
 
 func newSection(machine Machine, hide []string) *section {
 	s := &section{Machine: machine, inspector: inspect.New(machine.def, hide), hides: len(hide) > 0}
-	s.drawn = sync.OnceValue(func() *task[*drawing.Drawing] { return start(s.draw) })
+	s.drawn = sync.OnceValue(func() *task[*drawing.Drawing] {
+		return start(func() (*drawing.Drawing, error) { return drawing.Layout(s.def.Table) })
+	})
 	return s
-}
-
-func (s *section) draw() (*drawing.Drawing, error) {
-	dot, err := redraw.DOT(s.def)
-	if err != nil {
-		return nil, err
-	}
-	return drawing.Layout(dot)
 }
 
 func (s *section) diagram() (d pages.Diagram) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fsmkit/fsmkit/gen/internal/diagram"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/outline"
 	"github.com/fsmkit/fsmkit/spec"
 )
 
@@ -39,9 +40,9 @@ func Diagram(options DiagramOptions, machine *spec.Machine) ([]byte, error) {
 	var draw func(*model.Machine) []byte
 	switch cmp.Or(options.Format, DiagramMermaid) {
 	case DiagramMermaid:
-		draw = diagram.Mermaid
+		draw = func(m *model.Machine) []byte { return diagram.Mermaid(outline.Table(m)) }
 	case DiagramDOT:
-		draw = diagram.DOT
+		draw = func(m *model.Machine) []byte { return diagram.DOT(outline.Table(m)) }
 	case DiagramTable:
 		draw = diagram.Table
 	default:

@@ -12,6 +12,8 @@ type Row struct {
 	*Transition
 	// Event is empty for an automatic row.
 	Event string
+	// Source is the state through which it applies: the leaf or an ancestor.
+	Source uint16
 	// Exited and Entered are the states that it leaves and enters, unless the machine is a [Chart].
 	Exited, Entered []uint16
 }
@@ -71,18 +73,29 @@ func (t *Table) AllRows() iter.Seq2[uint16, Row] {
 }
 
 func (t *Table) row(leaf uint16, try roworder.Try, isChart bool) Row {
-	row := Row{Transition: &t.Transitions[try.Row]}
+	row := Row{Transition: &t.Transitions[try.Row], Source: try.Source}
 	if try.Event < len(t.Events) {
 		row.Event = t.Events[try.Event].Name
 	}
 	if row.To == 0 || isChart {
 		return row
 	}
-	within := t.order.Within(try.Source, row.Local, []uint16{t.States[row.To].Parent})
+	within := t.Within(row.Transition, try.Source)
 	depth, up := len(t.tree[within].up), t.tree[leaf].up
 	row.Exited = slices.Clip(up[:len(up)-depth])
 	row.Entered = slices.Clip(t.tree[t.Arrival(row.Transition, row.To)].down[depth:])
 	return row
+}
+
+// Within returns the innermost state that a row with a target neither leaves nor enters.
+func (t *Table) Within(row *Transition, source uint16) uint16 {
+	parents := append([]uint16{row.To}, row.AlsoTo...)
+	for i, target := range parents {
+		if !t.resumes(row, target) {
+			parents[i] = t.States[target].Parent
+		}
+	}
+	return t.order.Within(source, row.Local, parents)
 }
 
 // Rows returns those of a leaf for an event, in the order that they are tried.

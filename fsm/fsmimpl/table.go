@@ -109,6 +109,8 @@ type Transition struct {
 	Invariants []string
 	// Sets names, for pictures, the fields that a row without a target assigns.
 	Sets []string
+	// Exclusive tells pictures that its guards exclude those of its state's earlier rows.
+	Exclusive bool
 }
 
 // A Guard is one condition of a row.

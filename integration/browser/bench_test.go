@@ -39,7 +39,7 @@ func benchmarkConsole(b *testing.B, open func() (orderStore, *sql.DB)) {
 	for _, entries := range []int{10_000, 1_000_000} {
 		orders, db := open()
 		fill(b, orders, db, entries)
-		handler := console.New(console.Options{}, console.Store(OrderMachine, orders))
+		handler := console.New(console.Options{Authorize: func(*http.Request) console.Access { return console.Access{Everywhere: console.Read} }}, console.Store(OrderMachine, orders))
 		for body := ""; !strings.Contains(body, "unfinished") || !strings.Contains(body, "<svg"); time.Sleep(time.Second) {
 			body = fetch(b, handler, "/")
 		}

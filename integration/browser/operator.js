@@ -32,7 +32,7 @@ async function findTheStuckOrder(page) {
   await see(page, "#held", "deliver");
   await see(page, "#deadlines", "lapse");
   assert.doesNotMatch(await page.locator("main").textContent(), /4711/);
-  assert.deepEqual(await page.locator(".node.active text[font-weight]").allTextContents(), ["unpaid", "packing"]);
+  assert.deepEqual(await page.locator(".leaf.active .title").allTextContents(), ["unpaid", "packing"]);
   await look(page, "entry");
 }
 

@@ -88,7 +88,7 @@ func useGenerator(t *testing.T, dir string) {
 		t.Errorf("the generated tests did not run:\n%s", out)
 	}
 	graph := scratch.Go(t, dir, "mod", "graph")
-	for _, heavy := range []string{"sqlite", "pgx", "modelcontextprotocol", "looplab", "riverqueue", "opentelemetry", "graphviz"} {
+	for _, heavy := range []string{"sqlite", "pgx", "modelcontextprotocol", "looplab", "riverqueue", "opentelemetry", "dagro"} {
 		if strings.Contains(graph, heavy) {
 			t.Errorf("a user of the generator gets %s:\n%s", heavy, graph)
 		}

@@ -1,144 +1,118 @@
-// Package drawing lays out a machine's graph with Graphviz, and returns its shapes and its
-// text as data. A template writes them out, so nothing of Graphviz's reaches a page as markup.
+// Package drawing lays out a machine's picture, and returns its shapes and its text as data
+// for a template to write out.
+//
+// The library dagro, a port of Dagre to plain Go, puts the boxes and the labels in rows.
+// This package sizes them beforehand, and curves the arrows afterwards.
 package drawing
 
 import (
-	"bytes"
-	"context"
-	"encoding/xml"
 	"errors"
 	"fmt"
-	"math"
-	"regexp"
-	"strconv"
-	"sync"
+	"time"
 
-	"github.com/goccy/go-graphviz"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+	"github.com/fsmkit/fsmkit/internal/picture"
 )
 
-// maxGraph is the most bytes of DOT to lay out: some hundreds of states and arrows. More
-// would be slow to draw, and too dense to read.
-const maxGraph = 64 << 10
+const (
+	// mostParts is the most boxes and arrows to lay out. More would be too dense to read.
+	mostParts = 600
+	timeLimit = 10 * time.Second
+)
 
-// ErrTooLarge is the error for a graph past that.
+// ErrTooLarge is the error for a picture that is past either limit.
 var ErrTooLarge = errors.New("the machine is too large to draw")
 
-// A Drawing is a graph that has been laid out.
+var abilities = picture.Abilities{FrameNotes: true}
+
+// A Drawing is a picture that has been laid out.
 type Drawing struct {
-	ViewBox string `xml:"viewBox,attr"`
-	Graph   struct {
-		Transform string `xml:"transform,attr"`
-		Parts     []Part `xml:"g"`
-	} `xml:"g"`
+	Width, Height int
+	// Boxes has each frame before what it holds.
+	Boxes  []*Box
+	Arrows []*Arrow
 }
 
-// A Part is a box, a frame or an arrow.
-type Part struct {
-	// Class is node, cluster or edge, and ID the name in the graph.
-	Class    string    `xml:"class,attr"`
-	ID       string    `xml:"title"`
-	Paths    []Shape   `xml:"path"`
-	Polygons []Shape   `xml:"polygon"`
-	Ellipses []Ellipse `xml:"ellipse"`
-	Texts    []Text    `xml:"text"`
+// A Rect is a rectangle, by its top left corner.
+type Rect struct{ X, Y, Width, Height int }
 
-	// State is the number of the state that it stands for, or zero. Right and Top are its corner.
-	State      int     `xml:"-"`
-	Right, Top float64 `xml:"-"`
+// Right returns the x of the right side.
+func (r Rect) Right() int { return r.X + r.Width }
+
+// Bottom returns the y of the lower side.
+func (r Rect) Bottom() int { return r.Y + r.Height }
+
+// Grown returns r with a margin on every side.
+func (r Rect) Grown(by int) Rect { return Rect{r.X - by, r.Y - by, r.Width + 2*by, r.Height + 2*by} }
+
+func (r Rect) middle() int { return r.X + r.Width/2 }
+
+func (r Rect) holds(inner Rect) bool {
+	return r.X <= inner.X && inner.Right() <= r.Right() && r.Y <= inner.Y && inner.Bottom() <= r.Bottom()
 }
 
-// A Shape is a path, which has D, or a polygon, which has Points.
-type Shape struct {
-	D      string `xml:"d,attr"`
-	Points string `xml:"points,attr"`
-	Dashes string `xml:"stroke-dasharray,attr"`
+func (r Rect) overlaps(other Rect) bool {
+	return r.X < other.Right() && other.X < r.Right() && r.Y < other.Bottom() && other.Y < r.Bottom()
 }
 
-// An Ellipse is a starting dot or a history.
-type Ellipse struct {
-	X       float64 `xml:"cx,attr"`
-	Y       float64 `xml:"cy,attr"`
-	RadiusX float64 `xml:"rx,attr"`
-	RadiusY float64 `xml:"ry,attr"`
+// A Box is one of the picture's, in its place.
+type Box struct {
+	*picture.Box
+	Rect
+	Radius int
+	// Rule, if it has a width, is the line between the title and the notes.
+	Rule  Rect
+	Texts []Text
 }
 
-// A Text is one line of a label.
-type Text struct {
-	X      float64 `xml:"x,attr"`
-	Y      float64 `xml:"y,attr"`
-	Size   float64 `xml:"font-size,attr"`
-	Anchor string  `xml:"text-anchor,attr"`
-	Weight string  `xml:"font-weight,attr"`
-	Style  string  `xml:"font-style,attr"`
-	Text   string  `xml:",chardata"`
+// An Arrow has SVG paths for its line and its head.
+type Arrow struct {
+	Line, Head string
+	Label      Rect
+	Texts      []Text
 }
 
-var (
-	stateID = regexp.MustCompile(`^(?:cluster_)?s(\d+)$`)
-	point   = regexp.MustCompile(`(-?[\d.]+),(-?[\d.]+)`)
-)
-
-// Layout draws the DOT of a machine.
-func Layout(dot []byte) (*Drawing, error) {
-	if len(dot) > maxGraph {
+// Layout draws a machine. The library cannot be interrupted, so after the time limit
+// it runs on to its end in the background, as an ordinary goroutine.
+func Layout(table *fsmimpl.Table) (*Drawing, error) {
+	var drawing *Drawing
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		drawing, err = layOut(table)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return drawing, err
+	case <-time.After(timeLimit):
 		return nil, ErrTooLarge
 	}
-	d := new(Drawing)
-	svg, err := render(dot)
-	if err == nil {
-		err = xml.Unmarshal(svg, d)
+}
+
+func layOut(table *fsmimpl.Table) (_ *Drawing, err error) {
+	defer fsmimpl.Rescue(&err)
+	p := picture.Draw(table, abilities)
+	if len(table.States)+len(p.Arrows) > mostParts {
+		return nil, ErrTooLarge
 	}
-	if err != nil {
+	g := newGraph(p)
+	if err := g.place(); err != nil {
 		return nil, fmt.Errorf("drawing the machine: %w", err)
 	}
-	for i := range d.Graph.Parts {
-		d.Graph.Parts[i].locate()
+	rows := g.rowHeights()
+	g.route(rows)
+	room := g.makeRoom(rows)
+	d := &Drawing{Width: int(g.out.Width), Height: room.at(int(g.out.Height))}
+	for _, n := range g.nodes {
+		place := g.captionPlace(n)
+		place.Y = room.at(place.Y)
+		box := &Box{Box: n.Box.Box, Rect: room.rect(n.Rect), Radius: n.Radius}
+		box.write(place)
+		d.Boxes = append(d.Boxes, box)
+	}
+	for _, e := range g.edges {
+		d.Arrows = append(d.Arrows, e.arrow(room))
 	}
 	return d, nil
-}
-
-func (p *Part) locate() {
-	id := stateID.FindStringSubmatch(p.ID)
-	if id == nil || len(p.Paths) == 0 {
-		return
-	}
-	p.State, _ = strconv.Atoi(id[1])
-	p.Right, p.Top = math.Inf(-1), math.Inf(1)
-	for _, path := range p.Paths {
-		for _, at := range point.FindAllStringSubmatch(path.D, -1) {
-			x, _ := strconv.ParseFloat(at[1], 64)
-			y, _ := strconv.ParseFloat(at[2], 64)
-			p.Right, p.Top = max(p.Right, x), min(p.Top, y)
-		}
-	}
-}
-
-// graphvizMu guards the one instance of Graphviz that the library has for the whole program.
-var graphvizMu sync.Mutex
-
-func render(dot []byte) (_ []byte, err error) {
-	graphvizMu.Lock()
-	defer graphvizMu.Unlock()
-	// A drawing is made in the background, where a panic would end the program.
-	defer func() {
-		if value := recover(); value != nil {
-			err = fmt.Errorf("panic: %v", value)
-		}
-	}()
-	ctx := context.Background()
-	engine, err := graphviz.New(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer engine.Close()
-	graph, err := graphviz.ParseBytes(dot)
-	if err != nil {
-		return nil, err
-	}
-	defer graph.Close()
-	// The page has the machine's name, and less room than a sheet of paper.
-	graph.SetLabel("").SetRankSeparator(0.3)
-	var svg bytes.Buffer
-	err = engine.Render(ctx, graph, graphviz.SVG, &svg)
-	return svg.Bytes(), err
 }

@@ -27,48 +27,44 @@ func (d Diagram) Missing() string {
 	return "The diagram could not be drawn."
 }
 
-// A MarkedPart is a part of a drawing as the template writes it.
-type MarkedPart struct {
-	drawing.Part
+// A MarkedBox is a box of a drawing as the template writes it.
+type MarkedBox struct {
+	*drawing.Box
 	Classes string
 	Count   *StateCount
 }
 
-// Parts returns those of the drawing, with their marks.
-func (d Diagram) Parts() []MarkedPart {
-	parts := make([]MarkedPart, len(d.Graph.Parts))
-	for i, part := range d.Graph.Parts {
-		classes := []string{part.Class}
-		switch {
-		case part.Class != "node" || part.State > 0:
-		case len(part.Texts) == 0:
-			classes = append(classes, "solid")
-		case len(part.Paths) > 0:
-			classes = append(classes, "group")
+// Marked returns the boxes of the drawing, with their marks.
+func (d Diagram) Marked() []MarkedBox {
+	boxes := make([]MarkedBox, len(d.Boxes))
+	for i, box := range d.Boxes {
+		state, classes := int(box.State), []string{"box", string(box.Kind)}
+		if box.IsRegion() {
+			classes = append(classes, "region")
 		}
-		if slices.Contains(d.Active, part.State) {
+		if slices.Contains(d.Active, state) {
 			classes = append(classes, "active")
-		} else if slices.Contains(d.Next, part.State) {
+		} else if slices.Contains(d.Next, state) {
 			classes = append(classes, "next")
 		}
-		if part.State > 0 && part.State <= len(d.Counts) {
-			parts[i].Count = &d.Counts[part.State-1]
+		boxes[i] = MarkedBox{Box: box, Classes: strings.Join(classes, " ")}
+		if state > 0 && state <= len(d.Counts) {
+			boxes[i].Count = &d.Counts[state-1]
 		}
-		parts[i].Part, parts[i].Classes = part, strings.Join(classes, " ")
 	}
-	return parts
+	return boxes
 }
 
 // A Badge is the box for a count, on the top edge of its state.
 type Badge struct {
-	X, Y, Width, Middle float64
+	X, Y, Width, Middle int
 	Text                string
 }
 
-// Badge returns that of a part with a count.
-func (p MarkedPart) Badge() Badge {
-	text := compact(p.Count.Count)
-	width := 12 + 6.2*float64(len(text))
-	x := p.Right - width + 4
-	return Badge{X: x, Y: p.Top - 8, Width: width, Middle: x + width/2, Text: text}
+// Badge returns that of a box with a count.
+func (b MarkedBox) Badge() Badge {
+	text := compact(b.Count.Count)
+	width := 12 + 6*len(text)
+	x := b.Right() - width + 4
+	return Badge{X: x, Y: b.Y - 8, Width: width, Middle: x + width/2, Text: text}
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/fsmkit/fsmkit/console/internal/drawing"
 	"github.com/fsmkit/fsmkit/console/internal/pages"
 	"github.com/fsmkit/fsmkit/gen"
+	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/outline"
 	"github.com/fsmkit/fsmkit/spec"
 )
 
@@ -57,11 +59,7 @@ func (c compiler) fill(ctx context.Context, b *build) error {
 	if b.names, err = namesIn(files[0]); err != nil {
 		return err
 	}
-	dot, err := gen.Diagram(gen.DiagramOptions{Format: gen.DiagramDOT}, machine)
-	if err != nil {
-		return err
-	}
-	b.diagram.Drawing, b.diagram.Err = drawing.Layout(dot)
+	b.diagram.Drawing, b.diagram.Err = drawing.Layout(outline.Table((*model.Handle)(machine).Machine()))
 	b.program, err = c.link(ctx, files[0], b.names, b.sources)
 	return err
 }

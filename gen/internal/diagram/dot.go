@@ -5,20 +5,21 @@ import (
 	"html"
 	"strings"
 
-	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+	"github.com/fsmkit/fsmkit/internal/picture"
 )
 
 // DOT returns a graph for Graphviz's dot.
-func DOT(m *model.Machine) []byte {
-	p := draw(m, abilities{frameNotes: true, loops: true})
-	w := dotWriter{&writer{}, newFlow(p.of(m.Root), p.arrows)}
+func DOT(table *fsmimpl.Table) []byte {
+	p := picture.Draw(table, picture.Abilities{FrameNotes: true, Loops: true})
+	w := dotWriter{&writer{}, p.Flow()}
 	w.linef("digraph machine {")
 	w.indented(func() {
-		w.linef(`graph [label=<<b>%s</b>>, labelloc=t, fontname=Helvetica, compound=true, newrank=true, nodesep=0.4, pad=0.2]`, dotEscape(m.Text))
+		w.linef(`graph [label=<<b>%s</b>>, labelloc=t, fontname=Helvetica, compound=true, newrank=true, nodesep=0.4, pad=0.2]`, dotEscape(table.Name))
 		w.linef(`node [shape=box, style="rounded,filled", fillcolor="#f3f5f9", fontname=Helvetica, fontsize=12]`)
 		w.linef(`edge [color="#555555", arrowsize=0.8, fontname=Helvetica, fontsize=10]`)
-		w.contents(p.of(m.Root))
-		for _, a := range p.arrows {
+		w.contents(p.Root)
+		for _, a := range p.Arrows {
 			w.edge(a)
 		}
 	})
@@ -28,34 +29,34 @@ func DOT(m *model.Machine) []byte {
 
 type dotWriter struct {
 	*writer
-	*flow
+	*picture.Flow
 }
 
-func (w dotWriter) contents(frame *box) {
-	for _, b := range frame.inside {
-		switch b.kind {
-		case frameBox:
+func (w dotWriter) contents(frame *picture.Box) {
+	for _, b := range frame.Inside {
+		switch b.Kind {
+		case picture.Frame:
 			w.cluster(b)
-		case leafBox:
+		case picture.Leaf:
 			w.leaf(b)
-		case groupBox:
-			w.linef(`%s [label=<%s>, style="rounded,dashed"]`, b.id, dotLabel(b))
-		case historyBox:
-			w.linef(`%s [label=<<b>%s</b><br/><font point-size="9">%s</font>>, shape=ellipse, width=0.6, height=0.6, margin=0]`, b.id, historyMark(b.state), dotText(b.title))
-		case startBox:
-			w.linef(`%s [shape=point, width=0.15, fillcolor=black]`, b.id)
-		case forkBox:
-			w.linef(`%s [label="", style=filled, width=0.8, height=0.06, fillcolor=black]`, b.id)
+		case picture.Group:
+			w.linef(`%s [label=<%s>, style="rounded,dashed"]`, b.ID, dotLabel(b))
+		case picture.History:
+			w.linef(`%s [label=<<b>%s</b><br/><font point-size="9">%s</font>>, shape=ellipse, width=0.6, height=0.6, margin=0]`, b.ID, picture.HistoryMark(b.Deep), dotText(b.Title))
+		case picture.Start:
+			w.linef(`%s [shape=point, width=0.15, fillcolor=black]`, b.ID)
+		case picture.Fork:
+			w.linef(`%s [label="", style=filled, width=0.8, height=0.06, fillcolor=black]`, b.ID)
 		}
 	}
 }
 
-func (w dotWriter) cluster(b *box) {
+func (w dotWriter) cluster(b *picture.Box) {
 	style := "rounded"
-	if b.isRegion() {
+	if b.IsRegion() {
 		style = `"rounded,dashed"`
 	}
-	w.linef("subgraph cluster_%s {", b.id)
+	w.linef("subgraph cluster_%s {", b.ID)
 	w.indented(func() {
 		w.linef(`graph [%s, label=<%s>, labeljust=l, fontsize=12, style=%s, color="#888888", margin=14]`, svgID(b), dotLabel(b), style)
 		w.contents(b)
@@ -63,43 +64,43 @@ func (w dotWriter) cluster(b *box) {
 	w.linef("}")
 }
 
-func (w dotWriter) leaf(b *box) {
+func (w dotWriter) leaf(b *picture.Box) {
 	look := ""
 	switch {
-	case b.isRegion():
+	case b.IsRegion():
 		look = `, style="rounded,dashed,filled"`
-	case b.state.Final:
+	case b.Final:
 		look = ", peripheries=2"
 	}
-	w.linef("%s [%s, label=<%s>%s]", b.id, svgID(b), dotLabel(b), look)
+	w.linef("%s [%s, label=<%s>%s]", b.ID, svgID(b), dotLabel(b), look)
 }
 
 // svgID returns the attribute by which programs find a state in an SVG. Its form is a promise.
-func svgID(b *box) string { return fmt.Sprintf(`id="state-%d"`, b.state.Index) }
+func svgID(b *picture.Box) string { return fmt.Sprintf(`id="state-%d"`, b.State) }
 
-func (w dotWriter) edge(a *arrow) {
+func (w dotWriter) edge(a *picture.Arrow) {
 	var attributes []string
-	if len(a.label) > 0 {
+	if len(a.Label) > 0 {
 		// The table is for its padding, which keeps the text off the line.
-		attributes = append(attributes, `label=<<table border="0"><tr><td>`+dotText(a.label)+`</td></tr></table>>`)
+		attributes = append(attributes, `label=<<table border="0"><tr><td>`+dotText(a.Label)+`</td></tr></table>>`)
 	}
 	// Graphviz puts an edge's tail above its head. Between leaves, it finds the
 	// edges to turn round by itself.
-	tail, head := a.from, a.to
-	if w.upward[a] && (tail.kind == frameBox || head.kind == frameBox || tail.frame != head.frame) {
+	tail, head := a.From, a.To
+	if w.Upward(a) && (tail.Kind == picture.Frame || head.Kind == picture.Frame || tail.Frame != head.Frame) {
 		tail, head, attributes = head, tail, append(attributes, "dir=back")
 	}
-	if tail.kind == frameBox {
-		attributes = append(attributes, "ltail=cluster_"+tail.id)
+	if tail.Kind == picture.Frame {
+		attributes = append(attributes, "ltail=cluster_"+tail.ID)
 	}
-	if head.kind == frameBox {
-		attributes = append(attributes, "lhead=cluster_"+head.id)
+	if head.Kind == picture.Frame {
+		attributes = append(attributes, "lhead=cluster_"+head.ID)
 	}
-	from, to := w.bottom(tail), tops(head)
-	if a.from.kind == startBox {
+	from, to := w.Bottom(tail), w.Tops(head)
+	if a.From.Kind == picture.Start {
 		attributes = append(attributes, "weight=5")
 	}
-	line := from.id + " -> " + to[len(to)/2].id
+	line := from.ID + " -> " + to[len(to)/2].ID
 	if len(attributes) > 0 {
 		line += " [" + strings.Join(attributes, ", ") + "]"
 	}
@@ -107,18 +108,18 @@ func (w dotWriter) edge(a *arrow) {
 	// These keep every region below the tail, and so side by side.
 	for i, other := range to {
 		if i != len(to)/2 {
-			w.linef("%s -> %s [style=invis, weight=3]", from.id, other.id)
+			w.linef("%s -> %s [style=invis, weight=3]", from.ID, other.ID)
 		}
 	}
 }
 
 // dotLabel returns the title of a box, above its notes.
-func dotLabel(b *box) string {
-	title := "<b>" + dotText(b.title) + "</b>"
-	if b.kind == groupBox {
-		title = "<i>" + dotText(b.title) + "</i>"
+func dotLabel(b *picture.Box) string {
+	title := "<b>" + dotText(b.Title) + "</b>"
+	if b.Kind == picture.Group {
+		title = "<i>" + dotText(b.Title) + "</i>"
 	}
-	body := b.body()
+	body := b.Body()
 	if len(body) == 0 {
 		return title
 	}

@@ -7,7 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+	"github.com/fsmkit/fsmkit/internal/picture"
 )
 
 // mermaidConfig keeps Mermaid from wrapping lines again. Version 11 reads the
@@ -21,26 +22,26 @@ config:
 
 // Mermaid returns a state diagram. It sets no colours, so that it suits both
 // light and dark pages.
-func Mermaid(m *model.Machine) []byte {
-	p := draw(m, mermaidAbilities(m))
-	w := mermaidWriter{writer: &writer{}, starts: map[*box]*box{}, classes: map[string][]string{}}
-	for _, a := range p.arrows {
-		if a.from.kind == startBox {
-			w.starts[a.from] = a.to
+func Mermaid(table *fsmimpl.Table) []byte {
+	p := picture.Draw(table, mermaidAbilities(table))
+	w := mermaidWriter{writer: &writer{}, starts: map[*picture.Box]*picture.Box{}, classes: map[string][]string{}}
+	for _, a := range p.Arrows {
+		if a.From.Kind == picture.Start {
+			w.starts[a.From] = a.To
 		}
 	}
 	w.WriteString(mermaidConfig)
 	w.linef("stateDiagram-v2")
 	w.indented(func() {
-		w.contents(p.of(m.Root))
+		w.contents(p.Root)
 		// Inside a parent's braces, an arrow would pull both its ends in there.
-		for _, a := range p.arrows {
+		for _, a := range p.Arrows {
 			switch {
-			case a.from.kind == startBox:
-			case len(a.label) == 0:
-				w.linef("%s --> %s", a.from.id, a.to.id)
+			case a.From.Kind == picture.Start:
+			case len(a.Label) == 0:
+				w.linef("%s --> %s", a.From.ID, a.To.ID)
 			default:
-				w.linef("%s --> %s: %s", a.from.id, a.to.id, mermaidText(a.label))
+				w.linef("%s --> %s: %s", a.From.ID, a.To.ID, mermaidText(a.Label))
 			}
 		}
 		for _, class := range slices.Sorted(maps.Keys(w.classes)) {
@@ -55,21 +56,21 @@ func Mermaid(m *model.Machine) []byte {
 // arrows round the whole picture. Arrows at a frame that others lead through are
 // drawn as stubs, and two between the same ends hide each other. A parallel state
 // keeps its stubs where it can, since an arrow to each region is worse.
-func mermaidAbilities(m *model.Machine) abilities {
-	p := draw(m, abilities{})
-	crossed := map[*box]bool{}
-	for _, a := range p.arrows {
-		outer := commonFrame(a.from, a.to)
-		for _, end := range []*box{a.from, a.to} {
-			for frame := end.frame; frame != outer; frame = frame.frame {
+func mermaidAbilities(table *fsmimpl.Table) picture.Abilities {
+	p := picture.Draw(table, picture.Abilities{})
+	crossed := map[*picture.Box]bool{}
+	for _, a := range p.Arrows {
+		outer := picture.CommonFrame(a.From, a.To)
+		for _, end := range []*picture.Box{a.From, a.To} {
+			for frame := end.Frame; frame != outer; frame = frame.Frame {
 				crossed[frame] = true
 			}
 		}
 	}
-	can := abilities{noneTo: map[*model.State]bool{}, noneFrom: map[*model.State]bool{}}
+	can := picture.Abilities{NoneTo: map[uint16]bool{}, NoneFrom: map[uint16]bool{}}
 	for frame := range crossed {
-		twoWay := slices.ContainsFunc(p.arrows, func(a *arrow) bool { return a.from == frame && p.between[[2]*box{a.to, frame}] != nil })
-		can.noneTo[frame.state], can.noneFrom[frame.state] = !frame.state.Parallel, !frame.state.Parallel || twoWay
+		twoWay := slices.ContainsFunc(p.Arrows, func(a *picture.Arrow) bool { return a.From == frame && p.Joins(a.To, frame) })
+		can.NoneTo[frame.State], can.NoneFrom[frame.State] = !frame.Parallel, !frame.Parallel || twoWay
 	}
 	return can
 }
@@ -85,61 +86,61 @@ var mermaidStyles = map[string]string{
 type mermaidWriter struct {
 	*writer
 	// starts has the box that each start points at.
-	starts map[*box]*box
+	starts map[*picture.Box]*picture.Box
 	// classes has the ids of the boxes written so far, by their class.
 	classes map[string][]string
 }
 
-func (w mermaidWriter) contents(frame *box) {
+func (w mermaidWriter) contents(frame *picture.Box) {
 	// A fork is an ordinary state if an arrow names it first.
-	for _, b := range frame.inside {
-		if b.kind == forkBox {
-			w.linef("state %s <<fork>>", b.id)
+	for _, b := range frame.Inside {
+		if b.Kind == picture.Fork {
+			w.linef("state %s <<fork>>", b.ID)
 		}
 	}
-	for _, b := range frame.inside {
+	for _, b := range frame.Inside {
 		w.box(b)
 	}
-	for _, b := range frame.inside {
-		if b.kind == leafBox && b.state.Final {
-			w.linef("%s --> [*]", b.id)
+	for _, b := range frame.Inside {
+		if b.Kind == picture.Leaf && b.Final {
+			w.linef("%s --> [*]", b.ID)
 		}
 	}
 }
 
-func (w mermaidWriter) box(b *box) {
-	title := mermaidText(b.title)
-	if b.isRegion() {
+func (w mermaidWriter) box(b *picture.Box) {
+	title := mermaidText(b.Title)
+	if b.IsRegion() {
 		w.classify(b, "region")
 	}
-	switch b.kind {
-	case startBox:
-		w.linef("[*] --> %s", w.starts[b].id)
-	case forkBox:
-	case frameBox:
-		w.linef(`state "%s" as %s {`, title, b.id)
+	switch b.Kind {
+	case picture.Start:
+		w.linef("[*] --> %s", w.starts[b].ID)
+	case picture.Fork:
+	case picture.Frame:
+		w.linef(`state "%s" as %s {`, title, b.ID)
 		w.indented(func() { w.contents(b) })
 		w.linef("}")
-	case leafBox:
+	case picture.Leaf:
 		w.state(b, "<b>"+title+"</b>")
-	case groupBox:
+	case picture.Group:
 		w.classify(b, "several")
 		w.state(b, "<i>"+title+"</i>")
-	case historyBox:
+	case picture.History:
 		w.classify(b, "history")
-		w.state(b, "<b>"+mermaidEscape(historyMark(b.state))+"</b><br>"+title)
+		w.state(b, "<b>"+mermaidEscape(picture.HistoryMark(b.Deep))+"</b><br>"+title)
 	}
 }
 
-func (w mermaidWriter) classify(b *box, class string) {
-	w.classes[class] = append(w.classes[class], b.id)
+func (w mermaidWriter) classify(b *picture.Box, class string) {
+	w.classes[class] = append(w.classes[class], b.ID)
 }
 
-func (w mermaidWriter) state(b *box, label string) {
-	if body := b.body(); len(body) > 0 {
+func (w mermaidWriter) state(b *picture.Box, label string) {
+	if body := b.Body(); len(body) > 0 {
 		label += "<br>" + mermaidText(body)
 	}
-	w.linef(`state "%s" as %s`, setApart.Replace(label), b.id)
+	w.linef(`state "%s" as %s`, setApart.Replace(label), b.ID)
 }
 
 // setApart puts hair spaces beside *, _, \ and $. In a box whose label has a

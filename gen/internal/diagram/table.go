@@ -4,7 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/outline"
+	"github.com/fsmkit/fsmkit/internal/picture"
 )
 
 // Table returns a Markdown table with a line for each leaf and a column for
@@ -22,29 +25,29 @@ func Table(m *model.Machine) []byte {
 	if timed {
 		header = append(header, "Timeouts")
 	}
-	fallbacks := newFallbackFinder(m)
+	table, fallbacks := outline.Table(m), outline.NewFallbackFinder(m)
 	var w writer
 	line := func(cells []string) { w.linef("| %s |", strings.Join(cells, " | ")) }
 	line(header)
 	line(slices.Repeat([]string{"---"}, len(header)))
 	initial := model.Enter(m.Root).WithoutRecords()
 	for _, leaf := range m.Root.Leaves() {
-		cells := []string{stateCell(leaf, slices.Contains(initial, leaf))}
+		cells := []string{stateCell(table, leaf, slices.Contains(initial, leaf))}
 		for _, event := range m.EventsAndAuto() {
-			cells = append(cells, eventCell(leaf.Cell(event), fallbacks))
+			cells = append(cells, eventCell(table, leaf.Cell(event), fallbacks))
 		}
 		if timed {
-			cells = append(cells, timeoutCell(leaf))
+			cells = append(cells, timeoutCell(table, leaf))
 		}
 		line(cells)
 	}
 	return w.Bytes()
 }
 
-func stateCell(leaf *model.State, initial bool) string {
+func stateCell(table *fsmimpl.Table, leaf *model.State, initial bool) string {
 	text := "**" + markdownEscape(leaf.Text) + "**"
 	for s := leaf.Parent; !s.IsRoot(); s = s.Parent {
-		text = markdownEscape(stateTitle(s)) + " / " + text
+		text = markdownEscape(picture.StateTitle(table.States[s.Index])) + " / " + text
 	}
 	if initial {
 		text += " (initial)"
@@ -58,28 +61,29 @@ func stateCell(leaf *model.State, initial bool) string {
 	return text
 }
 
-func eventCell(cell *model.Cell, fallbacks *fallbackFinder) string {
+func eventCell(table *fsmimpl.Table, cell *model.Cell, fallbacks *outline.FallbackFinder) string {
 	if cell == nil {
 		return ""
 	}
 	routes := slices.DeleteFunc(slices.Clone(cell.Routes), func(r *model.Route) bool { return r.Row.Done && !canBeDone(r.Source, cell.State) })
 	lines := make([]string, len(routes))
-	for i, fallback := range fallbacks.among(cell.Event, routes) {
+	for i, fallback := range fallbacks.Among(cell.Event, routes) {
 		route := routes[i]
+		row := &table.Transitions[route.Row.Number-1]
 		var parts []string
 		if fallback {
 			parts = append(parts, "else")
 		}
 		if route.Row.Done {
-			parts = append(parts, "["+isDone(route.Source)+"]")
+			parts = append(parts, "["+route.Source.Text+" is done]")
 		}
-		for _, guard := range route.Row.Guards {
-			parts = append(parts, "["+guardText(guard)+"]")
+		for _, guard := range row.Guards {
+			parts = append(parts, "["+picture.GuardText(table, guard)+"]")
 		}
 		if route.To != nil {
-			parts = append(parts, "→ "+entryText(route.Entry), remark(route))
+			parts = append(parts, "→ "+entryText(route.Entry), picture.Remark(table, row, uint16(route.Source.Index)))
 		} else {
-			parts = append(parts, effect(route.Row))
+			parts = append(parts, picture.Effect(row))
 		}
 		lines[i] = strings.TrimSuffix(strings.Join(parts, " "), " ")
 	}
@@ -95,19 +99,21 @@ func canBeDone(s, leaf *model.State) bool {
 func entryText(entry model.Entry) string {
 	ends := slices.DeleteFunc(slices.Concat(entry.Entered, entry.Resumed), func(s *model.State) bool { return len(s.Children) > 0 })
 	slices.SortStableFunc(ends, model.FileOrder)
-	return joinNames(ends, func(s *model.State) string {
+	names := make([]string, len(ends))
+	for i, s := range ends {
+		names[i] = s.Text
 		if s.IsHistory() {
-			return historyMark(s) + " " + s.Text + " (by default " + entryText(s.Default()) + ")"
+			names[i] = picture.HistoryMark(s.History == model.Deep) + " " + s.Text + " (by default " + entryText(s.Default()) + ")"
 		}
-		return s.Text
-	})
+	}
+	return strings.Join(names, ", ")
 }
 
-func timeoutCell(leaf *model.State) string {
+func timeoutCell(table *fsmimpl.Table, leaf *model.State) string {
 	var lines []string
 	for s := range leaf.Lineage() {
-		for _, t := range s.Timeouts {
-			line := strings.Join(timeoutParts(s, t, strings.TrimSpace), " ")
+		for _, t := range table.States[s.Index].Timeouts {
+			line := strings.Join(picture.TimeoutParts(t, strings.TrimSpace), " ")
 			if s != leaf && !s.IsRoot() {
 				line = "in " + s.Text + ", " + line
 			}

@@ -1,9 +1,13 @@
+// Package diagram writes a machine as Mermaid, DOT or a Markdown table.
+//
+// Package picture decides what is drawn. Each format only writes that out and escapes its text.
 package diagram
 
 import (
 	"bytes"
 	"fmt"
 	"strings"
+	"unicode"
 )
 
 // A writer writes indented lines.
@@ -31,3 +35,11 @@ func joinEscaped(lines []string, escape func(string) string, lineBreak string) s
 	}
 	return strings.Join(escaped, lineBreak)
 }
+
+// isInsideWord reports whether runes[i] has a letter or a digit on both sides.
+// Markdown leaves such an underscore alone.
+func isInsideWord(runes []rune, i int) bool {
+	return i > 0 && i+1 < len(runes) && isAlphanumeric(runes[i-1]) && isAlphanumeric(runes[i+1])
+}
+
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

@@ -10,6 +10,7 @@ import (
 	"github.com/fsmkit/fsmkit/gen/internal/fingerprint"
 	"github.com/fsmkit/fsmkit/gen/internal/names"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/outline"
 )
 
 // runtimeTable is a plain literal, which Go lays out as data. As the argument of a
@@ -127,10 +128,11 @@ func (e *emitter) transitionEntries() []jen.Code {
 			checked[attempt.Row] = attempt.Invariants
 		}
 	}
-	return each(e.m.Rows, func(row *model.Row) jen.Code { return e.transitionEntry(row, checked[row]) })
+	exclusive := outline.ExclusiveRows(e.m)
+	return each(e.m.Rows, func(row *model.Row) jen.Code { return e.transitionEntry(row, checked[row], exclusive[row]) })
 }
 
-func (e *emitter) transitionEntry(row *model.Row, invariants []*model.Invariant) jen.Code {
+func (e *emitter) transitionEntry(row *model.Row, invariants []*model.Invariant, exclusive bool) jen.Code {
 	from := keyed("Any", jen.True())
 	if !row.Any {
 		from = keyed("From", jen.Index().Uint16().Values(each(row.From, e.stateNumber)...))
@@ -151,7 +153,7 @@ func (e *emitter) transitionEntry(row *model.Row, invariants []*model.Invariant)
 		entry = append(entry, keyed("AlsoTo", jen.Index().Uint16().Values(each(targets[1:], e.stateNumber)...)))
 	}
 	entry = slices.Concat(entry, listEntry("Histories", histories),
-		flagEntry("Local", row.Local), flagEntry("Done", row.Done), flagEntry("Ignore", row.Ignore), flagEntry("Defer", row.Defer))
+		flagEntry("Local", row.Local), flagEntry("Done", row.Done), flagEntry("Ignore", row.Ignore), flagEntry("Defer", row.Defer), flagEntry("Exclusive", exclusive))
 	if len(invariants) > 0 {
 		entry = append(entry, keyed("Invariants", jen.Index().String().Values(
 			each(invariants, func(invariant *model.Invariant) jen.Code { return jen.Lit(invariant.Name) })...)))

@@ -30,9 +30,9 @@ function show() {
   canvas.style.height = `${canvas.offsetHeight}px`;
   if (chosen) setScale(canvas, chosen);
 
-  const active = [...canvas.querySelectorAll(".node.active")];
+  const active = [...canvas.querySelectorAll(".leaf.active")];
   const view = [canvas.offsetWidth, ...active.map((node) => node.textContent)].join();
-  const target = active[0] ?? canvas.querySelector(".node.solid");
+  const target = active[0] ?? canvas.querySelector(".box.start");
   if (place) canvas.scrollTo(place);
   if (target && view !== shown) {
     const frame = canvas.getBoundingClientRect(), boxes = (active.length ? active : [target]).map((node) => node.getBoundingClientRect());

@@ -1,4 +1,4 @@
-package redraw_test
+package diagram_test
 
 import (
 	"bytes"
@@ -42,7 +42,7 @@ transitions:
 
 func TestGeneratedCodeGivesThePictureOfItsSpec(t *testing.T) {
 	long.Only(t)
-	tasks, err := os.ReadFile("../../tasks.yaml")
+	tasks, err := os.ReadFile("../../../tasks.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -70,7 +70,7 @@ func redrawn(t *testing.T, machines []*spec.Machine) []string {
 	const fsmkit = "github.com/fsmkit/fsmkit"
 	t.Setenv("GOWORK", "off")
 	dir := scratch.Module(t)
-	scratch.Go(t, dir, "mod", "edit", "-module", fsmkit+"/pictures")
+	scratch.Go(t, dir, "mod", "edit", "-module", fsmkit+"/gen/pictures")
 	files, findings, err := gen.Generate(gen.Options{Dir: dir, Package: "main"}, machines...)
 	if err != nil || len(files) == 0 {
 		t.Fatal(err, findings)
@@ -79,9 +79,9 @@ func redrawn(t *testing.T, machines []*spec.Machine) []string {
 		scratch.Write(t, file.Path, file.Content)
 	}
 	var main bytes.Buffer
-	fmt.Fprintf(&main, "package main\nimport %q\nfunc show(dot []byte, _ error) { print(string(dot), `\f`) }\nfunc main() {\n", fsmkit+"/internal/redraw")
+	fmt.Fprintf(&main, "package main\nimport %q\nfunc show(dot []byte) { print(string(dot), `\f`) }\nfunc main() {\n", fsmkit+"/gen/internal/diagram")
 	for _, m := range machines {
-		fmt.Fprintf(&main, "show(redraw.DOT(%sMachine.Plain()))\n", (*model.Handle)(m).Machine().Go)
+		fmt.Fprintf(&main, "show(diagram.DOT(%sMachine.Plain().Table))\n", (*model.Handle)(m).Machine().Go)
 	}
 	scratch.Write(t, filepath.Join(dir, "main.go"), append(main.Bytes(), '}'))
 	return strings.Split(scratch.Go(t, dir, "run", scratch.Unoptimised, "-ldflags=-s", "."), "\f")[:len(machines)]
