@@ -10,7 +10,7 @@ test-race test-postgres test-drivers test-diff: export FSMKIT_LONG := 1
 # each runs a command in every module, and stops at the first failure.
 each = for module in $(MODULES); do echo "== $$module: $(1)"; (cd $$module && $(1)) || exit 1; done
 
-.PHONY: run play test test-race test-postgres test-drivers test-crash test-diff conformance fuzz bench bench-layers generate tidy build lint
+.PHONY: run play prove test test-race test-postgres test-drivers test-crash test-diff conformance fuzz bench bench-layers generate tidy build lint
 
 # Regenerate the task machine and show it accepting and refusing moves.
 run:
@@ -20,6 +20,13 @@ run:
 # Serve the simulator on the task machine, and print its address.
 play:
 	cd console && go run ./cmd/fsmplay --output ../generated ../tasks.yaml
+
+# Prove the task machine and every example. This needs z3.
+prove:
+	go run ./cmd/fsmgen prove -o generated tasks.yaml
+	@cd examples && for spec in */*.yaml lifecycles/*/*.yaml published/*/*.yaml; do \
+		go tool fsmgen prove -o $$(dirname $$spec) $$spec || exit 1; \
+	done
 
 # Test every module. This needs only Go; tests of other programs are skipped.
 test:

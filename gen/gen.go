@@ -1,6 +1,6 @@
-// Package gen turns specs into Go, tests, diagrams and JSON Schemas.
+// Package gen turns specs into Go, tests, diagrams and JSON Schemas, and proves them.
 //
-// It knows no YAML, and writes no files. It imports spec, jennifer and
+// It knows no YAML, and writes no files but temporary ones. It imports spec, jennifer and
 // golang.org/x/tools, and runs the go command to learn about imports.
 package gen
 
@@ -88,8 +88,9 @@ type compilation struct {
 	// broken is whether a spec already had errors.
 	broken bool
 	report source.Report
-	// pkg and typed are set once the specs have passed their checks.
+	// pkg, units and typed are set once the specs have passed their checks.
 	pkg   *gopkg.Package
+	units []emit.Unit
 	typed []*typecheck.Spec
 }
 
@@ -124,7 +125,7 @@ func (c *compilation) run() ([]File, error) {
 	if vet.Specs(pkg, typed, &c.report); c.broken || c.report.Failed() {
 		return nil, nil
 	}
-	c.pkg, c.typed = pkg, typed
+	c.pkg, c.units, c.typed = pkg, units, typed
 
 	outputs, err := render(units, func(i int, u emit.Unit) ([]byte, error) { return emit.Go(u, typed[i]) })
 	if err != nil {

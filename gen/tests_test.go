@@ -122,12 +122,15 @@ func TestGeneratedTests(t *testing.T) {
 	})
 	t.Run("planted bugs", func(t *testing.T) {
 		for name, wants := range map[string][]string{
-			"Credit": {"invariant under_limit fails", "(events: 1)", "CreditEventBorrow{Amount: 25000}"},
-			"Seats":  {"invariant not_oversold fails", "for range 12346 {"},
-			"Post":   {"invariant fits fails", `strings.Repeat("a", 65536)`},
-			"Ballot": {"a refused move changes nothing", "vote changes data.Voted"},
-			"Tally":  {"a move changes nothing in place", "add changes data.Counts", "(events: 2)"},
-			"Bill":   {"integer divide by zero", "BillEventSplit{Guests: 0}", "go test -run '^TestBillSpec$'"},
+			"Credit":   {"invariant under_limit fails", "(events: 1)", "CreditEventBorrow{Amount: 25000}"},
+			"Seats":    {"invariant not_oversold fails", "for range 12346 {"},
+			"Post":     {"invariant fits fails", `strings.Repeat("a", 65536)`},
+			"Gap":      {"stuck in state crashed", "(events: 3)"},
+			"Shortcut": {"claim {to: shipped, only_through: paying} fails", "(events: 2)"},
+			"Drain":    {"invariant has_work fails", "(events: 1)"},
+			"Ballot":   {"a refused move changes nothing", "vote changes data.Voted"},
+			"Tally":    {"a move changes nothing in place", "add changes data.Counts", "(events: 2)"},
+			"Bill":     {"integer divide by zero", "BillEventSplit{Guests: 0}", "go test -run '^TestBillSpec$'"},
 		} {
 			for _, want := range wants {
 				if log := outcomes["bugs.Test"+name+"Spec"].log; !strings.Contains(log, want) {

@@ -12,8 +12,8 @@ import (
 	"github.com/fsmkit/fsmkit/spec"
 )
 
-// compile reads specs and generates their files, with all findings in order.
-func compile(patterns []string, options gen.Options) ([]gen.File, []spec.Finding, error) {
+// load reads the specs that some patterns name.
+func load(patterns []string) ([]*spec.Machine, []spec.Finding, error) {
 	paths, err := expand(patterns)
 	if err != nil {
 		return nil, nil, err
@@ -26,6 +26,15 @@ func compile(patterns []string, options gen.Options) ([]gen.File, []spec.Finding
 			return nil, nil, err
 		}
 		machines, findings = append(machines, m), append(findings, found...)
+	}
+	return machines, findings, nil
+}
+
+// compile reads specs and generates their files, with all findings in order.
+func compile(patterns []string, options gen.Options) ([]gen.File, []spec.Finding, error) {
+	machines, findings, err := load(patterns)
+	if err != nil {
+		return nil, nil, err
 	}
 	files, found, err := gen.Generate(options, machines...)
 	findings = append(findings, found...)

@@ -5,7 +5,7 @@
 //	//go:generate go tool fsmgen generate tasks.yaml
 //
 // "fsmgen help" lists the commands. It exits with 0 for success, 1 for findings,
-// and 2 for misuse or an I/O failure.
+// 2 for misuse or an I/O failure, and 3 for a proof that is left unknown.
 package main
 
 import (
@@ -19,6 +19,7 @@ import (
 const (
 	exitFindings = 1
 	exitFailure  = 2
+	exitUnknown  = 3
 )
 
 // errFindings ends a command whose findings have been printed.
@@ -28,6 +29,8 @@ func main() {
 	switch err := rootCommand().Execute(); {
 	case errors.Is(err, errFindings):
 		os.Exit(exitFindings)
+	case errors.Is(err, errUnknown):
+		os.Exit(exitUnknown)
 	case err != nil:
 		fmt.Fprintln(os.Stderr, "fsmgen:", err)
 		os.Exit(exitFailure)
@@ -46,7 +49,7 @@ func rootCommand() *cobra.Command {
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
 	root.SetFlagErrorFunc(misuse)
-	root.AddCommand(generateCommand(), checkCommand(), diagramCommand(), diffCommand(), exportCommand(), initCommand(), schemaCommand(), versionCommand())
+	root.AddCommand(generateCommand(), checkCommand(), proveCommand(), diagramCommand(), diffCommand(), exportCommand(), initCommand(), schemaCommand(), versionCommand())
 	root.InitDefaultHelpCmd()
 	// cobra's help succeeds on a command that does not exist.
 	help, _, _ := root.Find([]string{"help"})

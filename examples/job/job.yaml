@@ -13,7 +13,7 @@ types:
 
 data:
   limits: Limits
-  attempt: {type: int, doc: Counts from 1. A worker quotes it in all that it reports.}
+  attempt: {type: int, start: 0, doc: Counts from 1. A worker quotes it in all that it reports.}
   problem: {type: string, doc: Why the latest attempt failed.}
 
 initial: queued

@@ -29,8 +29,9 @@ type Job struct {
 
 // NewJob returns a machine in the initial state, queued. It passes over the
 // fields that the state does not have, and fails if the rest break an
-// invariant.
+// invariant. The spec gives Attempt a start, in place of what is passed.
 func NewJob(data JobData) (Job, error) {
+	data.Attempt = 0
 	return RestoreJob(JobStateQueued, 0, data)
 }
 
@@ -558,7 +559,7 @@ var jobTable = &fsmimpl.Table{
 		}},
 		{Number: jobRowAbandonFromCancellingToCancelled, From: []uint16{uint16(JobStateCancelling)}, Events: []string{"abandon"}, To: uint16(JobStateCancelled)},
 	},
-	Fingerprint: "0e4387abb01d2640",
+	Fingerprint: "3300c682eab0d284",
 }
 
 // jobRefusals returns the errors that have one cause, indexed by state. They

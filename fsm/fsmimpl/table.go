@@ -76,7 +76,12 @@ type State struct {
 	// and of the held events.
 	Fields   []string
 	Timeouts []Timeout
+	// Starts and Invariants are those that a state declares, for pictures.
+	Starts, Invariants []NamedExpr
 }
+
+// A NamedExpr is the text of a field's start, or of an invariant.
+type NamedExpr struct{ Name, Text string }
 
 // An Event describes one event.
 type Event struct {

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/claims"
 	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/deep"
 )
 
@@ -18,6 +20,7 @@ const (
 	refusalChangesNothing = `property "a refused move changes nothing"`
 	finalAbsorbs          = `property "final states absorb"`
 	movesSettle           = `property "automatic rows come to an end"`
+	neverStuck            = `property "no machine is stuck"`
 	jsonRoundTrips        = `property "JSON round-trips"`
 	replayRoundTrips      = `property "replay round-trips"`
 )
@@ -54,16 +57,17 @@ func protect(check func() *violation) (v *violation) {
 // panicSite lists the frames of the spec's code, while its panic is recovered.
 func panicSite() string {
 	const most, skipped = 8, 3
-	own := reflect.TypeFor[Facts]().PkgPath()
+	own, fsmPath := reflect.TypeFor[Facts]().PkgPath(), reflect.TypeFor[fsm.Action]().PkgPath()
 	callers := make([]uintptr, 64)
 	frames := runtime.CallersFrames(callers[:runtime.Callers(skipped, callers)])
 	var site strings.Builder
 	for shown := 0; shown < most; {
 		frame, more := frames.Next()
-		if !more || strings.HasPrefix(frame.Function, own+".") || strings.HasSuffix(frame.Function, ").Fire") {
+		inRuntime := strings.HasPrefix(frame.Function, fsmPath+".") || strings.HasPrefix(frame.Function, fsmPath+"/fsmimpl.")
+		if !more || inRuntime && shown > 0 || strings.HasPrefix(frame.Function, own+".") || strings.HasSuffix(frame.Function, ").Fire") {
 			break
 		}
-		if !strings.HasPrefix(frame.Function, "runtime.") && !strings.HasPrefix(frame.Function, strings.TrimSuffix(own, "/fsmtest")+".") {
+		if !inRuntime && !strings.HasPrefix(frame.Function, "runtime.") {
 			fmt.Fprintf(&site, "\n  at %s (%s:%d)", frame.Function[strings.LastIndex(frame.Function, "/")+1:], frame.File, frame.Line)
 			shown++
 		}
@@ -84,7 +88,8 @@ func watch(m machine) watched { return watched{m, deep.Clone(m.data)} }
 func (r *run) begin(start *input) (w watched, ok bool, v *violation) {
 	v = protect(func() *violation {
 		m, made, v := r.create(start.value)
-		if ok = made; !ok {
+		ok = made
+		if !ok || v != nil {
 			return v
 		}
 		w = watch(m)
@@ -111,7 +116,10 @@ func (r *run) inspect(w watched) *violation {
 	if v != nil {
 		return v.calling(r.definitionName() + ".Available(m)")
 	}
-	return protect(func() *violation { return r.checkJSON(w.machine) }).calling("json.Marshal(m)")
+	if v := protect(func() *violation { return r.checkJSON(w.machine) }); v != nil {
+		return v.calling("json.Marshal(m)")
+	}
+	return r.checkNotStuck(w.machine)
 }
 
 // fire makes a move, with only the checks that need no copy of the data. ok
@@ -140,10 +148,27 @@ func (r *run) fire(m machine, e fsm.Event) (made move, ok bool, v *violation) {
 	if m.final && (!made.ignored || made.after.state != m.state || made.after.version != m.version) {
 		return made, true, violated(finalAbsorbs, "%s moves the machine on from %s", e.EventName(), r.stateName(m))
 	}
+	if len(r.facts.Claims) > 0 {
+		var steps fsmimpl.Move
+		_ = r.plain.Apply(&steps, m.boxed, e) // It has just been accepted.
+		made.after.past, v = r.follow(m.past, &steps)
+	}
+	if v != nil {
+		return made, true, v
+	}
 	return made, true, protect(func() *violation {
 		r.timeouts(made)
 		return nil
 	}).calling(r.definitionName() + ".Deadlines(m, time.Now())")
+}
+
+// follow returns what the claims remember after a move, and the first that it breaks.
+func (r *run) follow(past claims.Past, made *fsmimpl.Move) (claims.Past, *violation) {
+	past, broken := r.claims.Follow(past, made)
+	if len(broken) == 0 {
+		return past, nil
+	}
+	return past, violated("claim "+r.facts.Claims[broken[0]].Text, "the guards allow moves that break it")
 }
 
 // took notes the rows of a move or of a creation. Each after the first counts as a move.

@@ -8,46 +8,23 @@ import (
 )
 
 // NewSettling is for generated code, which calls it in place of [New] if the spec has
-// automatic rows. unsettled is construct without those rows, and code takes them.
-func NewSettling[M Machine[S, D], S fsm.State, E fsm.Event, D any](
-	definition *fsm.Definition[M, S, E], construct, unsettled func(D) (M, error), code fsmimpl.Settling[M, E], facts Facts,
-) Suite[M, S, E, D] {
+// automatic rows. unsettled is construct without those rows.
+func NewSettling[M Machine[S, D], S fsm.State, E fsm.Event, D any](definition *fsm.Definition[M, S, E], construct, unsettled func(D) (M, error), facts Facts) Suite[M, S, E, D] {
 	s := New(definition, construct, facts)
-	s.settings.creation = &creation{
-		admits: func(data reflect.Value) error {
-			_, err := unsettled(data.Interface().(D))
-			return err
-		},
-		rows: func(data reflect.Value) (rows []rowKey) {
-			var trace fsmimpl.Trace
-			m, err := unsettled(data.Interface().(D))
-			for steps, picked := 0, -1; err == nil && picked < len(trace.Picks) && steps < fsmimpl.MaxSteps; steps++ {
-				picked = len(trace.Picks)
-				m, err = code.StepAuto(m, &trace)
-			}
-			for _, pick := range trace.Picks {
-				rows = append(rows, rowKey{number: pick.Row})
-			}
-			return rows
-		},
+	s.settings.unsettled = func(data reflect.Value) (fsmimpl.AnyMachine, error) {
+		m, err := unsettled(data.Interface().(D))
+		return fsmimpl.Box(&m), err
 	}
 	return s
 }
 
-// A creation tells what a constructor that takes automatic rows does not.
-type creation struct {
-	// admits returns the error of data that is refused before any row is tried.
-	admits func(data reflect.Value) error
-	// rows returns those that a new machine takes.
-	rows func(data reflect.Value) []rowKey
-}
-
 // admits returns the error of starting data that breaks an invariant as it is given.
-func (r *run) admits(data reflect.Value) error {
-	if r.creation != nil {
-		return r.creation.admits(data)
+func (r *run) admits(data reflect.Value) (err error) {
+	if r.unsettled != nil {
+		_, err = r.unsettled(data)
+	} else {
+		_, err = r.construct(data)
 	}
-	_, err := r.construct(data)
 	return err
 }
 
@@ -55,14 +32,37 @@ func (r *run) admits(data reflect.Value) error {
 // fails on data that is not, the fault is the spec's.
 func (r *run) create(data reflect.Value) (m machine, ok bool, v *violation) {
 	m, err := r.construct(data)
-	if r.creation == nil || r.creation.admits(data) != nil {
-		return m, err == nil, nil
+	if err != nil && (r.unsettled == nil || r.admits(data) != nil) {
+		return m, false, nil
 	}
 	if broken := brokenInvariant(err); broken != "" {
 		return m, false, violated("invariant "+broken, "no guard keeps an automatic row of a new machine from breaking it")
 	} else if err != nil {
 		return m, false, violated(movesSettle, "%v", err)
 	}
-	r.took(r.creation.rows(data))
-	return m, true, nil
+	steps := []fsmimpl.Move{{After: m.boxed}}
+	if r.unsettled != nil {
+		steps = r.stepsOfCreation(data)
+	}
+	m.past, v = r.follow("", &fsmimpl.Move{Steps: steps})
+	return m, true, v
+}
+
+// stepsOfCreation takes them again, since a constructor does not tell them. The first only enters the initial states.
+func (r *run) stepsOfCreation(data reflect.Value) []fsmimpl.Move {
+	first, _ := r.unsettled(data)
+	var move fsmimpl.Move
+	if r.plain.Settle(&move, first) != nil || move.Ignored {
+		return []fsmimpl.Move{{After: first}}
+	}
+	steps := move.Steps
+	if len(steps) == 0 {
+		steps = []fsmimpl.Move{move}
+	}
+	var rows []rowKey
+	for _, step := range steps {
+		rows = appendStep(rows, "", step.Row, step.Rows)
+	}
+	r.took(rows)
+	return append([]fsmimpl.Move{{After: first}}, steps...)
 }

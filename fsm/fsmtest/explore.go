@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/claims"
 	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/deep"
 )
 
@@ -52,11 +53,12 @@ type search struct {
 	depth int
 }
 
-// An identity tells machines apart by their state and a hash of their data. It
-// leaves out the version, which no expression can read.
+// An identity tells machines apart by their state, a hash of their data and what the claims
+// remember. It leaves out the version, which no expression can read.
 type identity struct {
 	state uint16
 	data  uint64
+	past  claims.Past
 }
 
 func (r *run) newSearch(narrow *narrowing, budget int) *search {
@@ -161,7 +163,7 @@ func (s *search) next() (n *node, rest []*node) {
 // visit records m, and returns the size of its data.
 func (s *search) visit(m machine) (size int, isNew bool) {
 	hash, size := deep.Hash(m.data)
-	id := identity{m.state, hash}
+	id := identity{m.state, hash, m.past}
 	isNew = !s.seen[id]
 	s.seen[id] = true
 	return size, isNew

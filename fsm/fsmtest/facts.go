@@ -3,6 +3,7 @@ package fsmtest
 import (
 	"math/big"
 
+	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/claims"
 	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/values"
 )
 
@@ -16,11 +17,20 @@ type Facts struct {
 	Nil []string
 	// Invariants has their names, in the order that they are checked.
 	Invariants []string
+	// DeadEnds names the states in which a machine may be stuck.
+	DeadEnds []string
+	// ReadsHeld means that an expression reads the held events.
+	ReadsHeld bool
+	// Claims has those with with_data.
+	Claims []Claim
 	// Groups has the fields that expressions compute with.
 	Groups []Group
 	// Enums has the values of enum types, by package name and type name.
 	Enums map[string][]string
 }
+
+// A Claim is for generated code.
+type Claim = claims.Claim
 
 // A Group is for generated code. It has fields that appear together in conditions
 // and assignments, and the constants that appear with them.

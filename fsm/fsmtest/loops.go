@@ -16,7 +16,7 @@ import (
 // spec relates to the field. Those moves skip the checks that need a copy of the
 // data, and so are cheap.
 const (
-	longestLoop = 6
+	longestLoop = deep.LongestLoop
 	mostRepeats = 1 << 20
 	// mostAlike limits the loops that differ only in their arguments.
 	mostAlike = 8

@@ -3,6 +3,7 @@ package fsmtest
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -97,47 +98,13 @@ func (r *run) describe(f *failure, test string) string {
 
 // program writes a failure's sequence as Go.
 func (r *run) program(f *failure) []string {
-	printer, name := r.builder.Printer, r.machineType.Name()
-	lines := []string{"m := New" + name + "()"}
-	if r.dataType.NumField() > 0 || r.regions || r.automatic {
-		lines[0] = fmt.Sprintf("m, _ := New%s(%s)", name, printer.Value(f.start.original))
-	}
-	texts := map[*input]string{}
-	fires := make([]string, len(f.events))
+	events := make([]reflect.Value, len(f.events))
 	for i, e := range f.events {
-		if texts[e] == "" {
-			texts[e] = "m.Fire(" + printer.Members(e.original) + ")"
-		}
-		fires[i] = texts[e]
+		events[i] = e.original
 	}
-	for len(fires) > 0 {
-		period, times := repetition(fires)
-		if times == 1 {
-			lines = append(lines, fires[0])
-		} else {
-			lines = append(lines, fmt.Sprintf("for range %d { %s }", times, strings.Join(fires[:period], "; ")))
-		}
-		fires = fires[period*times:]
-	}
+	lines := r.builder.Printer.Program(r.plain.Table, r.machineType.Name(), f.start.original, events)
 	if f.shownBy != "" {
 		lines = append(lines, f.shownBy)
 	}
 	return lines
-}
-
-// repetition finds how many of the first lines repeat, and how often, so as to
-// cover the most. It returns 1 and 1 if none repeat enough to be worth a loop.
-func repetition(lines []string) (period, times int) {
-	const fewest = 4
-	period, times = 1, 1
-	for p := 1; p <= longestLoop; p++ {
-		n := 1
-		for (n+1)*p <= len(lines) && slices.Equal(lines[:p], lines[n*p:(n+1)*p]) {
-			n++
-		}
-		if n >= fewest && n*p > period*times {
-			period, times = p, n
-		}
-	}
-	return period, times
 }

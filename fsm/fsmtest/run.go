@@ -8,6 +8,7 @@ import (
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/claims"
 	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/deep"
 	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/values"
 )
@@ -21,6 +22,7 @@ type run struct {
 	settings
 	changeTests
 	builder *values.Builder
+	claims  *claims.Follower
 	events  []*event
 	// data is the domain of starting data, and starts its valid edges.
 	data   *values.Domain
@@ -47,13 +49,13 @@ type event struct {
 	edges  []*input
 	// compared has the arguments that also take the values of data fields.
 	compared []comparedArg
-	// legal has the leaves with a row for it.
-	legal map[uint16]bool
+	// rowsIn has its rows in each leaf, in the order that they are tried.
+	rowsIn map[uint16][]*fsmimpl.Transition
 }
 
 // isLegal reports whether one of m's leaves has a row for e.
 func (e *event) isLegal(m machine) bool {
-	return slices.ContainsFunc(m.leaves, func(leaf uint16) bool { return e.legal[leaf] })
+	return slices.ContainsFunc(m.leaves, func(leaf uint16) bool { return e.rowsIn[leaf] != nil })
 }
 
 // An input is an event or starting data. Machines are given value itself, so that
@@ -92,7 +94,10 @@ func newRun(s *subject, suite settings) *run {
 			b.ByField[g.field] = &g.custom
 		}
 	}
-	return &run{subject: s, settings: suite, builder: b, taken: map[rowKey]bool{}, saved: map[savedValue]bool{}, loopsNamed: map[string]int{}}
+	return &run{
+		subject: s, settings: suite, builder: b, claims: claims.NewFollower(s.plain, suite.facts.Claims),
+		taken: map[rowKey]bool{}, saved: map[savedValue]bool{}, loopsNamed: map[string]int{},
+	}
 }
 
 // all goes through the phases, up to the first failure.
@@ -132,7 +137,7 @@ func (r *run) chooseEvents() {
 		for i := range members {
 			members[i] = r.builder.Member(t, i)
 		}
-		e := &event{name: declared.Name, domain: values.Struct(t, members, mostVariants), legal: map[uint16]bool{}}
+		e := &event{name: declared.Name, domain: values.Struct(t, members, mostVariants), rowsIn: map[uint16][]*fsmimpl.Transition{}}
 		edges := e.domain.Edges
 		if r.timed[e.name] { // a timeout gives no arguments
 			edges = values.Distinct(append(slices.Clip(edges), reflect.Zero(t)))
@@ -145,9 +150,9 @@ func (r *run) chooseEvents() {
 		}
 		r.events, byName[e.name] = append(r.events, e), e
 	}
-	for _, row := range r.rows {
-		if row.event != "" {
-			byName[row.event].legal[row.from] = true
+	for leaf, row := range r.plain.AllRows() {
+		if e := byName[row.Event]; e != nil {
+			e.rowsIn[leaf] = append(e.rowsIn[leaf], &r.plain.Transitions[row.Number-1])
 		}
 	}
 }

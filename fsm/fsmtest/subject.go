@@ -4,17 +4,19 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/claims"
+	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/deep"
 )
 
 // A subject is the definition under test, without its type parameters. Were the
 // rest of the package generic, users would compile it again for each machine.
 type subject struct {
 	name                  string
+	plain                 *fsmimpl.Definition
 	machineType, dataType reflect.Type
 	fields                []fsmimpl.Field
 	// states is indexed by state, and starts with the machine itself.
@@ -43,6 +45,10 @@ type subject struct {
 // A machine holds a value of the generated type, and what its methods return.
 type machine struct {
 	value any
+	// boxed points to the same.
+	boxed fsmimpl.AnyMachine
+	// past is what the claims remember of the way to it.
+	past  claims.Past
 	state uint16
 	// leaves has the active ones.
 	leaves  []uint16
@@ -82,9 +88,10 @@ func newSubject[M Machine[S, D], S fsm.State, E fsm.Event, D any](d *fsm.Definit
 		for i, leaf := range active {
 			leaves[i] = uint16(leaf)
 		}
-		return machine{m, uint16(m.State()), leaves, m.Version(), m.IsFinal(), reflect.ValueOf(m.Data())}, err
+		return machine{m, fsmimpl.Box(&m), "", uint16(m.State()), leaves, m.Version(), m.IsFinal(), reflect.ValueOf(m.Data())}, err
 	}
 	s := &subject{
+		plain:       d.Plain(),
 		machineType: reflect.TypeFor[M](),
 		dataType:    reflect.TypeFor[D](),
 		construct:   func(data reflect.Value) (machine, error) { return wrap(construct(data.Interface().(D))) },
@@ -125,10 +132,15 @@ func appendRows[M fsm.Machine[S], S fsm.State, E fsm.Event](rows []rowKey, made 
 	if made.Automatic {
 		event = ""
 	}
-	if len(made.Rows) == 0 {
-		return append(rows, rowKey{made.Row, event})
+	return appendStep(rows, event, made.Row, made.Rows)
+}
+
+// appendStep appends the one row of a step or, if regions took several, all of those.
+func appendStep(rows []rowKey, event string, one int, several []int) []rowKey {
+	if len(several) == 0 {
+		return append(rows, rowKey{one, event})
 	}
-	for _, number := range made.Rows {
+	for _, number := range several {
 		rows = append(rows, rowKey{number, event})
 	}
 	return rows
@@ -163,18 +175,7 @@ func (s *subject) describe(table *fsmimpl.Table) {
 	}
 }
 
-// stateName names m's state and, if that is parallel, its leaves.
-func (s *subject) stateName(m machine) string {
-	name := s.states[m.state].Name
-	if m.leaves[0] == m.state {
-		return name
-	}
-	leaves := make([]string, len(m.leaves))
-	for i, leaf := range m.leaves {
-		leaves[i] = s.states[leaf].Name
-	}
-	return name + " [" + strings.Join(leaves, ", ") + "]"
-}
+func (s *subject) stateName(m machine) string { return deep.StateName(s.plain, m.boxed) }
 
 // inSameStates reports whether the same states are active in both machines.
 func (m machine) inSameStates(other machine) bool { return slices.Equal(m.leaves, other.leaves) }

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/values"
 )
 
@@ -31,8 +32,8 @@ type Suite[M Machine[S, D], S fsm.State, E fsm.Event, D any] struct {
 // settings are the parts of a Suite that need no type parameters.
 type settings struct {
 	facts Facts
-	// creation is nil unless the spec has automatic rows.
-	creation    *creation
+	// unsettled is the constructor without the automatic rows, or nil if there are none.
+	unsettled   func(data reflect.Value) (fsmimpl.AnyMachine, error)
 	generators  []Generator
 	start       *values.Custom
 	properties  []property

@@ -29,10 +29,7 @@ type Copier struct {
 // It passes over the fields that those states do not have and those that moves
 // maintain, and fails if the rest break an invariant.
 func NewCopier(data CopierData) (Copier, error) {
-	data.Tray = CopierStateEmpty
-	data.Head = CopierStateParked
-	data.Lamp = CopierStateDark
-	c, err := RestoreCopier(CopierStateWorking, 0, data)
+	c, err := copierCode{}.Unsettled(data)
 	if err != nil {
 		return Copier{}, err
 	}
@@ -223,6 +220,14 @@ func (c *Copier) stepStrip(trace *copierTrace) error {
 	}
 	c.version++
 	return nil
+}
+
+// Unsettled returns a new machine that has yet to take its automatic rows.
+func (copierCode) Unsettled(data CopierData) (Copier, error) {
+	data.Tray = CopierStateEmpty
+	data.Head = CopierStateParked
+	data.Lamp = CopierStateDark
+	return RestoreCopier(CopierStateWorking, 0, data)
 }
 
 // StepAuto takes one step of the automatic rows, if any of them holds.

@@ -32,11 +32,7 @@ type Order struct {
 // It passes over the fields that those states do not have and those that moves
 // maintain, and fails if the rest break an invariant.
 func NewOrder(data OrderData) (Order, error) {
-	data.Payment = OrderStateUnpaid
-	data.Shipping = OrderStatePacking
-	data.Resume = OrderResumeRecord{}
-	data.Deferred = nil
-	o, err := RestoreOrder(OrderStateOpen, 0, data)
+	o, err := orderCode{}.Unsettled(data)
 	if err != nil {
 		return Order{}, err
 	}
@@ -265,6 +261,15 @@ func (o *Order) stepLapse(trace *orderTrace) error {
 	o.version++
 	trace.Took(orderRowLapseFromUnpaidToLapsed, 0)
 	return nil
+}
+
+// Unsettled returns a new machine that has yet to take its automatic rows.
+func (orderCode) Unsettled(data OrderData) (Order, error) {
+	data.Payment = OrderStateUnpaid
+	data.Shipping = OrderStatePacking
+	data.Resume = OrderResumeRecord{}
+	data.Deferred = nil
+	return RestoreOrder(OrderStateOpen, 0, data)
 }
 
 // StepAuto takes one step of the automatic rows, if any of them holds.

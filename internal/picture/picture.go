@@ -68,6 +68,12 @@ func Draw(table *fsmimpl.Table, can Abilities) *Picture {
 	}
 	p.addInitialArrows()
 	for s, state := range table.States {
+		for _, start := range state.Starts {
+			p.notesOf(p.states[s]).note(wrap([]string{start.Name + " starts as", shorten(oneLine(start.Text))}, noteWidth))
+		}
+		for _, invariant := range state.Invariants {
+			p.notesOf(p.states[s]).note(wrap([]string{"always", "[" + shorten(oneLine(invariant.Text)) + "]"}, noteWidth))
+		}
 		for _, timeout := range state.Timeouts {
 			p.notesOf(p.states[s]).note(wrap(TimeoutParts(timeout, shorten), noteWidth))
 		}

@@ -31,12 +31,7 @@ type Build struct {
 // It passes over the fields that those states do not have and those that moves
 // maintain, and fails if the rest break an invariant.
 func NewBuild(data BuildData) (Build, error) {
-	data.Checks = BuildStateChecking
-	data.Lint = BuildStateLinting
-	data.Test = BuildStateTesting
-	data.Docs = BuildStateWriting
-	data.Licence = BuildStateCleared
-	b, err := RestoreBuild(BuildStateRunning, 0, data)
+	b, err := buildCode{}.Unsettled(data)
 	if err != nil {
 		return Build{}, err
 	}
@@ -274,6 +269,16 @@ func (b *Build) stepRerun(trace *buildTrace) error {
 	b.version++
 	trace.Took(buildRowRerunFromRunningToLinted, 0)
 	return nil
+}
+
+// Unsettled returns a new machine that has yet to take its automatic rows.
+func (buildCode) Unsettled(data BuildData) (Build, error) {
+	data.Checks = BuildStateChecking
+	data.Lint = BuildStateLinting
+	data.Test = BuildStateTesting
+	data.Docs = BuildStateWriting
+	data.Licence = BuildStateCleared
+	return RestoreBuild(BuildStateRunning, 0, data)
 }
 
 // StepAuto takes one step of the automatic rows, if any of them holds.

@@ -30,9 +30,7 @@ type Editor struct {
 // It passes over the fields that those states do not have and those that moves
 // maintain, and fails if the rest break an invariant.
 func NewEditor(data EditorData) (Editor, error) {
-	data.LastMode = EditorLastModeRecord{}
-	data.LastPlace = EditorLastPlaceRecord{}
-	e, err := RestoreEditor(EditorStateClosed, 0, data)
+	e, err := editorCode{}.Unsettled(data)
 	if err != nil {
 		return Editor{}, err
 	}
@@ -290,6 +288,13 @@ func (e *Editor) stepQuit(trace *editorTrace) error {
 	default:
 		return &editorCannotQuit[e.state]
 	}
+}
+
+// Unsettled returns a new machine that has yet to take its automatic rows.
+func (editorCode) Unsettled(data EditorData) (Editor, error) {
+	data.LastMode = EditorLastModeRecord{}
+	data.LastPlace = EditorLastPlaceRecord{}
+	return RestoreEditor(EditorStateClosed, 0, data)
 }
 
 // StepAuto takes one step of the automatic rows, if any of them holds.

@@ -32,8 +32,7 @@ type Inbox struct {
 // It passes over the fields that those states do not have and those that moves
 // maintain, and fails if the rest break an invariant.
 func NewInbox(data InboxData) (Inbox, error) {
-	data.Deferred = nil
-	i, err := RestoreInbox(InboxStateAsleep, 0, data)
+	i, err := inboxCode{}.Unsettled(data)
 	if err != nil {
 		return Inbox{}, err
 	}
@@ -233,6 +232,12 @@ func (i *Inbox) stepLeave(trace *inboxTrace) error {
 	default:
 		return &inboxCannotLeave[i.state]
 	}
+}
+
+// Unsettled returns a new machine that has yet to take its automatic rows.
+func (inboxCode) Unsettled(data InboxData) (Inbox, error) {
+	data.Deferred = nil
+	return RestoreInbox(InboxStateAsleep, 0, data)
 }
 
 // StepAuto takes one step of the automatic rows, if any of them holds.

@@ -64,7 +64,7 @@ func (e *emitter) holds(route *model.Route, in inputs) condition {
 	compared := route.Row.Done
 	for _, guard := range route.Row.Guards {
 		if guard.State != nil && compared {
-			all = append(all, e.isWithin(guard.State, !guard.Not))
+			all = append(all, e.isWithin(e.n.Receiver, guard.State, !guard.Not))
 		} else {
 			all, compared = append(all, e.guardHolds(guard, in)), compared || guard.State != nil
 		}
@@ -88,21 +88,26 @@ func (e *emitter) guardFails(guard model.Guard, in inputs) condition {
 
 // isActive returns the condition that s is active, or that it is not.
 func (e *emitter) isActive(s *model.State, active bool) condition {
+	return e.isActiveIn(e.n.Receiver, s, active)
+}
+
+// isActiveIn is isActive for any machine.
+func (e *emitter) isActiveIn(machine string, s *model.State, active bool) condition {
 	anchor := s.Anchor()
 	if !anchor.IsLeaf() && !anchor.Parallel {
-		return e.isWithin(s, active)
+		return e.isWithin(machine, s, active)
 	}
 	op := token.NEQ
 	if active {
 		op = token.EQL
 	}
-	return comparison(e.holderOf(e.n.Receiver, anchor.Region()), op, e.n.StateValue(anchor))
+	return comparison(e.holderOf(machine, anchor.Region()), op, e.n.StateValue(anchor))
 }
 
 // isWithin is isActive by way of the table, which also serves for a parent.
-func (e *emitter) isWithin(s *model.State, active bool) condition {
+func (e *emitter) isWithin(machine string, s *model.State, active bool) condition {
 	anchor := s.Anchor()
-	call := e.n.Table + ".In(uint16(" + e.holderOf(e.n.Receiver, anchor.Region()) + "), uint16(" + e.n.StateValue(anchor) + "))"
+	call := e.n.Table + ".In(uint16(" + e.holderOf(machine, anchor.Region()) + "), uint16(" + e.n.StateValue(anchor) + "))"
 	if !active {
 		call = "!" + call
 	}
@@ -137,6 +142,22 @@ func (e *emitter) condition(expr *model.Expr, in inputs) condition {
 		return condition{append(text("bool"), c.parenthesized()...), token.UnaryPrec}
 	}
 	return c
+}
+
+// breaks returns the condition that a machine with some data breaks an invariant. If it is known
+// that a row has just been taken, that may settle whether the invariant's state is active.
+func (e *emitter) breaks(invariant *model.Invariant, machine string, data inputs, taken *model.Row) condition {
+	fails, isElsewhere := e.fails(invariant.Expr, data), func(s *model.State) bool { return !s.Implies(invariant.State) }
+	switch {
+	case invariant.State.IsRoot():
+		return fails
+	case taken != nil && taken.To != nil && !isElsewhere(taken.To):
+		return fails
+	case taken != nil && taken.To == nil && !taken.Any && !slices.ContainsFunc(taken.From, isElsewhere):
+		return fails
+	default:
+		return join(e.isActiveIn(machine, invariant.State, true), token.LAND, fails)
+	}
 }
 
 // fails returns the condition that expr does not hold.

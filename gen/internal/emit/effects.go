@@ -43,6 +43,11 @@ func (m *mover) effect(g *jen.Group, attempt layout.Attempt) {
 	case attempt.Row.Ignore:
 		g.Add(m.accept(attempt.Row))
 		return
+	case m.readsNewMachine(attempt.Route):
+		m.effectOnCopy(g, attempt)
+		g.Add(m.version()).Op("++")
+		g.Add(m.accept(attempt.Row))
+		return
 	}
 	values := m.newValues(attempt.Route)
 	// The shared method clears all the fields of the states left, so it runs first.
@@ -50,9 +55,9 @@ func (m *mover) effect(g *jen.Group, attempt layout.Attempt) {
 	if sharesClearing {
 		values = slices.Concat(m.carriedValues(attempt.Route, values), values)
 	}
-	m.checkInvariants(g, attempt.Invariants, m.evaluate(g, values, attempt.Invariants, sharesClearing))
+	m.checkInvariants(g, attempt.Invariants, m.n.Receiver, m.evaluate(g, values, attempt.Invariants, sharesClearing), attempt.Row)
 	if sharesClearing {
-		g.Add(m.clearInside(layout.Keeper(attempt.Route)))
+		g.Add(m.clearInside(m.n.Receiver, layout.Keeper(attempt.Route)))
 	}
 	m.assign(g, m.n.Receiver, values)
 	if !sharesClearing {
@@ -60,6 +65,7 @@ func (m *mover) effect(g *jen.Group, attempt layout.Attempt) {
 			g.Add(m.clearField(field))
 		}
 	}
+	m.starts(g, m.n.Receiver, attempt.Route)
 	if attempt.To != nil {
 		g.Add(m.state()).Op("=").Add(m.stateValue(attempt.To))
 	}
@@ -67,9 +73,10 @@ func (m *mover) effect(g *jen.Group, attempt layout.Attempt) {
 	g.Add(m.accept(attempt.Row))
 }
 
-func (m *mover) checkInvariants(g *jen.Group, invariants []*model.Invariant, after inputs) {
+// checkInvariants refuses the move if it leaves a machine with data that breaks one. The row may be nil.
+func (m *mover) checkInvariants(g *jen.Group, invariants []*model.Invariant, machine string, after inputs, taken *model.Row) {
 	for _, invariant := range invariants {
-		g.If(m.fails(invariant.Expr, after).clause()).Block(m.refuse(m.broken(invariant)))
+		g.If(m.breaks(invariant, machine, after, taken).clause()).Block(m.refuse(m.broken(invariant)))
 	}
 }
 
@@ -109,8 +116,7 @@ func (m *mover) carriedValues(route *model.Route, assigned []newValue) []newValu
 	for _, s := range route.Entered {
 		for _, declared := range s.Fields {
 			field := m.m.Field(declared.Text)
-			isSet := slices.ContainsFunc(route.Assigns, func(a model.Assign) bool { return a.Field == field })
-			if (isSet || !declared.Optional) && !slices.ContainsFunc(assigned, func(v newValue) bool { return v.field == field }) {
+			if (route.Sets(field) || !declared.Optional && declared.Start == nil) && !slices.ContainsFunc(assigned, func(v newValue) bool { return v.field == field }) {
 				carried = append(carried, newValue{field: field, snippet: m.dataField(field), exact: true})
 			}
 		}

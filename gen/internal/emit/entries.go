@@ -161,15 +161,32 @@ func (e *emitter) stateOf() {
 
 // chartConstructor is the body of a chart's New. Its data starts without records and held events.
 func (e *emitter) chartConstructor(g *jen.Group, data string) {
-	restore := e.enterInitial(g, data)
 	if e.m.Auto == nil {
-		g.Return(restore)
+		g.Return(e.enterInitial(g, data))
 		return
 	}
 	err := e.n.Locals().Take("err", "failure")
-	g.List(jen.Id(e.n.Receiver), jen.Id(err)).Op(":=").Add(restore)
+	g.List(jen.Id(e.n.Receiver), jen.Id(err)).Op(":=").Add(e.unsettledConstructor().Call(jen.Id(data)))
 	g.If(jen.Id(err).Op("!=").Nil()).Block(jen.Return(jen.Id(e.n.Type).Values(), jen.Id(err)))
 	g.Return(jen.Qual(names.FSM, "Settle").Call(jen.Id(e.n.Definition), jen.Id(e.n.Type).Values(), jen.Id(e.n.Receiver), jen.Lit("")))
+}
+
+// codeUnsettled writes the part of the constructor that comes before the automatic rows.
+func (e *emitter) codeUnsettled() {
+	if e.m.Auto == nil {
+		return
+	}
+	data := e.n.Locals().Take("data")
+	signature := e.codeMethod("Unsettled").Params(jen.Id(data).Id(e.n.Data)).Params(jen.Id(e.n.Type), jen.Error())
+	e.function("Unsettled returns a new machine that has yet to take its automatic rows.", signature, func(g *jen.Group) { g.Return(e.enterInitial(g, data)) })
+}
+
+// unsettledConstructor returns that method as a value, or nil if there are no automatic rows.
+func (e *emitter) unsettledConstructor() *jen.Statement {
+	if e.m.Auto == nil {
+		return nil
+	}
+	return jen.Id(e.n.Code).Values().Dot("Unsettled")
 }
 
 // enterInitial prepares the data of a new chart, and returns the call that makes it, short of any automatic row.
@@ -185,6 +202,7 @@ func (e *emitter) enterInitial(g *jen.Group, data string) jen.Code {
 	for _, field := range e.machineMaintained() {
 		g.Id(data).Dot(field.Go).Op("=").Add(e.zero(field))
 	}
+	e.firstStarts(g, data)
 	return jen.Id(e.n.Restore).Call(e.stateValue(state), jen.Lit(0), jen.Id(data))
 }
 

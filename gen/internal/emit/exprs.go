@@ -42,6 +42,8 @@ type inputs struct {
 	event *model.Event
 	// params has the parameter for each of the event's arguments.
 	params map[*model.Field]string
+	// data, if it is set, is the source of the struct that has the data fields, in place of the receiver's.
+	data string
 	// next has the new values that stand in for data fields in an invariant.
 	next map[*model.Field]string
 	// load is set for an expression that loading evaluates. params then has all that it reads.
@@ -124,6 +126,9 @@ func (t translation) selector(sel goexpr.Selector) snippet {
 	if field := t.m.Field(sel.Name); sel.X == goexpr.Data && field != nil {
 		if value, ok := t.next[field]; ok {
 			return text(value)
+		}
+		if t.inputs.data != "" {
+			return text(t.inputs.data + "." + field.Go)
 		}
 		return t.dataField(field)
 	}

@@ -13,9 +13,9 @@ import (
 )
 
 // clearInside calls the method that zeroes the fields of the states inside outer.
-func (e *emitter) clearInside(outer *model.State) jen.Code {
+func (e *emitter) clearInside(machine string, outer *model.State) jen.Code {
 	e.clearers.add(outer)
-	return jen.Id(e.n.Receiver).Dot(e.n.Clearers[outer]).Call()
+	return jen.Id(machine).Dot(e.n.Clearers[outer]).Call()
 }
 
 func (e *emitter) clearMethods() {

@@ -47,13 +47,15 @@ func (e *emitter) constructors() {
 			"those that moves maintain, and fails if the rest break an invariant."
 		restoreDoc = e.n.Restore + " returns a machine that was stored as a state, a version and data, without moving it. It passes over the fields " +
 			"that the active states do not have. It fails on a region, a record or a held event that the spec does not allow, and on a broken invariant."
-		e.function(doc, jen.Func().Id(e.n.New).Params(params[2]).Add(results), func(g *jen.Group) { e.chartConstructor(g, data) })
+		e.function(doc+e.startsDoc(), jen.Func().Id(e.n.New).Params(params[2]).Add(results), func(g *jen.Group) { e.chartConstructor(g, data) })
 	case e.hasData():
 		const rule = " It passes over the fields that the state does not have, and fails if the rest break an invariant."
 		restoreDoc = fmt.Sprintf("%s returns a machine that was stored as a state, a version and data.", e.n.Restore) + rule
 		params = append(params, jen.Id(data).Id(e.n.Data))
-		e.function(doc+rule, jen.Func().Id(e.n.New).Params(params[2]).Add(results),
-			returns(jen.Id(e.n.Restore).Call(e.stateValue(initial), jen.Lit(0), jen.Id(data))))
+		e.function(doc+rule+e.startsDoc(), jen.Func().Id(e.n.New).Params(params[2]).Add(results), func(g *jen.Group) {
+			e.firstStarts(g, data)
+			g.Return(jen.Id(e.n.Restore).Call(e.stateValue(initial), jen.Lit(0), jen.Id(data)))
+		})
 	default:
 		e.function(doc, jen.Func().Id(e.n.New).Params().Id(e.n.Type),
 			returns(jen.Id(e.n.Type).Values(keyed(names.StateField, e.stateValue(initial)))))
@@ -74,7 +76,7 @@ func (e *emitter) restore(g *jen.Group, state, version, data string) {
 		e.restoreFields(g, state, version, data, fail)
 	}
 	for _, invariant := range e.m.Invariants {
-		g.If(e.fails(invariant.Expr, inputs{}).clause()).Block(fail(e.table().Dot("Broken").Call(jen.Lit(invariant.Name))))
+		g.If(e.breaks(invariant, e.n.Receiver, inputs{}, nil).clause()).Block(fail(e.table().Dot("Broken").Call(jen.Lit(invariant.Name))))
 	}
 	g.Return(jen.Id(e.n.Receiver), jen.Nil())
 }

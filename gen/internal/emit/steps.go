@@ -54,10 +54,14 @@ func (m *mover) chartEffect(g *jen.Group, attempt layout.Attempt) {
 	switch {
 	case attempt.Row.Defer:
 		m.hold(g)
+	case m.readsNewMachine(attempt.Route):
+		m.effectOnCopy(g, attempt)
+		g.Add(m.version()).Op("++")
 	case !attempt.Row.Ignore:
 		values := m.newValues(attempt.Route)
-		m.checkInvariants(g, attempt.Invariants, m.evaluate(g, values, attempt.Invariants, attempt.To != nil))
+		m.checkInvariants(g, attempt.Invariants, m.n.Receiver, m.evaluate(g, values, attempt.Invariants, attempt.To != nil), attempt.Row)
 		m.change(g, m.n.Receiver, attempt, values)
+		m.starts(g, m.n.Receiver, attempt.Route)
 		g.Add(m.version()).Op("++")
 	}
 	g.Add(m.took(attempt.Route))
@@ -141,6 +145,7 @@ func (e *emitter) chartMethods() {
 	if !e.chart || e.draft {
 		return
 	}
+	e.codeUnsettled()
 	e.codeStepAuto()
 	if e.m.Settles() && len(e.m.Events) > 0 {
 		e.finish()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/gen/internal/fingerprint"
 	"github.com/fsmkit/fsmkit/gen/internal/names"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
@@ -89,7 +90,25 @@ func (e *emitter) stateEntry(s *model.State) jen.Code {
 	if len(s.Timeouts) > 0 {
 		entry = append(entry, keyed("Timeouts", jen.Index().Qual(names.Impl, "Timeout").Values(each(s.Timeouts, timeoutEntry)...)))
 	}
+	if !s.IsRoot() {
+		entry = append(entry, e.stateExprs(s)...)
+	}
 	return e.stateValue(s).Op(":").Values(entry...)
+}
+
+// stateExprs returns the entries for a state's starts and invariants.
+func (e *emitter) stateExprs(s *model.State) (entries []jen.Code) {
+	add := func(key string, exprs []fsmimpl.NamedExpr) {
+		if len(exprs) > 0 {
+			entries = append(entries, keyed(key, jen.Index().Qual(names.Impl, "NamedExpr").Values(each(exprs, func(expr fsmimpl.NamedExpr) jen.Code {
+				return jen.Values(keyed("Name", jen.Lit(expr.Name)), keyed("Text", jen.Lit(expr.Text)))
+			})...)))
+		}
+	}
+	starts, invariants := outline.StateExprs(s)
+	add("Starts", starts)
+	add("Invariants", invariants)
+	return entries
 }
 
 func timeoutEntry(t *model.Timeout) jen.Code {

@@ -21,20 +21,34 @@ func Tests(u Unit, facts testvalues.Facts) ([]byte, error) {
 }
 
 func (e *emitter) suite(facts testvalues.Facts) {
-	construct := jen.Id(e.n.New)
-	if !e.hasData() {
-		construct = jen.Func().Params(jen.Id(e.n.Data)).Params(jen.Id(e.n.Type), jen.Error()).
-			Values(jen.Return(jen.Id(e.n.New).Call(), jen.Nil()))
-	}
 	doc := fmt.Sprintf("%s is what %s runs. To add generators, starting data or properties, call its methods from an init function in a test file of your own.", e.n.Suite, e.n.Test)
-	suite := jen.Qual(names.FSMTest, "New").Call(jen.Id(e.n.Definition), construct, e.testFacts(facts))
+	suite := jen.Qual(names.FSMTest, "New").Call(jen.Id(e.n.Definition), e.constructor(), e.testFacts(facts))
 	if e.m.Auto != nil {
-		data := e.n.Locals().Take("data")
-		unsettled := jen.Func().Params(jen.Id(data).Id(e.n.Data)).Params(jen.Id(e.n.Type), jen.Error()).
-			BlockFunc(func(g *jen.Group) { g.Return(e.enterInitial(g, data)) })
-		suite = jen.Qual(names.FSMTest, "NewSettling").Call(jen.Id(e.n.Definition), construct, unsettled, jen.Id(e.n.Code).Values(), e.testFacts(facts))
+		suite = jen.Qual(names.FSMTest, "NewSettling").Call(jen.Id(e.n.Definition), e.constructor(), e.unsettledConstructor(), e.testFacts(facts))
 	}
 	e.declare(doc, jen.Var().Id(e.n.Suite).Op("=").Add(suite))
+}
+
+// constructor returns a function from data to a new machine and an error, also if there is no data.
+func (e *emitter) constructor() *jen.Statement {
+	if e.hasData() {
+		return jen.Id(e.n.New)
+	}
+	return jen.Func().Params(jen.Id(e.n.Data)).Params(jen.Id(e.n.Type), jen.Error()).Values(jen.Return(jen.Id(e.n.New).Call(), jen.Nil()))
+}
+
+// claimEntries describes the claims with with_data.
+func (e *emitter) claimEntries() (entries []jen.Code) {
+	for _, claim := range e.m.Claims {
+		var states []string
+		for _, s := range claim.States {
+			states = append(states, s.Text)
+		}
+		if claim.WithData {
+			entries = append(entries, jen.Values(keyed("Kind", jen.Lit(string(claim.Kind))), keyed("States", stringList(states)), keyed("Text", jen.Lit(claim.String()))))
+		}
+	}
+	return entries
 }
 
 func (e *emitter) test() {
@@ -47,7 +61,11 @@ func (e *emitter) testFacts(facts testvalues.Facts) jen.Code {
 	for _, invariant := range e.m.Invariants {
 		invariants = append(invariants, invariant.Name)
 	}
-	entries := slices.Concat(listEntry("Given", facts.Given), listEntry("Nil", facts.Nil), listEntry("Invariants", invariants))
+	entries := slices.Concat(listEntry("Given", facts.Given), listEntry("Nil", facts.Nil), listEntry("Invariants", invariants),
+		listEntry("DeadEnds", facts.DeadEnds), flagEntry("ReadsHeld", facts.ReadsHeld))
+	if claims := e.claimEntries(); claims != nil {
+		entries = append(entries, keyed("Claims", jen.Index().Qual(names.FSMTest, "Claim").Custom(lines, claims...)))
+	}
 	if len(facts.Groups) > 0 {
 		entries = append(entries, keyed("Groups", jen.Index().Qual(names.FSMTest, "Group").Custom(lines, each(facts.Groups, groupEntry)...)))
 	}

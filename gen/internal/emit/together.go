@@ -159,7 +159,7 @@ func (m *mover) jointEffectOf(picks []*regionPick) jointEffect {
 	for _, p := range picks {
 		for _, outcome := range p.outcomes {
 			ignores, t.changes = ignores || outcome.Row.Ignore, t.changes || !outcome.Row.Ignore && !outcome.Row.Defer
-			t.leaves = t.leaves || outcome.To != nil
+			t.leaves, copies = t.leaves || outcome.To != nil, copies || m.computesStart(outcome.Route)
 			for _, v := range m.newValues(outcome.Route) {
 				copies = copies || !v.inert
 				t.setsInState = t.setsInState || outcome.To == nil && !m.m.Root.HasField(v.field.Text)
@@ -198,13 +198,10 @@ func (m *mover) takeTogether(g *jen.Group, picks []*regionPick) {
 	if t.leaves && t.setsInState {
 		g.Add(m.dropInactiveIn(t.into))
 	}
-	after := inputs{next: map[*model.Field]string{}}
-	for _, invariant := range t.invariants {
-		for _, field := range invariant.Fields {
-			after.next[field] = t.into + "." + names.DataField + "." + field.Go
-		}
+	for _, p := range picks {
+		m.startPicked(g, t.into, p, picks)
 	}
-	m.checkInvariants(g, t.invariants, after)
+	m.checkInvariants(g, t.invariants, t.into, inputs{data: dataOf(t.into)}, nil)
 	if t.into != m.n.Receiver {
 		g.Add(m.machineValue()).Op("=").Id(t.into)
 	}
@@ -225,13 +222,43 @@ func (m *mover) machineValue() jen.Code {
 
 // takePicked carries out whichever of some outcomes has been picked.
 func (m *mover) takePicked(g *jen.Group, t jointEffect, p *regionPick, outcomes []layout.Attempt) {
-	take := func(outcome layout.Attempt) func(*jen.Group) {
-		return func(g *jen.Group) {
-			if m.change(g, t.into, outcome, m.newValues(outcome.Route)); t.moved != "" && !outcome.Row.Ignore {
-				g.Id(t.moved).Op("=").True()
-			}
-			g.Add(m.took(outcome.Route))
+	m.switchOnPick(g, p, outcomes, func(g *jen.Group, outcome layout.Attempt) {
+		m.change(g, t.into, outcome, m.newValues(outcome.Route))
+		if t.moved != "" && !outcome.Row.Ignore {
+			g.Id(t.moved).Op("=").True()
 		}
+		g.Add(m.took(outcome.Route))
+	})
+}
+
+// startPicked gives a machine the starts of what p has picked, once it has the values of all the
+// picks. A field that a row without a target has set keeps that value.
+func (m *mover) startPicked(g *jen.Group, machine string, p *regionPick, picks []*regionPick) {
+	startsNothing := func(outcome layout.Attempt) bool { return len(slices.Collect(outcome.Starts())) == 0 }
+	m.switchOnPick(g, p, slices.DeleteFunc(slices.Clone(p.outcomes), startsNothing), func(g *jen.Group, outcome layout.Attempt) {
+		for start := range outcome.Starts() {
+			var notSet []condition
+			for _, other := range picks {
+				for _, setter := range other.outcomes {
+					if other != p && setter.To == nil && setter.Sets(start.Field) {
+						notSet = append(notSet, other.is(token.NEQ, m.n.Rows[setter.Row]))
+					}
+				}
+			}
+			m.start(g, dataOf(machine), start, notSet...)
+		}
+	})
+}
+
+// switchOnPick writes the code for whichever of some outcomes has been picked.
+func (m *mover) switchOnPick(g *jen.Group, p *regionPick, outcomes []layout.Attempt, write func(*jen.Group, layout.Attempt)) {
+	take := func(outcome layout.Attempt) func(*jen.Group) {
+		return func(g *jen.Group) { write(g, outcome) }
+	}
+	// A row that can stay within several states may have no code for some of them.
+	hasOneWithin := func(row *model.Row) bool {
+		first := slices.IndexFunc(p.outcomes, func(outcome layout.Attempt) bool { return outcome.Row == row })
+		return first == len(p.outcomes)-1 || p.outcomes[first+1].Row != row
 	}
 	var rows []switchCase
 	for len(outcomes) > 0 {
@@ -241,7 +268,8 @@ func (m *mover) takePicked(g *jen.Group, t jointEffect, p *regionPick, outcomes 
 			withins = append(withins, switchCase{m.within(outcomes[0].Route), take(outcomes[0])})
 		}
 		rows = append(rows, switchCase{jen.Id(m.n.Rows[row]), func(g *jen.Group) {
-			if g.Add(rowComment(row)); len(withins) == 1 {
+			g.Add(rowComment(row))
+			if hasOneWithin(row) {
 				withins[0].body(g)
 			} else {
 				switchOn(g, jen.Id(p.name).Dot("Within"), withins)

@@ -79,7 +79,7 @@ func fieldTable(fields []*model.Field) jen.Code {
 		if field.Transient {
 			entry = append(entry, keyed("Transient", jen.True()))
 		}
-		return jen.Values(entry...)
+		return jen.Values(append(entry, flagEntry("Now", field.Now)...)...)
 	})...)
 }
 

@@ -72,7 +72,7 @@ func (x *exporter) events() *schema {
 
 func (x *exporter) arguments(event *model.Event) *schema {
 	return x.define(x.n.EventType(event), func() *schema {
-		args := x.fields(event.Args, func(arg *model.Field) bool { return !arg.Optional })
+		args := x.fields(event.Args, func(arg *model.Field) bool { return !arg.Optional && !arg.Now })
 		if event.Internal {
 			args.describe("The event is internal: it is not for a person to fire.")
 		}

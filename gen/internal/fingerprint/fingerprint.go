@@ -41,6 +41,9 @@ func Of(m *model.Machine) string {
 	}
 	for _, invariant := range m.Invariants {
 		w.code("invariant", nil, invariant.Expr)
+		if !invariant.State.IsRoot() {
+			w.states("in", invariant.State)
+		}
 	}
 	for _, split := range m.Splits {
 		w.choices("split "+split.Name, split.Choices)
@@ -108,6 +111,10 @@ func (w writer) fields(fields []*model.Field, members bool) {
 		w.flag("omit_zero", field.OmitZero)
 		w.flag("retired", field.Retired)
 		w.flag("backfill", field.Backfill != nil)
+		w.flag("now", field.Now)
+		if field.Start != nil {
+			w.code("start", nil, field.Start)
+		}
 		if members {
 			w.put("go", field.Go)
 		}

@@ -79,6 +79,11 @@ func TestEveryOtherEditChangesIt(t *testing.T) {
 		{"to: shut", "set: {}"},
 		{"to: shut", "ignore: true"},
 		{"data.total >= 0", "data.total >= 1"},
+		{"total: int", "total: {type: int, start: 1}"},
+		{"total: int", "total: {type: int, start: 2}"},
+		{"n: int", "n: {type: int, now: true}"},
+		{"open: {timeout", "open: {invariants: {few: data.total < 9}, timeout"},
+		{"{final: true}", "{final: true, invariants: {few: data.total < 9}}"},
 	} {
 		got := of(t, cart, edit)
 		if other, taken := seen[got]; taken {

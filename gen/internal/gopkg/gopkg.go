@@ -40,6 +40,8 @@ type Package struct {
 	Declared map[string]token.Position
 	// Files are those in this build, without tests.
 	Files []*ast.File
+	// BuildFlags make the go command see the same build.
+	BuildFlags []string
 
 	fset    *token.FileSet
 	goarch  string
@@ -57,7 +59,7 @@ func Load(options Options, report *source.Report) (*Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Package{fset: token.NewFileSet(), goarch: command.goarch, Declared: map[string]token.Position{}}
+	p := &Package{fset: token.NewFileSet(), goarch: command.goarch, BuildFlags: command.flags, Declared: map[string]token.Position{}}
 	if p.Files, err = p.parseFiles(found.built, report); err != nil {
 		return nil, err
 	}

@@ -51,12 +51,20 @@ func CheckSize(methods []*Method, report *source.Report) {
 					repeats++
 				}
 			}
-			if repeats += len(attempt.Invariants); written[row] {
+			for start := range attempt.Starts() {
+				repeats += 1 + len(start.When)
+				if repeats > maxRepeats {
+					break
+				}
+			}
+			repeats += len(attempt.Invariants)
+			if written[row] {
 				repeats += 1 + len(row.Guards) + len(attempt.Assigns)
 			}
-			if written[row] = true; repeats > maxRepeats {
+			written[row] = true
+			if repeats > maxRepeats {
 				report.Errorf(row.Pos, source.Limit, "the generated code would repeat more than %d conditions and assignments: a row checks every invariant "+
-					"that reads a field it sets, assigns every region that it enters, and is written once for each of its events; join conditions with &&, or move them into a function", maxRepeats)
+					"that reads a field it sets, assigns every region and start that it enters, and is written once for each of its events; join conditions with &&, or move them into a function", maxRepeats)
 				return
 			}
 		}

@@ -10,13 +10,15 @@ import (
 
 	"github.com/fsmkit/fsmkit/gen/internal/typecheck"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
 // Facts become the literal of fsmtest.Facts, which describes them.
 type Facts struct {
-	Given, Nil []string
-	Groups     []Group
-	Enums      map[string][]string
+	Given, Nil, DeadEnds []string
+	ReadsHeld            bool
+	Groups               []Group
+	Enums                map[string][]string
 }
 
 // A Group becomes the literal of an fsmtest.Group.
@@ -30,7 +32,15 @@ func Infer(s *typecheck.Spec) Facts {
 	for _, t := range s.Types {
 		finder.visit(t)
 	}
-	return Facts{Given: given(s), Groups: groups(s), Nil: comparedWithNil(s), Enums: finder.enums}
+	facts := Facts{Given: given(s), Groups: groups(s), Nil: comparedWithNil(s), Enums: finder.enums}
+	for _, state := range s.Machine.States {
+		if slices.Contains(state.Allow, source.DeadEnd) {
+			facts.DeadEnds = append(facts.DeadEnds, state.Text)
+		}
+	}
+	_, read := s.Machine.ReadOfHeld()
+	facts.ReadsHeld = read.Node != nil
+	return facts
 }
 
 // dataMember returns the name by which Facts refer to a data field.
@@ -68,7 +78,8 @@ func given(s *typecheck.Spec) []string {
 	for _, state := range append([]*model.State{root}, model.Enter(root).WithoutRecords()...) {
 		for _, field := range state.Fields {
 			// Every way into a state supplies its fields, so the constructor's does too.
-			if required := state != root && !field.Optional; required || !built[field.Text] {
+			required := state != root && !field.Optional
+			if field.Start == nil && (required || !built[field.Text]) {
 				fields = append(fields, dataMember(s, field))
 			}
 		}

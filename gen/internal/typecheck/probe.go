@@ -94,7 +94,12 @@ func newProbeFile(pkg *gopkg.Package, u Input) *probeFile {
 		f.addRow(row)
 	}
 	for _, invariant := range m.Invariants {
-		f.addUse(&probe{use: use{expr: invariant.Expr}}, "var _ bool")
+		f.addUse(&probe{use: use{expr: invariant.Expr}, Place: Place{State: invariant.State}}, "var _ bool")
+	}
+	for _, s := range m.RootAndStates() {
+		for _, field := range s.Started {
+			f.addUse(&probe{use: use{expr: field.Start}, Place: Place{State: s, Target: m.Field(field.Text)}}, "data."+field.Go)
+		}
 	}
 	for s, t := range m.Timeouts() {
 		destination := "var _ _time_.Duration"

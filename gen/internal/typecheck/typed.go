@@ -47,11 +47,13 @@ type Expr struct {
 	probe *probe
 }
 
-// A Place says what an expression is for. That of an invariant is zero.
+// A Place says what an expression is for.
 type Place struct {
-	// Row is set for a guard and for an entry of set, and Target only for the latter.
+	// Row is set for a guard and for an entry of set, and Target for the latter and for a start.
 	Row    *model.Row
 	Target *model.Field
+	// State is set for a start and for an invariant, and is the one that declares it.
+	State *model.State
 	// TimeoutOf is set for the duration or the instant of a state's timeout.
 	TimeoutOf *model.State
 	// Load is set for a backfill, and for a condition that loading evaluates.
@@ -86,8 +88,13 @@ func (s *Spec) Expr(expr *model.Expr, event *model.Event) *Expr {
 }
 
 // PosOf returns the place in the spec of a part of Syntax.
-func (e *Expr) PosOf(n ast.Node) source.Pos {
-	return e.At(e.probe.textOffset(e.probe.anchors[0].file + int(n.Pos()-e.Syntax.Pos())))
+func (e *Expr) PosOf(n ast.Node) source.Pos { return e.At(e.offsetOf(n.Pos())) }
+
+// TextOf returns a part of Syntax as the spec has it.
+func (e *Expr) TextOf(n ast.Node) string { return e.Text[e.offsetOf(n.Pos()):e.offsetOf(n.End())] }
+
+func (e *Expr) offsetOf(pos token.Pos) int {
+	return e.probe.textOffset(e.probe.anchors[0].file + int(pos-e.Syntax.Pos()))
 }
 
 // typed collects what the type checker has found out about the probes.
@@ -129,6 +136,9 @@ func BasicInfo(t types.Type) types.BasicInfo {
 	}
 	return 0
 }
+
+// IsTime reports whether t is time.Time.
+func IsTime(t types.Type) bool { return types.TypeString(types.Unalias(t), nil) == "time.Time" }
 
 // TypeName returns t as Go code outside its package would write it.
 func TypeName(t types.Type) string { return types.TypeString(t, (*types.Package).Name) }

@@ -1,6 +1,7 @@
 package vet
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -142,7 +143,8 @@ func allowsImpure(place typecheck.Place) bool {
 	if place.Row != nil {
 		return !slices.ContainsFunc(place.Row.Events, func(e *model.Event) bool { return !slices.Contains(e.Allow, source.ImpureExpression) })
 	}
-	return place.TimeoutOf != nil && place.TimeoutOf.Allows(source.ImpureExpression)
+	owner := cmp.Or(place.TimeoutOf, place.State)
+	return owner != nil && owner.Allows(source.ImpureExpression)
 }
 
 func advice(place typecheck.Place, fact outsideFact) string {
@@ -152,6 +154,8 @@ func advice(place typecheck.Place, fact outsideFact) string {
 		return fmt.Sprintf("a replay of this move can end differently, and nothing tries the row when that changes; give an event an argument, as in %s, and set a field from it", argument)
 	case place.Row != nil:
 		return fmt.Sprintf("a replay of this move can end differently; give the event an argument, as in %s, and read event.%s", argument, fact.argument)
+	case place.Target != nil:
+		return fmt.Sprintf("a replay can give the field another value; give an event an argument, as in %s, and set the field from it", argument)
 	case place.Load != nil:
 		return "what was stored can load differently each time, and in each process; use a fixed value, or one that follows from the stored fields"
 	case place.TimeoutOf != nil:

@@ -24,6 +24,7 @@ func Specs(pkg *gopkg.Package, specs []*typecheck.Spec, report *source.Report) {
 			if t := s.Types[field]; t != nil {
 				checkCopyable(field, t, report)
 				checkIndexable(field, t, report)
+				checkNow(field, t, report)
 			}
 		}
 		for _, expr := range s.Exprs {
@@ -67,8 +68,15 @@ func warnUnsavable(m *model.Machine, fieldTypes map[*model.Field]types.Type, rep
 // checkIndexable refuses an index on a field whose values stores cannot match.
 func checkIndexable(field *model.Field, t types.Type, report *source.Report) {
 	isPlain := typecheck.BasicInfo(t)&(types.IsString|types.IsInteger|types.IsBoolean) != 0
-	if field.Indexed && !isPlain && types.TypeString(types.Unalias(t), nil) != "time.Time" && t.Underlying() != types.Typ[types.Invalid] {
+	if field.Indexed && !isPlain && !typecheck.IsTime(t) && t.Underlying() != types.Typ[types.Invalid] {
 		report.Errorf(field.Type.Pos, source.TypeError, "a field with an index is a string, an integer, a bool, an enum or a time.Time, and not %s; index a field that set derives from it", field.Type.Text)
+	}
+}
+
+// checkNow refuses an argument that cannot hold the time that it asks for.
+func checkNow(field *model.Field, t types.Type, report *source.Report) {
+	if field.Now && !typecheck.IsTime(t) && t.Underlying() != types.Typ[types.Invalid] {
+		report.Errorf(field.Type.Pos, source.TypeError, "an argument with now is a time.Time, and not %s", field.Type.Text)
 	}
 }
 

@@ -3,6 +3,8 @@ package model
 import (
 	"iter"
 	"slices"
+
+	"github.com/fsmkit/fsmkit/internal/compiler/goexpr"
 )
 
 // Declarations yields every declaration of a field: struct members, data
@@ -37,6 +39,11 @@ func (m *Machine) Exprs() iter.Seq[*Expr] {
 			exprs = append(exprs, set.Expr)
 		}
 	}
+	for _, s := range m.RootAndStates() {
+		for _, field := range s.Started {
+			exprs = append(exprs, field.Start)
+		}
+	}
 	for _, invariant := range m.Invariants {
 		exprs = append(exprs, invariant.Expr)
 	}
@@ -62,4 +69,16 @@ func (m *Machine) Timeouts() iter.Seq2[*State, *Timeout] {
 			}
 		}
 	}
+}
+
+// ReadOfHeld returns the first place where an expression reads the held events. Both are zero if none does.
+func (m *Machine) ReadOfHeld() (*Expr, goexpr.Selector) {
+	for expr := range m.Exprs() {
+		for _, sel := range expr.Reads(goexpr.Data) {
+			if m.Deferred != nil && m.Field(sel.Name) == m.Deferred {
+				return expr, sel
+			}
+		}
+	}
+	return nil, goexpr.Selector{}
 }

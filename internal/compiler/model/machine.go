@@ -54,10 +54,11 @@ type Machine struct {
 	Events   []*Event
 	// Auto stands for the event of the automatic rows, or is nil if there are none.
 	// It has cells like any other, but no name, and is not among Events.
-	Auto       *Event
-	Rows       []*Row
+	Auto *Event
+	Rows []*Row
+	// Invariants has the machine's own, and then those of the states in file order.
 	Invariants []*Invariant
-	Claims     []Claim
+	Claims     []*Claim
 	Views      bool
 
 	// Broken reports that the spec has errors. What could be read is here, so
@@ -169,6 +170,11 @@ type Field struct {
 	// Backfill, if set, is its value where what was stored lacks it. Each of the
 	// declarations of a data field has its own.
 	Backfill *Expr
+	// Start, if set, is its value when its state is entered and nothing else gives it one, and
+	// in a new machine. It reads the new data. Each declaration of a data field has its own.
+	Start *Expr
+	// Now marks an argument that an instance or a store fills in with the time of the move.
+	Now bool
 	// Of is the region or the history whose field this is, or nil.
 	Of *State
 }
@@ -242,10 +248,12 @@ type Timeout struct {
 	TextPos, EventPos source.Pos
 }
 
-// An Invariant is a condition on the machine's own fields.
+// An Invariant is a condition that holds while a state is active.
 type Invariant struct {
 	Name string
-	Expr *Expr
+	// State is the root for one of the machine's own.
+	State *State
+	Expr  *Expr
 	// Fields are those that it reads.
 	Fields []*Field
 	Pos    source.Pos

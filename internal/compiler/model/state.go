@@ -27,6 +27,8 @@ type State struct {
 	Final bool
 	// Fields are those that it declares. Add to them with AddField.
 	Fields []*Field
+	// Started has those of them with a Start, each after those that it reads.
+	Started []*Field
 	// Retired has the retired fields that it declares, each with all the former names of
 	// its name. Another state, also one inside this one, may have a field of that name.
 	Retired []*Field
@@ -36,7 +38,9 @@ type State struct {
 	// parent and not parallel. Set it with AddField.
 	Field    *Field
 	Timeouts []*Timeout
-	Allow    []source.Rule
+	// Invariants are those that it declares.
+	Invariants []*Invariant
+	Allow      []source.Rule
 	// Cells has, for a leaf, the events with a row here, in event order, with
 	// Machine.Auto last.
 	Cells []*Cell

@@ -107,7 +107,8 @@ type Route struct {
 	Carried []Carry
 	// Cleared lists the fields of Exited that become zero.
 	Cleared []*Field
-	// Invariants are those that read an assigned field, in file order.
+	// Invariants are those that its row can break, in the order of Machine.Invariants. They read a field
+	// that it sets, or are of a state that it enters. That state need not be active afterwards.
 	Invariants []*Invariant
 }
 

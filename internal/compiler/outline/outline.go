@@ -49,7 +49,21 @@ func state(s *model.State) fsmimpl.State {
 	for _, t := range s.Timeouts {
 		state.Timeouts = append(state.Timeouts, fsmimpl.Timeout{Event: t.Event.Text, When: t.Text, At: t.At, ResetOn: names(t.ResetOn)})
 	}
+	if !s.IsRoot() {
+		state.Starts, state.Invariants = StateExprs(s)
+	}
 	return state
+}
+
+// StateExprs returns the starts and the invariants that a state declares.
+func StateExprs(s *model.State) (starts, invariants []fsmimpl.NamedExpr) {
+	for _, field := range s.Started {
+		starts = append(starts, fsmimpl.NamedExpr{Name: field.Text, Text: field.Start.Text})
+	}
+	for _, invariant := range s.Invariants {
+		invariants = append(invariants, fsmimpl.NamedExpr{Name: invariant.Name, Text: invariant.Expr.Text})
+	}
+	return starts, invariants
 }
 
 func transition(row *model.Row, exclusive bool) fsmimpl.Transition {

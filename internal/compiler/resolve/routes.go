@@ -57,7 +57,7 @@ type arrivalKey struct {
 }
 
 // arrive fills the fields of the states entered from the event's arguments. Without
-// an argument or a record, an optional field starts as zero and any other is carried over.
+// an argument or a record, a field gets its start, or zero if it is optional. Any other is carried over.
 func (r *resolver) arrive(key arrivalKey) *arrival {
 	a := &arrival{entry: model.Enter(key.within, key.row.Targets()...), assigns: slices.Clip(key.row.Set), kept: map[string]bool{}}
 	assigned := map[string]bool{}
@@ -71,7 +71,7 @@ func (r *resolver) arrive(key arrivalKey) *arrival {
 			case arg != nil:
 				a.assigns = append(a.assigns, model.Assign{Field: r.m.Field(field.Text), Arg: arg, Pos: key.row.Pos})
 				assigned[field.Text], a.kept[field.Text] = true, true
-			case !recorded && !field.Optional:
+			case !recorded && !field.Optional && field.Start == nil:
 				a.carried, a.kept[field.Text] = append(a.carried, model.Carry{State: s, Field: field}), true
 			}
 		}

@@ -44,8 +44,17 @@ const (
 	AlwaysHeld       Rule = "always-held"
 )
 
-// The warnings that allow can waive.
+// What fsmgen prove finds. It reports a claim as FalseClaim, and an endless move as EndlessMove.
+const (
+	BrokenInvariant Rule = "invariant"
+	Stuck           Rule = "stuck"
+	Panic           Rule = "panic"
+	Overflow        Rule = "overflow"
+	DeadRow         Rule = "dead-row"
+)
+
+// The rules that allow can waive.
 var (
-	StateWarnings = []Rule{UnreachableState, DeadEnd, CannotFinish, UnsavableField, ZeroTimeout, ImpureExpression, NestedTimeout, RestartsParallel, FalseCondition, UnusedHistory, AlwaysHeld}
-	EventWarnings = []Rule{UnusedEvent, UnsavableField, ImpureExpression}
+	StateWarnings = []Rule{UnreachableState, DeadEnd, CannotFinish, UnsavableField, ZeroTimeout, ImpureExpression, NestedTimeout, RestartsParallel, FalseCondition, UnusedHistory, AlwaysHeld, Overflow, DeadRow}
+	EventWarnings = []Rule{UnusedEvent, UnsavableField, ImpureExpression, Overflow, DeadRow}
 )

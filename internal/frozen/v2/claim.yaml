@@ -13,7 +13,7 @@ data:
 initial: filed
 
 states:
-  filed:
+  filed: {allow: [dead-end]}
   open:
     parallel: true
     states:

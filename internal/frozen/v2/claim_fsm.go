@@ -31,10 +31,7 @@ type Claim struct {
 // It passes over the fields that those states do not have and those that moves
 // maintain, and fails if the rest break an invariant.
 func NewClaim(data ClaimData) (Claim, error) {
-	data.Resume = ClaimResumeRecord{}
-	data.Again = ClaimAgainRecord{}
-	data.Deferred = nil
-	c, err := RestoreClaim(ClaimStateFiled, 0, data)
+	c, err := claimCode{}.Unsettled(data)
 	if err != nil {
 		return Claim{}, err
 	}
@@ -261,6 +258,14 @@ func (c *Claim) stepRelease(trace *claimTrace) error {
 	default:
 		return &claimCannotRelease[c.state]
 	}
+}
+
+// Unsettled returns a new machine that has yet to take its automatic rows.
+func (claimCode) Unsettled(data ClaimData) (Claim, error) {
+	data.Resume = ClaimResumeRecord{}
+	data.Again = ClaimAgainRecord{}
+	data.Deferred = nil
+	return RestoreClaim(ClaimStateFiled, 0, data)
 }
 
 // StepAuto takes one step of the automatic rows, if any of them holds.

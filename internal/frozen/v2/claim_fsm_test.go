@@ -11,13 +11,9 @@ import (
 // ClaimTests is what TestClaimSpec runs. To add generators, starting data or
 // properties, call its methods from an init function in a test file of your
 // own.
-var ClaimTests = fsmtest.NewSettling(ClaimMachine, NewClaim, func(data ClaimData) (Claim, error) {
-	data.Resume = ClaimResumeRecord{}
-	data.Again = ClaimAgainRecord{}
-	data.Deferred = nil
-	return RestoreClaim(ClaimStateFiled, 0, data)
-}, claimCode{}, fsmtest.Facts{
-	Given: []string{"ClaimData.Holder", "ClaimData.Due", "ClaimData.Cents"},
+var ClaimTests = fsmtest.NewSettling(ClaimMachine, NewClaim, claimCode{}.Unsettled, fsmtest.Facts{
+	Given:    []string{"ClaimData.Holder", "ClaimData.Due", "ClaimData.Cents"},
+	DeadEnds: []string{"filed"},
 	Groups: []fsmtest.Group{
 		{Fields: []string{"ClaimData.Cents"}, Numbers: []string{"0", "100000"}},
 		{Fields: []string{"ClaimData.Due"}},

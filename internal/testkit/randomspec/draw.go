@@ -16,6 +16,9 @@ const (
 	Statechart
 	// Structure specs have only what SCXML has without a data model, and plain names.
 	Structure
+	// SmallNumbers specs are statecharts with only bools and 8-bit numbers, and claims with
+	// with_data. They are for a search of all that they can do, and cannot be interpreted.
+	SmallNumbers
 )
 
 // dice draw the specs. They are not rapid's, because a spec has to be compiled
@@ -55,7 +58,7 @@ func Draw(number int, keys Keys) *Machine {
 	d.goName += d.suffix()
 	if keys != Nested {
 		d.uses.regions, d.uses.history, d.uses.automatic = d.chance(80), d.chance(70), d.chance(70)
-		d.uses.held = keys == Statechart && d.chance(60)
+		d.uses.held = keys != Structure && d.chance(60)
 	}
 	if keys != Structure {
 		d.views = d.chance(60)
@@ -65,6 +68,10 @@ func Draw(number int, keys Keys) *Machine {
 		}
 	}
 	d.root.fields = sample(d.dice, d.pool, d.IntN(5))
+	if keys == SmallNumbers {
+		d.views, d.pool, d.integer = false, d.smallPool(), pick(d.dice, []string{"int8", "uint8"})
+		d.root.fields = append(sample(d.dice, d.pool[1:], d.IntN(2)), d.pool[0])
+	}
 	d.drawStates()
 	d.drawEvents()
 	d.drawInvariants()
@@ -72,6 +79,11 @@ func Draw(number int, keys Keys) *Machine {
 	d.drawRows()
 	d.drawClaims()
 	d.drawRenames()
+	d.drawStarts()
+	d.drawStateInvariants()
+	if keys == SmallNumbers {
+		d.confine()
+	}
 	return d.Machine
 }
 
@@ -82,7 +94,7 @@ func (m *Machine) suffix() string { return fmt.Sprintf("%06d", m.Number) }
 func (d *drawing) chart(percent int) bool { return d.keys != Nested && d.chance(percent) }
 
 func (d *drawing) scope(data []field) scope {
-	return scope{dice: d.dice, suffix: d.suffix(), data: data}
+	return scope{dice: d.dice, suffix: d.suffix(), data: data, small: d.keys == SmallNumbers}
 }
 
 func (d *drawing) drawEvents() {
@@ -93,6 +105,9 @@ func (d *drawing) drawEvents() {
 		}
 		if i > 0 { // one event has no arguments, for timeouts
 			e.args = sample(d.dice, d.pool, d.IntN(4))
+		}
+		if d.keys == SmallNumbers {
+			e.args = d.smallArguments()
 		}
 		optional := d.chance(35)
 		for i := range e.args {
@@ -106,18 +121,19 @@ func (d *drawing) drawInvariants() {
 	s := d.scope(d.root.fields)
 	if numbers := s.numbers(); len(numbers) > 0 {
 		for _, n := range sample(d.dice, []string{"in_range", "is small", "type"}, d.IntN(3)) {
-			d.invariants = append(d.invariants, invariant{n, s.bound(numbers)})
+			d.invariants = append(d.invariants, invariant{name: n, expr: s.bound(numbers)})
 		}
 	}
 }
 
 func (d *drawing) drawTimeouts() {
-	if d.keys == Structure || d.chance(30) {
+	if d.keys == Structure || d.keys == SmallNumbers || d.chance(30) {
 		return
 	}
 	events := filter(d.events, func(e *event) bool {
 		return every(e.args, func(f field) bool { return f.optional && d.keys != Nested })
 	})
+	var drawn []*timeout
 	for _, s := range append(d.uncrowded(), d.root) {
 		if s.final || d.chance(65) && (s != d.root || d.chance(60)) {
 			continue
@@ -134,7 +150,10 @@ func (d *drawing) drawTimeouts() {
 			} else {
 				t.time, t.resetOn = scope.duration(d.chart(15)), sample(d.dice, d.events, d.IntN(3))
 			}
-			s.timeouts = append(s.timeouts, t)
+			isRival := func(other *timeout) bool { return other.event == e && s.beside(other.owner) }
+			if !slices.ContainsFunc(drawn, isRival) {
+				s.timeouts, drawn = append(s.timeouts, t), append(drawn, t)
+			}
 		}
 	}
 }

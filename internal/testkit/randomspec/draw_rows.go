@@ -158,7 +158,7 @@ func (d *drawing) drawAutomaticRows() {
 		below := unary("%s < 6", n, func(n driver.Value) driver.Value { return driver.Value{Bool: n.Int < 6} })
 		d.addRow(&row{from: loop, to: loop, guards: []guard{{expr: below}}, set: []assignment{{f, plusOne(n)}}}, 0)
 		if d.chance(60) {
-			d.invariants = append(d.invariants, invariant{"counted", below})
+			d.invariants = append(d.invariants, invariant{name: "counted", expr: below})
 		}
 	}
 }
@@ -217,11 +217,11 @@ func (d *drawing) drawGuard(r *row, s scope) (g guard, ok bool) {
 		}
 	}
 	regions := filter(d.states(), func(s *state) bool { return s.hasChoice() && r.from != nil && every(r.from, s.parent.holds) })
-	if len(regions) > 0 && d.keys == Statechart && !r.done && d.chance(15) {
+	if len(regions) > 0 && d.keys != Structure && !r.done && d.chance(15) {
 		region := pick(d.dice, regions)
 		return guard{expr: d.regionIs(region, standIn(pick(d.dice, region.leaves()), region)), state: region}, true
 	}
-	if r.automatic() && d.uses.held && d.chance(35) {
+	if r.automatic() && d.uses.held && d.keys != SmallNumbers && d.chance(35) {
 		return guard{expr: holdsEvents}, true
 	}
 	if len(s.data)+len(s.args) == 0 {

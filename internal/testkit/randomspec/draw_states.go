@@ -13,7 +13,7 @@ func (d *drawing) drawStates() {
 		levels = pick(d.dice, []int{2, 3, 3})
 	}
 	d.drawChildren(d.root, 2+d.IntN(3), levels, without(d.pool, d.root.fields))
-	if d.keys != Structure && d.Number%5 == 0 {
+	if d.keys != Structure && d.keys != SmallNumbers && d.Number%5 == 0 {
 		d.drawCrowd()
 	}
 	for i, s := range d.states() {

@@ -15,6 +15,7 @@ type scope struct {
 	suffix     string // of the spec's types
 	data, args []field
 	goNames    bool // whether to write fields by their Go names
+	small      bool // whether the spec has SmallNumbers
 }
 
 func constant(text string, v driver.Value) expr {
@@ -146,6 +147,8 @@ func (s scope) value(k kind) expr {
 		return binary("append(%s, %s)", v, s.operand(kindInt), func(a, b driver.Value) driver.Value {
 			return driver.Value{List: slices.Concat(a.List, []int{b.Int})}
 		})
+	case s.small && s.chance(40):
+		return s.smallValue(v)
 	case s.chance(25):
 		return s.quotient(v)
 	case s.chance(30):
@@ -204,7 +207,7 @@ func (s scope) guard() guard {
 	if divisors := (scope{args: s.args, goNames: s.goNames}).variables(kindInt); len(divisors) > 0 && s.chance(20) {
 		g.expr = s.comparison(s.quotient(pick(s.dice, divisors)), s.literal(kindInt))
 	}
-	if s.chance(40) {
+	if !s.small && s.chance(40) {
 		id, inner := s.IntN(1000), g.expr
 		g.text = fmt.Sprintf("driver.Note(%d, %s)", id, inner.text)
 		g.eval = func(e *env) driver.Value {

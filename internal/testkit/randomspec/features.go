@@ -34,7 +34,10 @@ func structuralFeature(description string) Feature {
 }
 
 var (
-	invariantOnCreation = newFeature("an invariant refuses a new machine")
+	invariantOnCreation  = newFeature("an invariant refuses a new machine")
+	stateInvariantBroken = newFeature("a state's invariant refuses a move")
+	startedOnCreation    = newFeature("a start gives a new machine's field its value")
+	startedOnEntry       = newFeature("a start gives an entered state's field its value")
 
 	laterRowWins     = newFeature("a row wins after one has failed")
 	outerRowWins     = newFeature("a parent's row wins after a leaf's has failed")

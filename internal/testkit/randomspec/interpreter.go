@@ -97,7 +97,10 @@ func (in *interpreter) start(restored []*state, version uint64, data driver.Fiel
 	for _, f := range in.fields(in.value) {
 		in.data[f.goName] = data[f.goName]
 	}
-	if in.brokenInvariant(in.data) != "" {
+	if restored == nil {
+		in.features.addIf(startedOnCreation, startFields(in.data, append([]*state{in.root}, in.active...), func(*state, field) bool { return false }))
+	}
+	if in.brokenInvariant(in.value) != nil {
 		in.features.add(invariantOnCreation)
 		return driver.Observation{Verdict: driver.Verdict{Kind: driver.Invariant}}
 	}
@@ -255,11 +258,11 @@ func (in *interpreter) reload() (o driver.Observation) {
 	return o
 }
 
-func (m *Machine) brokenInvariant(data driver.Fields) string {
+func (m *Machine) brokenInvariant(v value) *invariant {
 	for _, i := range m.invariants {
-		if !i.eval(&env{value: value{data: data}}).Bool {
-			return i.name
+		if (i.state == nil || slices.Contains(v.active, i.state)) && !i.eval(&env{value: v}).Bool {
+			return &i
 		}
 	}
-	return ""
+	return nil
 }

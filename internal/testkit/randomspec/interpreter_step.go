@@ -35,8 +35,9 @@ func (m *move) take(e occurrence, c choice) *refusal {
 	slices.Reverse(s.exited)
 
 	s.after.data = m.newData(s, entry)
-	if broken := m.brokenInvariant(s.after.data); broken != "" {
-		return &refusal{driver.Invariant, broken}
+	if broken := m.brokenInvariant(s.after); broken != nil {
+		m.features.addIf(stateInvariantBroken, broken.state != nil)
+		return &refusal{driver.Invariant, broken.name}
 	}
 	if s.after.finished() {
 		m.shown.addIf(recordDropped, len(s.after.records) > 0)
@@ -69,7 +70,7 @@ func only(data driver.Fields, fields []field) driver.Fields {
 }
 
 // newData gives each field the first that there is of: its entry in set, an argument, a
-// recorded value, zero if it is optional, and the value that it had.
+// recorded value, its start, zero if it is optional, and the value that it had.
 func (m *move) newData(s step, entry *entry) driver.Fields {
 	data := maps.Clone(m.data)
 	for _, entered := range s.entered {
@@ -89,5 +90,22 @@ func (m *move) newData(s step, entry *entry) driver.Fields {
 			data[a.field.goName] = a.value.eval(m.env(s.occurrence))
 		}
 	}
+	m.shown.addIf(startedOnEntry, startFields(data, s.entered, func(owner *state, f field) bool {
+		isSet := slices.ContainsFunc(s.taken, func(t transition) bool { return t.sets(f) })
+		return isSet || s.event != nil && hasField(s.args, f) || entry.recalled[owner] != nil
+	}))
 	return only(data, m.fields(s.after))
+}
+
+// startFields evaluates the starts of some states in file order, and reports whether there were any.
+// A start is drawn to read only the fields that come after it in its state.
+func startFields(data driver.Fields, states []*state, hasValue func(*state, field) bool) (started bool) {
+	for _, s := range inFileOrder(states) {
+		for _, f := range slices.Backward(s.fields) {
+			if f.start != nil && !hasValue(s, f) {
+				data[f.goName], started = f.start.eval(&env{value: value{data: data}}), true
+			}
+		}
+	}
+	return started
 }

@@ -13,6 +13,8 @@ type Machine struct {
 	// Number is the one that was given to Draw.
 	Number int
 	keys   Keys
+	// integer is the Go type of the numbers, if that is not int.
+	integer string
 	// root holds the machine's own fields, timeouts and states. It has no name.
 	root       *state
 	events     []*event
@@ -60,6 +62,7 @@ type field struct {
 	name
 	kind                kind
 	optional, transient bool
+	start               *expr
 }
 
 type row struct {
@@ -89,6 +92,7 @@ type assignment struct {
 type invariant struct {
 	name string
 	expr
+	state *state // nil for one of the machine's own
 }
 
 // A claim is {from: a, never: b}, {to: a, only_through: b} or {never_together: [a, b]}.

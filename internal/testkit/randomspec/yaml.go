@@ -70,7 +70,7 @@ func (m *Machine) YAML() []byte {
 	top.Content = append(top.Content, m.definition(m.name).Content...)
 	top.addFlag("views", m.views)
 	m.writeState(m.root, top)
-	events, invariants := newMapping(), newMapping()
+	events := newMapping()
 	for _, e := range m.events {
 		body := m.definition(e.name)
 		body.addAny("args", m.fieldsNode(e.args))
@@ -78,10 +78,7 @@ func (m *Machine) YAML() []byte {
 	}
 	top.add("events", events.Node)
 	top.add("transitions", sequence(mapped(m.rows, (*row).node)))
-	for _, i := range m.invariants {
-		invariants.add(i.name, scalar(i.text))
-	}
-	top.addAny("invariants", invariants.Node)
+	top.addAny("invariants", m.invariantsNode(nil))
 	if mentions(top.Node, kindEnum.goType(m.suffix())) || mentions(top.Node, kindStruct.goType(m.suffix())) {
 		top.add("types", m.typesNode())
 	}
@@ -94,12 +91,23 @@ func (m *Machine) YAML() []byte {
 		imports = append(imports, scalar(driverPath))
 	}
 	top.addAny("imports", sequence(imports))
-	top.addAny("claims", sequence(mapped(m.claims, claim.node)))
+	top.addAny("claims", sequence(mapped(m.claims, m.claimNode)))
 	src, err := yaml.Marshal(top.Node)
 	if err != nil {
 		panic(err)
 	}
 	return src
+}
+
+// invariantsNode has those of a state, or for nil the machine's own.
+func (m *Machine) invariantsNode(s *state) *yaml.Node {
+	invariants := newMapping()
+	for _, i := range m.invariants {
+		if i.state == s {
+			invariants.add(i.name, scalar(i.text))
+		}
+	}
+	return invariants.Node
 }
 
 func mentions(n *yaml.Node, text string) bool {
@@ -128,6 +136,7 @@ func (m *Machine) writeState(s *state, body mapping) {
 	body.addAny("history", scalar(s.history))
 	body.addAny("data", m.fieldsNode(s.fields))
 	body.addAny("timeout", oneOrList(mapped(s.timeouts, (*timeout).node)))
+	body.addAny("invariants", m.invariantsNode(s))
 	if s.initial != nil {
 		body.add("initial", named(s.initial))
 	}
@@ -157,8 +166,14 @@ func (m *Machine) fieldsNode(fields []field) *yaml.Node {
 	all := newMapping()
 	for _, f := range fields {
 		body, goType := m.definition(f.name), scalar(f.kind.goType(m.suffix()))
+		if f.kind == kindInt && m.integer != "" {
+			goType = scalar(m.integer)
+		}
 		body.addFlag("optional", f.optional)
 		body.addFlag("transient", f.transient)
+		if f.start != nil {
+			body.add("start", scalar(f.start.text))
+		}
 		if len(body.Content) == 0 {
 			all.add(f.text, goType)
 			continue
@@ -207,6 +222,12 @@ func (g guard) node() *yaml.Node {
 	}
 	m.addAny("else", scalar(g.reason))
 	return m.Node
+}
+
+func (m *Machine) claimNode(c claim) *yaml.Node {
+	node := c.node()
+	mapping{node}.addFlag("with_data", m.keys == SmallNumbers)
+	return node
 }
 
 func (c claim) node() *yaml.Node {

@@ -42,12 +42,35 @@ func rowExpressions(p *pass) {
 	}
 }
 
-// invariantExpressions checks that an invariant reads the machine's own fields,
-// and nothing else.
+// startExpressions checks that a start reads only the fields of its state and of those around it.
+// The regions beside it may be entered later.
+func startExpressions(p *pass) {
+	has := func(s *model.State, field string) bool {
+		for outer := range s.Lineage() {
+			if model.FieldNamed(outer.Fields, field) != nil {
+				return true
+			}
+		}
+		return false
+	}
+	for _, s := range p.m.RootAndStates() {
+		for _, field := range s.Started {
+			p.checkData(field.Start, []*model.State{s}, has, "a start reads the fields that the machine, its own state and the states around that declare")
+			p.forbidEvent(field.Start, "a start")
+		}
+	}
+}
+
+// invariantExpressions checks that an invariant reads the fields of its state or of
+// the machine, and nothing else.
 func invariantExpressions(p *pass) {
 	for _, invariant := range p.m.Invariants {
 		expr := invariant.Expr
-		p.checkData(expr, []*model.State{p.m.Root}, (*model.State).HasField, "an invariant reads only the machine's own fields")
+		scope := "an invariant reads the fields of the machine and of its own state"
+		if invariant.State.IsRoot() {
+			scope = "to read a state's field, put the invariant in that state"
+		}
+		p.checkData(expr, []*model.State{invariant.State}, (*model.State).HasField, scope)
 		for _, field := range invariant.Fields {
 			if field.IsMaintained() && !expr.Bad {
 				p.fail(expr, expr.Node.Pos(), source.BadValue, "moves maintain the field %q, so an invariant cannot read it; write a guard", field.Text)

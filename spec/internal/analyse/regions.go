@@ -36,12 +36,14 @@ func restartedParallels(p *pass) {
 type setter struct {
 	*model.Route
 	set    model.Assign
+	value  condition.Code
 	leaves []*model.State
 	// conditions has its guards, and that its source is active.
 	conditions []condition.Condition
 }
 
-// fieldsSetTwice reports two rows that one step can take together, if they set the same field.
+// fieldsSetTwice reports two rows that one step can take together, if they set the same
+// field to different expressions.
 func fieldsSetTwice(p *pass) {
 	if !p.m.HasRegions() {
 		return
@@ -51,7 +53,7 @@ func fieldsSetTwice(p *pass) {
 		for _, field := range slices.Sorted(maps.Keys(byField)) {
 			setters := byField[field]
 			for i, later := range setters {
-				if j := slices.IndexFunc(setters[:i], later.takenWith); j >= 0 {
+				if j := slices.IndexFunc(setters[:i], later.clashesWith); j >= 0 {
 					p.Errorf(later.set.Pos, source.SetTwice, "this row and the one at %s can be taken together, in different regions, and both set %q; give each region a field of its own, or set it in one row",
 						setters[j].Row.Pos, field)
 				}
@@ -72,7 +74,7 @@ func (p *pass) setters(event *model.Event) map[string][]*setter {
 			for _, set := range route.Row.Set {
 				k := key{set.Expr, route.Source}
 				if known[k] == nil {
-					known[k] = &setter{Route: route, set: set, conditions: append(condition.Guards(p.m, event, route.Row), condition.In(route.Source, true))}
+					known[k] = &setter{Route: route, set: set, value: condition.CodeOf(p.m, event, set.Expr), conditions: append(condition.Guards(p.m, event, route.Row), condition.In(route.Source, true))}
 					byField[set.Field.Text] = append(byField[set.Field.Text], known[k])
 				}
 				known[k].leaves = append(known[k].leaves, cell.State)
@@ -83,6 +85,12 @@ func (p *pass) setters(event *model.Event) map[string][]*setter {
 		slices.SortStableFunc(setters, func(a, b *setter) int { return a.Row.Number - b.Row.Number })
 	}
 	return byField
+}
+
+// clashesWith reports whether one step can give the field two values. Both expressions
+// read the old data, so the same words give the same value.
+func (s *setter) clashesWith(other *setter) bool {
+	return !slices.Equal(s.value, other.value) && s.takenWith(other)
 }
 
 // takenWith reports whether one leaf can pick s while another picks other, and both

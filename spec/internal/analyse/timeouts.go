@@ -13,9 +13,23 @@ import (
 // timeoutArguments reports a timeout whose event needs an argument.
 func timeoutArguments(p *pass) {
 	for _, t := range p.m.Timeouts() {
-		if i := slices.IndexFunc(t.Event.Args, func(arg *model.Field) bool { return !arg.Optional }); i >= 0 {
+		if i := slices.IndexFunc(t.Event.Args, func(arg *model.Field) bool { return !arg.Optional && !arg.Now }); i >= 0 {
 			p.Errorf(t.EventPos, source.BadTimeout, "event %q has arguments, which a timeout cannot give; make %q optional", t.Event.Text, t.Event.Args[i].Text)
 		}
+	}
+}
+
+// sharedTimeoutEvents reports timeouts of one event in states that are in different regions.
+// Every region is offered an event, so whichever came first would fire both.
+func sharedTimeoutEvents(p *pass) {
+	// If any two owners of an event are apart, two that follow each other are.
+	lastOwner := map[*model.Event]*model.State{}
+	for s, t := range p.m.Timeouts() {
+		if other := lastOwner[t.Event]; other != nil && model.Apart(other, s) {
+			p.Errorf(t.EventPos, source.BadTimeout, "states %q and %q can be active together, and each has a timeout that fires %q, so the earlier one would end both waits; give them different events",
+				other.Text, s.Text, t.Event.Text)
+		}
+		lastOwner[t.Event] = s
 	}
 }
 

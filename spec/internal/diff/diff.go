@@ -107,6 +107,7 @@ func Compare(before, after *model.Machine, options Options) ([]Change, error) {
 	c.compareIndexes()
 	c.compareTimeouts()
 	c.compareInitial()
+	c.compareFirstStarts()
 	c.compareTables()
 	if options.Rolling {
 		c.compareSideBySide()

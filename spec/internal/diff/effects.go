@@ -175,6 +175,9 @@ func (s placedRoute) place(field *model.Field) source.Pos {
 // a history brings back goes before that.
 func (s placedRoute) value(field *model.Field) condition.Code {
 	isCarried := func(carry model.Carry) bool { return carry.Field.Text == field.Text }
+	if code, isStarted := startCode(s.machine, slices.Collect(s.Starts()), field); isStarted {
+		return code
+	}
 	switch assign := s.assignment(field); {
 	case assign == nil && s.enters(field.Text) && !slices.ContainsFunc(s.Carried, isCarried):
 		return nil

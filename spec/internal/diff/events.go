@@ -81,7 +81,7 @@ func (c *comparison) compareArguments(older, newer *model.Event) {
 		c.breakf(subject{fmt.Sprintf("a held %q without %q", older.Text, b.Text), older.Pos}, b.Pos, c.eventLoss(older, argumentRequired, "").rule,
 			"%s is %s required, so %s no longer load; give it a backfill, or make it optional", ns.describe(b), how, harm)
 	}
-	isStored := func(f *model.Field) bool { return !f.Optional && !f.Transient && !f.Retired }
+	isStored := func(f *model.Field) bool { return !f.Optional && !f.Now && !f.Transient && !f.Retired }
 	isNeeded := func(f *model.Field) bool { return isStored(f) && f.Backfill == nil }
 	for _, a := range ns.before {
 		switch b := matches[a]; {

@@ -92,7 +92,8 @@ func (c *comparison) compareFlags(ns namespace[*model.Field], a, b *model.Field)
 	for key, flags := range map[string][2]bool{
 		"optional": {a.Optional, b.Optional}, "transient": {a.Transient, b.Transient},
 		"retired": {a.Retired, b.Retired}, "left out while zero": {a.OmitZero, b.OmitZero},
-		"backfilled": {a.Backfill != nil, a.Backfill != nil || b.Backfill != nil},
+		"filled in with the time": {a.Now, b.Now},
+		"backfilled":              {a.Backfill != nil, a.Backfill != nil || b.Backfill != nil},
 	} {
 		if flags[0] != flags[1] {
 			c.reportf(b.Pos, fieldChanged, "%s is %s %s", what, now(flags[1]), key)

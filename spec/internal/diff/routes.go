@@ -9,7 +9,8 @@ import (
 type placedRoute struct {
 	*model.Route
 	*rowCode
-	cell *model.Cell
+	machine *model.Machine
+	cell    *model.Cell
 }
 
 // ends returns the states that the route is sure to enter, or else the leaf in which it stays.
@@ -56,7 +57,7 @@ func (c *comparison) routesOf(m *model.Machine, cell *model.Cell) []placedRoute 
 			}
 			c.rowCode[key] = code
 		}
-		all[i] = placedRoute{route, code, cell}
+		all[i] = placedRoute{route, code, m, cell}
 	}
 	return all
 }

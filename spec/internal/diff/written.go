@@ -66,7 +66,8 @@ func (c *comparison) findWritten() *written {
 	wasSaved := func(name string) bool { return !c.before.Field(name).Transient }
 	for _, s := range c.after.RootAndStates() {
 		for _, field := range s.Fields {
-			w.zero[field] = field.OmitZero && !assigned[field.Text] && !slices.ContainsFunc(c.oldNames[c.after.Field(field.Text)], wasSaved)
+			isSet := assigned[field.Text] || field.Start != nil && w.states[s]
+			w.zero[field] = field.OmitZero && !isSet && !slices.ContainsFunc(c.oldNames[c.after.Field(field.Text)], wasSaved)
 		}
 	}
 	matched := map[*model.Field]bool{}

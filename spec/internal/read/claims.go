@@ -13,30 +13,38 @@ func (r *reader) claims(n *node) {
 	}
 	for _, item := range items {
 		rec := r.record(item, claimShape)
-		switch {
-		case rec.get("from") != nil && rec.get("never") != nil && len(rec.values) == 2:
-			if from, target, ok := r.statePair(rec, "from", "never"); ok {
-				r.m.Claims = append(r.m.Claims, model.Never{From: from, Target: target, Pos: item.Pos})
-			}
-		case rec.get("to") != nil && rec.get("only_through") != nil && len(rec.values) == 2:
-			if to, gate, ok := r.statePair(rec, "to", "only_through"); ok {
-				r.m.Claims = append(r.m.Claims, model.OnlyThrough{Target: to, Gate: gate, Pos: item.Pos})
-			}
-		case rec.get("never_together") != nil && len(rec.values) == 1:
-			n := rec.get("never_together")
-			if states, ok := distinct(r, n, "never_together", r.activeState); ok && len(states) == 1 {
-				r.Errorf(n.Pos, source.BadValue, "never_together is a list of two states or more, as in [unpaid, shipped]")
-			} else if ok {
-				r.m.Claims = append(r.m.Claims, model.NeverTogether{States: states, Pos: item.Pos})
-			}
-		case !rec.flawed:
-			r.Errorf(item.Pos, source.BadValue, "a claim is {from: A, never: B}, {to: B, only_through: A} or {never_together: [A, B]}")
+		claim := &model.Claim{WithData: r.flag(rec, "with_data"), Pos: item.Pos}
+		if r.claimedStates(claim, rec.without("with_data")) {
+			r.m.Claims = append(r.m.Claims, claim)
 		}
 	}
 }
 
-func (r *reader) statePair(rec record, firstKey, secondKey string) (first, second *model.State, ok bool) {
+// claimedStates reads the kind and the states of a claim, and reports whether it could.
+func (r *reader) claimedStates(claim *model.Claim, rec record) (ok bool) {
+	switch {
+	case rec.get("from") != nil && rec.get("never") != nil && len(rec.values) == 2:
+		claim.Kind = model.Never
+		claim.States, ok = r.statePair(rec, "from", "never")
+	case rec.get("to") != nil && rec.get("only_through") != nil && len(rec.values) == 2:
+		claim.Kind = model.OnlyThrough
+		claim.States, ok = r.statePair(rec, "to", "only_through")
+	case rec.get("never_together") != nil && len(rec.values) == 1:
+		n := rec.get("never_together")
+		claim.Kind = model.NeverTogether
+		claim.States, ok = distinct(r, n, "never_together", r.activeState)
+		if ok && len(claim.States) == 1 {
+			r.Errorf(n.Pos, source.BadValue, "never_together is a list of two states or more, as in [unpaid, shipped]")
+			return false
+		}
+	case !rec.flawed:
+		r.Errorf(claim.Pos, source.BadValue, "a claim is {from: A, never: B}, {to: B, only_through: A} or {never_together: [A, B]}")
+	}
+	return ok
+}
+
+func (r *reader) statePair(rec record, firstKey, secondKey string) ([]*model.State, bool) {
 	first, firstOK := r.activeState(rec.get(firstKey))
 	second, secondOK := r.activeState(rec.get(secondKey))
-	return first, second, firstOK && secondOK
+	return []*model.State{first, second}, firstOK && secondOK
 }

@@ -76,6 +76,10 @@ func (r *reader) fieldEntries(n *node, noun string) []member {
 func (r *reader) field(owner *model.State, name model.Name, rec record) *model.Field {
 	field := &model.Field{Name: name, Optional: r.flag(rec, "optional"), Transient: r.flag(rec, "transient")}
 	r.storageKeys(field, rec)
+	r.start(owner, field, rec.get("start"))
+	if owner != nil {
+		r.now(field, rec, "field")
+	}
 	switch {
 	case !r.flag(rec, "index"):
 	case owner == nil || !owner.IsRoot():
@@ -95,6 +99,21 @@ func (r *reader) field(owner *model.State, name model.Name, rec record) *model.F
 	return field
 }
 
+const argumentNoun = "argument"
+
+// now reads the key of that name. Package gen checks the type.
+func (r *reader) now(field *model.Field, rec record, noun string) {
+	switch {
+	case !r.flag(rec, "now"):
+	case noun != argumentNoun:
+		r.Errorf(rec.get("now").Pos, source.BadValue, "only an event's argument can have now; give the event one, and set this field from it")
+	case field.Transient:
+		r.Errorf(rec.get("now").Pos, source.BadValue, "argument %q is transient, so a store could not record the time that it fills in; remove one of the two keys", field.Text)
+	default:
+		field.Now = !field.Retired
+	}
+}
+
 // fieldList reads an event's arguments or a struct's members.
 func (r *reader) fieldList(n *node, noun string) (fields, retired []*model.Field) {
 	ns := newNamespace[*model.Field](r.Report, noun)
@@ -103,7 +122,9 @@ func (r *reader) fieldList(n *node, noun string) (fields, retired []*model.Field
 		if !ok {
 			continue
 		}
-		if field := r.field(nil, name, m.rec); field.Retired {
+		field := r.field(nil, name, m.rec)
+		r.now(field, m.rec, noun)
+		if field.Retired {
 			retired = append(retired, field)
 		} else {
 			fields = append(fields, field)

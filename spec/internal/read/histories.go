@@ -18,7 +18,7 @@ func (r *reader) history(s *model.State, rec record) bool {
 			r.Errorf(n.Pos, source.BadValue, "history is shallow, for the parent's children, or deep, for all the states inside it")
 		}
 	}
-	for _, key := range []string{"final", "data", "parallel", "timeout", "backfill", "allow"} {
+	for _, key := range []string{"final", "data", "parallel", "timeout", "invariants", "backfill", "allow"} {
 		if ok = ok && rec.get(key) == nil; rec.get(key) != nil {
 			r.Errorf(rec.get(key).Pos, source.BadValue, "history %q is never active, so it cannot have %s; add it as a state of its own among the parent's, as in {resume: {history: deep}}", s.Text, key)
 		}

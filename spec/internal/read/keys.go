@@ -13,15 +13,15 @@ var (
 		"machine", "go", "doc", "imports", "types", "data", "initial", "states", "events",
 		"transitions", "timeout", "invariants", "claims", "views",
 	}}
-	stateShape   = shape{"a state", []string{"doc", "go", "final", "data", "states", "initial", "parallel", "history", "timeout", "was", "backfill", "allow"}}
+	stateShape   = shape{"a state", []string{"doc", "go", "final", "data", "states", "initial", "parallel", "history", "timeout", "invariants", "was", "backfill", "allow"}}
 	eventShape   = shape{"an event", []string{"doc", "go", "args", "internal", "was", "allow"}}
-	fieldShape   = shape{"a field", []string{"type", "doc", "go", "optional", "transient", "index", "was", "backfill", "retired", "omit_zero"}}
+	fieldShape   = shape{"a field", []string{"type", "doc", "go", "optional", "start", "now", "transient", "index", "was", "backfill", "retired", "omit_zero"}}
 	valueShape   = shape{"an enum value", []string{"name", "go", "was"}}
 	choiceShape  = shape{"a name with a condition", []string{"name", "if"}}
 	rowShape     = shape{"a row", []string{"from", "event", "to", "guard", "set", "ignore", "local", "auto", "done", "defer", "doc"}}
 	guardShape   = shape{"a guard", []string{"if", "in", "not_in", "else"}}
 	timeoutShape = shape{"a timeout", []string{"after", "at", "event", "reset_on"}}
-	claimShape   = shape{"a claim", []string{"from", "never", "to", "only_through", "never_together"}}
+	claimShape   = shape{"a claim", []string{"from", "never", "to", "only_through", "never_together", "with_data"}}
 )
 
 // A misplacedKey is one that other statechart tools, or other maps of a spec, have.

@@ -33,7 +33,7 @@ func Machine(root *yamltree.Node, report *source.Report) *model.Machine {
 		return nil
 	}
 	r.eventList(rec.get("events"))
-	r.invariants(rec.get("invariants"))
+	r.invariants()
 	r.rows(rec.get("transitions"))
 	r.timeoutList()
 	r.claims(rec.get("claims"))
@@ -94,7 +94,7 @@ func (r *reader) event(n *node, rec record) (*model.Event, bool) {
 		Internal: r.flag(rec, "internal"),
 		Allow:    r.allow(rec, source.EventWarnings),
 	}
-	event.Args, event.Retired = r.fieldList(rec.get("args"), "argument")
+	event.Args, event.Retired = r.fieldList(rec.get("args"), argumentNoun)
 	for _, arg := range event.Args {
 		// What MarshalEvent leaves out, ParseEvent must do without.
 		arg.Optional = arg.Optional || arg.OmitZero
@@ -104,10 +104,23 @@ func (r *reader) event(n *node, rec record) (*model.Event, bool) {
 	return event, true
 }
 
-func (r *reader) invariants(n *node) {
-	for _, entry := range r.entries(n, "invariants is a map from names to Go expressions") {
-		if r.isName(entry.Key, "invariant") {
-			r.m.Invariants = append(r.m.Invariants, &model.Invariant{Name: entry.Key.Text, Expr: r.expr(entry.Value), Pos: entry.Key.Pos})
+// invariants reads those of the machine and of its states. A refusal gives only the name
+// of one, so no two have the same.
+func (r *reader) invariants() {
+	named := map[string]source.Pos{}
+	for _, s := range r.m.RootAndStates() {
+		for _, entry := range r.entries(r.invariantLists[s], "invariants is a map from names to Go expressions") {
+			name := entry.Key
+			if !r.isName(name, "invariant") {
+				continue
+			}
+			if first, taken := named[name.Text]; taken {
+				r.Errorf(name.Pos, source.DuplicateName, "the invariant name %q is already used at %s; a refusal gives only the name, so rename one", name.Text, first)
+				continue
+			}
+			named[name.Text] = name.Pos
+			s.Invariants = append(s.Invariants, &model.Invariant{Name: name.Text, State: s, Expr: r.expr(entry.Value), Pos: name.Pos})
 		}
+		r.m.Invariants = append(r.m.Invariants, s.Invariants...)
 	}
 }

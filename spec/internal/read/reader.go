@@ -33,6 +33,8 @@ type reader struct {
 	eventsListed bool
 	// timeouts wait here until the rows have declared the events.
 	timeouts map[*model.State]*node
+	// invariantLists wait here so that they are read in the order of their states.
+	invariantLists map[*model.State]*node
 	// lastOwner has the last state to have declared each field.
 	lastOwner map[*model.Field]*model.State
 	// historyKeys wait here until all the states of the history's parent are known.
@@ -50,17 +52,18 @@ type reader struct {
 
 func newReader(report *source.Report) *reader {
 	return &reader{
-		Report:       report,
-		m:            &model.Machine{},
-		states:       newNamespace[*model.State](report, "state"),
-		events:       newNamespace[*model.Event](report, "event"),
-		fields:       newNamespace[*model.Field](report, "field"),
-		timeouts:     map[*model.State]*node{},
-		lastOwner:    map[*model.Field]*model.State{},
-		historyKeys:  map[*model.State]record{},
-		backfills:    map[*model.State]*node{},
-		byFormerName: map[string]*model.State{},
-		retired:      map[string]*model.Field{},
+		Report:         report,
+		m:              &model.Machine{},
+		states:         newNamespace[*model.State](report, "state"),
+		events:         newNamespace[*model.Event](report, "event"),
+		fields:         newNamespace[*model.Field](report, "field"),
+		timeouts:       map[*model.State]*node{},
+		invariantLists: map[*model.State]*node{},
+		lastOwner:      map[*model.Field]*model.State{},
+		historyKeys:    map[*model.State]record{},
+		backfills:      map[*model.State]*node{},
+		byFormerName:   map[string]*model.State{},
+		retired:        map[string]*model.Field{},
 	}
 }
 

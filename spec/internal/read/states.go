@@ -34,6 +34,8 @@ func (r *reader) stateTree(rec record) bool {
 // stateBody reads the keys that a state shares with the machine.
 func (r *reader) stateBody(s *model.State, rec record, depth int) {
 	r.dataFields(s, rec.get("data"))
+	r.orderStarts(s)
+	r.invariantLists[s] = rec.get("invariants")
 	if n := rec.get("timeout"); n != nil {
 		r.timeouts[s] = n
 	}

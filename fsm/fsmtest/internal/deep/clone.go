@@ -1,5 +1,5 @@
 // Package deep copies, compares, hashes and prints values of any type. It
-// imports only the standard library.
+// imports only fsmimpl and the standard library.
 //
 // It looks inside unexported fields, but not inside a handle: a func, a
 // channel, or a pointer that is held by an interface with methods or that leads

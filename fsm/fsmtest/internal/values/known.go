@@ -1,16 +1,15 @@
 package values
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
-	"io"
 	"net"
 	"net/url"
 	"reflect"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/fsmkit/fsmkit/fsm/fsmtest/internal/deep"
 )
 
 // epoch has no monotonic reading and no location, which JSON would drop.
@@ -99,40 +98,11 @@ func urls(t reflect.Type, h Hint) *Domain {
 	return d
 }
 
-// standIns serve for the interfaces that they implement.
-var standIns = []struct {
-	value reflect.Value
-	is    string
-}{
-	{reflect.ValueOf(errors.New("an error")), `errors.New("an error")`},
-	{reflect.ValueOf(context.Background()), "context.Background()"},
-	{reflect.ValueOf(new(idleConn)), "a stand-in that reads nothing and discards what is written"},
-	{reflect.ValueOf(idleConn{}.LocalAddr()), "a stand-in address"},
-}
-
 // standIn returns a value that does nothing, for an interface, a func or a
 // channel. It adds nil only if the spec expects that, since callers do not pass
 // it by mistake.
 func (b *Builder) standIn(t reflect.Type, at place) *Domain {
-	var v reflect.Value
-	var is string
-	switch t.Kind() {
-	case reflect.Func:
-		v, is = reflect.MakeFunc(t, func([]reflect.Value) (results []reflect.Value) {
-			for result := range t.Outs() {
-				results = append(results, reflect.Zero(result))
-			}
-			return results
-		}), "a stand-in that returns zero values"
-	case reflect.Chan:
-		v, is = reflect.MakeChan(reflect.ChanOf(reflect.BothDir, t.Elem()), 1), "an empty channel"
-	case reflect.Interface:
-		for _, candidate := range standIns {
-			if !v.IsValid() && candidate.value.Type().Implements(t) {
-				v, is = candidate.value, candidate.is
-			}
-		}
-	}
+	v, is := deep.StandIn(t)
 	if !v.IsValid() {
 		return b.cannotDraw(t, at)
 	}
@@ -143,15 +113,3 @@ func (b *Builder) standIn(t reflect.Type, at place) *Domain {
 	add(&b.Notes, "%s (%s) is %s", at.name, b.Printer.Type(t), is)
 	return d
 }
-
-// An idleConn is a net.Conn that is connected to nothing.
-type idleConn struct{}
-
-func (idleConn) Read([]byte) (int, error)         { return 0, io.EOF }
-func (idleConn) Write(p []byte) (int, error)      { return len(p), nil }
-func (idleConn) Close() error                     { return nil }
-func (idleConn) LocalAddr() net.Addr              { return &net.TCPAddr{IP: net.IPv4(192, 0, 2, 1), Port: 1} }
-func (idleConn) RemoteAddr() net.Addr             { return &net.TCPAddr{IP: net.IPv4(192, 0, 2, 2), Port: 2} }
-func (idleConn) SetDeadline(time.Time) error      { return nil }
-func (idleConn) SetReadDeadline(time.Time) error  { return nil }
-func (idleConn) SetWriteDeadline(time.Time) error { return nil }

@@ -11,6 +11,8 @@ states:
         initial: talking
         states: [talking, muted]
       on_hold:
+        data: {reminders: {type: int, start: 3}}
+        invariants: {some_left: data.reminders > 0}
 transitions:
   - {from: idle, event: answer, to: connected}
   - {from: talking, event: mute, to: muted}
