@@ -77,7 +77,7 @@ func (r *Run) open(ctx context.Context, ask generated.TaskEventAsk) (offered boo
 // caller's ctx or the handler's.
 func (r *Run) collect(ctx, waiting context.Context, ask generated.TaskEventAsk) (map[string]json.RawMessage, error) {
 	// Once the task has left in_reply it has no questions, so this holds too.
-	current, err := r.await(waiting, func(t generated.Task) bool { return allAnswered(t.Data()) })
+	current, err := r.await(waiting, func(t machine) bool { return allAnswered(t.Data()) })
 	switch {
 	case r.ctx.Err() != nil:
 		return nil, r.stopped()

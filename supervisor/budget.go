@@ -10,6 +10,7 @@ import (
 
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/generated"
+	"github.com/fsmkit/fsmkit/supervisor/internal/lifecycle"
 )
 
 // recountPause is the least time between two readings of all the tasks that hold bytes.
@@ -19,13 +20,15 @@ var errOverBudget = errors.New("the tasks hold too many bytes")
 
 // A budget is a store that keeps what is written through it within [Options.MaxBytes].
 type budget struct {
-	Store
+	lifecycle.Store
 	limit, capacity int
 
 	mu sync.Mutex
 	// used is the bytes of all the charges, and of the writes that are under way.
 	used    int
 	charges map[store.Key]*charge
+	// reserved has the bytes of the writes that are under way.
+	reserved map[store.Key]int
 	// evictable lists the charges of the tasks that may make way, in the order they finished.
 	evictable   list.List
 	nextRecount time.Time
@@ -42,8 +45,8 @@ type charge struct {
 	place *list.Element
 }
 
-func newBudget(tasks Store, options Options) *budget {
-	return &budget{Store: tasks, limit: options.MaxBytes, capacity: options.Capacity, charges: map[store.Key]*charge{}}
+func newBudget(tasks lifecycle.Store, options Options) *budget {
+	return &budget{Store: tasks, limit: options.MaxBytes, capacity: options.Capacity, charges: map[store.Key]*charge{}, reserved: map[store.Key]int{}}
 }
 
 // taskBytes counts the parts of a task whose size its callers and its handler choose.
@@ -74,24 +77,49 @@ func eventBytes(event generated.TaskEvent) int {
 	return taskBytes(d)
 }
 
-func (b *budget) CreateWith(ctx context.Context, key store.Key, task generated.Task, policy store.Policy) (entry, error) {
-	return b.spend(ctx, taskBytes(task.Data()), func() (entry, error) {
-		created, err := b.Store.CreateWith(ctx, key, task, policy)
-		if err == nil {
-			b.mu.Lock()
-			defer b.mu.Unlock()
+func (b *budget) CreateWith(ctx context.Context, key store.Key, task machine, policy store.Policy) (created entry, err error) {
+	bytes := taskBytes(task.Data())
+	if err := b.reserve(ctx, key, bytes); err != nil {
+		return entry{}, err
+	}
+	defer func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		if created.Machine.State() != 0 {
 			b.charges[key] = &charge{key: key, noEvict: policy.NoEvict}
 		}
-		return created, err
-	})
+		b.release(key, bytes)
+		b.note(&created)
+	}()
+	return b.Store.CreateWith(ctx, key, task, policy)
 }
 
-func (b *budget) Fire(ctx context.Context, key store.Key, event generated.TaskEvent) (entry, error) {
-	return b.spend(ctx, eventBytes(event), func() (entry, error) { return b.Store.Fire(ctx, key, event) })
+func (b *budget) FireIf(ctx context.Context, key store.Key, event generated.TaskEvent, check func(move) error) (after entry, err error) {
+	switch event.(type) {
+	case generated.TaskEventAwaitReply, generated.TaskEventReport, generated.TaskEventHeartbeat:
+		// The commonest moves change nothing that counts.
+	default:
+		bytes := eventBytes(event)
+		if err := b.reserve(ctx, key, bytes); err != nil {
+			return entry{}, err
+		}
+		defer b.settle(key, bytes, &after)
+	}
+	return b.Store.FireIf(ctx, key, event, check)
 }
 
-func (b *budget) FireIf(ctx context.Context, key store.Key, event generated.TaskEvent, check func(move) error) (entry, error) {
-	return b.spend(ctx, eventBytes(event), func() (entry, error) { return b.Store.FireIf(ctx, key, event, check) })
+// Wait may see a task finish before the write has returned, and its caller may need the room at once.
+func (b *budget) Wait(ctx context.Context, key store.Key, cond func(machine) bool) (found entry, err error) {
+	found, err = b.Store.Wait(ctx, key, cond)
+	if found.Machine.IsFinal() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		if b.reserved[key] > 0 {
+			b.release(key, b.reserved[key])
+			b.note(&found)
+		}
+	}
+	return found, err
 }
 
 func (b *budget) Delete(ctx context.Context, key store.Key) error {
@@ -102,22 +130,29 @@ func (b *budget) Delete(ctx context.Context, key store.Key) error {
 	return err
 }
 
-// spend sets bytes aside for a write, and afterwards charges what the task then holds.
-func (b *budget) spend(ctx context.Context, bytes int, write func() (entry, error)) (after entry, err error) {
-	if err := b.reserve(ctx, bytes); err != nil {
-		return entry{}, err
+// settle ends a write for which bytes were reserved, and charges what the task then holds.
+func (b *budget) settle(key store.Key, bytes int, after *entry) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if bytes > 0 && b.reserved[key] == 0 {
+		return // a waiter has done it, and may have removed the task since
 	}
-	defer func() {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		b.used -= bytes
-		b.note(after)
-	}()
-	return write()
+	b.release(key, bytes)
+	b.note(after)
+}
+
+// release gives back what is left of a reservation. The mutex is held.
+func (b *budget) release(key store.Key, bytes int) {
+	bytes = min(bytes, b.reserved[key])
+	b.used -= bytes
+	b.reserved[key] -= bytes
+	if b.reserved[key] == 0 {
+		delete(b.reserved, key)
+	}
 }
 
 // note brings a task's charge up to date. The mutex is held.
-func (b *budget) note(e entry) {
+func (b *budget) note(e *entry) {
 	if e.Machine.State() == 0 {
 		return
 	}
@@ -130,7 +165,7 @@ func (b *budget) note(e entry) {
 	if e.Machine.Version() < c.version {
 		return
 	}
-	bytes := taskBytes(e.Machine.Data())
+	bytes := taskBytes(e.Machine.Data()) + e.Machine.KeptPayload
 	b.used += bytes - c.bytes
 	c.bytes, c.version, c.expires = bytes, e.Machine.Version(), e.Expires
 	switch finished := e.Machine.IsFinal(); {
@@ -164,9 +199,9 @@ func (b *budget) forget(key store.Key) {
 
 // reserve takes bytes from the budget. It evicts finished tasks if that makes room, and
 // otherwise none.
-func (b *budget) reserve(ctx context.Context, bytes int) error {
-	for {
-		victims, stale, fits := b.plan(bytes)
+func (b *budget) reserve(ctx context.Context, key store.Key, bytes int) error {
+	for bytes > 0 {
+		victims, stale, fits := b.plan(key, bytes)
 		if fits {
 			return nil
 		}
@@ -187,17 +222,18 @@ func (b *budget) reserve(ctx context.Context, bytes int) error {
 			}
 		}
 	}
+	return nil
 }
 
 // plan takes bytes if they fit. If not it returns the tasks to evict, or else those to read
 // again, since a clock or another replica may have finished or removed them.
-func (b *budget) plan(bytes int) (victims, stale []store.Key, fits bool) {
+func (b *budget) plan(key store.Key, bytes int) (victims, stale []store.Key, fits bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	short := func() int { return b.used + bytes - b.limit }
 	// Without a recount now and then, the charges of tasks that others end would pile up.
-	crowded := bytes > 0 && len(b.charges) > 2*b.capacity && !time.Now().Before(b.nextRecount)
-	if bytes > 0 && short() > 0 {
+	crowded := len(b.charges) > 2*b.capacity && !time.Now().Before(b.nextRecount)
+	if short() > 0 {
 		now := time.Now()
 		for _, c := range b.charges {
 			if !c.expires.IsZero() && !c.expires.After(now) {
@@ -205,8 +241,9 @@ func (b *budget) plan(bytes int) (victims, stale []store.Key, fits bool) {
 			}
 		}
 	}
-	if !crowded && (bytes == 0 || short() <= 0) {
+	if !crowded && short() <= 0 {
 		b.used += bytes
+		b.reserved[key] += bytes
 		return nil, nil, true
 	}
 	missing := short()
@@ -236,7 +273,7 @@ func (b *budget) recount(ctx context.Context, key store.Key) error {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.note(current)
+	b.note(&current)
 	return err
 }
 

@@ -26,11 +26,11 @@ func (s Scope) Cancel(ctx context.Context, id string) (Task, error) {
 	ctx, release := s.core.until(ctx, s.core.open)
 	defer release()
 	var unstarted bool
-	cancelled, err := s.core.fireIf(ctx, key, generated.TaskEventCancel{}, func(m move) error {
+	cancelled, err := s.core.store.FireIf(ctx, key, generated.TaskEventCancel{}, func(m move) error {
 		unstarted = m.Before.In(generated.TaskStateRunnable)
 		return nil
 	})
-	if errors.Is(err, fsm.ErrGuard) {
+	if errors.Is(err, fsm.ErrGuard) || errors.Is(err, fsm.ErrIllegal) {
 		return Task{}, ErrNotCancellable
 	}
 	if err != nil {
@@ -38,7 +38,7 @@ func (s Scope) Cancel(ctx context.Context, id string) (Task, error) {
 	}
 	if unstarted {
 		// Should this fail, the cancel stands and the grace period ends it.
-		if ended, _ := s.core.store.Fire(ctx, key, generated.TaskEventAcknowledge{}); ended.Machine.IsFinal() {
+		if ended, _ := s.core.store.FireIf(ctx, key, generated.TaskEventAcknowledge{}, nil); ended.Machine.IsFinal() {
 			cancelled = ended
 		}
 	}
@@ -76,7 +76,7 @@ func (s Scope) Answer(ctx context.Context, id string, answers map[string]json.Ra
 		}
 	}
 	if len(event.Answers) > 0 {
-		if current, err = c.fireIf(ctx, key, event, c.checkAnswers); err != nil {
+		if current, err = c.store.FireIf(ctx, key, event, c.checkAnswers); err != nil {
 			return Task{}, c.explain(ctx, err)
 		}
 	}

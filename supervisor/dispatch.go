@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -35,15 +36,16 @@ func (s Scope) Go(ctx context.Context, request Request, handler Handler) (Task, 
 	if err := s.core.checkCarried(intent.Payload); err != nil {
 		return Task{}, s.core.explain(ctx, err)
 	}
-	if err := task.Send(); err != nil {
-		return Task{}, err
+	sent, err := s.core.store.Send(task)
+	if err = cmp.Or(err, checkSend(move{Before: task, After: sent})); err != nil {
+		return Task{}, notRunnable(task, err)
 	}
 	run, err := s.core.dispatch(ctx, handler, func(sending context.Context) (*Run, error) {
-		sent, err := s.create(sending, request, task)
+		created, err := s.create(sending, request, sent)
 		if err != nil {
 			return nil, err
 		}
-		return s.core.newRun(ctx, sent, intent, newLease(sent.Machine)), nil
+		return s.core.newRun(ctx, created, intent, newLease(created.Machine)), nil
 	})
 	if err != nil {
 		return Task{}, err
@@ -88,6 +90,9 @@ func (s Scope) Execute(ctx context.Context, id string, handler Handler) (Task, e
 	if run.abandoned != nil {
 		return Task{}, run.abandoned
 	}
+	if !run.final.Machine.IsFinal() {
+		return s.follow(ctx, id)
+	}
 	return outcome(run.final)
 }
 
@@ -107,22 +112,41 @@ func (c *core) send(ctx, sending context.Context, key store.Key) (*Run, error) {
 		intent generated.Intent // exists only while the task is runnable
 		held   *lease
 	)
-	sent, err := c.fireIf(pending, key, generated.TaskEventSend{}, func(m move) error {
+	sent, err := c.store.FireIf(pending, key, generated.TaskEventSend{}, func(m move) error {
 		intent, held = m.Before.Data().Intent, newLease(m.After)
-		return c.checkCarried(intent.Payload)
+		return cmp.Or(checkSend(m), c.checkCarried(intent.Payload))
 	})
 	switch {
-	case errors.Is(err, fsm.ErrIllegal):
-		return nil, fmt.Errorf("%w: %w", ErrNotRunnable, err)
+	case errors.Is(err, fsm.ErrIllegal) || errors.Is(err, fsm.ErrGuard):
+		return nil, notRunnable(sent.Machine, err)
 	case err != nil:
 		return nil, c.explainPending(ctx, err)
 	}
 	return c.newRun(ctx, sent, intent, held), nil
 }
 
+// checkSend refuses what only an edited spec can do with send.
+func checkSend(m move) error {
+	switch {
+	case !m.Before.In(generated.TaskStateRunnable) || !m.After.In(generated.TaskStateInSend):
+		return fmt.Errorf("%w: send must lead from runnable to in_send", fsm.ErrIllegal)
+	case m.After.Counted && m.After.Attempt == m.Before.Attempt:
+		return invalid("send must change the field attempt, as with set: {attempt: data.attempt + 1}")
+	default:
+		return nil
+	}
+}
+
+func notRunnable(task machine, why error) error {
+	if errors.Is(why, ErrInvalid) {
+		return why
+	}
+	return fmt.Errorf("%w: it is in %s: %w", ErrNotRunnable, task.State(), why)
+}
+
 // dispatch runs handler on the task that send puts in in_send. That move is
-// made once in a task's life, and nothing else makes a Run, so a task has one
-// executor.
+// made once in each attempt, and nothing else makes a Run, so a task has one
+// executor at a time.
 func (c *core) dispatch(ctx context.Context, handler Handler, send func(context.Context) (*Run, error)) (run *Run, err error) {
 	if handler == nil {
 		return nil, invalid("the handler is nil")
@@ -144,7 +168,7 @@ func (c *core) dispatch(ctx context.Context, handler Handler, send func(context.
 	if run, err = send(ctx); err != nil {
 		return nil, err
 	}
-	go run.supervise()
+	go run.supervise(handler)
 	return run, nil
 }
 

@@ -6,8 +6,8 @@
 // [Task]. Every call is made within one namespace: see [Supervisor.In].
 //
 // A task is a [generated.Task] in a [store.Store], and changes only by the
-// events of tasks.yaml. It is run at most once: there are no retries, schedules
-// or queues. Slices and maps are copied on the way in and on the way out.
+// events of tasks.yaml. It is run at most once, unless an edited copy of that spec
+// has a retry: see [NewFor]. Slices and maps are copied on the way in and on the way out.
 //
-// The package imports only the standard library, generated, fsm and fsm/store.
+// The package imports only the standard library, generated, fsm and its stores.
 package supervisor

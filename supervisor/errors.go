@@ -72,7 +72,7 @@ func (c *core) explain(ctx context.Context, err error) error {
 		return invalid("%s", refusal.Reason())
 	case errors.Is(err, ErrInvalid):
 		return err
-	case errors.Is(err, fsm.ErrInvalid):
+	case errors.Is(err, fsm.ErrInvalid), errors.Is(err, fsm.ErrInvariant), errors.Is(err, fsm.ErrUnsettled):
 		return fmt.Errorf("%w: %w", ErrInvalid, err)
 	case c.open.Err() != nil && (errors.Is(err, store.ErrClosed) || errors.Is(err, context.Canceled)):
 		return ErrClosed
@@ -112,12 +112,18 @@ func (r *Run) conceal(err error) error {
 // mayPass reports whether trying again could get past an error of the store's.
 func mayPass(err error) bool {
 	for _, lasting := range []error{
-		nil, ErrInvalid, errOverBudget, fsm.ErrIllegal, fsm.ErrGuard, fsm.ErrInvalid,
+		nil, ErrInvalid, errOverBudget, errSuperseded, fsm.ErrIllegal, fsm.ErrGuard, fsm.ErrInvariant, fsm.ErrUnsettled, fsm.ErrInvalid,
 		store.ErrNotFound, store.ErrCorrupt, store.ErrClosed,
 	} {
 		if errors.Is(err, lasting) {
 			return false
 		}
 	}
-	return true
+	return !isPanic(err)
+}
+
+// isPanic reports whether an expression of an edited spec has panicked.
+func isPanic(err error) bool {
+	_, panicked := errors.AsType[*fsm.PanicError](err)
+	return panicked
 }

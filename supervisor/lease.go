@@ -24,7 +24,7 @@ type lease struct {
 }
 
 // newLease is for a task that is entering in_send now.
-func newLease(sent generated.Task) *lease {
+func newLease(sent machine) *lease {
 	l := &lease{term: sent.Data().Lease}
 	l.renewed(sent, time.Now())
 	return l
@@ -39,7 +39,7 @@ func (l *lease) bound(ctx context.Context) (context.Context, context.CancelFunc)
 }
 
 // renewed notes a move, begun at the given time, that restarted the clock.
-func (l *lease) renewed(after generated.Task, began time.Time) {
+func (l *lease) renewed(after machine, began time.Time) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if after.Version() > l.version {

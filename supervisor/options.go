@@ -9,6 +9,7 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/generated"
+	"github.com/fsmkit/fsmkit/supervisor/internal/lifecycle"
 )
 
 // Forever is a retention or a time to live that never ends.
@@ -18,8 +19,9 @@ const Forever = store.Forever
 type Store = store.Store[generated.Task, generated.TaskState, generated.TaskEvent]
 
 type (
-	entry = store.Entry[generated.Task, generated.TaskState]
-	move  = generated.TaskMove
+	machine = lifecycle.Task
+	entry   = lifecycle.Entry
+	move    = lifecycle.Move
 )
 
 // Options configures a [Supervisor]. A zero field stands for its default. A
@@ -27,7 +29,7 @@ type (
 type Options struct {
 	// Store holds the tasks, by default in memory. Supervisors that share one
 	// are replicas. Close it after the supervisor. The capacity and retention
-	// below take the place of the store's own.
+	// below take the place of the store's own. [NewFor] takes its store as an argument.
 	Store Store
 
 	// Admit, if set, is asked about each task while it is in_send. If it
@@ -79,6 +81,16 @@ type Options struct {
 	OnError func(context.Context, error)
 }
 
+// storage is where a supervisor's tasks are.
+type storage int
+
+const (
+	// ownMemory is a store that the supervisor has made, and that nothing else can reach.
+	ownMemory storage = iota
+	givenMemory
+	elsewhere
+)
+
 func (o Options) check() error {
 	return cmp.Or(
 		notNegative("Options.Capacity", o.Capacity),
@@ -101,11 +113,11 @@ func notNegative[N int | time.Duration](name string, n N) error {
 	return nil
 }
 
-func (o Options) withDefaults() Options {
+func (o Options) withDefaults(kind storage) Options {
 	o.Capacity = cmp.Or(o.Capacity, 10_000)
 	o.MaxPayload = cmp.Or(o.MaxPayload, 1<<20)
 	o.MaxResult = cmp.Or(o.MaxResult, 1<<20)
-	if _, inMemory := o.Store.(*store.Memory[generated.Task, generated.TaskState, generated.TaskEvent]); inMemory || o.Store == nil {
+	if kind != elsewhere {
 		largest := min(max(o.MaxPayload, o.MaxResult), math.MaxInt/8)
 		o.MaxBytes = cmp.Or(o.MaxBytes, max(256<<20, 4*largest))
 	}
@@ -114,7 +126,7 @@ func (o Options) withDefaults() Options {
 	o.PollInterval = cmp.Or(o.PollInterval, time.Second)
 	o.Grace = cmp.Or(o.Grace, 10*time.Second)
 	o.Lease = cmp.Or(o.Lease, 30*time.Second)
-	if o.Store == nil {
+	if kind == ownMemory {
 		o.Lease = 0
 	}
 	if o.OnError == nil {

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/fsmkit/fsmkit/fsm"
-	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/generated"
+	"github.com/fsmkit/fsmkit/supervisor/internal/lifecycle"
 )
 
 // Get returns the task as it is now. A finished one can be read any number of
@@ -28,7 +27,7 @@ func (s Scope) Get(ctx context.Context, id string) (Task, error) {
 // Wait returns the task once it has finished. If it is faulted, the error is
 // its [Fault]. The end of ctx ends only the wait.
 func (s Scope) Wait(ctx context.Context, id string) (Task, error) {
-	finished, err := s.await(ctx, id, generated.Task.IsFinal)
+	finished, err := s.await(ctx, id, machine.IsFinal)
 	if err != nil {
 		return Task{}, err
 	}
@@ -39,7 +38,7 @@ func (s Scope) Wait(ctx context.Context, id string) (Task, error) {
 // finished. Call it in a loop to follow a task without polling. A fault is not
 // an error of Watch's.
 func (s Scope) Watch(ctx context.Context, id string, version uint64) (Task, error) {
-	changed, err := s.await(ctx, id, func(t generated.Task) bool { return t.Version() > version || t.IsFinal() })
+	changed, err := s.await(ctx, id, func(t machine) bool { return t.Version() > version || t.IsFinal() })
 	if err != nil {
 		return Task{}, err
 	}
@@ -50,7 +49,7 @@ func (s Scope) Watch(ctx context.Context, id string, version uint64) (Task, erro
 // whether that is before a cancel or after. If the task finishes without one it
 // returns [ErrNoLaunch], and there never will be one.
 func (s Scope) WaitLaunch(ctx context.Context, id string) (token string, err error) {
-	found, err := s.await(ctx, id, func(t generated.Task) bool { return t.Data().LaunchToken != "" || t.IsFinal() })
+	found, err := s.await(ctx, id, func(t machine) bool { return t.Data().LaunchToken != "" || t.IsFinal() })
 	if err != nil {
 		return "", err
 	}
@@ -60,7 +59,7 @@ func (s Scope) WaitLaunch(ctx context.Context, id string) (token string, err err
 	return token, nil
 }
 
-func (s Scope) await(ctx context.Context, id string, cond func(generated.Task) bool) (entry, error) {
+func (s Scope) await(ctx context.Context, id string, cond func(machine) bool) (entry, error) {
 	key, err := s.key(id)
 	if err != nil {
 		return entry{}, err
@@ -84,7 +83,7 @@ func either(ctx, other context.Context) (both context.Context, release func()) {
 // until is either for one operation of the store, which may be waiting for a
 // lock that another replica holds. The supervisor's own store has no replicas.
 func (c *core) until(ctx, other context.Context) (both context.Context, release func()) {
-	if c.options.Store == nil {
+	if c.storage == ownMemory {
 		return ctx, func() {}
 	}
 	return either(ctx, other)
@@ -118,19 +117,17 @@ func (s Scope) List(ctx context.Context, query Query) (Page, error) {
 	if query.Limit < 0 || query.Limit > maxPage {
 		return Page{}, invalid("the page size is %d, and must be 1 to %d", query.Limit, maxPage)
 	}
-	var where []fsm.Match
 	if query.Action != "" {
 		if err := checkText("action", query.Action, 1, maxName); err != nil {
 			return Page{}, err
 		}
-		where = append(where, generated.TaskByAction(query.Action))
 	}
 	ctx, release := s.core.until(ctx, s.core.open)
 	defer release()
-	found, err := s.core.store.List(ctx, store.Query[generated.TaskState]{
+	found, err := s.core.store.List(ctx, lifecycle.Query{
 		Namespace: s.namespace,
 		States:    query.States,
-		Where:     where,
+		Action:    query.Action,
 		Cursor:    query.Cursor,
 		Limit:     cmp.Or(query.Limit, maxPage),
 	})

@@ -26,6 +26,8 @@ type Run struct {
 	// ctx is the handler's. life is for the store, and outlasts a cancel: it
 	// ends once final or abandoned has been set.
 	ctx, life context.Context
+	// values is what both are made from. It never ends.
+	values    context.Context
 	interrupt context.CancelCauseFunc
 	endLife   context.CancelFunc
 	ending    sync.Once
@@ -44,9 +46,9 @@ type Run struct {
 }
 
 func (c *core) newRun(ctx context.Context, sent entry, intent generated.Intent, held *lease) *Run {
-	r := &Run{core: c, sent: sent, intent: intent, lease: held, asking: make(chan struct{}, 1)}
-	r.ctx, r.interrupt = context.WithCancelCause(context.WithoutCancel(ctx))
-	r.life, r.endLife = context.WithCancel(context.WithoutCancel(ctx))
+	r := &Run{core: c, sent: sent, intent: intent, lease: held, values: context.WithoutCancel(ctx), asking: make(chan struct{}, 1)}
+	r.ctx, r.interrupt = context.WithCancelCause(r.values)
+	r.life, r.endLife = context.WithCancel(r.values)
 	c.carried.Add(int64(len(intent.Payload)))
 	return r
 }

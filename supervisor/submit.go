@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm/store"
@@ -32,6 +33,11 @@ type Request struct {
 	// PollInterval is advice for those who poll. Zero stands for the value in
 	// [Options].
 	Retention, TTL, PollInterval time.Duration
+
+	// Data is for a supervisor from [NewFor]. It is nil, or that machine's data
+	// struct with the values of the fields that the spec has added. Its slices
+	// and maps are not copied.
+	Data any `json:",omitzero"`
 }
 
 // Submit stores a runnable task, for [Scope.Execute] or [Scope.Start] on any
@@ -53,7 +59,7 @@ func (s Scope) Submit(ctx context.Context, request Request) (Task, error) {
 }
 
 // newTask checks a request and returns its machine.
-func (s Scope) newTask(r Request) (generated.Task, error) {
+func (s Scope) newTask(r Request) (machine, error) {
 	o := &s.core.options
 	if err := cmp.Or(
 		s.check(),
@@ -63,17 +69,17 @@ func (s Scope) newTask(r Request) (generated.Task, error) {
 		notNegative("Request.TTL", r.TTL),
 		notNegative("Request.PollInterval", r.PollInterval),
 	); err != nil {
-		return generated.Task{}, err
+		return machine{}, err
 	}
 	payload, err := cleanJSON("payload", r.Payload, o.MaxPayload)
 	if err != nil {
-		return generated.Task{}, invalid("%v", err)
+		return machine{}, invalid("%v", err)
 	}
 	ttl := cmp.Or(r.TTL, o.TTL)
 	if ttl == Forever {
 		ttl = 0
 	}
-	return generated.NewTask(generated.TaskData{
+	task, err := s.core.store.New(generated.TaskData{
 		Action:       r.Action,
 		Intent:       generated.Intent{Objective: r.Objective, Payload: payload},
 		Cancellable:  !r.NotCancellable,
@@ -81,10 +87,14 @@ func (s Scope) newTask(r Request) (generated.Task, error) {
 		Lease:        o.Lease,
 		Grace:        o.Grace,
 		PollInterval: cmp.Or(r.PollInterval, o.PollInterval),
-	})
+	}, r.Data)
+	if err != nil {
+		return machine{}, fmt.Errorf("%w: %w", ErrInvalid, err)
+	}
+	return task, nil
 }
 
-func (s Scope) create(ctx context.Context, r Request, task generated.Task) (entry, error) {
+func (s Scope) create(ctx context.Context, r Request, task machine) (entry, error) {
 	c := s.core
 	pending, release := c.until(ctx, c.draining)
 	defer release()

@@ -9,6 +9,8 @@ import (
 
 func TestOnMemory(t *testing.T) { supervisortest.Run(t, nil) }
 
+func TestOnAnEditedSpec(t *testing.T) { supervisortest.RunEdited(t, nil) }
+
 func TestTenThousandTasksEachEndOnceAndLeaveNoGoroutine(t *testing.T) {
 	long.Only(t)
 	supervisortest.Stress(t, nil, 10_000)

@@ -14,8 +14,15 @@ import (
 
 // supervise sees a task through to its end, which does not wait for a handler
 // that never answers.
-func (r *Run) supervise() {
+func (r *Run) supervise(handler Handler) {
 	defer r.core.runs.Leave()
+	r.superviseAttempt()
+	if r.final.Machine.In(generated.TaskStateRunnable) {
+		r.runAgain(handler)
+	}
+}
+
+func (r *Run) superviseAttempt() {
 	var helpers sync.WaitGroup
 	defer helpers.Wait()
 	helpers.Go(r.watch)
@@ -31,9 +38,10 @@ func (r *Run) supervise() {
 
 // watch follows what others do to the task: callers on any replica, and clocks.
 func (r *Run) watch() {
-	_, err := r.await(r.life, func(t generated.Task) bool { return t.In(generated.TaskStateCancelling) || t.IsFinal() })
+	isOver := func(t machine) bool { return t.IsFinal() || !r.owns(t) }
+	_, err := r.await(r.life, func(t machine) bool { return t.In(generated.TaskStateCancelling) || isOver(t) })
 	if err == nil && r.life.Err() == nil {
-		_, err = r.await(r.life, generated.Task.IsFinal)
+		_, err = r.await(r.life, isOver)
 	}
 	if err != nil {
 		r.abandonIfRunning(err)
@@ -85,13 +93,22 @@ func (r *Run) stopEvent() generated.TaskEvent {
 
 // fire moves the task, and acts on the state that it is found in.
 func (r *Run) fire(ctx context.Context, event generated.TaskEvent, check func(move) error) (entry, error) {
-	after, err := r.core.fireIf(ctx, r.sent.Key, event, check)
+	after, err := r.core.store.FireIf(ctx, r.sent.Key, event, func(m move) error {
+		switch {
+		case !r.owns(m.Before):
+			return errSuperseded
+		case check != nil:
+			return check(m)
+		default:
+			return nil
+		}
+	})
 	r.learn(after, err)
 	return after, err
 }
 
 // await waits for cond, through any failure of the store that may pass.
-func (r *Run) await(ctx context.Context, cond func(generated.Task) bool) (found entry, err error) {
+func (r *Run) await(ctx context.Context, cond func(machine) bool) (found entry, err error) {
 	err = persist(ctx, func() error {
 		found, err = r.core.store.Wait(ctx, r.sent.Key, cond)
 		return err
@@ -116,18 +133,21 @@ func persist(ctx context.Context, attempt func() error) error {
 }
 
 // learn acts on a reply of the store's: it interrupts the handler of a task that
-// is cancelling, finished or gone.
+// is cancelling, finished, gone or in another attempt.
 func (r *Run) learn(e entry, err error) {
 	if errors.Is(err, store.ErrNotFound) {
 		r.abandonIfRunning(err)
 	}
-	switch e.Machine.State() {
-	case generated.TaskStateCancelling:
-		r.interrupt(&stopError{cancelledFault(), context.Canceled})
-	case generated.TaskStateFaulted:
+	switch state := e.Machine.State(); {
+	case state == 0:
+	case state == generated.TaskStateFaulted:
 		r.end(faultOf(e.Machine.Data().Fault), e, nil)
-	case generated.TaskStateCompleted:
+	case state == generated.TaskStateCompleted:
 		r.end(ErrFinished, e, nil)
+	case !r.owns(e.Machine):
+		r.end(errSuperseded, e, nil)
+	case state == generated.TaskStateCancelling:
+		r.interrupt(&stopError{cancelledFault(), context.Canceled})
 	}
 }
 

@@ -5,14 +5,17 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/fsmkit/fsmkit/fsm/fsmimpl/operation"
+	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/store"
+	"github.com/fsmkit/fsmkit/fsm/store/storeimpl"
 	"github.com/fsmkit/fsmkit/generated"
 	"github.com/fsmkit/fsmkit/supervisor/internal/gate"
+	"github.com/fsmkit/fsmkit/supervisor/internal/lifecycle"
 )
 
 // A Supervisor runs tasks and keeps their results. It is safe for concurrent
-// use, and has no goroutine while no task runs. Make one with [New].
+// use, and has no goroutine while no task runs. Make one with [New] or [NewFor].
 type Supervisor struct {
 	// Scope is the namespace "default", for a program that needs only one.
 	Scope
@@ -23,33 +26,80 @@ type core struct {
 	options Options
 	// misconfigured is what is wrong with the options, if anything.
 	misconfigured error
-	store         Store
+	store         lifecycle.Store
+	storage       storage
 	// carried is the bytes in the payloads of running tasks, which the store no longer holds.
 	carried atomic.Int64
 
 	// runs counts the tasks that are being supervised, and handlers the
 	// handlers, which can outlast their tasks.
 	runs, handlers *gate.Gate
-	// draining ends when a shutdown stops waiting for handlers, and open on Close.
-	draining, open     context.Context
-	stopDraining, shut context.CancelFunc
+	// accepting ends when a shutdown begins, draining when it stops waiting for
+	// handlers, and open on Close.
+	accepting, draining, open         context.Context
+	stopAccepting, stopDraining, shut context.CancelFunc
 }
 
-// New returns a supervisor. The zero Options are valid.
+// New returns a supervisor on tasks.yaml. The zero Options are valid.
 func New(options Options) *Supervisor {
+	tasks, kind := storeFor(generated.TaskMachine, options.Store, options)
+	return newSupervisor(lifecycle.Original(tasks), kind, options)
+}
+
+// NewFor returns a supervisor on an edited copy of tasks.yaml, which "fsmgen init --task" writes.
+// The copy may add fields, events, rows and timeouts, and states inside the six. Such a state
+// counts as the one that it is in. If a row leads back to runnable, the handler is run again.
+//
+// tasks takes the place of [Options.Store], and may be nil like that. The error matches
+// [ErrInvalid], and names each thing that the copy lacks.
+func NewFor[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E], tasks store.Store[M, S, E], options Options) (*Supervisor, error) {
+	tasks, kind := storeFor(def, tasks, options)
+	original, _ := any(tasks).(Store)
+	return newFor(def.Plain(), storeimpl.Erase(def, tasks), original, kind, options)
+}
+
+func storeFor[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E], given store.Store[M, S, E], options Options) (store.Store[M, S, E], storage) {
+	switch given.(type) {
+	case nil:
+		return store.NewMemory(def, store.MemoryOptions{OnError: options.withDefaults(ownMemory).OnError}), ownMemory
+	case *store.Memory[M, S, E]:
+		return given, givenMemory
+	default:
+		return given, elsewhere
+	}
+}
+
+// newFor is given the store as original too, if it is one of tasks.yaml itself.
+func newFor(def *fsmimpl.Definition, erased storeimpl.Store, original Store, kind storage, options Options) (*Supervisor, error) {
+	if options.Store != nil {
+		return nil, invalid("NewFor takes its store as an argument, so Options.Store must be nil")
+	}
+	if original != nil {
+		return newSupervisor(lifecycle.Original(original), kind, options), nil
+	}
+	tasks, err := lifecycle.Edited(def, erased)
+	if err != nil {
+		return nil, invalid("the machine %s does not fit tasks.yaml:\n%v", def.Name, err)
+	}
+	sup := newSupervisor(tasks, kind, options)
+	// Even in memory, a lease is what ends a task whose failure its spec refuses.
+	sup.core.options.Lease = options.withDefaults(elsewhere).Lease
+	return sup, nil
+}
+
+func newSupervisor(tasks lifecycle.Store, kind storage, options Options) *Supervisor {
 	c := &core{
-		options:       options.withDefaults(),
+		options:       options.withDefaults(kind),
 		misconfigured: options.check(),
-		store:         options.Store,
+		store:         tasks,
+		storage:       kind,
 		runs:          gate.New(),
 		handlers:      gate.New(),
-	}
-	if c.store == nil {
-		c.store = store.NewMemory(generated.TaskMachine, store.MemoryOptions{OnError: c.options.OnError})
 	}
 	if c.options.MaxBytes > 0 {
 		c.store = newBudget(c.store, c.options)
 	}
+	c.accepting, c.stopAccepting = context.WithCancel(context.Background())
 	c.draining, c.stopDraining = context.WithCancel(context.Background())
 	c.open, c.shut = context.WithCancel(context.Background())
 	return &Supervisor{Scope{core: c, namespace: "default"}}
@@ -74,6 +124,7 @@ func (s *Supervisor) In(namespace string) Scope {
 // Runnable ones, and those of other replicas, are left as they are.
 func (s *Supervisor) Shutdown(ctx context.Context) error {
 	c := s.core
+	c.stopAccepting()
 	runs, handlers := c.runs.Close(), c.handlers.Close()
 	var err error
 	if !within(ctx, handlers) {
@@ -111,7 +162,7 @@ func (s *Supervisor) Close() error {
 	c.stopDraining()
 	_ = s.Shutdown(c.draining) // cancelling tasks is what was asked for
 	c.shut()
-	if c.options.Store == nil {
+	if c.storage == ownMemory {
 		return c.store.Close()
 	}
 	return nil
@@ -133,10 +184,4 @@ func (c *core) enter() error {
 func (c *core) leave() {
 	c.handlers.Leave()
 	c.runs.Leave()
-}
-
-// fireIf is the store's FireIf. The supervisor's checks only look at the move, so on a SQL
-// store theirs can share transactions.
-func (c *core) fireIf(ctx context.Context, key store.Key, event generated.TaskEvent, check func(move) error) (entry, error) {
-	return c.store.FireIf(operation.QuickCheck(ctx, check), key, event, check)
 }

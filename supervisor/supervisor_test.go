@@ -11,6 +11,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/fsmkit/fsmkit/fsm/store"
+	"github.com/fsmkit/fsmkit/generated"
+	"github.com/fsmkit/fsmkit/internal/testkit/life"
 	"github.com/fsmkit/fsmkit/internal/testkit/long"
 	"github.com/fsmkit/fsmkit/supervisor"
 )
@@ -42,6 +45,29 @@ func TestInMemoryTheDefaultBudgetIs256MiB(t *testing.T) {
 	}
 	if _, err := sup.Submit(t.Context(), large); !errors.Is(err, supervisor.ErrFull) {
 		t.Fatalf("one more: got %v, want ErrFull", err)
+	}
+}
+
+func TestNewForTakesAnyFittingMachineAndNoStore(t *testing.T) {
+	original, errOriginal := supervisor.NewFor(generated.TaskMachine, nil, supervisor.Options{})
+	edited, errEdited := supervisor.NewFor(life.TaskMachine, nil, supervisor.Options{})
+	if err := errors.Join(errOriginal, errEdited); err != nil {
+		t.Fatal(err)
+	}
+	for _, sup := range []*supervisor.Supervisor{original, edited} {
+		task, err := sup.Go(t.Context(), job, smallResult)
+		if err == nil {
+			task, err = sup.Wait(t.Context(), task.ID)
+		}
+		if err = errors.Join(err, sup.Close()); err != nil || task.Status() != supervisor.StatusCompleted {
+			t.Errorf("the task is %s: %v", task.Status(), err)
+		}
+	}
+
+	tasks := store.NewMemory(generated.TaskMachine, store.MemoryOptions{})
+	defer tasks.Close()
+	if _, err := supervisor.NewFor(life.TaskMachine, nil, supervisor.Options{Store: tasks}); !errors.Is(err, supervisor.ErrInvalid) {
+		t.Errorf("with Options.Store: got %v", err)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/generated"
 )
 
@@ -48,6 +49,9 @@ type Task struct {
 	// Retention, TTL and PollInterval are the [Request]'s, or the defaults.
 	Retention, TTL, PollInterval time.Duration
 }
+
+// Key returns the task's key in its store, for the events and fields of a spec of your own.
+func (t Task) Key() store.Key { return store.Key{Namespace: t.Namespace, ID: t.ID} }
 
 func snapshot(e entry) Task {
 	data := e.Machine.Data()

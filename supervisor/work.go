@@ -45,7 +45,8 @@ func (r *Run) attempt(handler Handler) verdict {
 	}
 	// A refusal that finds the task in_reply follows a try that was committed
 	// although the store reported a failure.
-	if current, err := r.insist(generated.TaskEventAwaitReply{}); !current.Machine.In(generated.TaskStateInReply) {
+	current, err := r.insistWhenLegal(generated.TaskEventAwaitReply{}, generated.TaskStateInSend, nil)
+	if !current.Machine.In(generated.TaskStateInReply) || !r.owns(current.Machine) {
 		// The verdict on a task that has ended is dropped.
 		if !errors.Is(err, fsm.ErrIllegal) && !r.ended.Load() {
 			err = r.explain(r.life, err)
@@ -83,7 +84,7 @@ func (r *Run) deliver(v verdict) error {
 		}
 	}
 	// Deciding inside the move leaves no gap for a cancel to fall into.
-	current, err := r.insistIf(r.life, v.event, func(m move) error {
+	current, err := r.insistWhenLegal(v.event, generated.TaskStateInReply, func(m move) error {
 		if v.yields && m.Before.In(generated.TaskStateCancelling) {
 			return fsm.ErrGuard
 		}
@@ -94,8 +95,32 @@ func (r *Run) deliver(v verdict) error {
 	}
 	if current.Machine.In(generated.TaskStateCancelling) {
 		_, err = r.insist(generated.TaskEventAcknowledge{})
+		return err
+	}
+	_, isResult := v.event.(generated.TaskEventComplete)
+	if isPanic(err) && isResult {
+		r.report(err)
+		return r.deliver(verdict{event: r.core.failure(generated.FaultKindPanicked, err)})
+	}
+	if _, refused := errors.AsType[*fsm.Rejection](err); refused && isResult {
+		return r.deliver(verdict{r.core.withoutJSON(v.event, err), v.yields})
 	}
 	return err
+}
+
+// insistWhenLegal is insistIf for an event that an edited spec may not have a row for in every
+// state inside the given one. It waits while the task is in such a state, as during a pause.
+func (r *Run) insistWhenLegal(event generated.TaskEvent, state generated.TaskState, check func(move) error) (entry, error) {
+	for {
+		current, err := r.insistIf(r.life, event, check)
+		if !errors.Is(err, fsm.ErrIllegal) || !current.Machine.In(state) || r.ended.Load() {
+			return current, err
+		}
+		version := current.Machine.Version()
+		if _, err := r.await(r.life, func(t machine) bool { return t.Version() > version }); err != nil {
+			return current, err
+		}
+	}
 }
 
 func (r *Run) insist(event generated.TaskEvent) (entry, error) { return r.insistIf(r.life, event, nil) }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fsmkit/fsmkit"
 	"github.com/fsmkit/fsmkit/gen"
 	"github.com/fsmkit/fsmkit/spec"
 )
@@ -66,15 +67,28 @@ transitions:
 var starterName = regexp.MustCompile(`^\pL[\pL\pM\p{Nd}_-]*$`)
 
 func initCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "init NAME",
+	var task bool
+	cmd := &cobra.Command{
+		Use:   "init [--task] NAME",
 		Short: "Write a starter spec, NAME.yaml, and a Go file that generates from it",
-		Args:  arguments(cobra.ExactArgs(1)),
+		Args: arguments(func(cmd *cobra.Command, names []string) error {
+			if task {
+				return cobra.MaximumNArgs(1)(cmd, names)
+			}
+			return cobra.ExactArgs(1)(cmd, names)
+		}),
 		RunE: func(cmd *cobra.Command, names []string) error {
+			if len(names) == 0 {
+				names = []string{"task"}
+			}
 			if !starterName.MatchString(names[0]) {
 				return misuse(cmd, fmt.Errorf("%q is not a machine's name: start with a letter, and go on with letters, digits, _ and -", names[0]))
 			}
-			files, err := starterFiles(cmd, names[0])
+			text := fmt.Sprintf(starter, names[0])
+			if task {
+				text = strings.Replace(fsmkit.TaskSpec, "machine: task", "machine: "+names[0], 1)
+			}
+			files, err := starterFiles(cmd, names[0], text)
 			if err != nil {
 				return err
 			}
@@ -85,6 +99,8 @@ func initCommand() *cobra.Command {
 			return err
 		},
 	}
+	cmd.Flags().BoolVar(&task, "task", false, "write a copy of the supervisor's tasks.yaml, to edit; NAME is task by default")
+	return cmd
 }
 
 // toolAdvice says what is missing if the go:generate line would not find fsmgen.
@@ -97,8 +113,8 @@ func toolAdvice() string {
 
 // starterFiles compiles the starter in memory. That names the package, and
 // shows that go generate will succeed.
-func starterFiles(cmd *cobra.Command, name string) ([]gen.File, error) {
-	yaml := gen.File{Path: name + ".yaml", Content: fmt.Appendf(nil, starter, name)}
+func starterFiles(cmd *cobra.Command, name, text string) ([]gen.File, error) {
+	yaml := gen.File{Path: name + ".yaml", Content: []byte(text)}
 	if err := checkAbsent(yaml.Path); err != nil {
 		return nil, err
 	}

@@ -10,9 +10,13 @@ import (
 
 	_ "modernc.org/sqlite"
 
+	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/sqlstore"
 	"github.com/fsmkit/fsmkit/generated"
 	"github.com/fsmkit/fsmkit/integration/internal/postgres"
+	"github.com/fsmkit/fsmkit/internal/testkit/life"
+	"github.com/fsmkit/fsmkit/internal/testkit/supervisortest"
 	"github.com/fsmkit/fsmkit/supervisor"
 )
 
@@ -34,23 +38,34 @@ func newPostgres(t testing.TB) database {
 }
 
 // A pooled is a store with a pool of its own.
-type pooled struct {
-	supervisor.Store
+type pooled[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
+	store.Store[M, S, E]
 	db *sql.DB
 }
 
-func (p pooled) Close() error { return errors.Join(p.Store.Close(), p.db.Close()) }
+type pooledTasks = pooled[generated.Task, generated.TaskState, generated.TaskEvent]
+
+func (p pooled[M, S, E]) Close() error { return errors.Join(p.Store.Close(), p.db.Close()) }
 
 func (d database) open(ctx context.Context) (supervisor.Store, error) {
+	return openFor(ctx, d, generated.TaskMachine)
+}
+
+func (d database) openEdited(ctx context.Context) (supervisor.Store, error) {
+	tasks, err := openFor(ctx, d, life.TaskMachine)
+	return supervisortest.Disguise(tasks), err
+}
+
+func openFor[M fsm.Machine[S], S fsm.State, E fsm.Event](ctx context.Context, d database, def *fsm.Definition[M, S, E]) (store.Store[M, S, E], error) {
 	db, err := sql.Open(d.Driver, d.DSN)
 	if err != nil {
 		return nil, err
 	}
 	db.SetMaxOpenConns(8)
 	db.SetMaxIdleConns(8)
-	tasks, err := sqlstore.Open(ctx, db, d.Dialect, generated.TaskMachine, sqlstore.Options{HoldTimeout: d.HoldTimeout})
+	tasks, err := sqlstore.Open(ctx, db, d.Dialect, def, sqlstore.Options{HoldTimeout: d.HoldTimeout})
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return pooled{tasks, db}, nil
+	return pooled[M, S, E]{tasks, db}, nil
 }

@@ -27,7 +27,7 @@ type site struct {
 	*testing.T
 	ctx      context.Context
 	database database
-	store    pooled
+	store    pooledTasks
 	sup      *supervisor.Supervisor
 	tasks    supervisor.Scope
 }
@@ -42,7 +42,7 @@ func newSite(t *testing.T, d database) *site {
 func (s *site) join() {
 	tasks, err := s.database.open(s.ctx)
 	s.is(err, nil)
-	s.store = tasks.(pooled)
+	s.store = tasks.(pooledTasks)
 	s.sup = supervisor.New(supervisor.Options{Store: tasks, Lease: patience, Grace: patience})
 	s.tasks = s.sup.In(namespace)
 	sup := s.sup

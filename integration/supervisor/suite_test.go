@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/fsmkit/fsmkit/integration/internal/postgres"
+	"github.com/fsmkit/fsmkit/internal/testkit/long"
 	"github.com/fsmkit/fsmkit/internal/testkit/supervisortest"
 )
 
@@ -15,6 +16,11 @@ func backend(newDatabase func(testing.TB) database) supervisortest.Backend {
 }
 
 func TestSQLiteSuite(t *testing.T) { supervisortest.Run(t, backend(newSQLite)) }
+
+func TestSQLiteSuiteOnAnEditedSpec(t *testing.T) {
+	long.Only(t)
+	supervisortest.RunEdited(t, func(t *testing.T) supervisortest.Opener { return newSQLite(t).openEdited })
+}
 
 func TestSQLiteStress(t *testing.T) { supervisortest.Stress(t, backend(newSQLite), *stressTasks) }
 

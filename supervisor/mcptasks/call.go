@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/fsmkit/fsmkit/supervisor"
@@ -69,7 +70,11 @@ func (x *extension) start(ctx context.Context, next mcp.MethodHandler, req *mcp.
 	if err != nil {
 		return nil, err
 	}
-	work := &execution{next: next, req: copyRequest(req), asked: map[string]bool{}, ownTTL: tool.TTL != 0}
+	first, asked := copyRequest(req), new(sync.Map)
+	// A spec with a retry calls this once for each attempt.
+	work := func(ctx context.Context, run *supervisor.Run) (json.RawMessage, error) {
+		return (&execution{next: next, req: copyRequest(first), asked: asked, ownTTL: tool.TTL != 0}).run(ctx, run)
+	}
 	task, err := scope.Go(ctx, supervisor.Request{
 		Action:         req.Params.Name,
 		Payload:        req.Params.Arguments,
@@ -78,7 +83,7 @@ func (x *extension) start(ctx context.Context, next mcp.MethodHandler, req *mcp.
 		Retention:      tool.Retention,
 		TTL:            tool.TTL,
 		PollInterval:   tool.PollInterval,
-	}, work.run)
+	}, work)
 	if err != nil {
 		return nil, x.refusal(ctx, err)
 	}
@@ -97,8 +102,8 @@ func copyRequest(req *mcp.CallToolRequest) *mcp.CallToolRequest {
 type execution struct {
 	next mcp.MethodHandler
 	req  *mcp.CallToolRequest
-	// asked holds the keys that the client has been shown.
-	asked map[string]bool
+	// asked holds the keys that the client has been shown, in any attempt.
+	asked *sync.Map
 	// ownTTL is whether the tool has a TTL of its own, which may be supervisor.Forever.
 	ownTTL bool
 }

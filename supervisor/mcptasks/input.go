@@ -69,11 +69,12 @@ func encodeRequests(meta mcp.Meta, requests mcp.InputRequestMap) (map[string]jso
 // freshKey lets a tool ask again under one key, which a task must never do.
 func (e *execution) freshKey(key string) string {
 	fresh := key
-	for n := 2; e.asked[fresh]; n++ {
+	for n := 2; ; n++ {
+		if _, shown := e.asked.LoadOrStore(fresh, true); !shown {
+			return fresh
+		}
 		fresh = fmt.Sprintf("%s#%d", key, n)
 	}
-	e.asked[fresh] = true
-	return fresh
 }
 
 // openAnswers returns the responses that a request waits for. It refuses one of

@@ -57,8 +57,8 @@ func shutdownInBlip(w *world) {
 	for event, want := range map[string]generated.FaultKind{
 		"cancel": generated.FaultKindCancelled, "acknowledge": generated.FaultKindCancelled, "fail": generated.FaultKindLost,
 	} {
-		link := &link{Store: w.anotherStore()}
-		runner := w.start(options{Store: link})
+		tasks, link := behindLink(w.anotherStore())
+		runner := w.start(options{Store: tasks})
 		id := w.submit(request{Action: "job", NotCancellable: event == "fail"}).ID
 		handler, blip := supervisor.Handler(untilCancelled), time.Second
 		if event == "acknowledge" {

@@ -44,7 +44,7 @@ func submittedTask(w *world) {
 func executeCompletes(w *world) {
 	w.start(options{})
 	var path []string
-	w.store.OnMove(func(_ context.Context, _ store.Key, m generated.TaskMove) {
+	remove := w.store.OnMove(func(_ context.Context, _ store.Key, m generated.TaskMove) {
 		path = append(path, m.After.State().String())
 	})
 	got := w.execute(request{Action: "echo", Objective: "repeat", Payload: raw(`["<a>",1e400]`)},
@@ -55,6 +55,7 @@ func executeCompletes(w *world) {
 	w.pass(0)
 	w.completed(got, `["echo","repeat",["<a>",1e400]]`)
 	w.unchanged(got)
+	remove()
 	same(w, "the states", path, []string{"in_send", "in_reply", "completed"})
 	w.completed(w.execute(job, returning("")), "null")
 	w.completed(w.execute(job, returning("null")), "null")

@@ -86,8 +86,8 @@ func handles(w *world) {
 }
 
 func threeErrors(w *world) {
-	link := &link{Store: w.store}
-	w.start(options{Store: link})
+	tasks, link := behindLink(w.store)
+	w.start(options{Store: tasks})
 	only := func(id string, want error) {
 		for name, call := range w.calls() {
 			err := errOf(call(w.sup.Scope, id))

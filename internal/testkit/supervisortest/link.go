@@ -6,8 +6,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/generated"
+	"github.com/fsmkit/fsmkit/internal/testkit/life"
 	"github.com/fsmkit/fsmkit/supervisor"
 )
 
@@ -18,8 +20,9 @@ var errDown = errors.New("connection refused")
 // A link is a supervisor's connection to a real store, which a test can cut. To
 // everyone else, a supervisor that is cut off has died.
 type link struct {
-	supervisor.Store
-	down atomic.Bool
+	// store is the one at the far end.
+	store supervisor.Store
+	down  atomic.Bool
 	// garbled names an event whose next move is committed but reported as
 	// having failed.
 	garbled atomic.Pointer[string]
@@ -47,46 +50,61 @@ func through[T any](ctx context.Context, l *link, call func() (T, error)) (none 
 	return reply, err
 }
 
-func (l *link) CreateWith(ctx context.Context, key store.Key, t generated.Task, policy store.Policy) (entry, error) {
-	return through(ctx, l, func() (entry, error) { return l.Store.CreateWith(ctx, key, t, policy) })
+// linked is a store behind a link.
+type linked[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
+	store.Store[M, S, E]
+	*link
 }
 
-func (l *link) Get(ctx context.Context, key store.Key) (entry, error) {
-	return through(ctx, l, func() (entry, error) { return l.Store.Get(ctx, key) })
+// behindLink returns a store behind a new link.
+func behindLink(s supervisor.Store) (supervisor.Store, *link) {
+	l := &link{store: s}
+	if edited, ok := s.(*disguise); ok {
+		return &disguise{tasks: linked[life.Task, life.TaskState, life.TaskEvent]{edited.tasks, l}}, l
+	}
+	return linked[generated.Task, generated.TaskState, generated.TaskEvent]{s, l}, l
 }
 
-func (l *link) Fire(ctx context.Context, key store.Key, e generated.TaskEvent) (entry, error) {
+func (l linked[M, S, E]) CreateWith(ctx context.Context, key store.Key, t M, policy store.Policy) (store.Entry[M, S], error) {
+	return through(ctx, l.link, func() (store.Entry[M, S], error) { return l.Store.CreateWith(ctx, key, t, policy) })
+}
+
+func (l linked[M, S, E]) Get(ctx context.Context, key store.Key) (store.Entry[M, S], error) {
+	return through(ctx, l.link, func() (store.Entry[M, S], error) { return l.Store.Get(ctx, key) })
+}
+
+func (l linked[M, S, E]) Fire(ctx context.Context, key store.Key, e E) (store.Entry[M, S], error) {
 	return l.FireIf(ctx, key, e, nil)
 }
 
-func (l *link) FireIf(ctx context.Context, key store.Key, e generated.TaskEvent, check func(generated.TaskMove) error) (entry, error) {
+func (l linked[M, S, E]) FireIf(ctx context.Context, key store.Key, e E, check func(fsm.Move[M, S, E]) error) (store.Entry[M, S], error) {
 	if name := l.barred.Load(); name != nil && *name == e.EventName() {
-		return entry{}, errDown
+		return store.Entry[M, S]{}, errDown
 	}
-	after, err := through(ctx, l, func() (entry, error) { return l.Store.FireIf(ctx, key, e, check) })
+	after, err := through(ctx, l.link, func() (store.Entry[M, S], error) { return l.Store.FireIf(ctx, key, e, check) })
 	if name := l.garbled.Load(); name != nil && *name == e.EventName() && l.garbled.CompareAndSwap(name, nil) {
-		return entry{}, errDown
+		return store.Entry[M, S]{}, errDown
 	}
 	return after, err
 }
 
-func (l *link) Wait(ctx context.Context, key store.Key, cond func(generated.Task) bool) (entry, error) {
-	return through(ctx, l, func() (entry, error) { return l.Store.Wait(ctx, key, cond) })
+func (l linked[M, S, E]) Wait(ctx context.Context, key store.Key, cond func(M) bool) (store.Entry[M, S], error) {
+	return through(ctx, l.link, func() (store.Entry[M, S], error) { return l.Store.Wait(ctx, key, cond) })
 }
 
-func (l *link) List(ctx context.Context, query store.Query[generated.TaskState]) (store.Page[generated.Task, generated.TaskState], error) {
-	return through(ctx, l, func() (store.Page[generated.Task, generated.TaskState], error) { return l.Store.List(ctx, query) })
+func (l linked[M, S, E]) List(ctx context.Context, query store.Query[S]) (store.Page[M, S], error) {
+	return through(ctx, l.link, func() (store.Page[M, S], error) { return l.Store.List(ctx, query) })
 }
 
-func (l *link) Delete(ctx context.Context, key store.Key) error {
-	return errOf(through(ctx, l, func() (entry, error) { return entry{}, l.Store.Delete(ctx, key) }))
+func (l linked[M, S, E]) Delete(ctx context.Context, key store.Key) error {
+	return errOf(through(ctx, l.link, func() (store.Entry[M, S], error) { return store.Entry[M, S]{}, l.Store.Delete(ctx, key) }))
 }
 
 // linked starts w.sup, and then a replica behind a link.
 func (w *world) linked(o options) (*supervisor.Supervisor, *link) {
 	w.start(o)
-	l := &link{Store: w.anotherStore()}
-	o.Store = l
+	var l *link
+	o.Store, l = behindLink(w.anotherStore())
 	return w.start(o), l
 }
 

@@ -47,7 +47,7 @@ func slowHooks(w *world) {
 func slowHookAfterOutage(w *world) {
 	runner, link := w.linked(options{})
 	p := w.puppetIn(runner.Scope, job)
-	w.delay(link, "heartbeat", 2*lease)
+	w.delay(link.store, "heartbeat", 2*lease)
 	link.bar("heartbeat", lease-3*time.Second)
 	w.pass(3 * lease)
 	p.finish(returning("1"))

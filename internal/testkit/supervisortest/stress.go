@@ -19,7 +19,7 @@ import (
 // and answers. Each must end exactly once, in a way that its script allows, and
 // leave no goroutine even before the supervisor is closed.
 func Stress(t *testing.T, backend Backend, n int) {
-	inWorld(t, backend, func(w *world) {
+	inWorld(t, backend, false, func(w *world) {
 		w.start(options{Grace: 3 * tick, Lease: 9 * tick})
 		endings := w.endings()
 		random := rand.New(rand.NewPCG(1, 2))

@@ -3,8 +3,8 @@
 // on SQLite and PostgreSQL.
 //
 // Tests run on fake time, in a testing/synctest bubble, so one that leaves a
-// goroutine behind fails. The package imports the standard library, supervisor
-// and what that imports.
+// goroutine behind fails. The package imports the standard library, supervisor,
+// what that imports, and life.
 package supervisortest
 
 import (
@@ -30,20 +30,26 @@ type test struct {
 }
 
 // Run runs the suite as subtests of t.
-func Run(t *testing.T, backend Backend) {
+func Run(t *testing.T, backend Backend) { runSuite(t, backend, false) }
+
+// RunEdited runs it on the edited copy of tasks.yaml in package life, along with the tests of what
+// that adds. The backend opens its stores with [Disguise].
+func RunEdited(t *testing.T, backend Backend) { runSuite(t, backend, true, editedTests...) }
+
+func runSuite(t *testing.T, backend Backend, edited bool, more ...test) {
 	for _, test := range slices.Concat(
 		dispatchTests, cancelTests, reportTests, registryTests, inputTests,
 		handleTests, replicaTests, shutdownTests, outageTests, blipTests, stallTests,
-		limitTests, budgetTests, pitfallTests,
+		limitTests, budgetTests, pitfallTests, more,
 	) {
-		t.Run(test.name, func(t *testing.T) { inWorld(t, backend, test.run) })
+		t.Run(test.name, func(t *testing.T) { inWorld(t, backend, edited, test.run) })
 	}
 }
 
-func inWorld(t *testing.T, backend Backend, run func(*world)) {
+func inWorld(t *testing.T, backend Backend, edited bool, run func(*world)) {
 	var open Opener
 	if backend != nil {
 		open = backend(t)
 	}
-	synctest.Test(t, func(t *testing.T) { run(newWorld(t, open)) })
+	synctest.Test(t, func(t *testing.T) { run(newWorld(t, open, edited)) })
 }

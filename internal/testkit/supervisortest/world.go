@@ -13,6 +13,7 @@ import (
 
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/generated"
+	"github.com/fsmkit/fsmkit/internal/testkit/life"
 	"github.com/fsmkit/fsmkit/supervisor"
 )
 
@@ -44,17 +45,19 @@ var job = request{Action: "job"}
 // first supervisor that the test starts.
 type world struct {
 	*testing.T
-	ctx   context.Context
-	open  Opener
-	store supervisor.Store
-	sup   *supervisor.Supervisor
+	ctx  context.Context
+	open Opener
+	// edited is whether a store in memory is one of the edited copy of tasks.yaml.
+	edited bool
+	store  supervisor.Store
+	sup    *supervisor.Supervisor
 
 	mu       sync.Mutex
 	reported []error
 }
 
-func newWorld(t *testing.T, open Opener) *world {
-	w := &world{T: t, ctx: t.Context(), open: open}
+func newWorld(t *testing.T, open Opener, edited bool) *world {
+	w := &world{T: t, ctx: t.Context(), open: open, edited: edited}
 	t.Cleanup(func() {
 		if errs := w.takeReported(); len(errs) > 0 {
 			t.Errorf("in the background: %v", errors.Join(errs...))
@@ -74,6 +77,8 @@ func (w *world) anotherStore() supervisor.Store {
 		w.ok(err)
 	case w.store != nil:
 		return w.store
+	case w.edited:
+		s = Disguise(store.NewMemory(life.TaskMachine, store.MemoryOptions{OnError: w.report}))
 	default:
 		s = store.NewMemory(generated.TaskMachine, store.MemoryOptions{OnError: w.report})
 	}
@@ -91,7 +96,7 @@ func (w *world) start(o options) *supervisor.Supervisor {
 		o.Store = w.anotherStore()
 	}
 	o.OnError = w.report
-	sup := supervisor.New(o)
+	sup := w.newSupervisor(o)
 	w.Cleanup(func() { w.ok(sup.Close()) })
 	if w.sup == nil {
 		w.sup = sup
