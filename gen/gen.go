@@ -77,6 +77,7 @@ func newCompilation(options Options, machines ...*spec.Machine) *compilation {
 			c.machines = append(c.machines, m)
 		}
 	}
+	declareTypesOnce(c.machines)
 	return c
 }
 

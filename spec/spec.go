@@ -9,12 +9,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 	"github.com/fsmkit/fsmkit/internal/compiler/resolve"
 	"github.com/fsmkit/fsmkit/internal/compiler/source"
 	"github.com/fsmkit/fsmkit/spec/internal/analyse"
 	"github.com/fsmkit/fsmkit/spec/internal/read"
+	"github.com/fsmkit/fsmkit/spec/internal/use"
 	"github.com/fsmkit/fsmkit/spec/internal/yamltree"
 )
 
@@ -42,27 +44,39 @@ func Load(path string) (*Machine, []Finding, error) {
 }
 
 // Parse reads a spec and returns all its findings, sorted, with filename as
-// their file.
+// their file. The specs that it uses are read from disk, relative to filename.
 //
 // If some are errors, the Machine holds what could be read. Nothing can be
 // generated from it, but package gen can still find its type errors.
 func Parse(filename string, src []byte) (*Machine, []Finding) {
 	var report source.Report
-	m := compile(filename, src, &report)
+	m, used := compile(filename, src, &report)
 	if m == nil {
 		m = &model.Machine{}
 	}
-	m.Broken = report.Failed()
+	m.Broken, m.Files = report.Failed(), append([]string{filename}, used...)
 	return (*Machine)(model.Wrap(m)), report.Findings()
 }
 
+// Files returns the name of the spec's file, and then the paths of the specs that it uses,
+// directly or not. One that could not be read is among them, so a watcher sees it appear.
+func (m *Machine) Files() []string { return slices.Clone((*model.Handle)(m).Machine().Files) }
+
 // compile runs the stages in order. Each sees only what the one before returned.
 // It returns nil for a file that is not a spec at all, or is too large.
-func compile(filename string, src []byte, report *source.Report) *model.Machine {
+func compile(filename string, src []byte, report *source.Report) (m *model.Machine, used []string) {
 	tree := yamltree.Load(filename, src, report)
-	if tree == nil {
-		return nil
+	if tree != nil {
+		tree, used = use.Expand(tree, check, report)
 	}
+	if tree == nil {
+		return nil, used
+	}
+	return check(tree, report), used
+}
+
+// check runs the stages for a tree in which nothing is used.
+func check(tree *yamltree.Node, report *source.Report) *model.Machine {
 	m := read.Machine(tree, report)
 	if m == nil || !resolve.Table(m, report) {
 		return nil

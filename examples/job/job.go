@@ -6,7 +6,7 @@ import (
 	"github.com/fsmkit/fsmkit/fsm"
 )
 
-//go:generate go tool fsmgen generate --tests job.yaml
+//go:generate go tool fsmgen generate --tests job.yaml build.yaml
 
 // Work makes one attempt. It calls heartbeat while it is making progress, and
 // should stop when ctx ends.

@@ -14,7 +14,7 @@ types:
 data:
   limits: Limits
   attempt: {type: int, start: 0, doc: Counts from 1. A worker quotes it in all that it reports.}
-  problem: {type: string, doc: Why the latest attempt failed.}
+  problem: {type: string, start: '""', doc: Why the latest attempt failed.}
 
 initial: queued
 

@@ -29,9 +29,11 @@ type Job struct {
 
 // NewJob returns a machine in the initial state, queued. It passes over the
 // fields that the state does not have, and fails if the rest break an
-// invariant. The spec gives Attempt a start, in place of what is passed.
+// invariant. The spec gives Attempt, Problem a start, in place of what is
+// passed.
 func NewJob(data JobData) (Job, error) {
 	data.Attempt = 0
+	data.Problem = ""
 	return RestoreJob(JobStateQueued, 0, data)
 }
 
@@ -559,7 +561,7 @@ var jobTable = &fsmimpl.Table{
 		}},
 		{Number: jobRowAbandonFromCancellingToCancelled, From: []uint16{uint16(JobStateCancelling)}, Events: []string{"abandon"}, To: uint16(JobStateCancelled)},
 	},
-	Fingerprint: "3300c682eab0d284",
+	Fingerprint: "8bc1560246e71f4f",
 }
 
 // jobRefusals returns the errors that have one cause, indexed by state. They

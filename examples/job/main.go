@@ -1,5 +1,6 @@
 // Job runs work with retries, backoff, a heartbeat timeout and a grace period
-// for cancelling. All four are declared in job.yaml.
+// for cancelling. All four are declared in job.yaml, which build.yaml uses
+// for each of its steps.
 package main
 
 import (

@@ -61,6 +61,9 @@ type Machine struct {
 	Claims     []*Claim
 	Views      bool
 
+	// Files has the path of the spec, and then those of the files that it uses.
+	Files []string
+
 	// Broken reports that the spec has errors. What could be read is here, so
 	// that its expressions can still be type-checked, but nothing may be built
 	// from it.

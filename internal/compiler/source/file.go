@@ -10,8 +10,12 @@ import (
 
 // A File is the text of a spec or of a Go file.
 type File struct {
-	Name  string
-	lines [][]rune
+	Name string
+	// UsedAt is where another spec uses this one, if that is how it was reached.
+	UsedAt Pos
+	lines  [][]rune
+	// written has the Go that a use has rewritten, by its line and column.
+	written map[[2]int]string
 }
 
 // lineBreaks are those of YAML 1.1, by which the parser counts lines.
@@ -69,6 +73,7 @@ func (p Pos) Rest() []rune {
 // content starts at p. YAML may have unquoted, unindented or folded it, so its
 // visible characters are matched against those of the file in order.
 func (p Pos) Within(text string, offset int) Pos {
+	text, offset = p.asWritten(text, offset)
 	at, found := p, p
 	for i, r := range text {
 		if unicode.IsSpace(r) {

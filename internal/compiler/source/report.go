@@ -36,12 +36,15 @@ func (r *Report) Warnf(at Pos, rule Rule, format string, args ...any) {
 	}
 }
 
-// add drops a repeat, as from a row that covers many states or from an alias.
 func (r *Report) add(at Pos, rule Rule, warning bool, message string) bool {
-	f := Finding{
+	return r.keep(Finding{
 		File: at.File.Name, Line: at.Line, Column: at.Column,
-		Warning: warning, Rule: string(rule), Message: printable(message), excerpt: excerpt(at),
-	}
+		Warning: warning, Rule: string(rule), Message: printable(message + at.File.uses()), excerpt: excerpt(at),
+	})
+}
+
+// keep drops a repeat, as from a row that covers many states or from an alias.
+func (r *Report) keep(f Finding) bool {
 	if r.seen[f] {
 		return false
 	}

@@ -23,6 +23,7 @@ const (
 	SetTwice        Rule = "set-twice"
 	EndlessMove     Rule = "endless-move"
 	FalseClaim      Rule = "false-claim"
+	BadUse          Rule = "bad-use"
 	BadImport       Rule = "bad-import"
 	TypeError       Rule = "type-error"
 )

@@ -13,7 +13,7 @@ var (
 		"machine", "go", "doc", "imports", "types", "data", "initial", "states", "events",
 		"transitions", "timeout", "invariants", "claims", "views",
 	}}
-	stateShape   = shape{"a state", []string{"doc", "go", "final", "data", "states", "initial", "parallel", "history", "timeout", "invariants", "was", "backfill", "allow"}}
+	stateShape   = shape{"a state", []string{"doc", "go", "final", "data", "states", "initial", "parallel", "history", "timeout", "invariants", "was", "backfill", "allow", "use", "with", "events"}}
 	eventShape   = shape{"an event", []string{"doc", "go", "args", "internal", "was", "allow"}}
 	fieldShape   = shape{"a field", []string{"type", "doc", "go", "optional", "start", "now", "transient", "index", "was", "backfill", "retired", "omit_zero"}}
 	valueShape   = shape{"an enum value", []string{"name", "go", "was"}}

@@ -91,10 +91,10 @@ func (b *builder) charge(at source.Pos, s size) bool {
 	}
 	b.total = size{b.total.values + s.values, b.total.text + s.text, max(b.total.depth, s.depth)}
 	switch {
-	case b.total.values > maxValues:
-		b.report.Errorf(at, source.Limit, "the spec has more than %d values, with its aliases expanded", maxValues)
-	case b.total.text > maxText:
-		b.report.Errorf(at, source.Limit, "the spec has more than %d MiB of text, with its aliases expanded", maxText>>20)
+	case b.total.values > MaxValues:
+		b.report.Errorf(at, source.Limit, "the spec has more than %d values, with its aliases expanded", MaxValues)
+	case b.total.text > MaxText:
+		b.report.Errorf(at, source.Limit, "the spec has more than %d MiB of text, with its aliases expanded", MaxText>>20)
 	case b.total.depth > maxDepth:
 		b.report.Errorf(at, source.Limit, "the spec is nested more than %d levels deep", maxDepth)
 	default:

@@ -11,8 +11,8 @@ import (
 // counted after aliases are expanded.
 const (
 	MaxBytes  = 8 << 20
-	maxValues = 1_000_000
-	maxText   = 32 << 20
+	MaxValues = 1_000_000
+	MaxText   = 32 << 20
 	maxDepth  = 100
 )
 
