@@ -46,6 +46,12 @@ func (a Access) readable() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.Namespaces)), func(namespace string) bool { return !a.allows(Read, namespace) })
 }
 
+// firesIn reports whether they may fire events anywhere in a scope.
+func (a Access) firesIn(at scope) bool {
+	mayFire := func(namespace string) bool { return a.allows(Fire, namespace) }
+	return mayFire(at.namespace) || at.all && slices.ContainsFunc(a.readable(), mayFire)
+}
+
 func (a Access) readOnly() bool {
 	// Any namespace that is not listed allows at most what the empty one does.
 	return !slices.ContainsFunc(append(a.readable(), ""), func(namespace string) bool {

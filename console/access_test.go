@@ -25,16 +25,17 @@ type write struct {
 func writes(t *testing.T, orders orderStore) []write {
 	s := open(t, admin, orders)
 	fire, override, purge := "entry"+firstQuery, "override"+firstQuery, "purge"+firstQuery
-	value := s.get(override).find(`(?s)<textarea.*?>(.*)</textarea>`)
+	value := s.get(override).text()
 	return []write{
 		{console.Fire, fire, s.previewed(fire, "event", "hold", "reason", "why")},
 		{console.Override, override, s.previewed(override, "text", value, "reason", "why")},
+		{console.Fire, holdAll, s.post(holdAll, url.Values{"reason": {"why"}}).form("reason", "why")},
 		{console.Purge, purge, s.fill(purge, "text", first.ID, "reason", "why")},
 	}
 }
 
 func TestOnlyAnAllowedFormChangesAnything(t *testing.T) {
-	for i := range 3 {
+	for i := range 4 {
 		orders := newOrders(t)
 		w := writes(t, orders)[i]
 		refused := func(name string, s site) {
@@ -67,8 +68,8 @@ func TestOnlyAnAllowedFormChangesAnything(t *testing.T) {
 		}
 
 		least := as(console.Access{Actor: "ann", Namespaces: map[string]console.Action{"eu": console.Read | w.action}})
-		if open(t, least, orders).post(w.link, w.form).want(http.StatusSeeOther); version(t, orders) == 0 {
-			t.Errorf("%s changed nothing when it was allowed", w.link)
+		if p := open(t, least, orders).post(w.link, w.form); p.status >= http.StatusBadRequest || version(t, orders) == 0 {
+			t.Errorf("%s changed nothing when it was allowed; the status is %d", w.link, p.status)
 		}
 	}
 }
@@ -119,7 +120,7 @@ func TestAReadOnlyPageHasNoForms(t *testing.T) {
 }
 
 // varying matches what differs between two stores with the same entries: times, and encrypted cursors.
-var varying = regexp.MustCompile(`<time.*?</time>|@\d+|after=[\w-]{59}["&]`)
+var varying = regexp.MustCompile(`<time.*?</time>|@\d+|after=[\w-]{59}["&]|name="ticket" value="\w+`)
 
 // The user gets the same answers from two stores, of which only one has another namespace.
 func TestOneNamespaceTellsNothingOfAnother(t *testing.T) {
@@ -144,9 +145,9 @@ func TestOneNamespaceTellsNothingOfAnother(t *testing.T) {
 		s.get("").want(http.StatusOK, "31 entries")
 
 		links := []string{s.get("list").link("next")}
-		for _, name := range []string{"", "list", "entry", "value", "override", "purge"} {
+		for _, name := range []string{"", "list", "entry", "value", "override", "purge", "bulk"} {
 			for _, ns := range []string{"", "ns=eu", "ns=us", "ns=%22%22", "ns=+us", "ns=eu&ns=us"} {
-				for _, more := range []string{"", "id=theirs0-0&field=customer", "id=first&field=customer", "state=on_hold", ".customer=acme", "stuck=0s", "after=1"} {
+				for _, more := range []string{"", "id=theirs0-0&field=customer", "id=first&field=customer", "state=on_hold", ".customer=acme", "stuck=0s", "after=1", "event=release&all=1", "event=release&pick=us/theirs0-0"} {
 					links = append(links, name+"?"+ns+"&"+more)
 				}
 			}
@@ -172,7 +173,7 @@ func TestReplicasShareLinksOnlyWithASecret(t *testing.T) {
 	options := as(console.Access{Namespaces: map[string]console.Action{"eu": console.Read}})
 	open(t, options, orders).get(open(t, options, orders).get("list").link("next")).want(http.StatusBadRequest, "first page")
 	options.Secret = "the same for both"
-	open(t, options, orders).get(open(t, options, orders).get("list").link("next")).want(http.StatusOK, "6 entries")
+	open(t, options, orders).get(open(t, options, orders).get("list").link("next")).want(http.StatusOK, "6 of 31 entries")
 }
 
 func TestAHiddenValueIsOnNoPage(t *testing.T) {
@@ -185,8 +186,8 @@ func TestAHiddenValueIsOnNoPage(t *testing.T) {
 	options.Hide = []string{"customer", "door_code", "signed_by"}
 	s := open(t, options, orders)
 
-	amend := s.fill("entry"+query, "event", "amend", ".cents", "2", ".pay_by", "2099-01-31", ".address", `{"street": "", "city": "Bath", "door_code": ""}`, "reason", "why")
-	value := strings.Replace(s.get("override"+query).find(`(?s)<textarea.*?>(.*)</textarea>`), `"cents": 1`, `"cents": 3`, 1)
+	amend := s.fill("entry"+query, "event", "amend", ".cents", "2", ".pay_by", "2099-01-31", ".address.city", "Bath", "reason", "why")
+	value := strings.Replace(s.get("override"+query).text(), `"cents": 1`, `"cents": 3`, 1)
 	override := s.previewed("override"+query, "text", value, "reason", "why")
 	for _, p := range []page{
 		s.get("list").want(http.StatusOK),

@@ -30,68 +30,101 @@ func sightOf(entry storeimpl.Entry) sight {
 
 func (s sight) String() string { return fmt.Sprintf("%d@%d", s.version, s.created) }
 
-// seen returns the sight that the form was sent with.
-func (v *visit) seen() (s sight, err error) {
-	if _, err := fmt.Sscanf(v.r.PostForm.Get("seen"), "%d@%d", &s.version, &s.created); err != nil {
+func parseSight(text string) (s sight, err error) {
+	if _, err := fmt.Sscanf(text, "%d@%d", &s.version, &s.created); err != nil {
 		return s, refusal("The form does not say which version it is for.")
 	}
 	return s, nil
+}
+
+// seen returns the sight that the form was sent with.
+func (v *visit) seen() (sight, error) { return parseSight(v.r.PostForm.Get("seen")) }
+
+// A ticket lets a form be confirmed. It is a random ID for the request, and a hash of what was previewed.
+func newTicket(previewed string) string { return rand.Text() + ticketEnd(previewed) }
+
+func ticketEnd(previewed string) string {
+	return fmt.Sprintf(".%.12x", sha256.Sum256([]byte(previewed)))
+}
+
+// ticket returns the one that the form was sent with, if that is for what was previewed.
+func (v *visit) ticket(previewed string) string {
+	if ticket := v.r.PostForm.Get("ticket"); strings.HasSuffix(ticket, ticketEnd(previewed)) {
+		return ticket
+	}
+	return ""
 }
 
 // A change is an event or an override. Its form is sent twice: first for a preview, which
 // gives it a ticket, and then with that to make it.
 type change struct {
 	// what is all that was typed, but for the reason.
-	what    string
-	current sight
-	preview func() (inspect.Effect, error)
-	commit  func(store.FireOptions) error
+	what          string
+	seen, current sight
+	preview       func() (inspect.Effect, error)
+	commit        func(store.FireOptions) error
 }
 
 // submit takes a form a step on, and reports whether the change has been made. If not, the
 // attempt has its preview, unless there is an error.
 func (v *visit) submit(c change, attempt *pages.Attempt) (done bool, err error) {
-	seen, err := v.seen()
-	if err != nil {
-		return false, err
-	}
 	if attempt.Reason == "" {
 		return false, errNoReason
 	}
-	// A ticket is a random ID for the request, and a hash of what was previewed.
-	previewed := fmt.Sprintf("%.12x", sha256.Sum256([]byte(seen.String()+c.what)))
-	ticket := v.r.PostForm.Get("ticket")
-	if id, ok := strings.CutSuffix(ticket, "."+previewed); ok && seen.created == c.current.created {
-		err := v.commit(c, "console-"+id, seen, attempt.Reason)
-		if err != nil && !errors.Is(err, fsm.ErrStale) && seen == c.current {
+	previewed := c.seen.String() + c.what
+	if ticket := v.ticket(previewed); ticket != "" && c.seen.created == c.current.created {
+		err := v.commit(ticket, c.seen, c.commit)
+		if err != nil && !errors.Is(err, fsm.ErrStale) && c.seen == c.current {
 			attempt.Ticket = ticket
 		}
 		return err == nil, err
 	}
-	if seen != c.current {
+	if c.seen != c.current {
 		return false, fsm.ErrStale
 	}
 	effect, err := c.preview()
 	if err == nil {
-		attempt.Effect, attempt.Ticket = &effect, rand.Text()+"."+previewed
+		attempt.Effect, attempt.Ticket = &effect, newTicket(previewed)
 	}
 	return false, err
 }
 
 // commit leaves it to the store to judge the version, which it does after the ID. So a form
 // that is sent again succeeds, and changes nothing.
-func (v *visit) commit(c change, id string, seen sight, reason string) error {
-	options := store.FireOptions{ID: id, Actor: v.access.Actor, Reason: reason}
+func (v *visit) commit(ticket string, seen sight, write func(store.FireOptions) error) error {
+	id, _, _ := strings.Cut(ticket, ".")
+	options := store.FireOptions{ID: "console-" + id, Actor: v.access.Actor, Reason: v.reason()}
 	if seen != (sight{}) {
 		options.Version = &seen.version
 	}
-	err := c.commit(options)
+	err := write(options)
 	if errors.Is(err, store.ErrNoHistory) {
 		// Such a store takes no ID. The version alone refuses the form the second time.
 		options.ID = ""
-		err = c.commit(options)
+		err = write(options)
 	}
 	return err
 }
 
 func (v *visit) reason() string { return strings.TrimSpace(v.r.PostForm.Get("reason")) }
+
+// readInputs returns what was typed into an event's inputs, and the attempt that shows it again.
+// A secret goes back to the browser only sealed, and stands until another is typed.
+func (v *visit) readInputs(inputs []inspect.Input) (_ inspect.Typed, _ *pages.Attempt, err error) {
+	sent, typed := pages.TypedIn(v.r.PostForm), inspect.Typed{}
+	attempt := &pages.Attempt{Typed: inspect.Typed{}, Reason: v.reason()}
+	for _, input := range inputs {
+		text, purpose := sent[input.Name], "secret of "+v.access.Actor
+		if sealed := v.r.PostForm.Get(pages.SealedPrefix + input.Name); input.Secret && text == "" && sealed != "" {
+			var ok bool
+			if text, ok = v.sealer.open(purpose, sealed); !ok {
+				err = refusal("Type " + input.Name + " again. It was kept for another user, or by another server.")
+			}
+		}
+		typed[input.Name], attempt.Typed[input.Name] = text, text
+		if input.Secret && text != "" {
+			attempt.Typed[input.Name] = v.sealer.seal(purpose, text)
+		}
+	}
+	return typed, attempt, err
+}

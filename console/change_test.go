@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"sync"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/fsmkit/fsmkit/console/internal/order"
 	"github.com/fsmkit/fsmkit/fsm/store"
@@ -13,7 +15,7 @@ const firstEntry = "entry" + firstQuery
 
 // amendment is a form whose event could be fired any number of times.
 var amendment = []string{
-	"event", "amend", ".cents", "250", ".pay_by", "2099-01-31T09:00", ".address", `{"street": "", "city": "Ely", "door_code": ""}`, "reason", "Moved house",
+	"event", "amend", ".cents", "250", ".pay_by", "2099-01-31T09:00", ".address.city", "Ely", "reason", "Moved house",
 }
 
 func TestAFormMovesOnceHoweverOftenItIsSent(t *testing.T) {
@@ -46,6 +48,9 @@ func TestAFormForAnOlderVersionIsRefused(t *testing.T) {
 	_, err := orders.Fire(t.Context(), first, order.OrderEventPay{})
 	ok(t, err)
 	for _, w := range older {
+		if w.link == holdAll {
+			continue // it passes over such an entry, and goes on
+		}
 		if open(t, admin, orders).post(w.link, w.form).want(http.StatusConflict, `value="why"`); version(t, orders) != 1 {
 			t.Errorf("%s changed the entry", w.link)
 		}
@@ -71,13 +76,12 @@ func TestARefusalNamesItsCauseAndKeepsWhatWasTyped(t *testing.T) {
 		{".cents", "", "cents needs a value"},
 		{".express", "no", "express must be true or false"},
 		{".pay_by", "31/01/2099", "pay_by must be a date"},
-		{".address", "{city", "address is not JSON"},
 		{"reason", "  ", "Give a reason"},
 		{"seen", "", "which version"},
 	} {
 		form := s.fill(firstEntry, amendment...)
 		form.Set(c.name, c.text)
-		s.post(firstEntry, form).want(http.StatusUnprocessableEntity, c.cause, `value="`+form.Get(".cents")+`"`, form.Get(".address"))
+		s.post(firstEntry, form).want(http.StatusUnprocessableEntity, c.cause, `value="`+form.Get(".cents")+`"`, `value="Ely"`)
 	}
 	s.post(firstEntry, s.fill(firstEntry, "event", "lapse", "reason", "why")).want(http.StatusUnprocessableEntity, "not an event for a person")
 	if version(t, orders) != 0 {
@@ -85,9 +89,47 @@ func TestARefusalNamesItsCauseAndKeepsWhatWasTyped(t *testing.T) {
 	}
 }
 
-func TestAnOverrideOfTheWrongShapeIsToldTheRightOne(t *testing.T) {
-	s, link := open(t, admin, newOrders(t)), "override"+firstQuery
-	for _, text := range []string{`[]`, `"closed"`, `{"state": 1}`, `{"state": "closed", "data": []}`} {
-		s.post(link, s.fill(link, "text", text, "reason", "why")).want(http.StatusUnprocessableEntity, `the form {"state": "…", "data": {…}}`)
+func TestAPreviewSaysWhichClocksEndAndStart(t *testing.T) {
+	orders := newOrders(t)
+	s := open(t, admin, orders)
+	s.post(firstEntry, s.fill(firstEntry, amendment...)).reads("Starts the clock for lapse , due in").lacks("<dt>Ends")
+	s.post(firstEntry, s.fill(firstEntry, "event", "pay", "reason", "why")).reads("Ends the clock for remind").lacks("<dt>Starts")
+}
+
+func TestAPreviewShowsTheStepsOfAMove(t *testing.T) {
+	orders, key := newOrders(t), store.Key{ID: "early"}
+	create(t, orders, key, order.OrderData{}, order.OrderEventDeliver{}, order.OrderEventPay{})
+	s, link := open(t, admin, orders), "entry?id=early"
+	s.post(link, s.fill(link, "event", "ship", ".carrier", "post", "reason", "why")).
+		reads("ship packing → shipped then the held deliver shipped → delivered then by itself")
+}
+
+func TestAHiddenArgumentComesBackOnlySealed(t *testing.T) {
+	orders, options := newOrders(t), admin
+	options.Hide = []string{"door_code"}
+	s := open(t, options, orders)
+	s.post(firstEntry, s.fill(firstEntry, amendment...)).reads("address.door_code hidden, empty")
+
+	typed := s.fill(firstEntry, append(amendment, ".address.door_code", "sesame")...)
+	preview := s.post(firstEntry, typed).reads("address.door_code hidden, set").want(http.StatusOK, `type="password"`).lacks("sesame")
+	confirm := preview.form(amendment...)
+	open(t, options, orders).post(firstEntry, confirm).want(http.StatusUnprocessableEntity, "Type address.door_code again")
+	s.post(firstEntry, confirm).want(http.StatusSeeOther)
+	if entry, err := orders.Get(t.Context(), first); err != nil || entry.Machine.Data().Address.DoorCode != "sesame" {
+		t.Fatalf("the data is %+v, error %v", entry.Machine.Data(), err)
 	}
+
+	s.post(firstEntry, s.fill(firstEntry, amendment...)).reads("address.door_code hidden, cleared")
+	s.post(firstEntry, s.fill(firstEntry, append(amendment, ".address.door_code", "other")...)).reads("address.door_code hidden, changed")
+}
+
+func TestOnlyAChangeThatWasMadeIsAnnounced(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, link := open(t, admin, newOrders(t)), "purge"+firstQuery
+		s.get("list?done=purged").lacks("was purged")
+		list := s.post(link, s.fill(link, "text", first.ID, "reason", "why")).header.Get("Location")
+		s.get(list).reads("The entry was purged.")
+		time.Sleep(2 * time.Minute)
+		s.get(list).lacks("was purged")
+	})
 }

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -20,7 +21,7 @@ type Options struct {
 	// A name holds for every machine, at any depth.
 	Hide []string
 
-	// Secret encrypts the links to further pages for those who may read only some namespaces.
+	// Secret encrypts what a page hands to the browser only to get it back, such as a hidden argument.
 	// The default is random, so give replicas that share an address the same long one.
 	Secret string
 }
@@ -31,7 +32,7 @@ func New(options Options, machines ...Machine) http.Handler {
 	if len(machines) == 0 {
 		panic("console: New needs at least one machine")
 	}
-	c := &console{authorize: options.Authorize, sections: map[string]*section{}, cursors: newCursorSeal(options.Secret)}
+	c := &console{authorize: options.Authorize, sections: map[string]*section{}, sealer: newSealer(options.Secret)}
 	hide, unknown := slices.Clone(options.Hide), slices.Clone(options.Hide)
 	for _, machine := range machines {
 		name := machine.def.Name
@@ -52,7 +53,7 @@ type console struct {
 	// names has the keys of sections, in the order that they were given.
 	names    []string
 	sections map[string]*section
-	cursors  cursorSeal
+	sealer   sealer
 }
 
 type route struct {
@@ -63,6 +64,8 @@ type route struct {
 var routes = map[route]func(*section, *visit) error{
 	{"", false}:         (*section).machinePage,
 	{"list", false}:     (*section).listPage,
+	{"bulk", false}:     (*section).bulkPage,
+	{"bulk", true}:      (*section).bulkPage,
 	{"entry", false}:    (*section).entryPage,
 	{"entry", true}:     (*section).fire,
 	{"value", false}:    (*section).valueFile,
@@ -73,7 +76,7 @@ var routes = map[route]func(*section, *visit) error{
 }
 
 func (c *console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	v := &visit{w: w, r: r, query: r.URL.Query(), access: Access{Everywhere: Read}, cursors: c.cursors, frame: pages.Frame{Now: time.Now()}}
+	v := &visit{w: w, r: r, query: r.URL.Query(), access: Access{Everywhere: Read}, sealer: c.sealer, frame: pages.Frame{Now: time.Now()}}
 	if c.authorize != nil {
 		v.access = c.authorize(r)
 	} else if !isLocal(r) {
@@ -89,9 +92,7 @@ func (c *console) serve(v *visit) error {
 	if !v.access.readsAll() && len(v.access.readable()) == 0 {
 		return errNoAccess
 	}
-	if v.machine = v.query.Get("m"); v.machine == "" {
-		v.machine = c.names[0]
-	}
+	v.machine = cmp.Or(v.query.Get("m"), c.names[0])
 	v.startFrame(c.names)
 	handle, section := routes[route{pages.Name(v.r), v.posted()}], c.sections[v.machine]
 	if handle == nil || section == nil {

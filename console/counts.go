@@ -5,26 +5,39 @@ import (
 	"maps"
 	"sync"
 	"time"
+
+	"github.com/fsmkit/fsmkit/fsm/store/storeimpl"
 )
 
 const (
 	// Counts are kept for the longer of shortestLife and lifePerCost times what they took to
-	// make. So however large a store is, counting it takes at most a hundredth of the time.
+	// make. So however large a store is, one count takes at most a hundredth of the time.
 	shortestLife = 10 * time.Second
 	lifePerCost  = 100
 	countTimeout = time.Minute
-	// mostScopes is the number of scopes past which expired counts are dropped.
-	mostScopes = 256
+	// mostKept is the number of counts past which expired ones are dropped, and mostRunning
+	// how many a store makes at once.
+	mostKept, mostRunning = 256, 2
 )
 
-// A countCache has the number of entries in each state, for each scope that has been asked for.
+// A tally is the number of entries in each state.
+type tally = map[uint16]int
+
+// A countCache has a tally for each query that has been asked for.
 type countCache struct {
+	store   storeimpl.Store
+	running chan struct{}
+
 	mu     sync.Mutex
-	scopes map[scope]counting
+	counts map[string]counting
 }
 
-// A counting is the latest task for a scope, and the one before it.
-type counting struct{ latest, earlier *task[map[uint16]int] }
+func newCountCache(store storeimpl.Store) *countCache {
+	return &countCache{store: store, running: make(chan struct{}, mostRunning), counts: map[string]counting{}}
+}
+
+// A counting is the latest task for a query, and the one before it.
+type counting struct{ latest, earlier *task[tally] }
 
 func (c counting) expired() bool {
 	t := c.latest
@@ -37,22 +50,16 @@ func (c counting) expired() bool {
 	return time.Since(t.ended) > max(shortestLife, lifePerCost*t.ended.Sub(t.started))
 }
 
-// get returns the latest task that has ended for a scope, or nil. It calls count if that is too old.
-func (c *countCache) get(ctx context.Context, at scope, count func(context.Context) (map[uint16]int, error)) *task[map[uint16]int] {
+// get returns the latest task that has ended for the query with a name, or nil. It counts again if that is too old.
+func (c *countCache) get(ctx context.Context, name string, query storeimpl.Query) *task[tally] {
 	c.mu.Lock()
-	known := c.scopes[at]
+	known := c.counts[name]
 	if known.expired() {
-		known = counting{earlier: known.latest, latest: start(func() (map[uint16]int, error) {
-			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), countTimeout)
-			defer cancel()
-			return count(ctx)
-		})}
-		if c.scopes == nil {
-			c.scopes = map[scope]counting{}
-		} else if len(c.scopes) >= mostScopes {
-			maps.DeleteFunc(c.scopes, func(_ scope, other counting) bool { return other.expired() })
+		known = counting{earlier: known.latest, latest: start(func() (tally, error) { return c.count(ctx, query) })}
+		if len(c.counts) >= mostKept {
+			maps.DeleteFunc(c.counts, func(_ string, other counting) bool { return other.expired() })
 		}
-		c.scopes[at] = known
+		c.counts[name] = known
 	}
 	c.mu.Unlock()
 	if !known.latest.wait() {
@@ -62,7 +69,37 @@ func (c *countCache) get(ctx context.Context, at scope, count func(context.Conte
 	if known.latest.refused() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		delete(c.scopes, at)
+		delete(c.counts, name)
 	}
 	return known.latest
+}
+
+func (c *countCache) count(ctx context.Context, query storeimpl.Query) (tally, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), countTimeout)
+	defer cancel()
+	select {
+	case c.running <- struct{}{}:
+		defer func() { <-c.running }()
+		return c.store.Count(ctx, query)
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// forget drops the counts that have ended, after a change that the user will look for.
+func (c *countCache) forget() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	maps.DeleteFunc(c.counts, func(_ string, known counting) bool { return known.latest.isDone() })
+}
+
+// total returns the number of entries in a tally.
+func (s *section) total(counts tally) int {
+	n := 0
+	for state, count := range counts {
+		if s.def.States[state].Parent == 0 {
+			n += count
+		}
+	}
+	return n
 }

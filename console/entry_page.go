@@ -46,11 +46,19 @@ func (s *section) describe(v *visit, entry storeimpl.Entry) pages.Entry {
 		page.Warning = "Part of this entry cannot be shown. " + s.quote(page.Problem.Error())
 	}
 	for _, choice := range page.Choices {
-		if choice.Internal {
-			page.Internal = append(page.Internal, choice.Event)
-		} else {
+		switch {
+		case choice.Ignored:
+		case choice.Internal:
+			page.Internal = append(page.Internal, choice)
+		default:
 			page.Events = append(page.Events, pages.Event{Choice: choice, Allowed: v.access.allows(Fire, key.Namespace)})
 		}
+		if choice.Panic != nil && page.Warning == "" {
+			page.Warning = "A guard of " + choice.Event + " panics. " + s.quote(choice.Panic.Message)
+		}
+	}
+	for _, wait := range page.Waits {
+		page.Waiting = append(page.Waiting, pages.Wait{Wait: wait})
 	}
 	return page
 }

@@ -17,13 +17,16 @@ func (s *section) listPage(v *visit) error {
 		return err
 	}
 	page := pages.List{
-		Frame: v.frame, Name: v.machine, Scope: v.scopeForm(at), States: s.inspector.States(), Clear: v.linkIn("list", at),
-		State: v.query.Get("state"), Stuck: v.query.Get("stuck"), ID: strings.TrimSpace(v.query.Get("id")),
-		Indexes: pages.Form{ID: "index", Inputs: s.inspector.Indexes(), Typed: pages.TypedIn(v.query), Filter: true},
+		Frame: v.frame, Filters: s.filters(v, at), States: s.inspector.States(), Clear: v.linkIn("list", at),
+		ID: strings.TrimSpace(v.query.Get("id")),
 	}
 	page.Title, page.Crumbs = v.machine+" entries", []pages.Link{{Text: v.machine, URL: v.linkIn("./", at)}}
-	maps.DeleteFunc(page.Indexes.Typed, func(_, text string) bool { return strings.TrimSpace(text) == "" })
 	page.Filtered = page.State != "" || page.Stuck != "" || page.ID != "" || len(page.Indexes.Typed) > 0
+	for _, event := range s.def.Events {
+		if !event.Internal && v.access.firesIn(at) {
+			page.Events = append(page.Events, event.Name)
+		}
+	}
 
 	if page.ID != "" {
 		err = s.findByID(v, at, &page)
@@ -34,7 +37,7 @@ func (s *section) listPage(v *visit) error {
 	if err != nil {
 		p := v.explain(err)
 		status, page.Refusal, page.Refresh = p.status, p.text, 0
-	} else if page.ID != "" && len(page.Rows) == 1 {
+	} else if page.ID != "" && len(page.Rows) == 1 && page.Note == "" {
 		pages.Redirect(v.w, page.Rows[0].URL)
 		return nil
 	}
@@ -42,14 +45,25 @@ func (s *section) listPage(v *visit) error {
 	return nil
 }
 
+// filters returns those in the link.
+func (s *section) filters(v *visit, at scope) pages.Filters {
+	typed := pages.TypedIn(v.query)
+	maps.DeleteFunc(typed, func(_, text string) bool { return strings.TrimSpace(text) == "" })
+	return pages.Filters{
+		Scope: v.scopeForm(at), State: v.query.Get("state"), Stuck: v.query.Get("stuck"),
+		Indexes: pages.Form{ID: "index", Inputs: s.inspector.Indexes(), Typed: typed, Filter: true},
+	}
+}
+
 func (s *section) fillList(v *visit, at scope, page *pages.List) error {
-	search, err := s.newSearch(at, page)
+	search, err := s.newSearch(at, page.Filters, page.Now)
 	if err != nil {
 		return err
 	}
 	if after := v.query.Get("after"); after != "" {
 		cursor, ok := v.openCursor(after)
-		if search.query.Cursor, page.First = cursor, v.samePage("", 0); !ok {
+		search.query.Cursor, page.First = cursor, v.samePage("", 0)
+		if !ok {
 			return errOldLink
 		}
 	}
@@ -66,6 +80,12 @@ func (s *section) fillList(v *visit, at scope, page *pages.List) error {
 	page.Refresh, page.Empty = refreshList, "There are none here yet."
 	if page.Filtered {
 		page.Empty = "None matches these filters."
+	}
+	if found.Next != "" || page.First != "" {
+		// A count can be a little old, so one that is too low to be true is left out.
+		if counted := s.counts.get(v.r.Context(), v.samePage("", 0), search.whole()); counted != nil && s.total(counted.result) > len(page.Rows) {
+			page.Total = s.total(counted.result)
+		}
 	}
 	if found.Next == "" {
 		return nil
@@ -92,7 +112,10 @@ func (v *visit) offerToGoOn(page *pages.List, cursor string, searched int) {
 // samePage returns the link to the list with the same filters, from another place.
 func (v *visit) samePage(after string, searched int) string {
 	query := maps.Clone(v.query)
-	query["after"], query["searched"], query["done"] = []string{after}, nil, nil
+	for _, key := range []string{"searched", "done", "event", "pick", "all"} {
+		query.Del(key)
+	}
+	query.Set("after", after)
 	if searched > 0 {
 		query.Set("searched", strconv.Itoa(searched))
 	}
@@ -100,15 +123,17 @@ func (v *visit) samePage(after string, searched int) string {
 	return "list?" + query.Encode()
 }
 
+// sealCursor keeps a cursor from those who may read only some namespaces. A store numbers its entries
+// across all of them, so two plain cursors would tell how many the others created in between.
 func (v *visit) sealCursor(cursor string) string {
 	if v.access.readsAll() {
 		return cursor
 	}
-	return v.cursors.seal(cursor)
+	return v.sealer.seal("cursor", cursor)
 }
 
 func (v *visit) openCursor(text string) (string, bool) {
-	if cursor, ok := v.cursors.open(text); ok || !v.access.readsAll() {
+	if cursor, ok := v.sealer.open("cursor", text); ok || !v.access.readsAll() {
 		return cursor, ok
 	}
 	return text, true
@@ -116,7 +141,7 @@ func (v *visit) openCursor(text string) (string, bool) {
 
 func (s *section) row(v *visit, entry storeimpl.Entry) pages.Row {
 	return pages.Row{
-		Namespace: entry.Key.Namespace, ID: entry.Key.ID, URL: v.linkTo("entry", entry.Key),
+		Namespace: entry.Key.Namespace, ID: entry.Key.ID, URL: v.linkTo("entry", entry.Key), Pick: keyText(entry.Key),
 		Leaves: s.inspector.Leaves(entry.Machine), Final: entry.Machine.IsFinal(), Indexed: s.inspector.Indexed(entry.Machine),
 		Created: entry.Created, Updated: entry.Updated,
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fsmkit/fsmkit/console"
 	"github.com/fsmkit/fsmkit/console/internal/order"
 	"github.com/fsmkit/fsmkit/fsm/store"
 )
@@ -30,5 +31,28 @@ func TestANamespaceThatCannotExistIsRefused(t *testing.T) {
 	}
 	if orders.counts.Load() != 4 {
 		t.Error("a refused namespace was kept with the counts")
+	}
+}
+
+func TestAListOfSeveralPagesHasItsTotal(t *testing.T) {
+	orders := newOrders(t)
+	createMany(t, orders, 40, order.OrderData{Customer: "dairy"})
+	s := open(t, admin, orders)
+	s.get("list").reads("25 of 41 entries")
+	s.get(s.get("list?.customer=dairy&.express=false").link("next")).reads("15 of 40 entries")
+}
+
+func TestAnIDIsFoundInEveryNamespaceThatMayBeRead(t *testing.T) {
+	orders := newOrders(t)
+	create(t, orders, store.Key{Namespace: "us", ID: first.ID}, order.OrderData{})
+	create(t, orders, store.Key{Namespace: "us", ID: "only"}, order.OrderData{})
+	createMany(t, orders, 40, order.OrderData{})
+	for _, options := range []console.Options{admin, as(console.Access{Namespaces: map[string]console.Action{"eu": console.Read, "us": console.Read}})} {
+		s := open(t, options, orders)
+		s.get("").want(http.StatusOK, `role="search"`)
+		for _, scope := range []string{"", "&ns=eu"} {
+			s.get("list?id=first"+scope).reads("first eu", "first us")
+			s.get(s.get("list?id=only" + scope).want(http.StatusSeeOther).header.Get("Location")).reads("in us")
+		}
 	}
 }

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"context"
 	"net/http"
 	"time"
 
@@ -21,9 +20,7 @@ func (s *section) machinePage(v *visit) error {
 		return err
 	}
 	s.drawn() // so that it is drawn while the entries are counted
-	counted := s.counts.get(v.r.Context(), at, func(ctx context.Context) (map[uint16]int, error) {
-		return s.store.Count(ctx, storeimpl.Query{Namespace: at.namespace, AllNamespaces: at.all})
-	})
+	counted := s.counts.get(v.r.Context(), at.String(), storeimpl.Query{Namespace: at.namespace, AllNamespaces: at.all})
 	if counted != nil && counted.refused() {
 		return counted.err
 	}
@@ -32,16 +29,15 @@ func (s *section) machinePage(v *visit) error {
 		All: v.linkIn("list", at), Stuck: v.linkIn("list", at, "stuck", "24h"),
 	}
 	page.Title, page.Refresh = v.machine, refreshPage
-	var counts map[uint16]int
-	if page.Failed = counted != nil && counted.err != nil; counted != nil && !page.Failed {
+	var counts tally
+	page.Failed = counted != nil && counted.err != nil
+	if counted != nil && !page.Failed {
 		counts, page.Counted = counted.result, counted.ended
 	}
+	page.Total = s.total(counts)
 	for _, state := range s.inspector.States() {
 		n := counts[uint16(state.Number)]
 		page.Diagram.Counts = append(page.Diagram.Counts, pages.StateCount{State: state, Count: n, URL: v.linkIn("list", at, "state", state.Name)})
-		if state.Depth == 0 {
-			page.Total += n
-		}
 		if state.Depth == 0 && !state.Final {
 			page.Live += n
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"strings"
 
 	"github.com/fsmkit/fsmkit/console/internal/inspect"
 	"github.com/fsmkit/fsmkit/console/internal/pages"
@@ -45,29 +46,65 @@ func (s *section) overridePage(v *visit) error {
 	if err != nil {
 		return err
 	}
+	stored, _ := inspect.Save(entry.Machine)
 	if !v.posted() {
-		page.Text = s.inspector.Editable(entry.Machine)
+		page.Text = s.inspector.Editable(stored)
+		page.Base = page.Text
 		v.showMending(page, nil)
 		return nil
 	}
-	var done bool
-	m, err := s.inspector.ParseOverride(page.Text, entry.Machine)
-	if err == nil {
-		done, err = v.submit(change{
-			what: page.Text, current: sightOf(entry),
-			preview: func() (inspect.Effect, error) { return s.inspector.Compare(entry.Machine, m), nil },
-			commit: func(options store.FireOptions) error {
-				_, err := s.store.Override(v.r.Context(), entry.Key, m, options)
-				return err
-			},
-		}, &page.Attempt)
+	seen, err := v.seen()
+	if err != nil {
+		return err
 	}
+	// The text stays with the version that it is an edit of, until it has been applied to a later one.
+	page.Seen, page.Base = seen.String(), v.r.PostForm.Get("base")
+	done, err := s.submitOverride(v, entry, stored, seen, &page)
 	if done {
-		pages.Redirect(v.w, v.linkTo("entry", entry.Key, "done", "overridden"))
-	} else {
-		v.showMending(page, err)
+		v.finish(v.linkTo("entry", entry.Key), "The value was replaced.")
+		return nil
 	}
+	if seen != sightOf(entry) {
+		err = s.rebase(v, entry, stored, &page)
+	}
+	v.showMending(page, err)
 	return nil
+}
+
+func (s *section) submitOverride(v *visit, entry storeimpl.Entry, stored inspect.Saved, seen sight, page *pages.Mend) (done bool, err error) {
+	override, err := s.inspector.ParseOverride(page.Text, stored)
+	if err != nil {
+		return false, err
+	}
+	return v.submit(change{
+		// A browser sends line ends of its own.
+		what: strings.ReplaceAll(page.Text, "\r", ""), seen: seen, current: sightOf(entry),
+		preview: func() (inspect.Effect, error) {
+			return s.inspector.PreviewOverride(entry.Machine, entry.Deadlines, override, v.frame.Now)
+		},
+		commit: func(options store.FireOptions) error {
+			_, err := s.store.Override(v.r.Context(), entry.Key, override.Machine, options)
+			return err
+		},
+	}, &page.Attempt)
+}
+
+// rebase applies the form's edit to an entry that has moved since the form was opened. Its error says what came of that.
+func (s *section) rebase(v *visit, entry storeimpl.Entry, stored inspect.Saved, page *pages.Mend) error {
+	text, clashes, err := s.inspector.Rebase(page.Base, page.Text, stored)
+	if err != nil {
+		return err
+	}
+	page.Text, page.Base, page.Seen, page.Clashes = text, s.inspector.Editable(stored), sightOf(entry).String(), clashes
+	const changed = "The entry has changed since you opened this page"
+	if len(clashes) > 0 {
+		return conflict(changed + ", also where you edited it. The text has its new value, with your edits on top. Check these, and preview it again.")
+	}
+	v.r.PostForm.Del("ticket")
+	if _, err := s.submitOverride(v, entry, stored, sightOf(entry), page); err != nil {
+		return conflict(changed + ", so your edit was applied to its new value. " + v.explain(err).text)
+	}
+	return conflict(changed + ", so your edit was applied to its new value. Check the preview again.")
 }
 
 func (s *section) purgePage(v *visit) error {
@@ -79,7 +116,7 @@ func (s *section) purgePage(v *visit) error {
 		err = s.purge(v, entry, page)
 	}
 	if v.posted() && err == nil {
-		pages.Redirect(v.w, v.linkIn("list", v.around(entry.Key), "done", "purged"))
+		v.finish(v.linkIn("list", v.around(entry.Key)), "The entry was purged.")
 	} else {
 		v.showMending(page, err)
 	}
@@ -87,7 +124,8 @@ func (s *section) purgePage(v *visit) error {
 }
 
 func (s *section) purge(v *visit, entry storeimpl.Entry, form pages.Mend) error {
-	switch seen, err := v.seen(); {
+	seen, err := v.seen()
+	switch {
 	case err != nil:
 		return err
 	case seen != sightOf(entry):

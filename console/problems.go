@@ -4,6 +4,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"strings"
 
 	"github.com/fsmkit/fsmkit/console/internal/inspect"
 	"github.com/fsmkit/fsmkit/console/internal/pages"
@@ -21,7 +22,7 @@ type problemError struct {
 func (p *problemError) Error() string { return p.text }
 
 var (
-	errNoAccess  = &problemError{http.StatusForbidden, "No access", "You may not see anything here. You may need to sign in."}
+	errNoAccess  = &problemError{http.StatusForbidden, "No access", "You have no access here. You may need to sign in."}
 	errNotLocal  = &problemError{http.StatusForbidden, "No access", "This console is open only to the computer that it runs on, at localhost. To open it to others, set console.Options.Authorize."}
 	errForbidden = &problemError{http.StatusForbidden, "Not allowed", "You may not do that in this namespace."}
 	errNoPage    = &problemError{http.StatusNotFound, "No such page", "There is nothing at this address."}
@@ -32,6 +33,8 @@ var (
 func refusal(text string) error {
 	return &problemError{http.StatusUnprocessableEntity, "Refused", text}
 }
+
+func conflict(text string) error { return &problemError{http.StatusConflict, "Refused", text} }
 
 // explain returns what to tell the user of err. The text of a failure that it does not know
 // may have anything in it, so that goes to the log instead.
@@ -44,7 +47,7 @@ func (v *visit) explain(err error) *problemError {
 	case errors.Is(err, fsm.ErrStale):
 		return &problemError{http.StatusConflict, "Refused", "Refused: the entry has changed since you saw it. Check how it is now before you try again."}
 	case rejected || errors.Is(err, fsm.ErrInvalid) || errors.Is(err, fsm.ErrInvariant):
-		return &problemError{http.StatusUnprocessableEntity, "Refused", inspect.Shorten(err.Error(), longestMessage)}
+		return &problemError{http.StatusUnprocessableEntity, "Refused", inspect.Shorten(v.withoutMachine(err), longestMessage)}
 	case errors.Is(err, store.ErrNotFound):
 		return &problemError{http.StatusNotFound, "No such entry", "It may have been purged, or its retention may have ended."}
 	case errors.Is(err, sqlstore.ErrUpgradeNeeded):
@@ -60,6 +63,15 @@ func (v *visit) explain(err error) *problemError {
 		return &problemError{http.StatusServiceUnavailable, "The store failed", "The store failed, and the change may or may not have been made. It is safe to send it again. The server’s log says more."}
 	}
 	return &problemError{http.StatusServiceUnavailable, "The store failed", "It could not be read. The server’s log says why."}
+}
+
+// withoutMachine drops the machine's name from the front of a message, since the page has it.
+func (v *visit) withoutMachine(err error) string {
+	text := strings.TrimPrefix(err.Error(), v.machine+": ")
+	if rest, ok := strings.CutPrefix(text, "cannot "); ok {
+		return "Cannot " + rest
+	}
+	return text
 }
 
 func (v *visit) fail(err error) {

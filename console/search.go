@@ -30,14 +30,14 @@ type search struct {
 	before  time.Time
 }
 
-func (s *section) newSearch(at scope, filters *pages.List) (found search, err error) {
+func (s *section) newSearch(at scope, filters pages.Filters, now time.Time) (found search, err error) {
 	query := storeimpl.Query{Namespace: at.namespace, AllNamespaces: at.all, Limit: pageSize, Newest: filters.Stuck == ""}
 	if filters.Stuck != "" {
 		idle, err := time.ParseDuration(filters.Stuck)
 		if err != nil || idle < 0 {
 			return found, refusal("The time since the last move must be a duration, such as 36h.")
 		}
-		found.before = filters.Now.Add(-idle)
+		found.before = now.Add(-idle)
 		// A machine that has finished is not stuck.
 		for _, state := range s.def.AllStates() {
 			if !s.def.States[state].Final {
@@ -67,6 +67,13 @@ func (s *section) newSearch(at scope, filters *pages.List) (found search, err er
 	return found, err
 }
 
+// whole returns the query with all of the filters, for a count.
+func (s search) whole() storeimpl.Query {
+	query := s.query
+	query.Cursor, query.Where, query.UpdatedBefore = "", slices.Concat(query.Where, s.matches), s.before
+	return query
+}
+
 // run returns what a search finds, and how many entries it looked at.
 func (s *section) run(ctx context.Context, search search) (found storeimpl.Page, searched int, err error) {
 	for query := search.query; ; query.Cursor = found.Next {
@@ -85,7 +92,8 @@ func (s *section) run(ctx context.Context, search search) (found storeimpl.Page,
 		if !search.before.IsZero() && len(page.Entries) > 0 && !slices.ContainsFunc(page.Entries, isOld) {
 			found.Next = ""
 		}
-		if searched += pageSize; found.Next == "" || len(found.Entries)+len(found.Corrupt) >= pageSize || searched >= searchLimit {
+		searched += query.Limit
+		if found.Next == "" || len(found.Entries)+len(found.Corrupt) >= query.Limit || searched >= searchLimit {
 			return found, searched, nil
 		}
 	}
@@ -97,21 +105,25 @@ func (s *section) passes(search search, entry storeimpl.Entry) bool {
 		!slices.ContainsFunc(search.matches, func(match fsm.Match) bool { return !slices.Contains(met, match) })
 }
 
-// findByID looks in each namespace of a scope that can be known.
+// findByID looks in every namespace that the user may read, whichever the list was of.
 func (s *section) findByID(v *visit, at scope, page *pages.List) error {
-	namespaces, id := []string{at.namespace}, unquote(page.ID)
+	namespaces, id := append(v.access.readable(), at.namespace), unquote(page.ID)
 	page.Empty = fmt.Sprintf("None has the id %s.", inspect.Shorten(page.ID, store.MaxKeyLength))
-	if at.all {
+	if v.access.readsAll() {
 		// A store can neither list its namespaces nor find an id across them.
-		newest, err := s.store.List(v.r.Context(), storeimpl.Query{AllNamespaces: true, Newest: true, Limit: pageSize})
+		newest, err := s.store.List(v.r.Context(), storeimpl.Query{AllNamespaces: true, Newest: true, Limit: searchLimit})
 		if err != nil {
 			return err
 		}
+		namespaces = append(namespaces, "")
 		for _, entry := range newest.Entries {
 			namespaces = append(namespaces, entry.Key.Namespace)
 		}
+		for _, corrupt := range newest.Corrupt {
+			namespaces = append(namespaces, corrupt.Key.Namespace)
+		}
 		if newest.Next != "" {
-			page.Empty += " Only the namespaces of the newest entries were searched. To search another, filter by it first."
+			page.Note = "Only the namespaces of the newest 1,000 entries were searched. To search another, filter by it first."
 		}
 	}
 	slices.Sort(namespaces)

@@ -114,7 +114,17 @@ func (s site) post(link string, form url.Values) page { return s.send(http.Metho
 // fill returns the form on a page with the given pairs of names and values.
 func (s site) fill(link string, pairs ...string) url.Values {
 	s.t.Helper()
-	form := url.Values{"seen": {s.get(link).find(`name="seen" value="(.*?)"`)}}
+	return s.get(link).form(pairs...)
+}
+
+var hiddenInput = regexp.MustCompile(`(?s)<input type="hidden" name="(.*?)" value="(.*?)">|name="(ticket)" value="(.*?)"`)
+
+// form returns a page's hidden inputs and its ticket, with the given pairs of names and values.
+func (p page) form(pairs ...string) url.Values {
+	form := url.Values{}
+	for _, match := range hiddenInput.FindAllStringSubmatch(p.body, -1) {
+		form.Set(html.UnescapeString(match[1]+match[3]), html.UnescapeString(match[2]+match[4]))
+	}
 	for i := 0; i < len(pairs); i += 2 {
 		form.Set(pairs[i], pairs[i+1])
 	}
@@ -149,6 +159,29 @@ func (p page) want(status int, texts ...string) page {
 	}
 	return p
 }
+
+// lacks checks that the page has none of some texts.
+func (p page) lacks(texts ...string) page {
+	p.t.Helper()
+	for _, text := range texts {
+		if strings.Contains(html.UnescapeString(p.body), text) {
+			p.t.Fatalf("the page has %q:\n%s", text, p.body)
+		}
+	}
+	return p
+}
+
+var tags = regexp.MustCompile(`(?s)(<.*?>|\s)+`)
+
+// reads checks that the page's words, without their markup, have each of some texts.
+func (p page) reads(texts ...string) page {
+	p.t.Helper()
+	page{p.t, p.status, p.header, tags.ReplaceAllString(p.body, " ")}.want(p.status, texts...)
+	return p
+}
+
+// text returns what is in the page's text area.
+func (p page) text() string { return p.find(`(?s)<textarea.*?>\n(.*)</textarea>`) }
 
 // find returns the text of the first group of a pattern.
 func (p page) find(pattern string) string {

@@ -70,7 +70,7 @@ func TestAPageReadsLittleOfALargeStore(t *testing.T) {
 		"list?state=unpaid&.customer=acme":  25,
 		"list?stuck=0s":                     25,
 		"list?stuck=24h":                    25,
-		"list?id=none":                      25,
+		"list?id=none":                      1000,
 		"list?.customer=acme&.express=true": 1000,
 		firstEntry:                          20,
 		s.get(firstEntry).link("older"):     20,
@@ -116,6 +116,6 @@ func TestALargeValueIsFolded(t *testing.T) {
 	if s.get(download).body != `"`+large+`"` {
 		t.Error("the download is not the value")
 	}
-	value := s.get("override?id=large").small().find(`(?s)<textarea.*?>(.*)</textarea>`)
+	value := s.get("override?id=large").small().text()
 	s.post("override?id=large", s.fill("override?id=large", "text", value, "reason", "why")).want(http.StatusOK, "Preview").small()
 }

@@ -30,11 +30,11 @@ type section struct {
 	inspector *inspect.Inspector
 	hides     bool
 	drawn     func() *task[*drawing.Drawing]
-	counts    countCache
+	counts    *countCache
 }
 
 func newSection(machine Machine, hide []string) *section {
-	s := &section{Machine: machine, inspector: inspect.New(machine.def, hide), hides: len(hide) > 0}
+	s := &section{Machine: machine, inspector: inspect.New(machine.def, hide), hides: len(hide) > 0, counts: newCountCache(machine.store)}
 	s.drawn = sync.OnceValue(func() *task[*drawing.Drawing] {
 		return start(func() (*drawing.Drawing, error) { return drawing.Layout(s.def.Table) })
 	})

@@ -1,10 +1,12 @@
 package console
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/fsmkit/fsmkit/console/internal/pages"
 	"github.com/fsmkit/fsmkit/fsm/store"
@@ -12,11 +14,11 @@ import (
 
 // A visit is one request, and who made it.
 type visit struct {
-	w       http.ResponseWriter
-	r       *http.Request
-	query   url.Values
-	access  Access
-	cursors cursorSeal
+	w      http.ResponseWriter
+	r      *http.Request
+	query  url.Values
+	access Access
+	sealer sealer
 	// machine names the section.
 	machine string
 	frame   pages.Frame
@@ -24,16 +26,24 @@ type visit struct {
 
 func (v *visit) posted() bool { return v.r.Method == http.MethodPost }
 
-// toasts has what a page says when its link has "done".
-var toasts = map[string]string{
-	"fired":      "The event was fired.",
-	"ignored":    "The event was ignored, and changed nothing.",
-	"overridden": "The value was replaced.",
-	"purged":     "The entry was purged.",
+// finish sends the browser to a page that says what has been done. The link has that sealed,
+// for one user and for a minute, so that no other link can say it.
+func (v *visit) finish(link, toast string) {
+	done := fmt.Sprint(time.Now().Add(time.Minute).Unix(), " ", toast)
+	pages.Redirect(v.w, link+"&done="+v.sealer.seal("toast for "+v.access.Actor, done))
+}
+
+func (v *visit) toast() string {
+	done, _ := v.sealer.open("toast for "+v.access.Actor, v.query.Get("done"))
+	until, toast, _ := strings.Cut(done, " ")
+	if seconds, _ := strconv.ParseInt(until, 10, 64); seconds < v.frame.Now.Unix() {
+		return ""
+	}
+	return toast
 }
 
 func (v *visit) startFrame(machines []string) {
-	v.frame.Actor, v.frame.Toast = v.access.Actor, toasts[v.query.Get("done")]
+	v.frame.Actor, v.frame.Toast = v.access.Actor, v.toast()
 	if v.access.readOnly() {
 		v.frame.Mode = "read-only"
 	}

@@ -21,8 +21,11 @@ async function stepThrough(page) {
   await see(page, ".meta", "1 d later");
   await page.locator("#timeout-unpaid-lapse").click();
   await see(page, "#leaves", "lapsed");
-  await press(page, "Step back");
+  await page.getByRole("button", { name: "Step back" }).dblclick({ delay: 150 });
   await see(page, "#leaves", "unpaid");
+  await see(page, ".timeline", "remind");
+  assert.equal(await page.locator(".note.bad").count(), 0, "a double click is one move, and no error");
+  assert.equal(await page.evaluate(() => document.activeElement.id), "back");
   await look(page, "play");
 
   await page.locator("#event-pay-open").click();
@@ -31,12 +34,37 @@ async function stepThrough(page) {
   await see(page, "#data", "r-1");
 }
 
+async function mendAGuard(page) {
+  const amend = page.locator("#event-amend"), deliver = page.locator("#event-deliver");
+  await deliver.locator("summary").click();
+  await deliver.getByLabel("signed_by").fill("a neighbour");
+  await amend.locator("summary").click();
+  await amend.getByLabel("cents").fill("0");
+  await amend.getByLabel("pay_by").fill("2099-01-31T09:00");
+  await press(page, "Fire amend");
+  await see(page, "[role=alert]", "an order costs something");
+  await look(page, "play-refused");
+
+  fs.writeFileSync(file, spec.replace("event.cents > 0", "event.cents >= 0"));
+  await see(page, "svg", "event.cents >= 0");
+  assert.equal(await deliver.getByLabel("signed_by").inputValue(), "a neighbour");
+  await press(page, "Fire amend");
+  await see(page, ".timeline", /amend.*2099/s);
+  assert.equal(await page.evaluate(() => document.activeElement.id), "event-amend-open");
+  await press(page, "Step back");
+  await see(page, ".meta", "version 2");
+  await press(page, "Fire deliver");
+  await see(page, ".timeline li:first-child", /deliver held.*a neighbour/s);
+}
+
 async function breakAndMend(page) {
+  await page.evaluate(() => scrollTo(0, document.body.scrollHeight));
   const broken = spec.replace("to: shipped,", "to: shiped,");
   fs.writeFileSync(file, broken);
   await see(page, "#findings .marked mark", "shiped");
   const line = broken.slice(0, broken.indexOf("shiped")).split("\n").length;
   await see(page, "#findings", `order.yaml:${line}:`);
+  assert.ok((await page.locator("#findings").boundingBox()).y >= 0, "a finding is brought into sight");
   await look(page, "play-finding");
 
   fs.writeFileSync(file, spec.replace("[post, courier, freight]", "[post, courier, drone]"));
@@ -45,12 +73,13 @@ async function breakAndMend(page) {
   await page.locator("#event-ship-open").click();
   await page.locator("#event-ship").getByLabel("carrier").selectOption("drone");
   await press(page, "Fire ship");
-  await see(page, "#leaves", "shipped");
+  await see(page, "#leaves", "closed");
+  await see(page, ".steps", /ship.*then the held deliver.*then by itself/s);
 
   await page.getByText("As a Go test").click();
   await press(page, "Copy");
   await see(page, "#copy", "Copied");
-  assert.match(await page.evaluate(() => navigator.clipboard.readText()), /"ship", `{"carrier":"drone"}`/);
+  assert.match(await page.evaluate(() => navigator.clipboard.readText()), /"ship", args: `{"carrier":"drone"}`/);
   await look(page, "play-test");
 }
 
@@ -82,5 +111,5 @@ async function panAndZoomFiftyStates(page) {
 }
 
 await visit(address, async (page) => {
-  for (const step of [stepThrough, breakAndMend, panAndZoomFiftyStates]) await step(page);
+  for (const step of [stepThrough, mendAGuard, breakAndMend, panAndZoomFiftyStates]) await step(page);
 });

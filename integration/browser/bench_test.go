@@ -6,38 +6,27 @@ import (
 	"database/sql"
 	"net/http"
 	"net/http/httptest"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	_ "github.com/jackc/pgx/v5/stdlib" // the driver "pgx"
-
 	"github.com/fsmkit/fsmkit/console"
 	"github.com/fsmkit/fsmkit/fsm/store"
-	"github.com/fsmkit/fsmkit/fsm/store/sqlstore"
 	"github.com/fsmkit/fsmkit/integration/internal/bulk"
-	"github.com/fsmkit/fsmkit/integration/internal/postgres"
 )
 
-func BenchmarkSQLiteConsole(b *testing.B) {
-	benchmarkConsole(b, func() (orderStore, *sql.DB) { return openFile(b, filepath.Join(b.TempDir(), "shop.db")) })
-}
+func BenchmarkSQLiteConsole(b *testing.B) { benchmarkConsole(b, sqliteFile) }
 
-func BenchmarkPostgresConsole(b *testing.B) {
-	benchmarkConsole(b, func() (orderStore, *sql.DB) {
-		return openStore(b, sqlstore.PostgreSQL, "pgx", postgres.With(postgres.DSN(b), "synchronous_commit", "off"))
-	})
-}
+func BenchmarkPostgresConsole(b *testing.B) { benchmarkConsole(b, postgresSchema) }
 
 // benchmarkConsole compares each page for a store of 10,000 entries, of which one has 1,000
 // moves, with the same for a hundred times as many of both. It reports the best times.
-func benchmarkConsole(b *testing.B, open func() (orderStore, *sql.DB)) {
+func benchmarkConsole(b *testing.B, newDatabase func(testing.TB) database) {
 	var stores []orderStore
 	var consoles []http.Handler
 	for _, entries := range []int{10_000, 1_000_000} {
-		orders, db := open()
+		orders, db := newDatabase(b).open(b)
 		fill(b, orders, db, entries)
 		handler := console.New(console.Options{Authorize: func(*http.Request) console.Access { return console.Access{Everywhere: console.Read} }}, console.Store(OrderMachine, orders))
 		for body := ""; !strings.Contains(body, "unfinished") || !strings.Contains(body, "<svg"); time.Sleep(time.Second) {
@@ -47,10 +36,10 @@ func benchmarkConsole(b *testing.B, open func() (orderStore, *sql.DB)) {
 	}
 	for _, page := range []struct{ name, link, shows string }{
 		{"machine", "/", "unfinished"},
-		{"list", "/list", "25 entries"},
-		{"state", "/list?state=on_hold", "25 entries"},
-		{"field", "/list?.customer=acme", "25 entries"},
-		{"stuck", "/list?.customer=acme&stuck=0s", "25 entries"},
+		{"list", "/list", "first</span>"},
+		{"state", "/list?state=on_hold", "first</span>"},
+		{"field", "/list?.customer=acme", "first</span>"},
+		{"stuck", "/list?.customer=acme&stuck=0s", "first</span>"},
 		{"fruitless", "/list?.customer=acme&.express=true", "None of the first 1,000"},
 		{"id", "/list?id=none", "None has the id"},
 		{"history", "/entry?id=busy", "Older"},

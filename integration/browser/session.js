@@ -17,7 +17,7 @@ export async function visit(address, script) {
     context.on("weberror", (error) => problems.push(error.error().stack));
     // A refusal's status is logged too, but is no fault of the page.
     context.on("console", (line) => line.type() === "error" && !/status of 4\d\d/.test(line.text()) && problems.push(line.text()));
-    context.on("request", (request) => request.url().startsWith(address) || problems.push(`a request for ${request.url()}`));
+    context.on("request", (request) => request.url().startsWith(new URL(address).origin) || problems.push(`a request for ${request.url()}`));
     const page = await context.newPage();
     await page.goto(address);
     await script(page);

@@ -11,10 +11,12 @@ import (
 	"testing/synctest"
 	"time"
 
-	_ "modernc.org/sqlite" // the driver "sqlite"
+	_ "github.com/jackc/pgx/v5/stdlib" // the driver "pgx"
+	_ "modernc.org/sqlite"             // the driver "sqlite"
 
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/sqlstore"
+	"github.com/fsmkit/fsmkit/integration/internal/postgres"
 )
 
 type orderStore = *sqlstore.Store[Order, OrderState, OrderEvent]
@@ -24,30 +26,40 @@ var stuck = store.Key{Namespace: "eu", ID: "order-1042"}
 
 const markup = `<img src=x onerror="document.title='markup'">`
 
-func openFile(t testing.TB, file string) (orderStore, *sql.DB) {
-	return openStore(t, sqlstore.SQLite, "sqlite", "file:"+file+"?_pragma=synchronous(off)")
+// A database can be opened any number of times, as by each replica.
+type database struct {
+	dialect     sqlstore.Dialect
+	driver, dsn string
 }
 
-func openStore(t testing.TB, dialect sqlstore.Dialect, driver, dsn string) (orderStore, *sql.DB) {
-	db, err := sql.Open(driver, dsn)
+func sqliteFile(t testing.TB) database {
+	return database{sqlstore.SQLite, "sqlite", "file:" + filepath.Join(t.TempDir(), "shop.db") + "?_pragma=synchronous(off)"}
+}
+
+func postgresSchema(t testing.TB) database {
+	return database{sqlstore.PostgreSQL, "pgx", postgres.With(postgres.DSN(t), "synchronous_commit", "off")}
+}
+
+func (d database) open(t testing.TB) (orderStore, *sql.DB) {
+	db, err := sql.Open(d.driver, d.dsn)
 	ok(t, err)
 	t.Cleanup(func() { _ = db.Close() })
-	orders, err := sqlstore.Open(t.Context(), db, dialect, OrderMachine, sqlstore.Options{Paused: true})
+	orders, err := sqlstore.Open(t.Context(), db, d.dialect, OrderMachine, sqlstore.Options{Paused: true})
 	ok(t, err)
 	t.Cleanup(func() { _ = orders.Close() })
 	return orders, db
 }
 
 // openShop returns a store with the orders of the last two days, which have passed in fake time.
-func openShop(t *testing.T) orderStore {
-	file, now := filepath.Join(t.TempDir(), "shop.db"), time.Now()
+func openShop(t *testing.T, d database) orderStore {
+	now := time.Now()
 	synctest.Test(t, func(t *testing.T) {
 		time.Sleep(time.Until(now.Add(-52 * time.Hour)))
-		orders, _ := openFile(t, file)
+		orders, _ := d.open(t)
 		trade(t, orders)
 	})
-	orders, db := openFile(t, file)
-	_, err := db.Exec(`UPDATE fsm_order SET value = json_set(value, '$.data.cents', 'many') WHERE id = 'order-1085'`)
+	orders, db := d.open(t)
+	_, err := db.Exec(`UPDATE fsm_order SET value = '{"state": "on_hold", "version": 1, "data": {"customer": "cycle shop", "cents": "many"}}' WHERE id = 'order-1085'`)
 	ok(t, err)
 	return orders
 }
@@ -75,6 +87,13 @@ func trade(t *testing.T, orders orderStore) {
 	ok(t, err)
 
 	time.Sleep(5 * time.Hour)
+	for i := range 230 {
+		key := store.Key{Namespace: "wholesale", ID: fmt.Sprint("lot-", i)}
+		create(key, OrderData{Customer: "kettles", Cents: 5000})
+		if i%10 == 0 {
+			fire(key, OrderEventHold{}, "support", "It is out of stock")
+		}
+	}
 	customers, namespaces := []string{"acme", "bakery", "cycle shop", "dairy", "florist"}, []string{"eu", "us"}
 	path := []OrderEvent{OrderEventPay{Receipt: "r-2041"}, OrderEventShip{Carrier: CarrierPost}, OrderEventDeliver{SignedBy: "front desk"}}
 	for i := range 45 {

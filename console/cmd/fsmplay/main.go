@@ -38,6 +38,7 @@ func main() {
 func command() *cobra.Command {
 	var options gen.Options
 	var port uint16
+	var proof string
 	cmd := &cobra.Command{
 		Use:           "fsmplay [flags] SPEC",
 		Short:         "Try a spec in the browser",
@@ -48,17 +49,18 @@ func command() *cobra.Command {
 				return fmt.Errorf("name one spec\nusage: %s", cmd.UseLine())
 			}
 			options.Dir = cmp.Or(options.Dir, filepath.Dir(args[0]))
-			return serve(cmd.Context(), cmd.OutOrStdout(), port, args[0], options)
+			return serve(cmd.Context(), cmd.OutOrStdout(), port, args[0], proof, options)
 		},
 	}
 	cmd.Flags().StringVarP(&options.Dir, "output", "o", "", "the `DIR` of the package with the spec's helpers (default: the spec's)")
 	cmd.Flags().StringVar(&options.Package, "package", "", "the package's `NAME` (default: the one in DIR, else DIR's name)")
 	cmd.Flags().StringVar(&options.Tags, "tags", "", "a comma-separated `LIST` of build tags, in place of those in GOFLAGS")
+	cmd.Flags().StringVar(&proof, "proof", "", "a `FILE` with the output of fsmgen prove --json, whose counterexamples to play")
 	cmd.Flags().Uint16Var(&port, "port", 0, "the `PORT` on 127.0.0.1 (default: a free one)")
 	return cmd
 }
 
-func serve(ctx context.Context, out io.Writer, port uint16, spec string, options gen.Options) error {
+func serve(ctx context.Context, out io.Writer, port uint16, spec, proof string, options gen.Options) error {
 	// A terminal that is closed sends SIGHUP.
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
@@ -67,7 +69,7 @@ func serve(ctx context.Context, out io.Writer, port uint16, spec string, options
 		return err
 	}
 	defer listener.Close()
-	simulator, err := play.Open(ctx, spec, options)
+	simulator, err := play.Open(ctx, spec, proof, options)
 	if err != nil {
 		return err
 	}

@@ -90,10 +90,13 @@ func (s session) see(pattern string) string {
 	}
 }
 
-func (s session) fire(form url.Values) string {
+func (s session) send(action string, form url.Values) string {
+	s.t.Helper()
 	form.Set("seen", s.see(`name="seen" value="(\d+)"`))
-	return s.read(http.PostForm(s.address+"fire", form))
+	return s.read(http.PostForm(s.address+action, form))
 }
+
+func (s session) fire(form url.Values) string { return s.send("fire", form) }
 
 func (s session) isIn(state string) {
 	s.t.Helper()
@@ -128,21 +131,20 @@ func TestGuardsAreThePackagesOwnGo(t *testing.T) {
 	}
 }
 
-func TestTheCopiedTestPasses(t *testing.T) {
+func TestAUsedSpecIsWatched(t *testing.T) {
 	long.Only(t)
 	t.Parallel()
 	dir := scratch.Module(t)
-	scratch.Write(t, filepath.Join(dir, "door.yaml"), []byte(doorSpec))
-	scratch.Write(t, filepath.Join(dir, "main.go"), helper("\"`1`\""))
-	s := start(t, filepath.Join(dir, "door.yaml"))
-	s.fire(url.Values{"event": {"unlock"}, ".code": {"`1`"}})
-	s.isIn("open")
+	scratch.Write(t, filepath.Join(dir, "main.go"), helper(`"1234"`))
+	scratch.Write(t, filepath.Join(dir, "house.yaml"), []byte("machine: house\ninitial: front\nstates: {front: {use: parts/gate.yaml}}\ntransitions: []\n"))
+	s := start(t, filepath.Join(dir, "house.yaml"))
+	s.see(`id="findings".*gate.yaml`)
 
-	scratch.Write(t, filepath.Join(dir, "door_test.go"), []byte(s.see(`id="test-text".*?>(.*"unlock".*?)</pre>`)))
-	scratch.Go(t, dir, "tool", "fsmgen", "generate", "door.yaml")
-	if out := scratch.Go(t, dir, "test", "-v"); !strings.Contains(out, "--- PASS: TestDoorScenario") {
-		t.Error(out)
-	}
+	const gate = "machine: gate\ninitial: shut\nstates: [shut, open]\ntransitions:\n  - {from: [shut, open], event: push, to: open}\n"
+	scratch.Write(t, filepath.Join(dir, "parts", "gate.yaml"), []byte(gate))
+	s.isIn("front_shut")
+	scratch.Write(t, filepath.Join(dir, "parts", "gate.yaml"), []byte(strings.ReplaceAll(gate, "shut", "closed")))
+	s.isIn("front_closed")
 }
 
 // These are the arguments of make play.
@@ -181,10 +183,11 @@ func TestASignalLeavesNoFiles(t *testing.T) {
 
 func TestBadArguments(t *testing.T) {
 	for want, args := range map[string][]string{
-		"name one spec":              {},
-		"missing.yaml":               {"missing.yaml"},
-		"nowhere is not a directory": {"-o", "nowhere", "../../../tasks.yaml"},
-		`invalid argument "70000"`:   {"--port", "70000", "../../../tasks.yaml"},
+		"name one spec":                     {},
+		"missing.yaml":                      {"missing.yaml"},
+		"is not the output of fsmgen prove": {"--proof", "../../../tasks.yaml", "../../../tasks.yaml"},
+		"nowhere is not a directory":        {"-o", "nowhere", "../../../tasks.yaml"},
+		`invalid argument "70000"`:          {"--port", "70000", "../../../tasks.yaml"},
 	} {
 		cmd := command()
 		cmd.SetArgs(args)

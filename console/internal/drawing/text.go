@@ -21,7 +21,7 @@ const (
 	// padding is the room beside the text in a box, and ruleHeight that between the title and the notes.
 	padding, ruleHeight = 11, 8
 	// labelPadding is the room beside the text of an arrow.
-	labelPadding = 4
+	labelPadding = 5
 )
 
 // textWidth estimates the width of the longest line in Helvetica, a little generously.

@@ -6,12 +6,6 @@ import (
 	"github.com/fsmkit/fsmkit/fsm"
 )
 
-func rescue(err *error) {
-	if value := recover(); value != nil {
-		*err = &fsm.PanicError{Value: value}
-	}
-}
-
 // A userError is about what was typed, and is fit to show to whoever typed it.
 type userError string
 

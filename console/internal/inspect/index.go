@@ -21,7 +21,8 @@ func (in *Inspector) Indexes() []Input {
 	var inputs []Input
 	for _, f := range in.indexed() {
 		input := inputFor(f)
-		if input.Optional = true; input.Control == Checkbox {
+		input.Optional = true
+		if input.Control == Checkbox {
 			input.Control, input.Options = Select, []string{"true", "false"}
 		}
 		inputs = append(inputs, input)
@@ -35,7 +36,11 @@ func (in *Inspector) Matches(typed Typed) ([]fsm.Match, error) {
 	for _, f := range in.indexed() {
 		if text, ok := typed[f.Name]; ok {
 			value := reflect.New(f.typ).Elem()
-			if err := decode(f, text, value); err != nil {
+			raw, err := encodeText(f, text)
+			if err == nil {
+				err = decode(f, raw, value)
+			}
+			if err != nil {
 				return nil, err
 			}
 			matches = append(matches, fsmimpl.NewMatch(in.def.Name, f.Name, value.Interface()))

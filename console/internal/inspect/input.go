@@ -5,8 +5,8 @@ import (
 	"encoding"
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
@@ -25,27 +25,78 @@ const (
 	JSON     Control = "json"
 )
 
-// An Input is the part of a form for one field or argument.
+// An Input is the part of a form for one field or argument, or for one member of a struct.
 type Input struct {
+	// Name has, for a member, the names around it and a dot after each.
 	Name    string
 	Control Control
 	// Type is the Go type, without its package if the spec declares it.
 	Type string
-	// Options are the values of a Select, and Example is the JSON of a zero value.
+	// Options are the values of a Select. Example is the JSON of a zero value, and
+	// Enums lists the values of each enum in that.
 	Options []string
 	Example string
+	Enums   []string
 	// Optional means that it may be left empty.
 	Optional bool
+	// Secret means that it is hidden, or has a part that is.
+	Secret bool
+	// Doc is the spec's text about it, which only the simulator knows.
+	Doc string
 }
 
 // Typed has the text in each input of a form, by name.
 type Typed map[string]string
 
+// inputs returns the form for some fields. A struct has an input for each member.
+func (h hiddenNames) inputs(fields []field) []Input {
+	var inputs []Input
+	for _, f := range fields {
+		for _, input := range h.inputsFor(f) {
+			input.Secret = input.Secret || h.has(f.Name)
+			if input.Secret && input.Control == Checkbox {
+				input.Control, input.Options, input.Optional = Select, []string{"true", "false"}, true
+			}
+			inputs = append(inputs, input)
+		}
+	}
+	return inputs
+}
+
+func (h hiddenNames) inputsFor(f field) []Input {
+	inputs := h.inputs(formMembers(f.typ))
+	for i := range inputs {
+		inputs[i].Name = f.Name + "." + inputs[i].Name
+	}
+	if inputs != nil {
+		return inputs
+	}
+	input := inputFor(f)
+	input.Secret = input.Control == JSON && h.mayBeIn(f.typ)
+	return []Input{input}
+}
+
+// formMembers returns the members of a struct whose JSON is just those, and otherwise nil.
+func formMembers(t reflect.Type) []field {
+	members := membersOf(t)
+	var zero map[string]json.RawMessage
+	if members == nil || json.Unmarshal(zeroOf(t), &zero) != nil {
+		return nil
+	}
+	for key := range zero {
+		if !slices.ContainsFunc(members, func(member field) bool { return member.Name == key }) {
+			return nil
+		}
+	}
+	return members
+}
+
 func inputFor(f field) Input {
 	t := pointee(f.typ)
-	input := Input{Name: f.Name, Control: JSON, Type: cmp.Or(t.Name(), t.String()), Optional: f.Optional || t != f.typ}
+	input := Input{Name: f.Name, Control: JSON, Type: cmp.Or(t.Name(), t.String()), Optional: f.Optional || f.Now || t != f.typ}
 	self := reflect.PointerTo(t)
-	switch input.Options = fsmimpl.EnumValues(t); {
+	input.Options = fsmimpl.EnumValues(t)
+	switch {
 	case input.Options != nil:
 		input.Control = Select
 	case t == timeType:
@@ -62,8 +113,14 @@ func inputFor(f field) Input {
 	case t.Kind() >= reflect.Int && t.Kind() <= reflect.Float64:
 		input.Control = Number
 	}
-	if input.Control == JSON {
-		input.Example = exampleOf(t)
+	if input.Control != JSON {
+		return input
+	}
+	input.Example = exampleOf(t)
+	for _, inner := range typesIn(t) {
+		if values := fsmimpl.EnumValues(inner); values != nil {
+			input.Enums = append(input.Enums, inner.Name()+": "+strings.Join(values, ", "))
+		}
 	}
 	return input
 }
@@ -81,60 +138,5 @@ func exampleOf(t reflect.Type) string {
 	if err != nil {
 		return ""
 	}
-	return hiddenNames(nil).format(raw, "", longValue)
-}
-
-// encode returns the JSON for what was typed, or nil if nothing was.
-func encode(f field, text string) (json.RawMessage, error) {
-	control := inputFor(f).Control
-	if control != Text {
-		text = strings.TrimSpace(text)
-	}
-	switch {
-	case text == "":
-		return nil, nil
-	case pointee(f.typ).Kind() == reflect.Bool && control != JSON && control != Text:
-		if text != "true" && text != "false" {
-			return nil, invalid("%s must be true or false", f.Name)
-		}
-	case control == Text || control == Select:
-		return json.Marshal(text)
-	case control == Date:
-		// The first two are what a browser sends.
-		for _, layout := range []string{"2006-01-02T15:04", "2006-01-02T15:04:05", time.RFC3339, time.DateOnly, "2006-01-02 15:04:05 UTC"} {
-			if instant, err := time.Parse(layout, text); err == nil {
-				return json.Marshal(instant)
-			}
-		}
-		return nil, invalid("%s must be a date and a time, such as 2030-01-31T09:00:00Z", f.Name)
-	case control == Duration:
-		duration, err := time.ParseDuration(text)
-		if err != nil {
-			return nil, invalid("%s must be a duration in h, m, s or ms, such as 1h30m", f.Name)
-		}
-		return json.Marshal(duration)
-	case control == Number:
-		if json.Unmarshal([]byte(text), reflect.New(f.typ).Interface()) != nil {
-			return nil, invalid("%s must be a number that fits %s, with no separators or leading zeros", f.Name, pointee(f.typ).Kind())
-		}
-	}
-	var raw json.RawMessage
-	if err := json.Unmarshal([]byte(text), &raw); err != nil {
-		return nil, invalid("%s is not JSON: %v", f.Name, err)
-	}
-	return raw, nil
-}
-
-// decode sets target, a zero value of the field's type, to what was typed.
-func decode(f field, text string, target reflect.Value) error {
-	raw, err := encode(f, text)
-	if err != nil || raw == nil {
-		return err
-	}
-	decoder := json.NewDecoder(strings.NewReader(string(raw)))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(target.Addr().Interface()); err != nil {
-		return invalid("%s: %v", f.Name, err)
-	}
-	return nil
+	return hiddenNames(nil).format(withDurationsAsText(t, raw), "", longValue)
 }

@@ -9,7 +9,6 @@ package inspect
 import (
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
@@ -49,40 +48,22 @@ func fieldsOf(described []fsmimpl.Field, holder reflect.Type) []field {
 	return fields
 }
 
-func argsOf(event *fsmimpl.Event) []field {
+// argsOf returns the arguments of the event with that name or former name.
+func (in *Inspector) argsOf(name string) []field {
+	event, ok := in.def.Event(name)
+	if !ok {
+		return nil
+	}
 	return fieldsOf(event.Args, reflect.TypeOf(event.Zero))
 }
 
 // Has reports whether a field, an argument or a member of a struct in those has the name.
 func (in *Inspector) Has(name string) bool {
-	fields, seen := slices.Clone(in.fields), map[reflect.Type]bool{}
-	for i := range in.def.Events {
-		fields = append(fields, argsOf(&in.def.Events[i])...)
+	fields := slices.Clone(in.fields)
+	for _, event := range in.def.Events {
+		fields = append(fields, in.argsOf(event.Name)...)
 	}
-	return slices.ContainsFunc(fields, func(f field) bool { return f.Name == name || hasMember(f.typ, name, seen) })
-}
-
-func hasMember(t reflect.Type, name string, seen map[reflect.Type]bool) bool {
-	if seen[t] {
-		return false
-	}
-	seen[t] = true
-	switch t.Kind() {
-	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
-		return hasMember(t.Elem(), name, seen)
-	case reflect.Struct:
-		for member := range t.Fields() {
-			key, _, _ := strings.Cut(member.Tag.Get("json"), ",")
-			// JSON has the members of an embedded struct, and not its name.
-			if key == "" && (!member.Anonymous || pointee(member.Type).Kind() != reflect.Struct) {
-				key = member.Name
-			}
-			if key != "" && key == name || hasMember(member.Type, name, seen) {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(fields, func(f field) bool { return f.Name == name || hasMember(f.typ, name) })
 }
 
 // A State is one of a spec's. Its Number is the value of its constant.
@@ -120,5 +101,6 @@ func (in *Inspector) active(m Machine) []int {
 
 // holdsState reports whether f is the field of a region.
 func (in *Inspector) holdsState(f field) bool {
-	return f.typ == reflect.ValueOf(in.def.New()).MethodByName("State").Type().Out(0)
+	s, err := in.def.ParseState(f.Name)
+	return err == nil && in.def.States[in.def.States[s].Parent].Parallel && f.typ == reflect.ValueOf(in.def.New()).MethodByName("State").Type().Out(0)
 }

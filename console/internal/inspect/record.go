@@ -1,31 +1,11 @@
 package inspect
 
 import (
-	"encoding/json"
 	"slices"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
-
-// An Event is one that was fired, with its arguments.
-type Event struct {
-	Name string
-	Args []Value
-}
-
-// Event describes e. It leaves out arguments that do not encode.
-func (in *Inspector) Event(e fsmimpl.AnyEvent) Event {
-	_, args, _ := in.def.MarshalEvent(e)
-	return in.describeEvent(e.EventName(), args)
-}
-
-func (in *Inspector) describeEvent(name string, args json.RawMessage) Event {
-	event, _ := in.def.Event(name)
-	var object map[string]json.RawMessage
-	_ = json.Unmarshal(args, &object)
-	return Event{name, in.hidden.values(argsOf(event), object, shortValue)}
-}
 
 // A Record is one line of a timeline.
 type Record struct {
@@ -34,15 +14,24 @@ type Record struct {
 	Event             Event
 	Actor, Reason     string
 	Timeout, Override bool
+	Ignored, Held     bool
 	Path              Path
-	// Remark is "ignored" or "held", where that is known.
-	Remark string
+	// Steps is set for a move with several.
+	Steps []MoveStep
+	// Changes is set for an override.
+	Changes []Change
+}
+
+// A MoveStep is one step of a move. An automatic one has no event.
+type MoveStep struct {
+	Event string
+	Path  Path
 }
 
 // A Path is the states that a move left and entered.
 type Path struct{ Exited, Entered []string }
 
-// longestPath is the most states that a path names on either side.
+// longestPath is the most states that a path names on either side, and the most steps that a move shows.
 const longestPath = 12
 
 // NewPath keeps the start and the end of a move with many steps.
@@ -55,3 +44,30 @@ func NewPath(exited, entered []string) Path {
 	}
 	return Path{exited, entered}
 }
+
+// FewSteps keeps the first steps and the last of many.
+func FewSteps(steps []MoveStep) []MoveStep {
+	if len(steps) <= longestPath {
+		return steps
+	}
+	return append(steps[:longestPath-2:longestPath-2], MoveStep{Event: "…"}, steps[len(steps)-1])
+}
+
+func (in *Inspector) pathOf(move *fsmimpl.Move) Path {
+	return NewPath(in.def.Names(move.Exited), in.def.Names(move.Entered))
+}
+
+func (in *Inspector) stepsOf(move *fsmimpl.Move) []MoveStep {
+	var steps []MoveStep
+	for i := range move.Steps {
+		step := MoveStep{Path: in.pathOf(&move.Steps[i])}
+		if !move.Steps[i].Automatic {
+			step.Event = move.Steps[i].Event.EventName()
+		}
+		steps = append(steps, step)
+	}
+	return FewSteps(steps)
+}
+
+// Changes returns the fields that differ between two machines.
+func (in *Inspector) Changes(before, after Saved) []Change { return in.changes(before, after, nil) }

@@ -2,10 +2,9 @@ package inspect
 
 import (
 	"encoding/json"
+	"errors"
 	"log"
 	"os"
-	"reflect"
-	"slices"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
@@ -15,27 +14,35 @@ import (
 // it can be played again after the spec has changed.
 type Script struct {
 	Start time.Time
+	// Data is the starting data, unless JSON has that.
 	Data  Typed
+	JSON  map[string]json.RawMessage
 	Steps []Step
+	// Title names the counterexample that it came from. A proof has no clocks, so then none fires by itself.
+	Title string
 }
 
 // A Step fires an event or, with Timeout, the deadline of State that has that event.
 type Step struct {
-	Event   string
+	Event string
+	// Args has the arguments, unless JSON does.
 	Args    Typed
+	JSON    json.RawMessage `json:",omitzero"`
 	Timeout bool
 	State   string
 }
 
 // An Outcome is where a script leads.
 type Outcome struct {
-	// Inputs is the form for the starting data, and Initial the JSON of the new machine.
-	// That is empty if none could be made.
-	Inputs  []Input
-	Initial string
+	// Inputs and Data are the form for the starting data, and Start is nil if no machine could be made of that.
+	Inputs []Input
+	Data   Typed
+	Start  *Start
 	// Applied is the number of steps taken, and Refusal says why the next was not.
 	Applied int
 	Refusal string
+	// Rows has, if that was a panic, the indexes of the rows for its event.
+	Rows []int
 	// Problem is that of the Snapshot.
 	Problem  string
 	Snapshot Snapshot
@@ -44,21 +51,38 @@ type Outcome struct {
 	Moves []Played
 }
 
+// A Start is a call of the constructor, for a test to repeat.
+type Start struct {
+	// TakesData and CanFail describe the function.
+	TakesData, CanFail bool
+	// Data has the JSON of each field that is set, by its Go name.
+	Data [][2]string
+	Checkpoint
+}
+
 // A Played is a move, with what a test needs to repeat it.
 type Played struct {
 	Record
-	Args   string
-	Leaves []string
+	Args string
+	// Due is, for a timeout, when it was due.
+	Due time.Time
+	Checkpoint
+}
+
+// A Checkpoint is what a test expects: the machine's JSON, and each deadline's event and time.
+type Checkpoint struct {
+	Machine   string
+	Deadlines []Deadline
 }
 
 // Main is the program that the simulator builds. It plays the script on standard input, and
-// writes the outcome to a file, since a helper may print. construct is the generated New function.
-func Main(def *fsmimpl.Definition, construct any, file string) {
+// writes the outcome to a file, since a helper may print.
+func Main(def *fsmimpl.Definition, file string) {
 	var script Script
 	var outcome []byte
 	err := json.NewDecoder(os.Stdin).Decode(&script)
 	if err == nil {
-		outcome, err = json.Marshal(New(def, nil).play(reflect.ValueOf(construct), script))
+		outcome, err = json.Marshal(New(def, nil).play(script))
 	}
 	if err == nil {
 		err = os.WriteFile(file, outcome, 0o600)
@@ -69,15 +93,16 @@ func Main(def *fsmimpl.Definition, construct any, file string) {
 }
 
 // play follows a script as far as it applies.
-func (in *Inspector) play(construct reflect.Value, script Script) Outcome {
-	var outcome Outcome
-	for _, f := range in.startingFields() {
-		input := inputFor(f)
-		input.Optional = true
-		outcome.Inputs = append(outcome.Inputs, input)
+func (in *Inspector) play(script Script) Outcome {
+	outcome := Outcome{Inputs: in.hidden.inputs(in.startingFields()), Data: script.Data}
+	for i := range outcome.Inputs {
+		outcome.Inputs[i].Optional = true
 	}
-	run := simulation{in: in, now: script.Start}
-	initial, err := run.start(construct, script.Data)
+	if script.JSON != nil {
+		outcome.Data = typedOf(in.startingFields(), script.JSON)
+	}
+	run := simulation{in: in, now: script.Start, paused: script.Title != ""}
+	start, err := run.start(script)
 	if err != nil {
 		outcome.Refusal = err.Error()
 		return outcome
@@ -86,45 +111,17 @@ func (in *Inspector) play(construct reflect.Value, script Script) Outcome {
 		next := run.clone()
 		if err := next.take(step); err != nil {
 			outcome.Refusal = err.Error()
+			if errors.As(err, new(*fsmimpl.PanicError)) {
+				outcome.Rows = run.rowsFor(step.Event)
+			}
 			break
 		}
 		run = next
 		outcome.Applied++
 	}
-	outcome.Initial, outcome.Snapshot, outcome.Now, outcome.Moves = initial, in.Snapshot(run.machine, run.clocks.Running), run.now, run.moves
+	outcome.Start, outcome.Snapshot, outcome.Now, outcome.Moves = start, in.Snapshot(run.machine, run.clocks.Running), run.now, run.moves
 	if err := outcome.Snapshot.Problem; err != nil {
 		outcome.Problem = err.Error()
 	}
 	return outcome
-}
-
-// startingFields returns the declared fields that a new machine may have.
-func (in *Inspector) startingFields() []field {
-	states := in.def.States
-	// A parent starts in the states down to its initial one, or in any if it is parallel or a history decides.
-	entered, leadsTo := make([]bool, len(states)), make([]uint16, len(states))
-	entered[0], leadsTo[0] = true, states[0].Initial
-	declared := slices.Clone(states[0].Fields)
-	for _, s := range in.def.AllStates() {
-		parent := states[s].Parent
-		switch target := leadsTo[parent]; {
-		case !entered[parent]:
-		case target != s && in.def.In(target, s):
-			entered[s], leadsTo[s] = true, target
-		case target == s || target == 0 || states[parent].Parallel:
-			entered[s], leadsTo[s] = true, states[s].Initial
-		}
-		if entered[s] {
-			declared = append(declared, states[s].Fields...)
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(in.fields), func(f field) bool { return in.isMaintained(f) || !slices.Contains(declared, f.Name) })
-}
-
-// isMaintained reports whether f is the field of a region, of a history or of the held events.
-func (in *Inspector) isMaintained(f field) bool {
-	s, err := in.def.ParseState(f.Name)
-	return err == nil && in.def.States[in.def.States[s].Parent].Parallel && in.holdsState(f) ||
-		f.Name == heldField && in.def.Defers() ||
-		slices.ContainsFunc(in.def.Histories, func(h fsmimpl.History) bool { return h.Name == f.Name })
 }

@@ -3,6 +3,7 @@ package inspect
 import (
 	"encoding/json"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
@@ -14,12 +15,12 @@ type Snapshot struct {
 	Version uint64
 	Final   bool
 	// Leaves names the innermost active states, and Active has the numbers of them all.
-	Leaves    []string
-	Active    []int
-	Data      []Value
-	Held      []Event
-	Deadlines []Deadline
-	Choices   []Choice
+	Leaves  []string
+	Active  []int
+	Data    []Value
+	Held    []Event
+	Waits   []Wait
+	Choices []Choice
 	// Problem says why a part is missing.
 	Problem error `json:"-"`
 }
@@ -34,8 +35,11 @@ type Deadline struct {
 type Choice struct {
 	Event             string
 	Enabled, Internal bool
+	// Ignored means that all its rows ignore it.
+	Ignored bool
 	// Reason says why it is not enabled.
 	Reason string
+	Panic  *Panic
 	Inputs []Input
 }
 
@@ -46,21 +50,42 @@ const heldField = "deferred"
 // since such a machine is one that somebody needs to see.
 func (in *Inspector) Snapshot(m Machine, clocks []fsmimpl.Clock) (s Snapshot) {
 	s = Snapshot{Version: m.Version(), Final: m.IsFinal(), Leaves: in.Leaves(m), Active: in.active(m)}
-	for _, clock := range clocks {
-		s.Deadlines = append(s.Deadlines, in.deadline(clock))
-	}
-	var saved savedMachine
-	saved, s.Problem = save(m)
+	var saved Saved
+	saved, s.Problem = Save(m)
 	if in.def.Defers() {
 		s.Held = in.held(saved.Data[heldField])
 		delete(saved.Data, heldField)
 	}
-	s.Data = in.hidden.values(in.fields, saved.Data, longValue)
-	defer rescue(&s.Problem)
-	for _, action := range fsm.ActionsOf(in.def, m) {
-		s.Choices = append(s.Choices, Choice{action.Event, action.Enabled, action.Internal, action.Reason, in.Inputs(action.Event)})
-	}
+	// The states already tell of a region's field.
+	s.Data = in.hidden.values(slices.DeleteFunc(slices.Clone(in.fields), in.holdsState), saved.Data, longValue)
+	guards := carefulMachines{in.def.Machines, map[int]error{}}
+	s.Choices, s.Waits = in.choices(m, guards), in.waits(m, clocks, guards)
 	return s
+}
+
+func (in *Inspector) choices(m Machine, guards carefulMachines) []Choice {
+	careful := *in.def
+	careful.Machines = guards
+	actions := fsm.ActionsOf(&careful, m)
+	var choices []Choice
+	for _, event := range in.def.Events {
+		var rows []fsmimpl.Row
+		for _, leaf := range in.def.Leaves(m) {
+			rows = append(rows, in.def.Rows(leaf, event.Name)...)
+		}
+		if rows == nil {
+			continue
+		}
+		choice := Choice{Event: event.Name, Enabled: true, Internal: event.Internal, Ignored: true, Panic: guards.panicOf(rows...), Inputs: in.Inputs(event.Name)}
+		if i := slices.IndexFunc(actions, func(action fsm.Action) bool { return action.Event == event.Name }); i >= 0 {
+			choice.Enabled, choice.Reason, choice.Ignored = actions[i].Enabled, actions[i].Reason, false
+		}
+		if choice.Panic != nil {
+			choice.Enabled, choice.Reason = false, panicReason
+		}
+		choices = append(choices, choice)
+	}
+	return choices
 }
 
 func (in *Inspector) deadline(clock fsmimpl.Clock) Deadline {
@@ -80,23 +105,9 @@ func (in *Inspector) held(list json.RawMessage) []Event {
 	return events
 }
 
-// A savedMachine is the JSON form of one, less its version.
-type savedMachine struct {
-	State string                     `json:"state"`
-	Data  map[string]json.RawMessage `json:"data"`
-}
-
-func save(m Machine) (saved savedMachine, err error) {
-	text, err := json.Marshal(m)
-	if err == nil {
-		err = json.Unmarshal(text, &saved)
-	}
-	return saved, err
-}
-
 // Whole returns all of a field's JSON but what is hidden, or false if m has no such field to show.
 func (in *Inspector) Whole(m Machine, name string) (string, bool) {
-	saved, _ := save(m)
+	saved, _ := Save(m)
 	raw, ok := saved.Data[name]
 	if !ok || in.hidden.has(name) {
 		return "", false

@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"encoding/json"
-	"reflect"
 	"strings"
 	"time"
 )
@@ -31,11 +30,6 @@ type Value struct {
 // IsLong reports whether the value should be folded.
 func (v Value) IsLong() bool { return len(v.Text) > 300 || strings.Count(v.Text, "\n") > 7 }
 
-var (
-	timeType     = reflect.TypeFor[time.Time]()
-	durationType = reflect.TypeFor[time.Duration]()
-)
-
 func (h hiddenNames) value(f field, raw json.RawMessage, limit int) Value {
 	v := Value{Name: f.Name, Hidden: h.has(f.Name)}
 	if v.Hidden {
@@ -43,7 +37,8 @@ func (h hiddenNames) value(f field, raw json.RawMessage, limit int) Value {
 	}
 	var instant time.Time
 	var duration time.Duration
-	switch t := pointee(f.typ); {
+	t := pointee(f.typ)
+	switch {
 	case string(raw) == "null":
 		v.Text = "null"
 	case t == timeType && json.Unmarshal(raw, &instant) == nil:
@@ -54,8 +49,10 @@ func (h hiddenNames) value(f field, raw json.RawMessage, limit int) Value {
 		v.Text = duration.String()
 	case raw[0] == '"' && json.Unmarshal(raw, &v.Text) == nil:
 	default:
-		if v.Text = h.format(raw, "", limit); len(v.Text) > oneLine && limit > shortValue {
-			v.Text = h.format(raw, "  ", limit)
+		shown := withDurationsAsText(t, raw)
+		v.Text = h.format(shown, "", limit)
+		if len(v.Text) > oneLine && limit > shortValue {
+			v.Text = h.format(shown, "  ", limit)
 		}
 	}
 	if len(v.Text) > limit {
@@ -73,13 +70,6 @@ func (h hiddenNames) values(fields []field, object map[string]json.RawMessage, l
 		}
 	}
 	return values
-}
-
-func pointee(t reflect.Type) reflect.Type {
-	if t.Kind() == reflect.Pointer {
-		return t.Elem()
-	}
-	return t
 }
 
 // Shorten cuts text that is longer than limit bytes, and marks that it did.

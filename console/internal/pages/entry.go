@@ -18,9 +18,10 @@ type Entry struct {
 	Created, Updated, Expires time.Time
 	// URL is the page's own link, which forms are sent to. With a field's name after it, ValueURL leads to all of that.
 	URL, ValueURL string
-	// Events has the choices to show, and Internal the names of the rest.
+	// Events has the choices to show, and Internal the rest.
 	Events   []Event
-	Internal []string
+	Internal []inspect.Choice
+	Waiting  []Wait
 	// Seen names what is on screen, for a form to send back.
 	Seen     string
 	Timeline Timeline
@@ -31,12 +32,22 @@ type Entry struct {
 
 func (Entry) template() string { return "entry.html" }
 
+// A Wait is an active state, and what it is waiting for.
+type Wait struct {
+	inspect.Wait
+	// Since is zero in the simulator, and Doc is empty outside it.
+	Since time.Time
+	Doc   string
+}
+
 // An Event is a choice and its form.
 type Event struct {
 	inspect.Choice
 	// Allowed means that the user may fire it.
 	Allowed bool
-	Attempt *Attempt
+	// Doc and Place, which is that of a panic, are only for the simulator.
+	Doc, Place string
+	Attempt    *Attempt
 }
 
 // Form returns the inputs with what has been typed into them.
@@ -93,6 +104,9 @@ type Mend struct {
 	Seen      string
 	// Text is the machine's JSON, or for a purge the id as typed.
 	Text string
+	// Base is the JSON that Text is an edit of.
+	Base    string
+	Clashes []inspect.Clash
 	Attempt
 }
 

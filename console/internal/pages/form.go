@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/fsmkit/fsmkit/console/internal/inspect"
@@ -13,11 +14,15 @@ import (
 // clash with a name of the page's own.
 const inputPrefix = "."
 
+// SealedPrefix starts the name of the input that keeps what was typed into a secret one.
+const SealedPrefix = "sealed."
+
 // A Form is inputs and what has been typed into them.
 type Form struct {
 	ID     string
 	Inputs []inspect.Input
-	Typed  inspect.Typed
+	// Typed has the text of a secret input only sealed.
+	Typed inspect.Typed
 	// Filter means that an empty input stands for any value.
 	Filter bool
 }
@@ -28,6 +33,22 @@ type Field struct {
 	ID, Key, Text string
 	Filter        bool
 }
+
+// SealedKey returns the name under which a secret's sealed text is sent.
+func (f Field) SealedKey() string { return SealedPrefix + f.Name }
+
+// Required reports whether the browser should refuse to send the input empty.
+func (f Field) Required() bool {
+	return !f.Optional && f.Control != inspect.Text && !f.Kept()
+}
+
+// FitsPicker reports whether the text is one that a browser's date picker can hold.
+func (f Field) FitsPicker() bool { return f.Text == "" || pickerText.MatchString(f.Text) }
+
+var pickerText = regexp.MustCompile(`^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d)?$`)
+
+// Kept reports whether a secret has been typed already.
+func (f Field) Kept() bool { return f.Secret && f.Text != "" }
 
 // Fields returns the inputs with their text.
 func (f Form) Fields() []Field {

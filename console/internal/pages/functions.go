@@ -9,13 +9,14 @@ import (
 )
 
 var functions = template.FuncMap{
-	"asset":  func(name string) string { return assets()[name] },
-	"slug":   slug,
-	"number": number,
-	"size":   size,
-	"span":   span,
-	"repeat": strings.Repeat,
-	"moment": func(at, now time.Time) Moment { return Moment{at.UTC(), now} },
+	"asset":   func(name string) string { return assets()[name] },
+	"slug":    slug,
+	"number":  number,
+	"size":    size,
+	"span":    span,
+	"repeat":  strings.Repeat,
+	"moment":  func(at, now time.Time) Moment { return Moment{at.UTC(), now} },
+	"fromNow": func(at time.Time) Moment { return Moment{at.UTC(), time.Now()} },
 	"plural": func(n int, one, many string) string {
 		if n == 1 {
 			return one
@@ -40,6 +41,14 @@ func (m Moment) Relative() string {
 	default:
 		return span(m.Now.Sub(m.At)) + " ago"
 	}
+}
+
+// Lasted returns how long it has been since the time.
+func (m Moment) Lasted() string {
+	if m.Now.Sub(m.At) < time.Minute {
+		return "since just now"
+	}
+	return "for " + span(m.Now.Sub(m.At))
 }
 
 // span returns a duration in its largest unit, and the next if that matters.

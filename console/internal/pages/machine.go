@@ -9,8 +9,10 @@ import (
 // A Machine is the page with a diagram and the number of entries in each state.
 type Machine struct {
 	Frame
-	Name    string
-	Scope   Scope
+	Name  string
+	Scope Scope
+	// ID is always empty, for the search box.
+	ID      string
 	Diagram Diagram
 	// Counted is zero until there are counts, and Failed means that the last try gave none.
 	Counted     time.Time
@@ -29,22 +31,53 @@ type StateCount struct {
 	URL   string
 }
 
+// Filters select entries. They are as typed.
+type Filters struct {
+	Scope        Scope
+	State, Stuck string
+	Indexes      Form
+}
+
+// Phrases returns the filters in words.
+func (f Filters) Phrases() []string {
+	phrases := []string{"in every namespace"}
+	if f.Scope.Namespace != "" {
+		phrases[0] = "in " + f.Scope.Namespace
+	}
+	if f.State != "" {
+		phrases = append(phrases, "state "+f.State)
+	}
+	for _, field := range f.Indexes.Fields() {
+		if field.Text != "" {
+			phrases = append(phrases, field.Name+" "+field.Text)
+		}
+	}
+	for _, choice := range f.StuckChoices() {
+		if choice.Current {
+			phrases = append(phrases, "stuck for "+choice.Text)
+		}
+	}
+	return phrases
+}
+
 // A List is a page of entries.
 type List struct {
 	Frame
-	Name   string
-	Scope  Scope
+	Filters
 	States []inspect.State
-	// The filters, as typed.
-	State, Stuck, ID string
-	Indexes          Form
-	Filtered         bool
+	// ID is set for a search by that, which takes no other filter.
+	ID       string
+	Filtered bool
 	// Refusal says what is wrong with them.
 	Refusal string
 
 	Rows []Row
-	// Empty says why there are none.
-	Empty string
+	// Total is how many match on all pages, if there are several and that is known.
+	Total int
+	// Empty says why there are none, and Note why there may be more.
+	Empty, Note string
+	// Events are those that the user may fire at the entries.
+	Events []string
 	// Clear, First and Next are links, or empty.
 	Clear, First, Next string
 	// Searched is how many entries have been looked at, if the search stopped at its limit.
@@ -59,25 +92,31 @@ func (List) template() string { return "list.html" }
 type Row struct {
 	Namespace, ID, URL string
 	Corrupt            string
-	Leaves             []string
-	Final              bool
-	Indexed            []inspect.Value
-	Created, Updated   time.Time
+	// Pick names it in a form.
+	Pick             string
+	Leaves           []string
+	Final            bool
+	Indexed          []inspect.Value
+	Created, Updated time.Time
 }
 
 // StuckChoices returns the durations to offer, with the one in the link.
-func (l List) StuckChoices() []Link {
+func (f Filters) StuckChoices() []Link {
 	choices := []Link{{Text: "5 minutes", URL: "5m"}, {Text: "an hour", URL: "1h"}, {Text: "a day", URL: "24h"}, {Text: "a week", URL: "168h"}, {Text: "30 days", URL: "720h"}}
 	for i := range choices {
-		if choices[i].Current = choices[i].URL == l.Stuck; choices[i].Current {
+		if choices[i].URL == f.Stuck {
+			choices[i].Current = true
 			return choices
 		}
 	}
-	if l.Stuck != "" {
-		choices = append(choices, Link{l.Stuck, l.Stuck, true})
+	if f.Stuck != "" {
+		choices = append(choices, Link{f.Stuck, f.Stuck, true})
 	}
 	return choices
 }
+
+// ShowsNamespaces reports whether the rows can be of several.
+func (l List) ShowsNamespaces() bool { return l.Scope.Namespace == "" || l.ID != "" }
 
 // Span is the number of columns after an entry's key.
 func (l List) Span() int { return len(l.Indexes.Inputs) + 3 }

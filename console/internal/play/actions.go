@@ -11,25 +11,35 @@ import (
 	"github.com/fsmkit/fsmkit/console/internal/pages"
 )
 
-// An action changes a script, of whose steps the first few apply.
-type action func(script *inspect.Script, applied int, form url.Values)
+// An action changes a copy of the simulator's script.
+type action func(s *Simulator, script *inspect.Script, form url.Values)
 
 // actions has one for each address that a form is sent to.
 var actions = map[string]action{
-	"fire": func(script *inspect.Script, applied int, form url.Values) {
-		script.Steps = append(script.Steps[:applied], inspect.Step{Event: form.Get("event"), Args: pages.TypedIn(form)})
+	"fire": func(s *Simulator, script *inspect.Script, form url.Values) {
+		script.Steps = append(script.Steps[:s.outcome.Applied], inspect.Step{Event: form.Get("event"), Args: pages.TypedIn(form)})
 	},
-	"timeout": func(script *inspect.Script, applied int, form url.Values) {
-		script.Steps = append(script.Steps[:applied], inspect.Step{Event: form.Get("event"), State: form.Get("state"), Timeout: true})
+	"timeout": func(s *Simulator, script *inspect.Script, form url.Values) {
+		script.Steps = append(script.Steps[:s.outcome.Applied], inspect.Step{Event: form.Get("event"), State: form.Get("state"), Timeout: true})
 	},
-	"back": func(script *inspect.Script, applied int, _ url.Values) {
-		script.Steps = script.Steps[:max(applied-1, 0)]
+	"back": func(_ *Simulator, script *inspect.Script, _ url.Values) {
+		script.Steps = script.Steps[:max(len(script.Steps)-1, 0)]
 	},
-	"again": func(script *inspect.Script, _ int, _ url.Values) {
-		script.Start, script.Steps = startTime(), nil
+	"skip": func(s *Simulator, script *inspect.Script, _ url.Values) {
+		script.Steps = slices.Delete(script.Steps, s.outcome.Applied, min(s.outcome.Applied+1, len(script.Steps)))
 	},
-	"start": func(script *inspect.Script, _ int, form url.Values) {
-		script.Data = pages.TypedIn(form)
+	"again": func(_ *Simulator, script *inspect.Script, _ url.Values) {
+		script.Start, script.Steps, script.Title = startTime(), nil, ""
+	},
+	"start": func(_ *Simulator, script *inspect.Script, form url.Values) {
+		script.Data, script.JSON = pages.TypedIn(form), nil
+	},
+	"open": func(s *Simulator, script *inspect.Script, form url.Values) {
+		for i, result := range s.proof.counterexamples(s.working.spec.Text) {
+			if form.Get("number") == strconv.Itoa(i) {
+				*script = scriptOf(result)
+			}
+		}
 	},
 }
 
@@ -40,24 +50,29 @@ var (
 
 // take plays the script as an action leaves it. It keeps that unless the action is refused.
 func (s *Simulator) take(r *http.Request, act action) error {
-	if r.PostForm.Get("seen") != strconv.Itoa(s.edits) {
+	name := pages.Name(r)
+	form := name + "?" + r.PostForm.Encode()
+	switch {
+	case form == s.lastForm:
+		return nil // it was sent twice
+	case r.PostForm.Get("seen") != strconv.Itoa(s.edits):
 		return errMovedOn
-	}
-	if s.stale() {
+	case s.stale():
 		return errStale
 	}
 	script := s.script
 	script.Steps = slices.Clone(script.Steps)
-	act(&script, s.outcome.Applied, r.PostForm)
-	outcome, err := s.working.program.play(s.ctx, script)
+	act(s, &script, r.PostForm)
+	outcome, err := s.working.play(s.ctx, script)
 	if err != nil {
 		return err
 	}
-	// New data may stop the replay early, as a new spec may. A new step has to apply.
-	if outcome.Initial == "" || outcome.Applied < len(script.Steps) && pages.Name(r) != "start" {
-		return errors.New(outcome.Refusal)
+	// A new step has to apply. Any other change may stop the replay early, as a new spec may.
+	addsStep := name == "fire" || name == "timeout"
+	if addsStep && outcome.Applied < len(script.Steps) || name == "start" && outcome.Start == nil {
+		return errors.New(s.working.spec.refusal(outcome))
 	}
-	s.script, s.outcome = script, outcome
+	s.script, s.outcome, s.lastForm = script, outcome, form
 	s.edits++
 	return nil
 }

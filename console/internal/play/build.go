@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/fsmkit/fsmkit/console/internal/drawing"
+	"github.com/fsmkit/fsmkit/console/internal/inspect"
 	"github.com/fsmkit/fsmkit/console/internal/pages"
 	"github.com/fsmkit/fsmkit/gen"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
@@ -33,7 +34,13 @@ type build struct {
 	// program is empty unless the build succeeded.
 	program program
 	names   names
+	spec    specModel
 	diagram pages.Diagram
+}
+
+// play runs a script on the build's program.
+func (b *build) play(ctx context.Context, script inspect.Script) (inspect.Outcome, error) {
+	return b.program.play(ctx, b.spec.renamed(script))
 }
 
 func (c compiler) build(ctx context.Context) *build {
@@ -47,11 +54,15 @@ func (c compiler) build(ctx context.Context) *build {
 func (c compiler) fill(ctx context.Context, b *build) error {
 	b.sources.add(c.file, c.options.Dir)
 	machine, findings, err := spec.Load(c.file)
+	for err == nil && b.sources.add(machine.Files()...) {
+		machine, findings, err = spec.Load(c.file)
+	}
 	if err != nil {
 		return err
 	}
 	files, more, err := gen.Generate(c.options, machine)
-	if b.findings = placed(append(findings, more...)); err != nil || len(files) == 0 {
+	b.findings = placed(append(findings, more...))
+	if err != nil || len(files) == 0 {
 		// The mend may be in a package that this one imports. If those cannot be listed, it is not.
 		_, _ = c.list(ctx, "", b.sources)
 		return err
@@ -59,7 +70,8 @@ func (c compiler) fill(ctx context.Context, b *build) error {
 	if b.names, err = namesIn(files[0]); err != nil {
 		return err
 	}
-	b.diagram.Drawing, b.diagram.Err = drawing.Layout(outline.Table((*model.Handle)(machine).Machine()))
+	b.spec = specModel{(*model.Handle)(machine).Machine()}
+	b.diagram.Drawing, b.diagram.Err = drawing.Layout(outline.Table(b.spec.Machine))
 	b.program, err = c.link(ctx, files[0], b.names, b.sources)
 	return err
 }

@@ -41,7 +41,8 @@ func excerpt(text string, line, column int) []pages.SourceLine {
 	var lines []pages.SourceLine
 	number := 0
 	for source := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
-		if number++; number < line-linesAround || number > line+linesAround {
+		number++
+		if number < line-linesAround || number > line+linesAround {
 			continue
 		}
 		source = inspect.Shorten(strings.TrimRight(source, "\r\n"), longestLine)

@@ -1,47 +1,41 @@
 package play
 
 import (
+	"crypto/sha256"
+	_ "embed" // for the template
 	"fmt"
+	"go/format"
 	"strconv"
+	"strings"
+	"text/template"
+	"time"
 
 	"github.com/fsmkit/fsmkit/console/internal/inspect"
 )
 
-const testFile = `package %[1]s
+//go:embed gotest.txt
+var testText string
 
-import (
-	"encoding/json"
-	"fmt"
-	"testing"
-)
+var testFile = template.Must(template.New("").Funcs(template.FuncMap{
+	"literal": literal,
+	"instant": func(at time.Time) string { return strconv.Quote(at.UTC().Format(time.RFC3339Nano)) },
+}).Parse(testText))
 
-func Test%[2]sScenario(t *testing.T) {
-	var m %[2]s
-	if err := json.Unmarshal([]byte(%[3]s), &m); err != nil {
-		t.Fatal(err)
+// goTest returns a test file, and a name for it. The test calls the constructor, makes the
+// moves of an outcome, and checks the whole machine and its deadlines after each.
+func goTest(n names, began time.Time, outcome inspect.Outcome) (text, file string) {
+	var out strings.Builder
+	// The template has no function that can fail.
+	_ = testFile.Execute(&out, map[string]any{
+		"Package": n.Package, "Type": n.Type, "Began": began, "Start": outcome.Start, "Moves": outcome.Moves,
+	})
+	source, err := format.Source([]byte(out.String()))
+	if err != nil {
+		return err.Error(), ""
 	}
-	for i, step := range []struct{ event, args, want string }{%[4]s} {
-		event, err := %[2]sMachine.ParseEvent(step.event, []byte(step.args))
-		if err == nil {
-			err = m.Fire(event)
-		}
-		if got := fmt.Sprint(%[2]sMachine.Active(m)); err != nil || got != step.want {
-			t.Fatalf("step %%d, %%s: in %%s, want %%s; error: %%v", i+1, step.event, got, step.want, err)
-		}
-	}
-}
-`
-
-// goTest returns a test file that makes the moves of an outcome, and checks the states after each.
-func goTest(n names, outcome inspect.Outcome) string {
-	var steps string
-	for _, move := range outcome.Moves {
-		steps += fmt.Sprintf("\n\t\t{%q, %s, %q},", move.Event.Name, literal(move.Args), fmt.Sprint(move.Leaves))
-	}
-	if steps != "" {
-		steps += "\n\t"
-	}
-	return fmt.Sprintf(testFile, n.Package, n.Type, literal(outcome.Initial), steps)
+	// So two tests have one name only if they are the same.
+	hash := fmt.Sprintf("%.3x", sha256.Sum256(source))
+	return strings.Replace(string(source), "Scenario(t ", "Scenario_"+hash+"(t ", 1), fmt.Sprintf("%s_scenario_%s_test.go", strings.ToLower(n.Type), hash)
 }
 
 // literal returns text as a Go string, a raw one if it can be.

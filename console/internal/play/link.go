@@ -27,7 +27,7 @@ import (
 )
 
 func TestMain(*fsmplay_testing.M) {
-	fsmplay_inspect.Main(%[2]sMachine.Plain(), New%[2]s, fsmplay_os.Args[1])
+	fsmplay_inspect.Main(%[2]sMachine.Plain(), fsmplay_os.Args[1])
 }
 `
 
@@ -92,7 +92,8 @@ func startingFiles(dir string) (map[string][]byte, error) {
 func (c compiler) writeOverlay(files map[string][]byte) (string, error) {
 	replace := map[string]string{}
 	for path, content := range files {
-		if replace[path] = ""; content == nil {
+		if content == nil {
+			replace[path] = ""
 			continue
 		}
 		replace[path] = filepath.Join(c.temp, fmt.Sprint(len(replace), ".go"))
@@ -116,7 +117,8 @@ func (c compiler) list(ctx context.Context, overlay string, watched sources) (im
 				GoMod string
 			}
 		}
-		if err = in.Decode(&pkg); pkg.Module.Main {
+		err = in.Decode(&pkg)
+		if pkg.Module.Main {
 			watched.add(pkg.Dir, pkg.Module.GoMod)
 		}
 		importPath = pkg.ImportPath // the package comes after its imports

@@ -35,21 +35,32 @@ type Simulator struct {
 	outcome         inspect.Outcome
 	// edits counts the changes to the script, and built the builds.
 	edits, built int
+	// lastForm is the one that made the latest change.
+	lastForm string
+	proof    proofFile
 }
 
-// Open starts to compile the spec in a file, into the package that options describe.
-func Open(ctx context.Context, file string, options gen.Options) (*Simulator, error) {
+// Open starts to compile the spec in a file, into the package that options describe. proof is
+// empty, or a file with counterexamples, of which the first is played.
+func Open(ctx context.Context, file, proof string, options gen.Options) (*Simulator, error) {
 	if _, err := os.ReadFile(file); err != nil {
 		return nil, err
 	}
 	if info, err := os.Stat(options.Dir); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("%s is not a directory", options.Dir)
 	}
+	var proofs proofFile
+	if proof != "" {
+		proofs = readProof(proof)
+	}
+	if proofs.err != nil {
+		return nil, proofs.err
+	}
 	temp, err := os.MkdirTemp("", "fsmplay")
 	if err != nil {
 		return nil, err
 	}
-	s := &Simulator{compiler: compiler{file, options, temp}, script: inspect.Script{Start: startTime()}}
+	s := &Simulator{compiler: compiler{file, options, temp}, script: inspect.Script{Start: startTime()}, proof: proofs}
 	s.Handler = pages.Handler(http.HandlerFunc(s.serve))
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	s.mu.Lock()
@@ -71,6 +82,10 @@ func startTime() time.Time { return time.Now().UTC().Truncate(time.Second) }
 
 // keepCurrent starts a build if a file has changed. An open page asks often, so nothing else watches them.
 func (s *Simulator) keepCurrent() {
+	if s.proof.path != "" && s.proof.stamp != stamp(s.proof.path) {
+		s.proof = readProof(s.proof.path)
+		s.edits++
+	}
 	if s.building || s.ctx.Err() != nil || s.latest != nil && !s.latest.sources.changed() {
 		return
 	}
@@ -87,7 +102,10 @@ func (s *Simulator) adopt(b *build) {
 	if b.program == "" {
 		return
 	}
-	outcome, err := b.program.play(s.ctx, s.script)
+	if found := s.proof.counterexamples(b.spec.Text); s.working == nil && len(found) > 0 {
+		s.script = scriptOf(found[0])
+	}
+	outcome, err := b.play(s.ctx, s.script)
 	if err != nil {
 		b.failure = err.Error()
 		b.program.remove()

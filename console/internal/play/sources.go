@@ -10,13 +10,15 @@ import (
 // sources has a stamp for each file and package directory that a build was made from.
 type sources map[string]string
 
-// add must come before the reading, so that a save in between is not missed.
-func (s sources) add(paths ...string) {
+// add reports whether any path is new. It must come before the reading, so that a save in between is not missed.
+func (s sources) add(paths ...string) bool {
+	before := len(s)
 	for _, path := range paths {
 		if _, known := s[path]; !known {
 			s[path] = stamp(path)
 		}
 	}
+	return len(s) > before
 }
 
 func (s sources) changed() bool {

@@ -1,11 +1,10 @@
 package read
 
 import (
-	"math"
 	"regexp"
 	"slices"
-	"time"
 
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl/duration"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 	"github.com/fsmkit/fsmkit/internal/compiler/source"
 	"github.com/fsmkit/fsmkit/spec/internal/yamltree"
@@ -52,7 +51,7 @@ func (r *reader) timeout(s *model.State, rec record) *model.Timeout {
 func (r *reader) at(t *model.Timeout, rec record) {
 	n := rec.get("at")
 	t.At, t.Text, t.TextPos = true, n.Text, n.Pos
-	if _, isDuration := parseDuration(n.Text); isDuration {
+	if _, isDuration := duration.Parse(n.Text); isDuration {
 		r.Errorf(n.Pos, source.BadTimeout, "at is an instant, such as data.pay_by; for a duration write after: %s", n.Text)
 		t.Expr = badExpr(n.Pos)
 	} else {
@@ -71,7 +70,7 @@ var almostDuration = regexp.MustCompile(`^[-+]?([\d.]+ *[\pL]* *)+$`)
 
 func (r *reader) after(t *model.Timeout, n *node) {
 	t.Text = n.Text
-	if fixed, ok := parseDuration(n.Text); ok && n.Kind == yamltree.Scalar {
+	if fixed, ok := duration.Parse(n.Text); ok && n.Kind == yamltree.Scalar {
 		t.Fixed, t.TextPos = fixed, n.Pos
 		return
 	}
@@ -80,24 +79,4 @@ func (r *reader) after(t *model.Timeout, n *node) {
 		return
 	}
 	t.Expr, t.TextPos = r.expr(n), n.Pos
-}
-
-var withDays = regexp.MustCompile(`^([-+]?)([\d.]+)d([\d.].*)?$`)
-
-// parseDuration is time.ParseDuration, with days of 24 hours at the front.
-func parseDuration(text string) (time.Duration, bool) {
-	parts := withDays.FindStringSubmatch(text)
-	if parts == nil {
-		d, err := time.ParseDuration(text)
-		return d, err == nil
-	}
-	hours, daysErr := time.ParseDuration(parts[2] + "h")
-	rest, restErr := time.ParseDuration("0s" + parts[3])
-	if daysErr != nil || restErr != nil || hours > (math.MaxInt64-rest)/24 {
-		return 0, false
-	}
-	if parts[1] == "-" {
-		return -24*hours - rest, true
-	}
-	return 24*hours + rest, true
 }
