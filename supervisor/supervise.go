@@ -25,14 +25,18 @@ func (r *Run) supervise(handler Handler) {
 func (r *Run) superviseAttempt() {
 	var helpers sync.WaitGroup
 	defer helpers.Wait()
-	helpers.Go(r.watch)
 	if r.lease.term > 0 {
 		helpers.Go(r.keepLease)
 	}
-	select {
-	case <-r.life.Done():
-	case <-r.core.draining.Done():
+	helpers.Add(1)
+	stop := context.AfterFunc(r.core.draining, func() {
+		defer helpers.Done()
 		r.shutDown()
+	})
+	r.watch()
+	<-r.life.Done()
+	if stop() {
+		helpers.Done()
 	}
 }
 
