@@ -112,6 +112,7 @@ func (c *compilation) run() ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
+	dropDeclaredTypes(c.machines, pkg)
 	scope := names.NewScope(pkg.Declared, &c.report)
 	c.chooseNames(units, pkg, scope)
 
