@@ -92,6 +92,7 @@ func search[M fsm.Machine[S], S fsm.State, E fsm.Event, D any](d *fsm.Definition
 	for _, data := range every(*new(D), given) {
 		s.begin(func() (M, error) { return construct(data) }, events[0])
 	}
+	started = true
 	for ; len(s.queue) > 0 && s.moves < mostMoves; s.queue = s.queue[1:] {
 		s.visit(s.queue[0], variants)
 	}

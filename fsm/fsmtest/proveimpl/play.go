@@ -37,12 +37,14 @@ func (s *subject) play(played script.Script, walks int) script.Outcome {
 	}
 	g.Shown = s.show(data, events)
 	g.end(func() error { return g.begin(data) })
-	for _, e := range events {
+	for i, e := range events {
 		if g.Ending != script.Accepted {
 			g.Ending = script.Derailed
 			break
 		}
-		g.Before, g.BrokenClaims = g.describe(g.last()), nil
+		if i == len(events)-1 {
+			g.Before, g.BrokenClaims = g.describe(g.last()), nil
+		}
 		g.end(func() error { return g.fire(e) })
 	}
 	if g.Ending == script.Accepted {

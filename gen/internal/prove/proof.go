@@ -99,7 +99,7 @@ func (s *search) result(c *check, reason string) Result {
 	case c.verdict == Broken:
 	case s.player.err != nil:
 		r.Verdict, r.Message = Unknown, s.player.err.Error()
-	case c.rejected > 0:
+	case c.verdict == Unknown || c.rejected > 0 && len(s.UnfollowedIn(c.Goal)) > 0:
 		r.Verdict, r.Message = Unknown, s.whyNotReal(c)
 	default:
 		r.Verdict, r.Message = Unknown, reason

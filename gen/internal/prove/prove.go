@@ -106,12 +106,12 @@ func (s *search) decideAll(ctx context.Context) {
 }
 
 func (s *search) stuckGoals(ctx context.Context, movesCanFail bool) []*symbolic.Goal {
-	solver := smt.Start(ctx)
+	solver := smt.StartEliminator(ctx)
 	defer func() { solver.Close() }()
 	return s.Stuck(func(some, all []*smt.Term, t *smt.Term) *smt.Term {
 		if solver.Err() != nil {
 			solver.Close()
-			solver = smt.Start(ctx)
+			solver = smt.StartEliminator(ctx)
 		}
 		return solver.Eliminate(s.Builder, max(s.Limit/20, firstSlice), some, all, t)
 	}, movesCanFail)

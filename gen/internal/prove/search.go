@@ -22,6 +22,9 @@ type search struct {
 	// retargeted is whether a check has gone on to another target in this round.
 	retargeted bool
 	hasWalked  bool
+	// hunches has those that are left, and never is that one of them holds, once they are all proved.
+	hunches []*smt.Term
+	never   *smt.Term
 	// failure is the last error of z3's that was not for want of time.
 	failure error
 }
@@ -44,6 +47,10 @@ type attempts struct {
 	triedOneStep bool
 	// cleanSteps is the length up to which no sequence reaches it.
 	cleanSteps int
+	// loopsTried is the length up to which no loop seems to lead to it.
+	loopsTried int
+	// hornTries counts those that have run out of time.
+	hornTries int
 	// hornMisleads is that the Horn clauses have a way to it that the exact steps do not.
 	hornMisleads bool
 }
@@ -56,22 +63,17 @@ func (s *search) add(goals []*symbolic.Goal) {
 	}
 }
 
-// open returns the checks that are, with those of the rows last.
-func (s *search) open() (open []*check) {
-	for _, ofRows := range []bool{false, true} {
-		for _, c := range s.checks {
-			if c.verdict == "" && (c.Row != nil) == ofRows {
-				open = append(open, c)
-			}
-		}
-	}
-	return open
+// open returns the checks that are.
+func (s *search) open() []*check {
+	return slices.DeleteFunc(slices.Clone(s.checks), func(c *check) bool { return c.verdict != "" })
 }
+
+func isOfRow(c *check) bool { return c.Row != nil }
 
 // The time that each way of searching gets in the first round, and the steps that it unrolls.
 const (
 	firstSlice = 2 * time.Second
-	firstSteps = 8
+	firstSteps = 6
 )
 
 // decide takes turns at the ways of searching, since each is quick on questions that the
@@ -79,33 +81,44 @@ const (
 func (s *search) decide(ctx context.Context) {
 	for slice, steps := firstSlice, firstSteps; len(s.open()) > 0 && ctx.Err() == nil; {
 		s.retargeted = false
-		s.tryOneStep(ctx, slice)
+		s.tryOneStep(ctx, slice, slices.DeleteFunc(s.open(), isOfRow))
 		s.unroll(ctx, slice, steps)
 		if s.retargeted {
 			continue
 		}
-		s.wander(ctx, 4*slice)
+		s.wander(ctx, 8*slice)
+		s.sift(ctx, 4*slice)
+		// Most rows can be taken, so it is quicker to look for a way to them first.
+		s.tryOneStep(ctx, slice, s.open())
 		s.solveHornClauses(ctx, slice)
+		s.leap(ctx, slice)
 		slice, steps = min(2*slice, s.Limit), min(2*steps, longestUnrolling)
 	}
 }
 
-// tryOneStep asks of each target whether any machine that could exist is at it, reachable or not.
-func (s *search) tryOneStep(ctx context.Context, slice time.Duration) {
-	solver := smt.Start(ctx)
+// tryOneStep asks of some targets whether any machine that could exist is at one, reachable or not.
+func (s *search) tryOneStep(ctx context.Context, slice time.Duration, checks []*check) {
+	checks = slices.DeleteFunc(checks, func(c *check) bool { return c.triedOneStep })
+	if len(checks) == 0 {
+		return
+	}
+	solver := s.Start(ctx)
 	defer s.close(ctx, solver)
+	if s.never != nil {
+		solver.Assert(solver.At(0, s.Not(s.never)))
+	}
 	end := time.Now().Add(4 * slice)
-	for _, c := range s.open() {
-		switch {
-		case c.target().IsFalse():
+	for _, c := range checks {
+		answer := smt.Impossible
+		if !c.target().IsFalse() {
+			answer = solver.Check(min(slice/2, time.Until(end)), solver.At(0, c.target()))
+		}
+		c.triedOneStep = answer == smt.Possible
+		if answer == smt.Impossible {
 			s.cannotReach(c)
-		case c.triedOneStep || solver.Err() != nil || time.Now().After(end):
-		default:
-			answer := solver.Check(slice/2, solver.At(0, c.target()))
-			c.triedOneStep = answer == smt.Possible
-			if answer == smt.Impossible {
-				s.cannotReach(c)
-			}
+		}
+		if time.Now().After(end) {
+			return
 		}
 	}
 }
@@ -148,32 +161,37 @@ func (s *search) conclude(c *check, verdict Verdict) {
 // walksPerScript is how many random walks look for rows that the solver cannot lead to.
 const walksPerScript = 2000
 
-// confirm plays a way to a check's target on the generated code.
-func (s *search) confirm(ctx context.Context, c *check, choices []symbolic.Choice) {
+// try plays a way to a check's target on the generated code, and concludes the check if it is real.
+func (s *search) try(ctx context.Context, c *check, choices []symbolic.Choice) {
 	played := s.Script(choices)
 	seen := s.play(played, 0)
-	if c.Row != nil && seen != nil && c.verdict == "" {
-		s.play(played, walksPerScript)
+	if seen == nil || c.Row != nil {
+		return
 	}
-	if c.Row == nil && seen != nil {
-		c.message = s.Confirm(c.Goal, played, seen, func(t *smt.Term) bool {
-			solver := smt.Start(ctx)
-			defer s.close(ctx, solver)
-			return t.IsFalse() || solver.Check(s.Limit/10, solver.At(0, t)) == smt.Impossible
-		})
-	}
-	switch {
-	case c.verdict != "":
-	case c.message != "":
+	c.message = s.Confirm(c.Goal, played, seen, func(t *smt.Term) bool {
+		solver := s.Start(ctx)
+		defer s.close(ctx, solver)
+		return t.IsFalse() || solver.Check(s.Limit/10, solver.At(0, t)) == smt.Impossible
+	})
+	if c.message != "" {
 		c.shown = s.shown(c, seen)
 		s.conclude(c, Broken)
-	case ctx.Err() != nil:
-		// It may have been real, and there is no time to tell.
-	case c.rejected+1 < len(c.Targets) && seen != nil:
-		c.rejected++
-		c.attempts, s.retargeted = attempts{}, true
-	default:
-		c.rejected++
+	}
+}
+
+// confirm is try for a way that is exact but for what is not followed. If it is not real, the
+// solver would only find it again, so the check goes on to its next target.
+func (s *search) confirm(ctx context.Context, c *check, choices []symbolic.Choice) {
+	s.try(ctx, c, choices)
+	if c.Row != nil && c.verdict == "" {
+		s.play(s.Script(choices), walksPerScript)
+	}
+	if c.verdict != "" || ctx.Err() != nil {
+		return
+	}
+	c.rejected++
+	c.attempts, s.retargeted = attempts{}, true
+	if c.rejected == len(c.Targets) || s.player.err != nil {
 		s.conclude(c, Unknown)
 	}
 }

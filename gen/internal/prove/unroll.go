@@ -13,6 +13,9 @@ import (
 // longestUnrolling is the most steps that are written out one after another.
 const longestUnrolling = 512
 
+// patience is the time for a question that only makes a counterexample easier to read.
+const patience = 2 * time.Second
+
 // A stepper is a solver that knows the steps, as far as they bear on some checks.
 type stepper struct {
 	*smt.Solver
@@ -41,7 +44,7 @@ func (s *search) newStepper(ctx context.Context, slice time.Duration, checks ...
 		}
 	}
 	st.moves, st.practical = s.Or(whens...), s.And(practical...)
-	st.Solver, st.end = smt.Start(ctx), time.Now().Add(slice)
+	st.Solver, st.end = s.Start(ctx), time.Now().Add(slice)
 	return st
 }
 
@@ -89,7 +92,7 @@ func (st *stepper) choices(frames int) []symbolic.Choice {
 // plainChoices is choices for a person to read: each input is as near to zero as the formulas
 // let it be, given those before it. The last question must have found them possible.
 func (st *stepper) plainChoices(frames int, formulas ...smt.Formula) []symbolic.Choice {
-	const patience, mostInputs = time.Second, 200
+	const mostInputs = 200
 	b, choices, tried := st.system, st.choices(frames), 0
 	for frame, choice := range choices {
 		formulas = append(formulas, st.At(frame, b.Equal(b.Chosen, b.Int(slices.Index(b.Steps, choice.Step)))))
@@ -154,36 +157,47 @@ func (s *search) unroll(ctx context.Context, slice time.Duration, steps int) {
 		}
 		st.Assert(st.At(frame, st.moves))
 		for i, variable := range st.variables {
-			st.Link(frame, variable, st.next[i])
+			st.Link(frame+1, variable, frame, st.next[i])
 		}
 	}
 }
 
-// seek looks for one of the targets of some checks in a frame, and has the way there confirmed.
-func (s *search) seek(ctx context.Context, st *stepper, frame int, checks []*check) smt.Answer {
+// find returns one of some checks whose target is possible in a frame, given some formulas, or else nil.
+func (st *stepper) find(frame int, checks []*check, given ...smt.Formula) (*check, smt.Answer) {
 	targets, formulas := make([]*smt.Term, len(checks)), make([]smt.Formula, len(checks))
 	for i, c := range checks {
 		targets[i], formulas[i] = c.target(), st.At(frame, c.target())
 	}
-	answer := st.check(smt.Any(formulas...))
+	if answer := st.check(append(given, smt.Any(formulas...))...); answer != smt.Possible {
+		return nil, answer
+	}
+	found := slices.IndexFunc(st.Values(frame, targets...), func(isHit *big.Int) bool { return isHit.Sign() != 0 })
+	if found < 0 {
+		return nil, smt.Unknown
+	}
+	return checks[found], smt.Possible
+}
+
+// seek looks for one of the targets of some checks in a frame, and has the way there confirmed.
+func (s *search) seek(ctx context.Context, st *stepper, frame int, checks []*check) smt.Answer {
+	found, answer := st.find(frame, checks)
 	if answer == smt.Impossible {
 		for _, c := range checks {
 			c.cleanSteps = frame + 1
 		}
 	}
-	if answer != smt.Possible {
+	if found == nil {
 		return answer
 	}
-	found := slices.IndexFunc(st.Values(frame, targets...), func(isHit *big.Int) bool { return isHit.Sign() != 0 })
 	// Only the search counts against its time.
 	defer func(start time.Time) { st.end = st.end.Add(time.Since(start)) }(time.Now())
 	choices := st.choices(frame + 1)
-	if found >= 0 && checks[found].Row == nil {
-		choices = st.plainChoices(frame+1, formulas[found])
+	if found.Row == nil {
+		choices = st.plainChoices(frame+1, st.At(frame, found.target()))
 	}
-	if found < 0 || st.Err() != nil || ctx.Err() != nil {
+	if st.Err() != nil || ctx.Err() != nil {
 		return smt.Unknown
 	}
-	s.confirm(ctx, checks[found], choices)
+	s.confirm(ctx, found, choices)
 	return answer
 }

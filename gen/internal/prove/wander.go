@@ -19,7 +19,7 @@ type place struct {
 // wander looks for the rows that lie far from the start. It goes depth first, one step at a
 // time, and takes any row that it has not taken yet. That proves nothing of those that it misses.
 func (s *search) wander(ctx context.Context, slice time.Duration) {
-	if s.hasWalked || !slices.ContainsFunc(s.open(), func(c *check) bool { return c.Row != nil }) {
+	if s.hasWalked || !slices.ContainsFunc(s.open(), isOfRow) {
 		return
 	}
 	// Rows that are proved already lead to the others.
@@ -66,11 +66,12 @@ func (s *search) wander(ctx context.Context, slice time.Duration) {
 	s.hasWalked = true
 }
 
-// deleteMarked returns the checks whose marks are zero.
-func deleteMarked(checks []*check, marks []*big.Int) (kept []*check) {
-	for i, c := range checks {
+// deleteMarked returns the items whose marks are zero.
+func deleteMarked[T any](items []T, marks []*big.Int) []T {
+	kept := []T{}
+	for i, item := range items {
 		if marks[i].Sign() == 0 {
-			kept = append(kept, c)
+			kept = append(kept, item)
 		}
 	}
 	return kept

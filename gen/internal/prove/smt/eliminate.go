@@ -1,16 +1,22 @@
 package smt
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 )
 
+// An Eliminator is a z3 process that removes quantifiers.
+type Eliminator struct{ *Solver }
+
+// StartEliminator starts one, which ends with ctx or with Close.
+func StartEliminator(ctx context.Context) Eliminator { return Eliminator{start(ctx)} }
+
 // Eliminate returns a condition without the variables in some and all. It holds where there are
 // values of some for which t holds, whatever the values of all. It is nil if z3 cannot find one.
-// The solver must be used for nothing else.
-func (s *Solver) Eliminate(b *Builder, limit time.Duration, some, all []*Term, t *Term) *Term {
+func (s Eliminator) Eliminate(b *Builder, limit time.Duration, some, all []*Term, t *Term) *Term {
 	reader := termReader{b, map[string]*Term{}, map[*sexpr]*Term{}}
 	isFree := func(part *Term) bool { return part.IsVariable() || !part.isLinear() }
 	isBound, isLinear := map[*Term]bool{}, true

@@ -2,6 +2,7 @@ package smt
 
 import (
 	"context"
+	"fmt"
 	"math/big"
 	"slices"
 	"time"
@@ -26,9 +27,9 @@ const relation = "reached"
 
 // Solve asks z3's engine for Horn clauses. If the goal is possible, it also returns the values
 // of the variables after each rule on the way. That path may not be real if it multiplies or
-// divides by a variable, since the engine takes only linear arithmetic.
+// divides by a variable of more than a byte, since the engine takes only linear arithmetic.
 func (r Reach) Solve(ctx context.Context, limit time.Duration) (Answer, [][]*big.Int, error) {
-	s := Start(ctx)
+	s := start(ctx)
 	defer s.Close()
 	s.send("(set-option :produce-proofs true) (set-logic HORN)")
 	// These would leave steps or variables out of the proof, from which the path is read.
@@ -64,13 +65,18 @@ func (r Reach) clause(when *Term, head string, inHead []*Term) string {
 	isFree := func(t *Term) bool { return t.IsVariable() || !t.isLinear() }
 	body := []string{call(relation, names(0, r.Variables)...), when.name(0)}
 	var free []*Term
+	var helpers []string
 	Walk(map[*Term]bool{}, func(t *Term) {
 		if isFree(t) {
 			free, body = append(free, t), append(body, t.linearFacts())
+			if !t.IsVariable() && t.args[1].width() <= widestExact {
+				declared, fact := t.exactFacts()
+				helpers, body = append(helpers, declared...), append(body, fact)
+			}
 		}
 	}, terms...)
 	implication := call("=>", call("and", append(body, allInBounds(free))...), head)
-	return call("forall", binders(free), withLets(implication, isFree, terms...))
+	return call("forall", binders(free, helpers...), withLets(implication, isFree, terms...))
 }
 
 // linearFacts returns what linear arithmetic can say of a product, a quotient or a remainder.
@@ -89,6 +95,35 @@ func (t *Term) linearFacts() string {
 		grows := call("=>", call("and", call("<", "0", x), call("<", "0", y)), call("and", call("<=", x, result), call("<=", y, result)))
 		return call("and", isZero, grows)
 	}
+}
+
+// widestExact is the most bits of a second operand for which exactFacts is worth its size.
+const widestExact = 10
+
+// exactFacts returns a linear formula that defines a product, a quotient or a remainder, by the
+// bits of its second operand. It also returns the binders of the variables that it adds.
+func (t *Term) exactFacts() (helpers []string, fact string) {
+	result, x, y := t.name(0), t.args[0].name(0), t.args[1]
+	factor := map[string]string{"*": x, "div": result, "mod": result + "_quotient"}[t.op]
+	var bits, products []string
+	for i := range y.width() {
+		bit, weight := fmt.Sprintf("%s_bit%d", result, i), big.NewInt(1<<i)
+		if i == y.width()-1 {
+			weight.Neg(weight)
+		}
+		helpers = append(helpers, call(bit, "Bool"))
+		bits, products = append(bits, call("ite", bit, numeral(weight), "0")), append(products, call("ite", bit, call("*", numeral(weight), factor), "0"))
+	}
+	product := call("+", products...)
+	switch t.op {
+	case "*":
+		fact = call("=", result, product)
+	case "div":
+		fact = call("and", call("<=", product, x), call("<", x, call("+", product, y.name(0))))
+	default:
+		helpers, fact = append(helpers, call(factor, "Int")), call("=", x, call("+", product, result))
+	}
+	return helpers, call("and", call("=", y.name(0), call("+", bits...)), fact)
 }
 
 // pathIn returns the values that a proof shows to be reached, the earliest first.

@@ -112,3 +112,14 @@ func (b *Builder) Within(x, low, high *Term) *Term {
 	}
 	return b.And(b.AtMost(low, x), b.AtMost(x, high))
 }
+
+// Weakest returns some conditions, without each conjunction that has another of them as a part.
+func Weakest(conditions []*Term) []*Term {
+	isListed := map[*Term]bool{}
+	for _, c := range conditions {
+		isListed[c] = true
+	}
+	return slices.DeleteFunc(slices.Clone(conditions), func(c *Term) bool {
+		return c.op == "and" && slices.ContainsFunc(c.args, func(part *Term) bool { return isListed[part] })
+	})
+}

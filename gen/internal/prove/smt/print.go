@@ -71,10 +71,10 @@ func withLets(body string, isFree func(*Term) bool, terms ...*Term) string {
 	return out.String() + body + strings.Repeat(")", depth)
 }
 
-// binders returns the list with which a quantifier declares some variables.
-func binders(variables []*Term) string {
+// binders returns the list with which a quantifier declares some variables, and perhaps more.
+func binders(variables []*Term, more ...string) string {
 	// The list cannot be empty.
-	list := []string{"(unused Bool)"}
+	list := append([]string{"(unused Bool)"}, more...)
 	for _, v := range variables {
 		list = append(list, call(v.name(0), v.sort()))
 	}

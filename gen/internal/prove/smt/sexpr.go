@@ -61,6 +61,8 @@ func (e *sexpr) constant() *big.Int {
 		return big.NewInt(1)
 	case e.atom == "false":
 		return new(big.Int)
+	case strings.HasPrefix(e.atom, "#"):
+		return bitsValue(e.atom)
 	case e.head() == "-" && len(e.list) == 2:
 		if n := e.list[1].constant(); n != nil {
 			return n.Neg(n)

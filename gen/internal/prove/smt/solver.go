@@ -41,12 +41,17 @@ func Any(formulas ...Formula) Formula {
 	return Formula(call("or", texts...))
 }
 
+// None returns the formula that none of some holds.
+func None(formulas ...Formula) Formula { return Formula(call("not", string(Any(formulas...)))) }
+
 // A Solver is a z3 process. Each of its frames has its own copy of every variable.
 type Solver struct {
 	cmd  *exec.Cmd
 	stop context.CancelFunc
 	in   *bufio.Writer
 	out  *bufio.Reader
+	// usesBits is whether integers are written as vectors of bits.
+	usesBits bool
 	// defined has the terms that z3 knows, by frame.
 	defined []map[*Term]bool
 	// pushed is whether the formulas of the last question are still asserted, for the sake of its values.
@@ -54,8 +59,21 @@ type Solver struct {
 	err    error
 }
 
-// Start starts a process, which ends with ctx or with [Solver.Close]. If that fails, so does every question.
-func Start(ctx context.Context) *Solver {
+// Start starts a process for questions about the terms that b has so far. It ends with ctx or with
+// [Solver.Close]. If it cannot be started, every question fails.
+func (b *Builder) Start(ctx context.Context) *Solver {
+	s := start(ctx)
+	s.usesBits = b.hasProducts
+	if s.usesBits {
+		s.send("(set-logic QF_BV)")
+	} else {
+		// The older of z3's two solvers for arithmetic is about twice as fast on these questions.
+		s.send("(set-option :smt.arith.solver 2)")
+	}
+	return s
+}
+
+func start(ctx context.Context) *Solver {
 	ctx, stop := context.WithCancel(ctx)
 	args := []string{"-in", fmt.Sprint("-memory:", MaxMegabytes)}
 	if deadline, ok := ctx.Deadline(); ok {
@@ -121,17 +139,23 @@ func (s *Solver) ask(limit time.Duration, command string) *sexpr {
 	return &sexpr{}
 }
 
-// At returns a boolean term as a formula about the variables of one frame.
+// At returns a term as it is about the variables of one frame. That of a boolean is a formula.
 func (s *Solver) At(frame int, t *Term) Formula {
 	for len(s.defined) <= frame {
 		s.defined = append(s.defined, map[*Term]bool{})
 	}
 	Walk(s.defined[frame], func(part *Term) {
 		switch {
+		case part.value != nil:
+		case s.usesBits && part.IsVariable():
+			s.send("(declare-const %s %s)(assert %s)", part.name(frame), part.bitsSort(), part.bitsInBounds(frame))
+		case s.usesBits:
+			s.send("(declare-const %[1]s %[2]s)(assert (= %[1]s %[3]s))", part.name(frame), part.bitsSort(), part.bitsApplication(frame))
 		case part.IsVariable():
 			s.send("%s", part.declaration(frame))
-		case part.value == nil:
-			s.send("(define-fun %s () %s %s)", part.name(frame), part.sort(), part.application(frame))
+		default:
+			// z3 takes far longer over a define-fun that refers to many others.
+			s.send("(declare-const %[1]s %[2]s)(assert (= %[1]s %[3]s))", part.name(frame), part.sort(), part.application(frame))
 		}
 	}, t)
 	return Formula(t.name(frame))
@@ -140,9 +164,13 @@ func (s *Solver) At(frame int, t *Term) Formula {
 // Assert adds a formula to all later questions.
 func (s *Solver) Assert(f Formula) { s.send("(assert %s)", f) }
 
-// Link asserts that a variable has, in the frame after this one, the value that a term has here.
-func (s *Solver) Link(frame int, variable, value *Term) {
-	s.send("(assert (= %s %s))", s.At(frame+1, variable), s.At(frame, value))
+// Link asserts that a variable has, in one frame, the value that a term has in another.
+func (s *Solver) Link(frame int, variable *Term, otherFrame int, value *Term) {
+	left, right := string(s.At(frame, variable)), string(s.At(otherFrame, value))
+	if width := widest(variable, value); s.usesBits {
+		left, right = variable.bitsName(frame, width), value.bitsName(otherFrame, width)
+	}
+	s.send("(assert (= %s %s))", left, right)
 }
 
 // Check asks whether some formulas can hold together with those asserted.

@@ -68,7 +68,9 @@ type Builder struct {
 
 	known map[string]*Term
 	count int
-	key   []byte
+	// hasProducts is whether any term is not linear.
+	hasProducts bool
+	key         []byte
 }
 
 // NewBuilder returns one that has only the two booleans.
@@ -97,7 +99,7 @@ func (b *Builder) apply(op string, low, high *big.Int, args ...*Term) *Term {
 	t := b.known[string(b.key)]
 	if t == nil {
 		t = b.add(&Term{op: op, args: args, low: low, high: high})
-		b.known[string(b.key)] = t
+		b.known[string(b.key)], b.hasProducts = t, b.hasProducts || !t.isLinear()
 	}
 	return t
 }

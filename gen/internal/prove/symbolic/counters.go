@@ -61,6 +61,20 @@ func (s *System) stepsOf(variable, assigned *smt.Term) (steps []*big.Int, ok boo
 	return nil, assigned.Value() != nil && assigned.Value().BitLen() < counterLimit.BitLen()-1
 }
 
+// StepSizes returns the constants by which a loop is likely to move a variable.
+func (s *System) StepSizes(variable *smt.Term) []*big.Int {
+	if variable.IsBool() || variable == s.current[0] {
+		return nil
+	}
+	sizes := []*big.Int{big.NewInt(-1), big.NewInt(1)}
+	for _, assigned := range s.assigned[variable] {
+		steps, _ := s.stepsOf(variable, assigned)
+		sizes = append(sizes, steps...)
+	}
+	slices.SortFunc(sizes, (*big.Int).Cmp)
+	return slices.CompactFunc(sizes, func(a, b *big.Int) bool { return a.Cmp(b) == 0 })
+}
+
 func (s *System) isCounter(variable *smt.Term) bool {
 	moves := false
 	for _, assigned := range s.assigned[variable] {

@@ -9,7 +9,7 @@ import (
 	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
-// An Eliminator is [smt.Solver.Eliminate].
+// An Eliminator is [smt.Eliminator.Eliminate].
 type Eliminator func(some, all []*smt.Term, t *smt.Term) *smt.Term
 
 // automaticStepsAhead is how far a move is followed, to see whether it is refused after all.
