@@ -2,6 +2,7 @@ package diff
 
 import (
 	"go/ast"
+	"maps"
 	"slices"
 
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
@@ -18,6 +19,29 @@ func (c *comparison) checkOrder(older, newer *model.Type, matches map[*model.Fie
 			c.reportf(expr.Pos, setChanged, "the fields of %s are in another order, so this literal may replay to another value; name its fields", newer.Go)
 		}
 	}
+}
+
+// checkBackfilledMembers looks for a new member that stored values are loaded with, and that is
+// zero where a replay makes the struct itself.
+func (c *comparison) checkBackfilledMembers(newer *model.Type, matches map[*model.Field]*model.Field) {
+	older := slices.Collect(maps.Values(matches))
+	for _, b := range newer.Fields {
+		if nonZero(c.backfills[b], b) != nil && !slices.Contains(older, b) && movesMake(c.after, newer.Go) {
+			c.reportf(b.Pos, setChanged, "field %q of type %s is backfilled in stored values, but not in those that moves make, so histories may replay to another value; leave out the backfill, or allow this", b.Text, newer.Go)
+		}
+	}
+}
+
+// movesMake reports whether a move may make a struct, by a literal or as the zero of an optional field.
+func movesMake(m *model.Machine, goType string) bool {
+	names := func(expr *model.Expr) bool {
+		return expr != nil && slices.ContainsFunc(expr.Identifiers(), func(id *ast.Ident) bool { return id.Name == goType })
+	}
+	isMade := func(f *model.Field) bool { return names(f.Start) || f.Optional && names(f.Type) }
+	return slices.ContainsFunc(m.States, func(s *model.State) bool { return slices.ContainsFunc(s.Fields, isMade) }) ||
+		slices.ContainsFunc(m.Rows, func(row *model.Row) bool {
+			return slices.ContainsFunc(row.Set, func(set model.Assign) bool { return names(set.Expr) })
+		})
 }
 
 // hasUnkeyed reports whether expr may have a literal of the type without field

@@ -94,9 +94,13 @@ func (c *comparison) checkRecordedFields(a, b *model.State) {
 	}
 	for _, s := range b.Recorded() {
 		for _, field := range s.Fields {
+			isLeftOut := func(state *model.State) bool {
+				return state.HasField(field.Text) && !slices.Contains(b.Recorded(), state)
+			}
 			isNewlyRecorded := func(name string) bool {
 				return !all(c.declarers[name], func(old *model.State) bool {
-					return !old.In(a.Parent) && !a.Parent.Implies(old) || slices.Contains(a.Recorded(), old)
+					isStillLeftOut := c.states[old] != nil && all(c.states[old], isLeftOut)
+					return !old.In(a.Parent) && !a.Parent.Implies(old) || slices.Contains(a.Recorded(), old) || isStillLeftOut
 				})
 			}
 			if !field.Transient && slices.ContainsFunc(c.oldNames[c.after.Field(field.Text)], isNewlyRecorded) {

@@ -130,6 +130,7 @@ func (c *comparison) compareDeclarations(a, b *model.Type) {
 	c.checkMerges(ns.before, matches)
 	c.checkOrder(a, b, matches)
 	c.checkNewlySaved(a, b, matches)
+	c.checkBackfilledMembers(b, matches)
 	for member, match := range matches {
 		c.GoNames[[2]string{member.Go, match.Go}] = true
 	}
