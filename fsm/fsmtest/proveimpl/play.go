@@ -183,7 +183,7 @@ func (g *game) canMove(m fsmimpl.AnyMachine) bool {
 // walk fires events with small arguments from one of the machines, or from a new one with small
 // data, for the sake of the rows that they take.
 func (g *game) walk() {
-	const length = 12
+	const length = 60
 	if len(g.machines) == 0 || g.random.IntN(4) == 0 {
 		protect(func() { _ = g.begin(g.small(g.dataType, 0)) })
 	}

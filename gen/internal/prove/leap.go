@@ -66,7 +66,7 @@ func (s *search) leapWith(ctx context.Context, slice time.Duration, length int, 
 			}
 			start := time.Now()
 			c.loopsTried = length
-			if steps := l.sequence(l.At(l.target(), c.target()), inputs); steps != nil && l.Err() == nil {
+			if steps := l.sequence(c, inputs); steps != nil && l.Err() == nil {
 				s.try(ctx, c, steps)
 			}
 			l.end = l.end.Add(time.Since(start))
@@ -145,8 +145,8 @@ func (l *leap) assertLoop() {
 
 // sequence returns the steps of the case that has been found, with the skipped rounds filled in.
 // It first makes that as short as it cheaply can.
-func (l *leap) sequence(formulas ...smt.Formula) (steps []symbolic.Choice) {
-	b := l.system
+func (l *leap) sequence(c *check, inputs smt.Formula) (steps []symbolic.Choice) {
+	b, formulas := l.system, []smt.Formula{l.At(l.target(), c.target()), inputs}
 	prefer := func(frame int, condition *smt.Term) {
 		if f := l.At(frame, condition); l.Check(patience, append(formulas, f)...) == smt.Possible {
 			formulas = append(formulas, f)
@@ -172,7 +172,10 @@ func (l *leap) sequence(formulas ...smt.Formula) (steps []symbolic.Choice) {
 	if l.Check(patience, formulas...) != smt.Possible {
 		return nil
 	}
-	choices := l.plainChoices(l.target()+1, formulas...)
+	choices := l.choices(l.target() + 1)
+	if c.Row == nil {
+		choices = l.plainChoices(l.target()+1, formulas...)
+	}
 	for frame, choice := range choices {
 		if frame == l.lastRound() {
 			steps = append(steps, between(choices[l.firstRound():l.lastRound()], choices[l.lastRound():], int(skipped.Int64()))...)

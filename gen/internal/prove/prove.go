@@ -102,7 +102,7 @@ func (s *search) decideAll(ctx context.Context) {
 	// The harder question does not follow a move into the held events that it releases.
 	s.stuckIsSettled = s.Spec.Machine.Deferred == nil
 	s.decide(ctx)
-	s.stuckIsSettled = s.stuckIsSettled || s.allProved(source.Panic, source.EndlessMove)
+	s.stuckIsSettled = s.stuckIsSettled || !slices.ContainsFunc(s.checks, func(c *check) bool { return c.verdict != Proved && s.CanFailRelease(c.Goal) })
 }
 
 func (s *search) stuckGoals(ctx context.Context, movesCanFail bool) []*symbolic.Goal {

@@ -159,7 +159,7 @@ func (s *search) conclude(c *check, verdict Verdict) {
 }
 
 // walksPerScript is how many random walks look for rows that the solver cannot lead to.
-const walksPerScript = 2000
+const walksPerScript = 400
 
 // try plays a way to a check's target on the generated code, and concludes the check if it is real.
 func (s *search) try(ctx context.Context, c *check, choices []symbolic.Choice) {
@@ -183,7 +183,7 @@ func (s *search) try(ctx context.Context, c *check, choices []symbolic.Choice) {
 // solver would only find it again, so the check goes on to its next target.
 func (s *search) confirm(ctx context.Context, c *check, choices []symbolic.Choice) {
 	s.try(ctx, c, choices)
-	if c.Row != nil && c.verdict == "" {
+	if c.Row != nil && c.verdict == "" && len(s.UnfollowedIn(c.Goal)) > 0 {
 		s.play(s.Script(choices), walksPerScript)
 	}
 	if c.verdict != "" || ctx.Err() != nil {

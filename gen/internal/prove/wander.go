@@ -40,7 +40,7 @@ func (s *search) wander(ctx context.Context, slice time.Duration) {
 	}
 	stack := []place{{st.Values(0, st.next...), st.choices(1)}}
 	// unplayed is the last way that has taken a row, until the program has run it.
-	var unplayed []symbolic.Choice
+	var unplayed, longest []symbolic.Choice
 	for len(stack) > 0 {
 		here := stack[len(stack)-1]
 		targets, formulas := make([]*smt.Term, len(rows)), make([]smt.Formula, len(rows))
@@ -57,6 +57,7 @@ func (s *search) wander(ctx context.Context, slice time.Duration) {
 		}
 		if unplayed != nil && st.Err() == nil {
 			s.play(s.Script(unplayed), 0)
+			longest = slices.MaxFunc([][]symbolic.Choice{longest, unplayed}, func(a, b []symbolic.Choice) int { return len(a) - len(b) })
 		}
 		if answer == smt.Unknown {
 			return
@@ -64,6 +65,10 @@ func (s *search) wander(ctx context.Context, slice time.Duration) {
 		stack, unplayed = stack[:len(stack)-1], nil
 	}
 	s.hasWalked = true
+	// The rest may lie beyond a row that has to be taken a few times, as in a retry.
+	if longest != nil && slices.ContainsFunc(s.open(), isOfRow) {
+		s.play(s.Script(longest), walksPerScript)
+	}
 }
 
 // deleteMarked returns the items whose marks are zero.
