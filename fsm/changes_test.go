@@ -203,7 +203,7 @@ func TestADeadlineFollowsItsMachineThroughASplit(t *testing.T) {
 		bubble(t, "in a snapshot from "+country, func(t *testing.T) {
 			inst := must(fsm.RestoreInstance(changed.ParcelMachine, restore(country)))
 			defer inst.Close()
-			wantSlice(t, "deadlines", inst.Snapshot().Deadlines, deadline{State: state, At: due})
+			wantSlice(t, "deadlines", inst.Snapshot().Deadlines, deadline{State: state, At: due, Name: "send"})
 			pass(10 * time.Minute)
 			want(t, "the state", inst.Current().State(), changed.ParcelStateSent)
 		})
@@ -211,10 +211,10 @@ func TestADeadlineFollowsItsMachineThroughASplit(t *testing.T) {
 
 	abroad, home := restore("FR"), restore("DE")
 	move := must(changed.ParcelMachine.Apply(abroad.Machine, changed.ParcelEventAdd{}))
-	wantSlice(t, "after a move", changed.ParcelMachine.Reschedule(abroad.Deadlines, move, epoch), deadline{State: changed.ParcelStatePackedExport, At: due})
+	wantSlice(t, "after a move", changed.ParcelMachine.Reschedule(abroad.Deadlines, move, epoch), deadline{State: changed.ParcelStatePackedExport, At: due, Name: "send"})
 	want(t, "the slice given", abroad.Deadlines[0].State, changed.ParcelStatePackedDomestic)
 	move = must(changed.ParcelMachine.Apply(home.Machine, changed.ParcelEventPack{}))
-	wantSlice(t, "after a move to the other side", changed.ParcelMachine.Reschedule(home.Deadlines, move, epoch), deadline{State: changed.ParcelStatePackedExport, At: epoch.Add(2 * time.Hour)})
+	wantSlice(t, "after a move to the other side", changed.ParcelMachine.Reschedule(home.Deadlines, move, epoch), deadline{State: changed.ParcelStatePackedExport, At: epoch.Add(2 * time.Hour), Name: "send"})
 }
 
 func BenchmarkLoad(b *testing.B) {

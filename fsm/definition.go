@@ -48,8 +48,3 @@ func (d *Definition[M, S, E]) Active(m M) []S { return fsmimpl.CastStates[S](d.m
 // Plain is for fsmkit's own packages, which work on any machine through it. It is not
 // covered by the promise of compatibility. Other tools use [Definition.Rows].
 func (d *Definition[M, S, E]) Plain() *fsmimpl.Definition { return d.plain }
-
-// Table is for fsmkit's own packages. It is [Definition.Plain] with typed states.
-func (d *Definition[M, S, E]) Table() *fsmimpl.Typed[S, E] {
-	return fsmimpl.TypedTable[S, E](d.plain.Table)
-}

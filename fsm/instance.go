@@ -33,8 +33,8 @@ type Instance[M Machine[S], S State, E Event] struct {
 	// FireIf function runs.
 	moving bool
 
-	hooks hooks.Dispatcher[struct{}, Move[M, S, E], S]
-	queue hooks.Queue[struct{}, Move[M, S, E], S]
+	hooks hooks.Dispatcher
+	queue hooks.Queue
 
 	clocks instanceClocks
 

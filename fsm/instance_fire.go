@@ -37,12 +37,12 @@ func (in *Instance[M, S, E]) Fire(ctx context.Context, e E) error {
 		return in.fire(ctx, e, nil)
 	}
 	// There is nothing to wait for.
-	ticket := in.hooks.Ticket()
-	if err := in.def.moves.MoveInto(&ticket.Move, in.machine, e); err != nil || ticket.Move.Ignored {
+	ticket, move := in.ticket()
+	if err := in.def.moves.MoveInto(move, in.machine, e); err != nil || move.Ignored {
 		in.hooks.Discard(ticket)
 		return err
 	}
-	in.machine = ticket.Move.After
+	in.machine = move.After
 	in.hooks.RunAtOnce(ctx, &in.queue, ticket)
 	return nil
 }
@@ -180,8 +180,7 @@ func (in *Instance[M, S, E]) move(ctx context.Context, caller hooks.Caller, e E,
 	if in.def.plain.FillsTime {
 		e, _ = in.def.plain.FillTime(e, time.Now()).(E)
 	}
-	ticket := in.hooks.Ticket()
-	move := &ticket.Move
+	ticket, move := in.ticket()
 	err := in.def.moves.MoveInto(move, in.machine, e)
 	if err == nil && in.timed {
 		in.planClocks(move, isTimeout)

@@ -16,7 +16,7 @@ func TestAMachineMeetsTheMatchesOfItsIndexedFields(t *testing.T) {
 	wantSlice(t, "Matches", tm.TicketMachine.Matches(ticket), tm.TicketByCustomerID("c1"), tm.TicketByPriority(tm.PriorityHigh),
 		tm.TicketByReplies(1), tm.TicketByPaying(true), tm.TicketByOpened(opened.In(time.FixedZone("east", 3600))))
 	want(t, "another value", tm.TicketByReplies(1) == tm.TicketByReplies(2), false)
-	want(t, "former names", fmt.Sprint(tm.TicketMachine.Table().Indexes[:2]), "[{customer_id [customer] map[]} {priority [] map[urgent:high]}]")
+	want(t, "former names", fmt.Sprint(tm.TicketMachine.Plain().Indexes[:2]), "[{customer_id [customer] map[]} {priority [] map[urgent:high]}]")
 	wantSlice(t, "without indexes", tm.DoorMachine.Matches(tm.NewDoor()))
 }
 

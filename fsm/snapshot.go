@@ -12,7 +12,7 @@ import (
 // an [Instance] back. Its JSON form will always be readable:
 //
 //	{"machine":{"state":"running","version":1,"data":{}},
-//	 "deadlines":[{"state":"running","at":"2030-01-01T00:00:10Z"}]}
+//	 "deadlines":[{"state":"running","at":"2030-01-01T00:00:10Z","name":"expire"}]}
 //
 // The deadline of the machine's own timeout has no "state".
 type Snapshot[M Machine[S], S State] struct {

@@ -68,13 +68,15 @@ func TestASpentDeadlineIsNotRestored(t *testing.T) {
 // The file is a promise to users: add another for a new form, never change it.
 func TestTheFrozenSnapshot(t *testing.T) {
 	frozen := must(os.ReadFile("testdata/snapshot_v1.json"))
+	latest := must(os.ReadFile("testdata/snapshot_v3.json"))
 	bubble(t, "is what is written", func(t *testing.T) {
 		inst := live(t, tm.CallMachine, newCall(30*time.Second))
 		pass(1500 * time.Millisecond)
 		fire(t, inst, tm.CallEventDial{}, tm.CallEventAnswer{}, tm.CallEventHold{})
-		want(t, "JSON", string(must(json.Marshal(inst.Snapshot())))+"\n", string(frozen))
+		want(t, "JSON", string(must(json.Marshal(inst.Snapshot())))+"\n", string(latest))
 	})
 	for name, saved := range map[string]string{
+		"is read in its latest form":  string(latest),
 		"is read":                     string(frozen),
 		"is read under a former name": strings.ReplaceAll(string(frozen), "on_hold", "parked"),
 		"is read in any time zone":    strings.ReplaceAll(string(frozen), "T01:00:00Z", "T03:00:00+02:00"),

@@ -18,8 +18,7 @@ type Timeout[S State, E Event] struct {
 	After time.Duration
 	// Event is what to fire when it runs out.
 	Event E
-	// Name tells the clocks of one state apart. It is empty for the first, and
-	// the name of its event for each of the others.
+	// Name is that of the event, which tells the clocks of one state apart.
 	Name string `json:",omitzero"`
 	// At is when it runs out, in place of After, for a timeout with "at".
 	At time.Time `json:",omitzero"`
@@ -31,7 +30,7 @@ type Deadline[S State] struct {
 	State S `json:"state,omitzero"`
 	// At is when its event is due.
 	At time.Time `json:"at"`
-	// Name is as in [Timeout].
+	// Name is that of the timeout's event. An empty one stands for the state's first timeout.
 	Name string `json:"name,omitzero"`
 }
 
@@ -63,9 +62,6 @@ func (d *Definition[M, S, E]) Timeouts(move Move[M, S, E]) (started []Timeout[S,
 	clocks, owners := changedClocks(d.plain, &plain)
 	for _, clock := range clocks {
 		started = append(started, Timeout[S, E]{State: S(clock.State), After: clock.after, At: clock.at, Event: clock.Zero.(E), Name: clock.Event})
-		if clock.Timeout == clock.First { // SHIM
-			started[len(started)-1].Name = "" // SHIM
-		} // SHIM
 	}
 	return started, fsmimpl.CastStates[S](owners)
 }
@@ -140,9 +136,6 @@ func DeadlinesOf[S State](clocks []fsmimpl.Clock) []Deadline[S] {
 	deadlines := make([]Deadline[S], len(clocks))
 	for i, clock := range clocks {
 		deadlines[i] = Deadline[S]{State: S(clock.Timeout.State), At: clock.At, Name: clock.Timeout.Event}
-		if clock.Timeout == clock.Timeout.First { // SHIM
-			deadlines[i].Name = "" // SHIM
-		} // SHIM
 	}
 	return deadlines
 }

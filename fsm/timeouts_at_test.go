@@ -2,6 +2,7 @@ package fsm_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"testing"
 	"time"
@@ -58,7 +59,7 @@ func TestADeadlineAtAnInstantOutlastsAHold(t *testing.T) {
 		pass(40 * time.Hour)
 		fire(t, inst, tm.OrderEventRelease{})
 		want(t, "deadlines", asJSON(inst.Snapshot().Deadlines),
-			`[{"state":"unpaid","at":"2000-01-03T00:00:00Z","name":"lapse"},{"state":"unpaid","at":"2000-01-03T16:00:00Z"}]`)
+			`[{"state":"unpaid","at":"2000-01-03T00:00:00Z","name":"lapse"},{"state":"unpaid","at":"2000-01-03T16:00:00Z","name":"remind"}]`)
 		pass(8 * time.Hour)
 		want(t, "State", inst.Current().State(), tm.OrderStateLapsed)
 	})
@@ -78,8 +79,8 @@ func TestTimeoutsOfAStateWithSeveral(t *testing.T) {
 		{tm.OfferEventWarn{}, "[] []"},
 		{tm.OfferEventSnooze{Nudge: time.Second}, `["remind" 1s false] []`},
 		{tm.OfferEventSnooze{}, `["remind" 0s false] []`},
-		{tm.OfferEventMove{Ends: epoch.Add(1)}, `["" 0s true] []`},
-		{tm.OfferEventRenew{}, `["" 0s true "remind" 1h0m0s false "expire" 36h0m0s false] [standing]`},
+		{tm.OfferEventMove{Ends: epoch.Add(1)}, `["warn" 0s true] []`},
+		{tm.OfferEventRenew{}, `["warn" 0s true "remind" 1h0m0s false "expire" 36h0m0s false] [standing]`},
 		{tm.OfferEventExpire{}, "[] [standing]"},
 	} {
 		started, stopped := tm.OfferMachine.Timeouts(must(tm.OfferMachine.Apply(newOffer(epoch, time.Hour), test.event)))
@@ -89,4 +90,58 @@ func TestTimeoutsOfAStateWithSeveral(t *testing.T) {
 		}
 		want(t, test.event.EventName(), fmt.Sprint(got, stopped), test.want)
 	}
+}
+
+func TestAHistoryDoesNotBringBackADateThatHasFired(t *testing.T) {
+	bubble(t, "fine", func(t *testing.T) {
+		inst := live(t, tm.LoanMachine, must(tm.NewLoan(tm.LoanData{Due: epoch.Add(time.Hour)})))
+		fees := func() int {
+			pass(2 * time.Hour)
+			return inst.Current().Data().Fees
+		}
+		want(t, "fees", fees(), 1)
+		fire(t, inst, tm.LoanEventHold{}, tm.LoanEventRelease{}, tm.LoanEventHold{})
+		var snapshot fsm.Snapshot[tm.Loan, tm.LoanState]
+		wantErr(t, json.Unmarshal(must(json.Marshal(inst.Snapshot())), &snapshot), nil)
+		inst = must(fsm.RestoreInstance(tm.LoanMachine, snapshot))
+		defer inst.Close()
+		fire(t, inst, tm.LoanEventRelease{})
+		want(t, "fees after two holds and a restart", fees(), 1)
+
+		data := inst.Current().Data()
+		data.Note = "mended"
+		wantErr(t, inst.Override(t.Context(), must(tm.RestoreLoan(inst.Current().State(), 0, data))), nil)
+		want(t, "fees after an override", fees(), 1)
+		want(t, "the override", fmt.Sprint(inst.Current().Version(), inst.Current().Data().Note), "6mended")
+
+		fire(t, inst, tm.LoanEventHold{}, tm.LoanEventExtend{Due: epoch.Add(time.Minute)}, tm.LoanEventRelease{})
+		want(t, "fees for a date that has changed", fees(), 2)
+		fire(t, inst, tm.LoanEventHold{}, tm.LoanEventRestart{})
+		want(t, "fees after a fresh start", fees(), 3)
+	})
+}
+
+func TestADateAtTheEndOfTimeWaits(t *testing.T) {
+	for _, due := range []time.Time{time.Date(9999, 12, 31, 23, 59, 59, 999_999_999, time.UTC), time.Unix(1<<60, 0)} {
+		bubble(t, due.String(), func(t *testing.T) {
+			inst := live(t, tm.LoanMachine, must(tm.NewLoan(tm.LoanData{Due: due})))
+			pass(1000 * time.Hour)
+			want(t, "fees", inst.Current().Data().Fees, 0)
+			want(t, "deadlines", asJSON(inst.Snapshot().Deadlines), `[{"state":"out","at":"9999-12-31T00:00:00Z","name":"fine"}]`)
+		})
+	}
+}
+
+func TestTheBaseContextReachesTheHooksOfTimeouts(t *testing.T) {
+	bubble(t, "fine", func(t *testing.T) {
+		type key struct{}
+		base, cancel := context.WithCancel(context.WithValue(t.Context(), key{}, "tenant"))
+		cancel()
+		inst := live(t, tm.LoanMachine, must(tm.NewLoan(tm.LoanData{Due: epoch.Add(time.Hour)})), fsm.BaseContext(base))
+		var got string
+		inst.OnMove(func(ctx context.Context, _ tm.LoanMove) { got = fmt.Sprint(ctx.Value(key{}), ctx.Err()) })
+		pass(time.Hour)
+		want(t, "the hook's context", got, "tenant<nil>")
+		wantErr(t, inst.Override(t.Context(), tm.Loan{}), fsm.ErrInvalid)
+	})
 }

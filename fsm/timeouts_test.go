@@ -10,7 +10,8 @@ import (
 )
 
 func deadline(s tm.CallState, after time.Duration) callDeadline {
-	return callDeadline{State: s, At: epoch.Add(after)}
+	events := map[tm.CallState]string{0: "cut_off", tm.CallStateRinging: "miss", tm.CallStateConnected: "drop", tm.CallStateOnHold: "resume"}
+	return callDeadline{State: s, At: epoch.Add(after), Name: events[s]}
 }
 
 func TestTheClocksThatAMoveStartsAndStops(t *testing.T) {

@@ -112,8 +112,10 @@ type job struct {
 	Order   string `json:"id"`
 	Name    string
 	Version uint64
-	Key     string `json:"idempotency_key"`
 }
+
+// reason is that of the move which the job's result makes.
+func (j job) reason() string { return fmt.Sprintf("the work of %s, job %d", j.Name, j.ID) }
 
 func (a audit) jobs(states ...rivertype.JobState) (jobs []job) {
 	params := river.NewJobListParams().First(1000)
@@ -141,7 +143,7 @@ func (a audit) history(id string) store.History[Order, OrderEvent] {
 // checkRunningJobs requires that no kill has come between firing a result and completing its job.
 func (a audit) checkRunningJobs() {
 	for _, j := range a.jobs(rivertype.JobStateRunning) {
-		fired := slices.ContainsFunc(a.history(j.Order).Records, func(r store.Record[OrderEvent]) bool { return r.ID == j.Key })
+		fired := slices.ContainsFunc(a.history(j.Order).Records, func(r store.Record[OrderEvent]) bool { return r.Reason == j.reason() })
 		if fired && must(a.river.JobGet(a.t.Context(), j.ID)).State != rivertype.JobStateCompleted {
 			a.t.Errorf("job %d has fired its result at %s, and may run again", j.ID, j.Order)
 		}
@@ -157,7 +159,7 @@ func (a audit) checkHistory(o *order, jobs []job) {
 	var haveJobs, wantJobs, requests []string
 	mayFire := map[string]bool{}
 	for _, j := range jobs {
-		haveJobs, mayFire[j.Key] = append(haveJobs, fmt.Sprint(j.Name, " ", j.Version)), j.State == rivertype.JobStateCompleted
+		haveJobs, mayFire[j.reason()] = append(haveJobs, fmt.Sprint(j.Name, " ", j.Version)), j.State == rivertype.JobStateCompleted
 	}
 	history := a.history(o.id)
 	m := history.Initial
@@ -171,10 +173,10 @@ func (a audit) checkHistory(o *order, jobs []job) {
 			wantJobs = append(wantJobs, "lapse 0")
 		case record.Actor != "riverwork":
 			requests = append(requests, record.ID)
-		case !mayFire[record.ID]:
+		case !mayFire[record.Reason]:
 			a.t.Errorf("version %d of %s is a second result of its job, or that of none", record.Version, o.id)
 		}
-		delete(mayFire, record.ID)
+		delete(mayFire, record.Reason)
 	}
 	slices.Sort(haveJobs)
 	if slices.Sort(wantJobs); !slices.Equal(haveJobs, wantJobs) {

@@ -26,6 +26,9 @@ type Clocks struct {
 // Sort puts the running clocks in firing order: earliest first, then that of the state which
 // is last in the spec and so is the innermost, and then by the order of a state's timeouts.
 func (c *Clocks) Sort() {
+	if len(c.Running) < 2 {
+		return
+	}
 	slices.SortFunc(c.Running, func(a, b Clock) int {
 		return cmp.Or(a.At.Compare(b.At), cmp.Compare(b.Timeout.State, a.Timeout.State), a.Timeout.place-b.Timeout.place)
 	})
@@ -130,7 +133,10 @@ func (d *Definition) Adopt(c *Clocks, move *Move, now time.Time) {
 
 // stop drops the clocks that a move ends.
 func (d *Definition) stop(c *Clocks, move *Move) {
-	ends := func(clock Clock) bool { return !d.Covers(clock.Timeout, move.After) || d.Stops(move, clock.Timeout) }
+	// Each of them covered the machine before, so it still does unless its state has been left.
+	ends := func(clock Clock) bool {
+		return d.Stops(move, clock.Timeout) || move.Before == nil && !d.Covers(clock.Timeout, move.After)
+	}
 	c.Running = slices.DeleteFunc(c.Running, ends)
 	c.Spent = slices.DeleteFunc(c.Spent, func(clock Clock) bool {
 		if clock.OutlastsVisit() {

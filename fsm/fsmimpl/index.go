@@ -3,6 +3,7 @@ package fsmimpl
 import (
 	"encoding"
 	"reflect"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -50,3 +51,11 @@ func matchText(v reflect.Value) string {
 
 // MatchParts returns the names of m's machine and field, and the text of its value.
 func MatchParts(m Match) (machine, field, value string) { return m.machine, m.field, m.value }
+
+// Index returns the index on the field of that name, or nil.
+func (t *Table) Index(field string) *Index {
+	if i := slices.IndexFunc(t.Indexes, func(index Index) bool { return index.Name == field }); i >= 0 {
+		return &t.Indexes[i]
+	}
+	return nil
+}

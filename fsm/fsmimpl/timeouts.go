@@ -18,7 +18,6 @@ type Timeout struct {
 	// Prepare sets the rest. State is the owner, and Zero the event to fire.
 	State uint16
 	Zero  AnyEvent
-	First *Timeout // SHIM
 	// place is its index in the state's list.
 	place int
 	// resumable means that a history can bring its state back.
@@ -34,7 +33,6 @@ func (t *Table) linkTimeouts() {
 		for i := range state.Timeouts {
 			timeout := &state.Timeouts[i]
 			timeout.State, timeout.Zero, timeout.place = uint16(s), events[timeout.Event], i
-			timeout.First = &state.Timeouts[0] // SHIM
 			timeout.resumable = slices.ContainsFunc(t.Histories, func(h History) bool { return t.In(state.Parent, h.Parent) })
 		}
 	}

@@ -6,5 +6,5 @@
 // within one process. Package sqlstore does so in SQLite or PostgreSQL, and
 // package storetest holds the suite that all of them pass.
 //
-// The package imports only the standard library and fsm.
+// The package imports only the standard library, fsm and their internals.
 package store

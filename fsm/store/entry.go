@@ -1,15 +1,14 @@
 package store
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
-	"github.com/fsmkit/fsmkit/fsm/store/internal/request"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/core"
 )
 
 // MaxKeyLength is the most bytes that a namespace, or an id, can have.
-const MaxKeyLength = request.MaxKeyLength
+const MaxKeyLength = core.MaxKeyLength
 
 // A Key names an entry. Both parts are UTF-8 without NUL, and are compared
 // byte for byte.
@@ -22,12 +21,7 @@ type Key struct {
 }
 
 // String returns the key for use in a message.
-func (k Key) String() string {
-	if k.Namespace == "" {
-		return fmt.Sprintf("%q", k.ID)
-	}
-	return fmt.Sprintf("%q in namespace %q", k.ID, k.Namespace)
-}
+func (k Key) String() string { return core.Key(k).String() }
 
 // An Entry is a stored machine at one moment. Its times are in UTC, to the
 // microsecond.
@@ -43,6 +37,19 @@ type Entry[M fsm.Machine[S], S fsm.State] struct {
 	// Expires is when its retention ends. It is zero for an entry that is live
 	// or stays for ever.
 	Expires time.Time
-	// Deadlines are its running clocks, in firing order. Do not change them.
+	// Deadlines are its running clocks, in firing order.
 	Deadlines []fsm.Deadline[S]
+	// Parent is the key of the entry that it is a child of, or zero.
+	Parent Key `json:",omitzero"`
+	// Visits has one for each active state, in the order of the spec.
+	Visits []Visit[S]
+}
+
+// A Visit is a machine's stay in one state. It lasts through every move and override that
+// does not leave the state.
+type Visit[S fsm.State] struct {
+	State S
+	// Since and Version say when it began.
+	Since   time.Time
+	Version uint64
 }

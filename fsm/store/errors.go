@@ -3,35 +3,37 @@ package store
 import (
 	"errors"
 	"fmt"
+
+	"github.com/fsmkit/fsmkit/fsm/store/internal/backend"
 )
 
 // The outcomes that are not failures of the backend, for use with [errors.Is].
 var (
 	// ErrNotFound means that the key has no entry, or no longer has one.
-	ErrNotFound = errors.New("store: not found")
+	ErrNotFound = backend.ErrNotFound
 
 	// ErrDuplicate means that the key already has an entry.
-	ErrDuplicate = errors.New("store: duplicate key")
+	ErrDuplicate = backend.ErrDuplicate
 
 	// ErrFull means that the store, or the namespace, is at its capacity and
 	// holds nothing that may be evicted.
-	ErrFull = errors.New("store: full")
+	ErrFull = backend.ErrFull
 
 	// ErrConflict means that the operation lost to a concurrent transaction
 	// and changed nothing. It is safe to try again.
-	ErrConflict = errors.New("store: conflict with another transaction")
+	ErrConflict = backend.ErrConflict
 
 	// ErrNotFinal means that Delete was given a live machine.
-	ErrNotFinal = errors.New("store: not in a final state")
+	ErrNotFinal = backend.ErrNotFinal
 
 	// ErrNoHistory means that the store keeps no history.
-	ErrNoHistory = errors.New("store: history is not kept")
+	ErrNoHistory = backend.ErrNoHistory
 
 	// ErrCorrupt is what every [CorruptError] matches.
 	ErrCorrupt = errors.New("store: corrupt entry")
 
 	// ErrClosed means that the store has been closed.
-	ErrClosed = errors.New("store: closed")
+	ErrClosed = backend.ErrClosed
 )
 
 // A CorruptError names an entry that does not decode under today's spec, or

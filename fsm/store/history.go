@@ -4,13 +4,13 @@ import (
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
-	"github.com/fsmkit/fsmkit/fsm/store/internal/engine"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/core"
 )
 
 // A History is how a stored machine came to be as it is.
 type History[M any, E fsm.Event] struct {
 	// Initial is the value that a replay starts from, as of the time Created: the one
-	// that was created, or that of the latest override, or the earliest that
+	// that was created, or that of the latest override or automatic move, or the earliest that
 	// [Policy.MaxHistory] has left. It is zero if the spec has changed so that it no
 	// longer loads.
 	Initial M
@@ -23,7 +23,8 @@ type History[M any, E fsm.Event] struct {
 func (h History[M, E]) Events() []E {
 	events := make([]E, 0, len(h.Records))
 	for _, record := range h.Records {
-		if events = append(events, record.Event); record.Override {
+		events = append(events, record.Event)
+		if record.Override || record.Automatic {
 			events = events[:0]
 		}
 	}
@@ -34,7 +35,7 @@ func (h History[M, E]) Events() []E {
 type Record[E fsm.Event] struct {
 	// Version is the machine's version after the move.
 	Version uint64
-	// Event is nil for an override, and for an event that the spec has since lost.
+	// Event is nil for an override, for an automatic move, and for an event that the spec has since lost.
 	Event E
 	At    time.Time
 	// EventName is the event's name, also if the spec has lost it.
@@ -43,9 +44,11 @@ type Record[E fsm.Event] struct {
 	ID, Actor, Reason string `json:",omitzero"`
 	// Timeout marks the move of a timeout, and Override a replaced value.
 	Timeout, Override bool `json:",omitzero"`
+	// Automatic marks the automatic rows that an upgrade has taken, with no event.
+	Automatic bool `json:",omitzero"`
 	// Path gives the methods Exited and Entered, which return the names, as they were
 	// then, of the states that were left and entered. So a timeline needs no replay.
-	engine.Path
+	core.Path
 }
 
 // A RecordQuery selects a page of a history.

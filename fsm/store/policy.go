@@ -4,11 +4,11 @@ import (
 	"math"
 	"time"
 
-	"github.com/fsmkit/fsmkit/fsm/store/internal/request"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/backend"
 )
 
 // Forever is a retention that never ends.
-const Forever time.Duration = request.Forever
+const Forever time.Duration = backend.Forever
 
 // Unlimited is a capacity, or a length of history, that is never reached.
 const Unlimited = math.MaxInt

@@ -23,6 +23,10 @@ type Query[S fsm.State] struct {
 	Where []fsm.Match `json:",omitzero"`
 	// UpdatedBefore, unless zero, selects the entries that have not moved since.
 	UpdatedBefore time.Time `json:",omitzero"`
+	// EnteredBefore, unless zero, selects the machines that have been in one of States since before it.
+	EnteredBefore time.Time `json:",omitzero"`
+	// Parent, unless zero, selects the children of that entry, which are in its namespace.
+	Parent Key `json:",omitzero"`
 	// Newest lists the entries that were created last first.
 	Newest bool `json:",omitzero"`
 }

@@ -49,6 +49,12 @@ type Store[M fsm.Machine[S], S fsm.State, E fsm.Event] interface {
 	// meanwhile, so check must not call the store.
 	FireIf(ctx context.Context, key Key, e E, check func(fsm.Move[M, S, E]) error) (Entry[M, S], error)
 
+	// FireNext is FireWith on the oldest entry that query selects and that accepts e, or with
+	// query.Newest on the newest. It passes over those that are locked, and those that would ignore
+	// or hold e. It returns [ErrNotFound] if there is none, or once 1,000 have refused. options
+	// may have no ID or Version, and the query's cursor and limit play no part.
+	FireNext(ctx context.Context, query Query[S], e E, options FireOptions) (Entry[M, S], error)
+
 	// Wait blocks until cond holds for the machine, and returns the entry for
 	// which it did. It returns [ErrNotFound] if the entry is removed first.
 	//
@@ -68,8 +74,8 @@ type Store[M fsm.Machine[S], S fsm.State, E fsm.Event] interface {
 	Count(ctx context.Context, query Query[S]) (map[S]int, error)
 
 	// Override replaces the entry's machine with m, at the next version, to mend what
-	// no event can. options needs an actor and a reason. The clocks start as for a
-	// new entry, waiters are woken, and no hook runs.
+	// no event can. options needs an actor and a reason. The states that stay active
+	// keep their clocks and their work, and those that m adds get theirs. Waiters are woken, and no hook runs.
 	Override(ctx context.Context, key Key, m M, options FireOptions) (Entry[M, S], error)
 
 	// Purge removes an entry and its history, even if it is live or does not decode.

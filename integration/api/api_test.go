@@ -66,7 +66,9 @@ func TestExportedAPI(t *testing.T) {
 		t.Fatal(err)
 	}
 	for line := range strings.Lines(string(promised)) {
-		if i, kept := slices.BinarySearch(features, line); !kept && onlyGainedMethods(line, features) {
+		// A method that a value has, its pointer has too.
+		_, onValue := slices.BinarySearch(features, strings.Replace(line, "method (*", "method (", 1))
+		if i, kept := slices.BinarySearch(features, line); !kept && (onValue || onlyGainedMethods(line, features)) {
 			features = slices.Insert(features, i, line)
 		} else if !kept {
 			t.Errorf("broken promise: %s", line)

@@ -16,14 +16,14 @@ import (
 )
 
 var beforeCases = cases{
-	"it sees every creation and move: fired, joined or timed out": beforeSeesAll,
-	"it is undone with the transaction that it joined":            beforeInRolledBack,
-	"it has to be added before the store is used":                 beforeComesFirst,
-	"a failure undoes a creation and its evictions":               eachFailure(beforeUndoesCreation),
-	"a failure undoes its own move and nobody else's":             eachFailure(beforeUndoesMove),
-	"a failure leaves the timeouts that came first":               eachFailure(beforeKeepsTimeouts),
-	"a failure leaves a joined transaction usable":                eachFailure(beforeInJoined),
-	"a failure puts a timeout off for a minute":                   eachFailure(beforePutsOff),
+	"it sees every creation and move: fired, joined or timed out":      beforeSeesAll,
+	"it is undone with the transaction that it joined":                 beforeInRolledBack,
+	"it has to be added before the store is used":                      beforeComesFirst,
+	"a failure undoes a creation and its evictions":                    eachFailure(beforeUndoesCreation),
+	"a failure undoes its own move and nobody else's":                  eachFailure(beforeUndoesMove),
+	"a failure leaves the timeouts that came first":                    eachFailure(beforeKeepsTimeouts),
+	"a failure leaves a joined transaction usable":                     eachFailure(beforeInJoined),
+	"a timeout that fails stays due, and no event gets in ahead of it": eachFailure(beforeStaysDue),
 }
 
 func TestSQLiteBeforeCommit(t *testing.T)   { beforeCases.run(t, newSQLite) }
@@ -203,7 +203,7 @@ func beforeInJoined(t *testing.T, o *outbox) {
 	o.holds("a", "a add")
 }
 
-func beforePutsOff(t *testing.T, o *outbox) {
+func beforeStaysDue(t *testing.T, o *outbox) {
 	o.failing = "a lapse"
 	for _, id := range []string{"a", "b"} {
 		create(t, o.orders, id, order.OrderData{Hold: time.Second}, order.OrderEventReserve{})
@@ -212,12 +212,15 @@ func beforePutsOff(t *testing.T, o *outbox) {
 	pass(time.Second)
 	same(t, "errors reported", len(o.reported), 1)
 	o.failed(<-o.reported)
+	o.failed(errOf(o.Fire(t.Context(), key("a"), order.OrderEventPay{})))
+	entry, err := o.Get(t.Context(), key("a"))
+	ok(t, err)
+	same(t, "the deadlines", len(entry.Deadlines), 1)
+	pass(30 * time.Second)
+	o.holds("a", "a reserve", "b", "b lapse", "b reserve")
 	o.failing = ""
-	ok(t, errOf(o.Fire(t.Context(), key("a"), order.OrderEventAdd{})))
-	pass(time.Minute - time.Millisecond)
-	o.holds("a", "a add", "a reserve", "b", "b lapse", "b reserve")
-	pass(time.Millisecond)
-	o.holds("a", "a add", "a lapse", "a reserve", "b", "b lapse", "b reserve")
+	pass(2 * time.Second)
+	o.holds("a", "a lapse", "a reserve", "b", "b lapse", "b reserve")
 }
 
 // A statement can make SQLite roll back. What the store writes next must not commit by itself.

@@ -1,5 +1,3 @@
-//go:build !quick
-
 package stores
 
 import (
@@ -76,10 +74,12 @@ func splitAndBackfill(t *testing.T, d database, upgrade bool) {
 	ok(t, err)
 	same(t, "the data", entry.Machine.Data(), split.OrderData{Country: "FR", Currency: "EUR", Cents: 1999, Tier: "basic"})
 	now := time.Now().UTC()
-	same(t, "the deadlines", entry.Deadlines, []fsm.Deadline[split.OrderState]{
-		{State: split.OrderStatePackedExport, Name: "add", At: now.Add(30 * time.Minute)},
-		{State: split.OrderStatePackedExport, At: now.Add(90 * time.Minute)},
-	})
+	// The clock of send does not become that of declare, which only an upgrade starts.
+	deadlines := []fsm.Deadline[split.OrderState]{{State: split.OrderStatePackedExport, Name: "add", At: now.Add(30 * time.Minute)}}
+	if upgrade {
+		deadlines = append(deadlines, fsm.Deadline[split.OrderState]{State: split.OrderStatePackedExport, Name: "declare", At: now.Add(2 * time.Hour)})
+	}
+	same(t, "the deadlines", entry.Deadlines, deadlines)
 	history, err := s.History(ctx, key("abroad"))
 	ok(t, err)
 	same(t, "the events", history.Events(), []split.OrderEvent{split.OrderEventAdd{Cents: 1999}, split.OrderEventPack{}})
@@ -89,6 +89,9 @@ func splitAndBackfill(t *testing.T, d database, upgrade bool) {
 	same(t, "the replay", replayed, entry.Machine)
 
 	pass(90 * time.Minute)
+	states(t, db, "abroad packed_export 3", "empty open 0", "home sent 3")
+	ok(t, errOf(s.Upgrade(ctx, sqlstore.UpgradeOptions{})))
+	pass(2 * time.Hour)
 	states(t, db, "abroad declared 4", "empty open 0", "home sent 3")
 	verifyAll(t, s)
 	auditTables(t, db)
@@ -135,7 +138,7 @@ func gainRegions(t *testing.T, d database) {
 	ok(t, err)
 	same(t, "the active states", regional.OrderMachine.Active(entry.Machine),
 		[]regional.OrderState{regional.OrderStatePackedExport, regional.OrderStateUnpaid, regional.OrderStateInvoicing})
-	same(t, "the deadlines", entry.Deadlines, []fsm.Deadline[regional.OrderState]{{State: regional.OrderStatePackedExport, At: time.Now().UTC().Add(90 * time.Minute)}})
+	same(t, "the deadlines", entry.Deadlines, []fsm.Deadline[regional.OrderState]{{State: regional.OrderStatePackedExport, Name: "send", At: time.Now().UTC().Add(90 * time.Minute)}})
 	finds(t, s, inState(regional.OrderStateLive), "abroad", "empty", "home")
 	is(t, errOf(s.List(ctx, inState(regional.OrderStateUnpaid))), sqlstore.ErrUpgradeNeeded)
 	verifyAll(t, s)

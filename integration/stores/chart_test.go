@@ -1,5 +1,3 @@
-//go:build !quick
-
 package stores
 
 import (
@@ -46,7 +44,7 @@ func TestPostgresCharts(t *testing.T) { chartCases().run(t, newPostgres) }
 
 func chartCases() cases {
 	all := cases{
-		"named deadlines are where the first release does not read": namedDeadlinesAside,
+		"each deadline is stored under its event":                   deadlinesByEvent,
 		"a state inside a region needs an Upgrade of older entries": regionsNeedUpgrade,
 		"Upgrade brings a calendar deadline back to its field":      upgradeCalendar,
 	}
@@ -171,23 +169,24 @@ func chartTimeouts(t *testing.T, s charts) {
 	}
 }
 
-func namedDeadlinesAside(t *testing.T, d database) {
+func deadlinesByEvent(t *testing.T, d database) {
 	s, db := openCharts(t, d)
 	createChart(t, s, "a", chart.OrderData{RemindAt: time.Now().Add(time.Hour)})
-	same(t, "what the first release reads", column[string](t, db, `SELECT deadlines || due_at FROM fsm_order`),
-		[]string{fmt.Sprintf(`[{"state":"unpaid","at":%d}]%[1]d`, time.Now().Add(24*time.Hour).UnixMicro())})
+	same(t, "the columns", column[string](t, db, `SELECT deadlines || wake_at FROM fsm_order`),
+		[]string{fmt.Sprintf(`[{"state":"unpaid","name":"remind","at":%d},{"state":"unpaid","name":"lapse","at":%d}]%[1]d`,
+			time.Now().Add(time.Hour).UnixMicro(), time.Now().Add(24*time.Hour).UnixMicro())})
 	ok(t, s.Close())
 	s, _ = openCharts(t, d)
 	pass(2 * time.Hour)
 	same(t, "the timeouts after a restart", timeline(t, s, "a"), []string{"remind 60"})
-	same(t, "deadlines set aside", count(t, db, `"fsm_order$due"`), 0)
+	same(t, "deadlines set aside", count(t, db, `"fsm_order$waiting"`), 0)
 }
 
 func regionsNeedUpgrade(t *testing.T, d database) {
 	s, db := openCharts(t, d)
 	createChart(t, s, "a", chart.OrderData{}, chart.OrderEventPay{})
-	asFirstRelease(t, db)
-	execute(t, db, `DELETE FROM "fsm_order$index"`)
+	asVersion1(t, db)
+	execute(t, db, `DELETE FROM "fsm_order$index" WHERE state <> ''`)
 	s, _ = openCharts(t, d)
 	paid := inStates(chart.OrderStatePaid)
 	is(t, errOf(s.List(t.Context(), paid)), sqlstore.ErrUpgradeNeeded)

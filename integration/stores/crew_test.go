@@ -204,15 +204,18 @@ func auditEntry(t testing.TB, s *orders, entry orderEntry, facts map[fact]bool) 
 
 func auditTables(t testing.TB, db *sql.DB) {
 	t.Helper()
-	same(t, "the counts",
-		column[string](t, db, `SELECT scope || ' ' || sum(n) FROM fsm_order_counts GROUP BY scope HAVING sum(n) <> 0 ORDER BY 1`),
-		column[string](t, db, `SELECT '/' || namespace || ' ' || count(*) FROM fsm_order GROUP BY namespace
-			UNION ALL SELECT '* ' || count(*) FROM fsm_order ORDER BY 1`))
-	for _, table := range []string{"_history", "$by_spec", "$index", "$due", "$requests"} {
+	if column[bool](t, db, `SELECT counted FROM fsm_order_schema`)[0] {
+		same(t, "the counts",
+			column[string](t, db, `SELECT scope || ' ' || sum(n) FROM fsm_order_counts GROUP BY scope HAVING sum(n) <> 0 ORDER BY 1`),
+			column[string](t, db, `SELECT '/' || namespace || ' ' || count(*) FROM fsm_order GROUP BY namespace
+				UNION ALL SELECT '* ' || count(*) FROM fsm_order HAVING count(*) > 0 ORDER BY 1`))
+	}
+	for _, table := range []string{"_history", "$index", "$waiting", "$requests"} {
 		same(t, "rows without an entry in "+table, count(t, db, `"fsm_order`+table+`" WHERE seq NOT IN (SELECT seq FROM fsm_order)`), 0)
 	}
-	same(t, "entries filed under the wrong spec", count(t, db, `"fsm_order$by_spec" AS b JOIN fsm_order AS e USING (seq)
-		WHERE b.spec <> CASE WHEN spec_version = version THEN e.spec ELSE 0 END`), 0)
+	same(t, "the specs that the entries are filed under",
+		column[string](t, db, `SELECT seq || ' ' || term FROM "fsm_order$index" WHERE state = '' ORDER BY seq`),
+		column[string](t, db, `SELECT seq || ' ' || coalesce(spec, 0) FROM fsm_order ORDER BY seq`))
 	if churned := column[int](t, db, `SELECT seq FROM fsm_order WHERE namespace = '`+churnNamespace+`'`); len(churned) > churnCapacity {
 		t.Errorf("%d entries are in a namespace for %d", len(churned), churnCapacity)
 	}

@@ -85,7 +85,7 @@ func testCorruptRows(t *testing.T, d database) {
 	ctx := t.Context()
 	old, db := openOrders(t, d)
 	spoilt := spoil(t, old, db)
-	const rows = `SELECT id || state || version || value || deadlines || due_at || updated_at FROM fsm_order WHERE id <> 'sound' ORDER BY id`
+	const rows = `SELECT id || state || version || value || deadlines || wake_at || updated_at FROM fsm_order WHERE id <> 'sound' ORDER BY id`
 	before := column[string](t, db, rows)
 	ok(t, errOf(old.CreateWith(ctx, key("sound"), newOrder(t, order.OrderData{TTL: 2 * time.Second}), store.Policy{Retention: time.Second})))
 	ok(t, old.Close())

@@ -1,5 +1,3 @@
-//go:build !quick
-
 package stores
 
 import (
@@ -58,6 +56,11 @@ func testFrozenClaims(t *testing.T, newDatabase func(testing.TB) database, dump,
 		same(t, "the schema", column[string](t, db, describe), column[string](t, todayDB, describe))
 		entries, histories := everything(t, s)
 		wantEntries, wantHistories := everything(t, today)
+		// Of a visit that began before its history was trimmed, only an upper bound is known.
+		for i := range wantEntries[3].Visits {
+			visit := &wantEntries[3].Visits[i]
+			visit.Version = max(visit.Version, 2)
+		}
 		same(t, "the entries", entries, wantEntries)
 		same(t, "the histories", histories, wantHistories)
 

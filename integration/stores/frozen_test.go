@@ -54,7 +54,10 @@ func everything[M fsm.Machine[S], S fsm.State, E fsm.Event](t *testing.T, s *sql
 
 // These select all that defines the tables.
 const (
-	describeSQLite   = `SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL ORDER BY name`
+	describeSQLite = `
+		SELECT concat_ws(' ', t.name, t.strict, t.wr, c.name, c.type, c."notnull", c.dflt_value, c.pk) FROM pragma_table_list AS t, pragma_table_info(t.name) AS c
+		UNION ALL SELECT sql FROM sqlite_schema WHERE type <> 'table' AND sql IS NOT NULL
+		ORDER BY 1`
 	describePostgres = `
 		SELECT concat_ws(' ', table_name, column_name, data_type, is_nullable, collation_name, identity_generation)
 			FROM information_schema.columns WHERE table_schema = current_schema()
@@ -86,7 +89,7 @@ func testFrozenFormat(t *testing.T, newDatabase func(testing.TB) database, dump,
 		wantEntries, wantHistories := everything(t, today)
 		same(t, "the entries", entries, wantEntries)
 		for _, history := range wantHistories {
-			for i := range history.Records { // the first release did not record the states
+			for i := range history.Records { // version 1 did not record the states
 				history.Records[i].Path = store.Record[order.OrderEvent]{}.Path
 			}
 		}

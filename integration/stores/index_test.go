@@ -1,5 +1,3 @@
-//go:build !quick
-
 package stores
 
 import (
@@ -115,20 +113,24 @@ func renamedIndexes(t *testing.T, d database) {
 		finds(t, s, store.Query[reticket.TicketState]{AllNamespaces: true, Where: urgent}, "a", "b", "c")
 		finds(t, s, store.Query[reticket.TicketState]{Namespace: "shop", Where: urgent, States: []reticket.TicketState{reticket.TicketStateFresh}}, "a", "b", "c")
 		finds(t, s, store.Query[reticket.TicketState]{Namespace: "shop", States: []reticket.TicketState{reticket.TicketStateFresh}}, "a", "b", "c", "low")
-		same(t, "index rows", count(t, db, `"fsm_ticket$index"`), 4*4)
+		same(t, "index rows", count(t, db, `"fsm_ticket$index" WHERE state <> ''`), 4*4)
 	}
-	same(t, "the states in the index", column[string](t, db, `SELECT DISTINCT state FROM "fsm_ticket$index"`), []string{"fresh"})
+	same(t, "the states in the index", column[string](t, db, `SELECT DISTINCT state FROM "fsm_ticket$index" WHERE state <> ''`), []string{"fresh"})
 }
 
-// asFirstRelease makes every entry look as if the first release had written it before the migration.
-func asFirstRelease(t *testing.T, db *sql.DB) {
-	execute(t, db, `UPDATE fsm_order SET spec = NULL, history_spec = NULL, spec_version = NULL, clocks = NULL`,
-		`UPDATE fsm_order_history SET note = NULL`, `DELETE FROM "fsm_order$by_spec"`, `DELETE FROM "fsm_order$specs"`)
+const forgetSpecs = `UPDATE fsm_order_schema SET revision = revision + 1, settings = '{}'`
+
+// asVersion1 makes every entry look as if it had just been migrated from version 1 of the tables. The
+// next store to be opened finishes that.
+func asVersion1(t *testing.T, db *sql.DB) {
+	execute(t, db, `UPDATE fsm_order SET spec = NULL, history_spec = NULL, clocks = NULL, visits = NULL`,
+		`UPDATE fsm_order_history SET note = NULL`, `UPDATE "fsm_order$index" SET term = 0 WHERE state = ''`,
+		`UPDATE fsm_order_schema SET revision = revision + 1, settings = '{"converting":true}'`)
 }
 
 func newIndex(t *testing.T, d database) {
 	old, db := openOrders(t, d)
-	for _, age := range []func(*testing.T, *sql.DB){asFirstRelease, func(*testing.T, *sql.DB) {}} {
+	for _, age := range []func(*testing.T, *sql.DB){asVersion1, func(*testing.T, *sql.DB) {}} {
 		create(t, old, "a", order.OrderData{Items: 1})
 		create(t, old, "b", order.OrderData{})
 		age(t, db)
@@ -144,7 +146,7 @@ func newIndex(t *testing.T, d database) {
 		ok(t, errOf(s.Upgrade(t.Context(), sqlstore.UpgradeOptions{})))
 		finds(t, other, withItems(1), "a", "b")
 		auditTables(t, db)
-		execute(t, db, `DELETE FROM fsm_order`, `DELETE FROM "fsm_order$specs"`)
+		execute(t, db, `DELETE FROM fsm_order`, forgetSpecs)
 		old, _ = openOrders(t, d)
 	}
 }
@@ -181,14 +183,14 @@ func besideUnindexed(t *testing.T, d database) {
 		auditTables(t, db)
 		ok(t, errOf(s.Upgrade(ctx, sqlstore.UpgradeOptions{})))
 	}
-	same(t, "index rows", count(t, db, `"fsm_order$index"`), 5)
+	same(t, "index rows", count(t, db, `"fsm_order$index" WHERE state <> ''`), 5)
 }
 
 func corruptUnderIndex(t *testing.T, d database) {
 	old, db := openOrders(t, d)
 	create(t, old, "a", order.OrderData{})
 	create(t, old, "b", order.OrderData{})
-	asFirstRelease(t, db)
+	asVersion1(t, db)
 	execute(t, db, `UPDATE fsm_order SET value = value || '!' WHERE id = 'a'`)
 	s, _ := open(t, d, indexed.OrderMachine, sqlstore.Options{})
 	ok(t, errOf(s.Upgrade(t.Context(), sqlstore.UpgradeOptions{})))
@@ -198,4 +200,8 @@ func corruptUnderIndex(t *testing.T, d database) {
 	same(t, "the listing", [][]string{good, corrupt}, [][]string{{"b"}, {"a"}})
 	execute(t, db, `UPDATE fsm_order SET value = replace(value, '!', '')`)
 	finds(t, s, withItems(0), "a", "b")
+}
+
+func withItems(n int) store.Query[indexed.OrderState] {
+	return store.Query[indexed.OrderState]{AllNamespaces: true, Where: []fsm.Match{indexed.OrderByItems(n)}}
 }

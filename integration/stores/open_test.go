@@ -37,7 +37,7 @@ func testOpenTogether(t *testing.T, newDatabase func(testing.TB) database) {
 		d := newDatabase(t)
 		db := d.connect(t)
 		ok(t, together(8, func(int) error { return tryOpen(db, d.Dialect, order.OrderMachine, sqlstore.Options{}) }))
-		same(t, "the schema versions", column[int](t, db, `SELECT version FROM fsm_order_schema`), []int{1})
+		same(t, "the schema versions", column[int](t, db, `SELECT version FROM fsm_order_schema`), []int{3})
 	}
 }
 

@@ -1,5 +1,3 @@
-//go:build !quick
-
 package stores
 
 import (
@@ -26,7 +24,7 @@ func gainedClockIgnoredForNow(t *testing.T, d database) {
 	old, db := open(t, d, order.OrderMachine, sqlstore.Options{Paused: true})
 	// The first release may have fired the timeout of this one, and left no trace.
 	create(t, old, "ancient", order.OrderData{})
-	asFirstRelease(t, db)
+	asVersion1(t, db)
 	create(t, old, "empty", order.OrderData{})
 	create(t, old, "filled", order.OrderData{})
 	s, _ := open(t, d, reworked.OrderMachine, sqlstore.Options{PollInterval: time.Hour})
@@ -48,7 +46,7 @@ func deadlineOfASplitState(t *testing.T, d database) {
 	pass(5 * time.Minute)
 	states(t, db, "idle held 1", "lapses open 2", "released waiting 2")
 	// Under its former name, the sweeper would take it for that of waiting, and lock it at every poll.
-	same(t, "the clock set aside", column[bool](t, db, `SELECT clocks LIKE '%"kept"%' FROM fsm_order WHERE id = 'idle'`), []bool{true})
+	same(t, "the clock set aside", column[bool](t, db, `SELECT deadlines LIKE '%"kept"%' FROM fsm_order WHERE id = 'idle'`), []bool{true})
 	auditTables(t, db)
 }
 

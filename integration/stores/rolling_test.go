@@ -1,5 +1,3 @@
-//go:build !quick
-
 package stores
 
 import (
@@ -20,7 +18,7 @@ var rollingCases = cases{
 	"an idle process keeps a deadline that it does not know":   idleKeepsDeadline,
 	"a busy one keeps it until its state is left":              busyKeepsDeadline,
 	"a history loads and verifies after a change":              historyAfterChange,
-	"so does one from the first release":                       firstHistoryAfterChange,
+	"so does one from version 1 of the tables":                 firstHistoryAfterChange,
 	"a request is known again after its event was renamed":     requestAfterRename,
 	"an entry that does not load can be overridden, or purged": mendCorrupt,
 }
@@ -54,7 +52,7 @@ func idleKeepsDeadline(t *testing.T, d database) {
 	s.Start()
 	pass(0)
 	same(t, "reminders", count(t, db, `fsm_order_history WHERE event = 'remind'`), 21)
-	same(t, "deadlines set aside", count(t, db, `"fsm_order$due"`), 0)
+	same(t, "deadlines set aside", count(t, db, `"fsm_order$waiting"`), 0)
 }
 
 func busyKeepsDeadline(t *testing.T, d database) {
@@ -73,7 +71,7 @@ func busyKeepsDeadline(t *testing.T, d database) {
 		errOf(old.Fire(ctx, key("returns"), order.OrderEventReserve{})),
 		errOf(old.Fire(ctx, key("ends"), order.OrderEventPay{})),
 		old.Purge(ctx, key("purged"))))
-	same(t, "deadlines set aside", count(t, db, `"fsm_order$due"`), 2)
+	same(t, "deadlines set aside", count(t, db, `"fsm_order$waiting"`), 2)
 	entry, err := s.Get(ctx, key("stays"))
 	ok(t, err)
 	same(t, "the deadlines", entry.Deadlines, before[0].Deadlines)
@@ -83,7 +81,7 @@ func busyKeepsDeadline(t *testing.T, d database) {
 	states(t, db, "ends paid 2", "overridden open 2", "returns open 3", "stays open 1")
 	pass(time.Microsecond)
 	states(t, db, "ends paid 2", "overridden open 3", "returns open 3", "stays open 2")
-	same(t, "deadlines set aside", count(t, db, `"fsm_order$due"`), 0)
+	same(t, "deadlines set aside", count(t, db, `"fsm_order$waiting"`), 0)
 }
 
 func historyAfterChange(t *testing.T, d database) {
@@ -115,12 +113,12 @@ func firstHistoryAfterChange(t *testing.T, d database) {
 	old, db := openOrders(t, d)
 	ctx, k := t.Context(), key("a")
 	create(t, old, "a", order.OrderData{}, order.OrderEventAdd{}, order.OrderEventReserve{}, order.OrderEventLapse{})
-	asFirstRelease(t, db)
+	asVersion1(t, db)
 	s, _ := createRetimed(t, d)
 	ok(t, errors.Join(errOf(s.History(ctx, k)), errOf(s.Records(ctx, k, store.RecordQuery{}))))
 
 	// Its records name no spec, so they are checked for as long as the tables have known only one.
-	execute(t, db, `DELETE FROM "fsm_order$specs"`)
+	execute(t, db, forgetSpecs)
 	old, _ = openOrders(t, d)
 	ok(t, old.Verify(ctx, k))
 	execute(t, db, `UPDATE fsm_order SET value = replace(value, '"items":1', '"items":2')`)

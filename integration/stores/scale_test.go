@@ -1,5 +1,3 @@
-//go:build !quick
-
 package stores
 
 import (
@@ -55,13 +53,11 @@ func fillCrowd(t *testing.T, d database, s *indexedOrders, db *sql.DB) {
 	ok(t, errOf(old.Fire(ctx, store.Key{Namespace: "rare", ID: "z"}, order.OrderEventAdd{})))
 	execute(t, db,
 		`INSERT INTO "fsm_order$requests" SELECT seq, 'r', 'add', '{}' FROM fsm_order`,
-		`INSERT INTO "fsm_order$due" SELECT seq, 1, 0 FROM fsm_order`) // for a clock that the spec lacks
-	for _, table := range []string{"", "_history", "$by_spec", "$index", "$due", "$requests"} {
+		`INSERT INTO "fsm_order$waiting" SELECT seq, 1, -1, 0, NULL FROM fsm_order`) // for a clock that the spec lacks
+	for _, table := range []string{"", "_history", "$index", "$waiting", "$requests"} {
 		execute(t, db, `ANALYZE "fsm_order`+table+`"`)
 	}
-	if d.Dialect == sqlstore.PostgreSQL { // the copying has left thousands of dead rows there
-		execute(t, db, `VACUUM fsm_order_counts`)
-	}
+	is(t, errOf(s.CreateWith(ctx, key("counts"), indexedOrder(t, indexed.OrderData{}), store.Policy{Capacity: 1})), store.ErrFull)
 }
 
 // everyOperation returns each operation, as a function of a number that makes
@@ -187,7 +183,8 @@ func TestPostgresPlansFromASmallTableDoNotScan(t *testing.T) {
 			db.SetMaxOpenConns(1)
 			execute(t, db, `ALTER TABLE fsm_order SET (autovacuum_enabled = false)`)
 			create(t, s, "a", order.OrderData{})
-			if clone(t, db, "a", 60); analysed {
+			clone(t, db, "a", 60)
+			if analysed {
 				execute(t, db, `ANALYZE fsm_order`)
 			}
 			use := func(id string) {
@@ -233,4 +230,36 @@ func TestPostgresNoQueryLooksCostly(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestPostgresFillingNewTablesDoesNotScan(t *testing.T) {
+	for _, analysed := range []bool{false, true} {
+		inBubble(t, newPostgres(t).with("plan_cache_mode", "force_generic_plan"), func(t *testing.T, d database) {
+			s, db := open(t, d, indexed.OrderMachine, sqlstore.Options{Paused: true})
+			db.SetMaxOpenConns(1)
+			tables := []string{"fsm_order", "fsm_order_history", `"fsm_order$index"`, `"fsm_order$requests"`}
+			for _, table := range tables {
+				execute(t, db, `ALTER TABLE `+table+` SET (autovacuum_enabled = false)`)
+			}
+			fill := func(from, to int) {
+				ok(t, together(to-from, func(i int) error {
+					k := key(fmt.Sprint(from + i))
+					return errors.Join(errOf(s.CreateWith(t.Context(), k, indexedOrder(t, indexed.OrderData{}), store.Policy{MaxHistory: 1})),
+						errOf(s.FireWith(t.Context(), k, indexed.OrderEventAdd{}, store.FireOptions{ID: "r"})), errOf(s.Fire(t.Context(), k, indexed.OrderEventPay{})))
+				}))
+			}
+			fill(0, 8)
+			if analysed {
+				execute(t, db, `ANALYZE `+strings.Join(tables, ", "))
+			}
+			fill(8, 16)
+			fill(16, 4000)
+			before := rowsRead(t, db)
+			fill(4000, 4008)
+			ok(t, s.Purge(t.Context(), key("4000")))
+			if read := rowsRead(t, db) - before; read > 500 {
+				t.Errorf("analysed %v: %d rows were read", analysed, read)
+			}
+		})
+	}
 }

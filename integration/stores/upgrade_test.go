@@ -1,5 +1,3 @@
-//go:build !quick
-
 package stores
 
 import (
@@ -70,7 +68,7 @@ func upgradeRenames(t *testing.T, d database) {
 	same(t, "the entries that do not load", named, spoilt)
 	same(t, "the numbers read and unreadable", []int{report.Read, report.Unreadable}, []int{len(spoilt) + 3, len(spoilt)})
 	same(t, "the row", column[string](t, db, `SELECT state || value || deadlines FROM fsm_order WHERE id = 'held'`), []string{fmt.Sprintf(
-		`reserved{"state":"reserved","version":2,"data":{"lines":1,"hold":60000000000,"ttl":0,"extra":null}}[{"state":"reserved","at":%d}]`, held.Deadlines[0].At.UnixMicro())})
+		`reserved{"state":"reserved","version":2,"data":{"lines":1,"hold":60000000000,"ttl":0,"extra":null}}[{"state":"reserved","name":"lapse","at":%d}]`, held.Deadlines[0].At.UnixMicro())})
 	ok(t, s.Verify(t.Context(), key("held")))
 }
 
@@ -108,18 +106,18 @@ func upgradeClocks(t *testing.T, d database) {
 	create(t, old, "lost aside", order.OrderData{Hold: time.Minute}, order.OrderEventReserve{})
 	s, _ := open(t, d, retimed.OrderMachine, sqlstore.Options{PollInterval: time.Minute})
 	pass(time.Hour)
-	same(t, "deadlines set aside", count(t, db, `"fsm_order$due"`), 1)
+	same(t, "deadlines set aside", count(t, db, `"fsm_order$waiting"`), 1)
 	states(t, db, "gained legacy 1", "kept legacy 1", "lost held 1", "lost aside held 1")
 
 	upgrades(t, s, db, 4)
-	same(t, "deadlines set aside", count(t, db, `"fsm_order$due"`), 0)
+	same(t, "deadlines set aside", count(t, db, `"fsm_order$waiting"`), 0)
 	old.Start()
 	pass(5 * time.Minute)
 	states(t, db, "gained legacy 1", "kept abandoned 2", "lost held 1", "lost aside held 1")
 	ok(t, old.Close())
 	pass(5 * time.Minute)
 	states(t, db, "gained abandoned 2", "kept abandoned 2", "lost held 1", "lost aside held 1")
-	same(t, "clocks that still run", count(t, db, `fsm_order WHERE due_at IS NOT NULL`), 0)
+	same(t, "clocks that still run", count(t, db, `fsm_order WHERE wake_at IS NOT NULL`), 0)
 }
 
 func upgradeSpentClocks(t *testing.T, d database) {
@@ -134,12 +132,12 @@ func upgradeSpentClocks(t *testing.T, d database) {
 	ok(t, errOf(old.Fire(t.Context(), key("spent, then moved"), order.OrderEventAdd{})))
 	create(t, old, "unspent", order.OrderData{})
 	upgrades(t, s, db, 2)
-	running := func() []string { return column[string](t, db, `SELECT id FROM fsm_order WHERE due_at IS NOT NULL`) }
+	running := func() []string { return column[string](t, db, `SELECT id FROM fsm_order WHERE wake_at IS NOT NULL`) }
 	same(t, "the clocks that run", running(), []string{"unspent"})
 
 	// The first release left no mark, so then the history has to tell.
-	execute(t, db, `UPDATE fsm_order SET deadlines = '[]', due_at = NULL`)
-	asFirstRelease(t, db)
+	execute(t, db, `UPDATE fsm_order SET deadlines = '[]', wake_at = NULL`)
+	asVersion1(t, db)
 	s, _ = open(t, d, retimed.OrderMachine, options)
 	upgrades(t, s, db, 3)
 	same(t, "the clocks that run", running(), []string{"unspent"})
@@ -193,12 +191,12 @@ func TestPostgresUpgradeWaitsForALock(t *testing.T) {
 	ok(t, joined(t, db, func(tx *sqlstore.Tx) error {
 		ok(t, errOf(old.In(tx).Fire(t.Context(), key("b"), order.OrderEventAdd{})))
 		go func() { upgraded <- errOf(s.Upgrade(t.Context(), sqlstore.UpgradeOptions{})) }()
-		for giveUp := time.Now().Add(longWait); count(t, db, `"fsm_order$index"`) == 0 && time.Now().Before(giveUp); {
+		for giveUp := time.Now().Add(longWait); count(t, db, `"fsm_order$index" WHERE state <> ''`) == 0 && time.Now().Before(giveUp); {
 			time.Sleep(time.Millisecond)
 		}
 		return errOf(old.In(tx).Fire(t.Context(), key("a"), order.OrderEventReserve{}))
 	}))
 	ok(t, receive(t, upgraded))
 	finds(t, s, withItems(1), "b")
-	same(t, "the entries in the index", column[string](t, db, `SELECT id FROM fsm_order JOIN "fsm_order$index" USING (seq)`), []string{"b"})
+	same(t, "the entries in the index", column[string](t, db, `SELECT id FROM fsm_order JOIN "fsm_order$index" USING (seq) WHERE "fsm_order$index".state <> ''`), []string{"b"})
 }

@@ -50,7 +50,7 @@ func runningHookOf(ctx context.Context) *hookContext {
 }
 
 // contextFor returns the context for the hooks of a move made under ctx.
-func (d *Dispatcher[K, V, S]) contextFor(ctx context.Context, caller Caller) context.Context {
+func (d *Dispatcher) contextFor(ctx context.Context, caller Caller) context.Context {
 	life := d.Life
 	if life == nil {
 		if life = context.Background(); ctx == life {

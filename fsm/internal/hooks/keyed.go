@@ -2,54 +2,89 @@ package hooks
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl/operation"
 	"github.com/fsmkit/fsmkit/fsm/internal/lock"
 )
 
 // Keyed is a [Dispatcher] for the many machines of a store, with a mutex of its
 // own. A key costs nothing while none of its hooks is waiting or running.
-type Keyed[K comparable, V any, S State] struct {
+type Keyed struct {
 	// used spares a store that has never had a hook from taking the mutex.
 	used atomic.Bool
 
 	mu         sync.Mutex
-	dispatcher Dispatcher[K, V, S]
-	queues     map[K]*Queue[K, V, S]
+	dispatcher Dispatcher
+	queues     map[Key]*Queue
 	// empty stands for the queue of every key that has none.
-	empty   Queue[K, V, S]
+	empty   Queue
 	closing lock.Line
-	closed  bool
 }
 
-// A Store is an [Owner] that leaves the queues to a [Keyed].
-type Store[K, V any, S State] interface {
-	Parts(move *V) (exited, entered []S, steps []V)
-	Aborted(key K, hook string, move *V, recovered any) error
-	Report(ctx context.Context, err error)
+// A Key names one of a store's machines.
+type Key struct{ Namespace, ID string }
+
+// String returns the key for use in a message.
+func (k Key) String() string {
+	if k.Namespace == "" {
+		return fmt.Sprintf("%q", k.ID)
+	}
+	return fmt.Sprintf("%q in namespace %q", k.ID, k.Namespace)
 }
 
-type keyedOwner[K comparable, V any, S State] struct {
-	Store[K, V, S]
-	keyed *Keyed[K, V, S]
+// A keyedMove is the [Move] of a stored machine.
+type keyedMove struct {
+	key  Key
+	move fsmimpl.Move
 }
 
-func (k keyedOwner[K, V, S]) Advanced(q *Queue[K, V, S]) {
-	if q.Idle() {
-		delete(k.keyed.queues, q.Key)
+func (m *keyedMove) step(step int) *fsmimpl.Move {
+	if step == Whole {
+		return &m.move
+	}
+	return &m.move.Steps[step]
+}
+
+func (m *keyedMove) Steps() int { return len(m.move.Steps) }
+
+func (m *keyedMove) Path(step int) (exited, entered []uint16) {
+	return m.step(step).Exited, m.step(step).Entered
+}
+
+func (m *keyedMove) Aborted(hook string, step int, recovered any) error {
+	if event := m.step(step).Event; event != nil {
+		hook += ", after " + event.EventName()
+	}
+	return fmt.Errorf("store: %v: %s: %w", m.key, hook, fsmimpl.Aborted(recovered))
+}
+
+func (m *keyedMove) Clear() { *m = keyedMove{} }
+
+type keyedOwner struct {
+	keyed  *Keyed
+	report func(context.Context, error)
+}
+
+func (k keyedOwner) Report(ctx context.Context, err error) { k.report(ctx, err) }
+
+func (k keyedOwner) Advanced(q *Queue) {
+	if q.Idle() && k.keyed.queues[*q.key] == q {
+		delete(k.keyed.queues, *q.key)
 	}
 	k.keyed.closing.CallAll(nil)
 }
 
-// NewKeyed returns the hooks of store. Their contexts end with life.
-func NewKeyed[K comparable, V any, S State](life context.Context, store Store[K, V, S]) *Keyed[K, V, S] {
-	k := &Keyed[K, V, S]{queues: map[K]*Queue[K, V, S]{}}
-	k.dispatcher = Dispatcher[K, V, S]{
+// NewKeyed returns the hooks of a store. Their contexts end with life.
+func NewKeyed(life context.Context, report func(context.Context, error)) *Keyed {
+	k := &Keyed{queues: map[Key]*Queue{}}
+	k.dispatcher = Dispatcher{
 		Mu:          &k.mu,
-		Owner:       keyedOwner[K, V, S]{store, k},
+		Owner:       keyedOwner{k, report},
 		Backlog:     DefaultBacklog,
 		BacklogWait: DefaultBacklogWait,
 		Life:        life,
@@ -58,14 +93,17 @@ func NewKeyed[K comparable, V any, S State](life context.Context, store Store[K,
 }
 
 // Add is [Dispatcher.Add].
-func (k *Keyed[K, V, S]) Add(kind Kind, state S, run func(context.Context, K, *V)) (remove func()) {
+func (k *Keyed) Add(kind Kind, state uint16, stateName string, run func(context.Context, Key, *fsmimpl.Move)) (remove func()) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.used.Store(true)
-	return k.dispatcher.Add(kind, state, run)
+	return k.dispatcher.Add(&Hook{kind, state, stateName, func(ctx context.Context, move Move, step int) {
+		m := move.(*keyedMove)
+		run(ctx, m.key, m.step(step))
+	}})
 }
 
-func (k *Keyed[K, V, S]) queue(key K) *Queue[K, V, S] {
+func (k *Keyed) queue(key Key) *Queue {
 	if q := k.queues[key]; q != nil {
 		return q
 	}
@@ -73,7 +111,7 @@ func (k *Keyed[K, V, S]) queue(key K) *Queue[K, V, S] {
 }
 
 // Caller is [Dispatcher.Caller].
-func (k *Keyed[K, V, S]) Caller(ctx context.Context, key K) Caller {
+func (k *Keyed) Caller(ctx context.Context, key Key) Caller {
 	if !k.used.Load() {
 		return Caller{}
 	}
@@ -82,9 +120,9 @@ func (k *Keyed[K, V, S]) Caller(ctx context.Context, key K) Caller {
 	return k.dispatcher.Caller(ctx, k.queue(key))
 }
 
-// Admit is Caller for an event. It waits for room in key's queue, and returns false
+// WaitForBacklog is Caller for an event. It waits for room in key's queue, and returns false
 // if none comes, or if ctx or the store's life ends first.
-func (k *Keyed[K, V, S]) Admit(ctx context.Context, key K) (_ Caller, admitted bool) {
+func (k *Keyed) WaitForBacklog(ctx context.Context, key Key) (_ Caller, hasRoom bool) {
 	if !k.used.Load() {
 		return Caller{}, true
 	}
@@ -104,7 +142,7 @@ func (k *Keyed[K, V, S]) Admit(ctx context.Context, key K) (_ Caller, admitted b
 }
 
 // RoomForTimeout is [Dispatcher.RoomForTimeout].
-func (k *Keyed[K, V, S]) RoomForTimeout(key K) bool {
+func (k *Keyed) RoomForTimeout(key Key) bool {
 	if !k.used.Load() {
 		return true
 	}
@@ -113,19 +151,11 @@ func (k *Keyed[K, V, S]) RoomForTimeout(key K) bool {
 	return k.dispatcher.RoomForTimeout(k.queue(key))
 }
 
-// A Notice says how a move is to be queued.
-type Notice struct {
-	// Created means that it stands for a creation.
-	Created bool
-	// Err, if set, goes to the error handler in its place.
-	Err error
-	// Held means that the commit is still to come, so [Keyed.Release] must follow.
-	Held bool
-}
-
-// Push queues a move, and returns nil if no hook is for it. Run or Start must follow.
-func (k *Keyed[K, V, S]) Push(ctx context.Context, key K, caller Caller, move *V, n Notice) *Ticket[K, V, S] {
-	if n.Err != nil {
+// Push queues the hooks of a move, or of a creation if it has no Before, or else problem for the
+// error handler. It returns nil if there is nothing to run. Otherwise the ticket waits for
+// [Keyed.Release], and Run or Start must follow that.
+func (k *Keyed) Push(ctx context.Context, key Key, caller Caller, move *fsmimpl.Move, problem error) *Ticket {
+	if problem != nil {
 		k.used.Store(true)
 	}
 	if !k.used.Load() {
@@ -134,24 +164,28 @@ func (k *Keyed[K, V, S]) Push(ctx context.Context, key K, caller Caller, move *V
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	d := &k.dispatcher
-	t := d.Ticket()
-	t.err, t.held = n.Err, n.Held
+	t := d.Spare()
+	if t == nil {
+		t = &Ticket{Move: new(keyedMove)}
+	}
+	if move != nil {
+		*t.Move.(*keyedMove) = keyedMove{key, *move}
+	}
+	t.err, t.held = problem, true
 	switch {
-	case n.Err != nil:
-	case n.Created:
-		t.Move = *move
-		d.include(t, OnCreate, 0, &t.Move)
+	case problem != nil:
+	case move.Before == nil:
+		d.include(t, OnCreate, 0, Whole)
 	default:
-		t.Move = *move
 		d.choose(t)
 	}
-	if k.closed || len(t.calls) == 0 && t.err == nil {
+	if d.closed || len(t.calls) == 0 && t.err == nil {
 		d.Discard(t)
 		return nil
 	}
 	q := k.queues[key]
 	if q == nil {
-		q = &Queue[K, V, S]{Key: key}
+		q = &Queue{key: new(key)}
 		k.queues[key] = q
 	}
 	d.push(ctx, q, caller, t)
@@ -159,17 +193,18 @@ func (k *Keyed[K, V, S]) Push(ctx context.Context, key K, caller Caller, move *V
 }
 
 // Release lets a held ticket run, or pass without a call if its commit failed.
-func (k *Keyed[K, V, S]) Release(t *Ticket[K, V, S], committed bool) {
+func (k *Keyed) Release(t *Ticket, committed bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if t.held = false; !committed {
+	t.held = false
+	if !committed {
 		k.dispatcher.unbegun -= max(len(t.calls), 1)
 		t.calls, t.err = nil, nil
 	}
 }
 
 // Run is [Dispatcher.Run], unless ctx is from [operation.PostponeHooks].
-func (k *Keyed[K, V, S]) Run(ctx context.Context, key K, caller Caller) {
+func (k *Keyed) Run(ctx context.Context, key Key, caller Caller) {
 	if !k.used.Load() {
 		return
 	}
@@ -194,7 +229,7 @@ func (k *Keyed[K, V, S]) Run(ctx context.Context, key K, caller Caller) {
 }
 
 // Start is [Dispatcher.Start].
-func (k *Keyed[K, V, S]) Start(key K) {
+func (k *Keyed) Start(key Key) {
 	if !k.used.Load() {
 		return
 	}
@@ -203,10 +238,12 @@ func (k *Keyed[K, V, S]) Start(key K) {
 	k.dispatcher.Start(k.queue(key))
 }
 
-// Close waits for the queued hooks, and lets no more be queued. It must follow the
-// end of the store's life. A caller's last hook may be waiting for Close itself, so
-// that one is given only [DefaultCloseWait].
-func (k *Keyed[K, V, S]) Close() {
+// Close waits for the queued hooks, and lets no more be queued or begun. It must follow the
+// end of the store's life.
+//
+// A caller's last hook may be waiting for Close itself, so that one is given only
+// [DefaultCloseWait]. So is every hook if a hook has called Close, since it may be one of these.
+func (k *Keyed) Close() {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	for _, q := range k.queues {
@@ -216,13 +253,12 @@ func (k *Keyed[K, V, S]) Close() {
 	inHook := len(k.queues) > 0 && lock.Reentered()
 	ctx, cancel := context.WithTimeout(context.Background(), DefaultCloseWait)
 	defer cancel()
-	for {
-		switch {
-		case d.goroutines > 0 || d.unbegun > 0 && !inHook:
+	for len(k.queues) > 0 {
+		if !inHook && (d.goroutines > 0 || d.unbegun > 0) {
 			_ = k.closing.Wait(context.Background(), &k.mu) // only ever nil
-		case len(k.queues) == 0 || inHook || k.closing.Wait(ctx, &k.mu) != nil && d.unbegun == 0:
-			k.closed = true
-			return
+		} else if inHook && d.goroutines == 0 && d.unbegun == 0 || k.closing.Wait(ctx, &k.mu) != nil && (inHook || d.unbegun == 0) {
+			break
 		}
 	}
+	d.closed = true
 }

@@ -25,7 +25,7 @@ type Caller struct {
 
 // Caller names the operation that is about to move q's machine under ctx. It must
 // be called on that operation's goroutine.
-func (d *Dispatcher[K, V, S]) Caller(ctx context.Context, q *Queue[K, V, S]) Caller {
+func (d *Dispatcher) Caller(ctx context.Context, q *Queue) Caller {
 	if hook := runningHookOf(ctx); hook != nil && hook.caller != (Caller{}) {
 		return hook.caller
 	}
@@ -37,12 +37,12 @@ func (d *Dispatcher[K, V, S]) Caller(ctx context.Context, q *Queue[K, V, S]) Cal
 	return Caller{&d.callers, d.callers}
 }
 
-func (q *Queue[K, V, S]) ready() bool { return q.len > 0 && !q.first.held }
+func (q *Queue) ready() bool { return q.len > 0 && !q.first.held }
 
 // Run runs the hooks of caller's moves, unless q's are being run already. It goes
 // on with the moves that those hooks fire until ctx ends, and with a few of other
 // callers'. It leaves the rest to a goroutine.
-func (d *Dispatcher[K, V, S]) Run(ctx context.Context, q *Queue[K, V, S], caller Caller) {
+func (d *Dispatcher) Run(ctx context.Context, q *Queue, caller Caller) {
 	if q.running || !q.ready() {
 		return
 	}
@@ -58,8 +58,9 @@ func (d *Dispatcher[K, V, S]) Run(ctx context.Context, q *Queue[K, V, S], caller
 }
 
 // RunAtOnce is Caller, Push and Run for an idle queue, which t then need not join.
-func (d *Dispatcher[K, V, S]) RunAtOnce(ctx context.Context, q *Queue[K, V, S], t *Ticket[K, V, S]) {
-	if d.choose(t); len(t.calls) == 0 {
+func (d *Dispatcher) RunAtOnce(ctx context.Context, q *Queue, t *Ticket) {
+	d.choose(t)
+	if len(t.calls) == 0 {
 		d.Discard(t)
 		return
 	}
@@ -95,7 +96,7 @@ func (s *share) takes(ctx context.Context, own int) bool {
 	return s.others <= maxOthers && time.Since(s.began) < othersTime
 }
 
-func (d *Dispatcher[K, V, S]) runShare(ctx context.Context, q *Queue[K, V, S], share *share) {
+func (d *Dispatcher) runShare(ctx context.Context, q *Queue, share *share) {
 	returned := false
 	defer func() {
 		// A hook has called runtime.Goexit, or the error handler has panicked. The
@@ -115,11 +116,11 @@ func (d *Dispatcher[K, V, S]) runShare(ctx context.Context, q *Queue[K, V, S], s
 }
 
 // runOne finishes the current ticket, or else runs the next.
-func (d *Dispatcher[K, V, S]) runOne(q *Queue[K, V, S]) {
+func (d *Dispatcher) runOne(q *Queue) {
 	if q.current == nil {
 		d.pop(q)
 	}
-	d.deliver(q.Key, q.current)
+	d.deliver(q.current)
 	if ctx, ok := q.current.ctx.(*hookContext); ok {
 		ctx.over.Store(true)
 	}
@@ -127,23 +128,32 @@ func (d *Dispatcher[K, V, S]) runOne(q *Queue[K, V, S]) {
 	q.current = nil
 }
 
-func (d *Dispatcher[K, V, S]) rest(q *Queue[K, V, S]) {
+func (d *Dispatcher) rest(q *Queue) {
 	if q.len == 0 {
 		q.WakeAll()
 	}
 	d.Owner.Advanced(q)
 }
 
+// MaxGoroutines is how many queues a dispatcher works through at once with no caller.
+const MaxGoroutines = 256
+
 // Start runs q's hooks on a goroutine, unless they are being run already.
-func (d *Dispatcher[K, V, S]) Start(q *Queue[K, V, S]) {
-	if !q.running && q.ready() {
-		q.running = true
-		d.goroutines++
-		go d.runAll(q)
+func (d *Dispatcher) Start(q *Queue) {
+	if q.running || !q.ready() {
+		return
 	}
+	q.running = true
+	if d.goroutines == MaxGoroutines {
+		d.waiting = append(d.waiting, q)
+		return
+	}
+	d.goroutines++
+	go d.runAll(q)
 }
 
-func (d *Dispatcher[K, V, S]) runAll(q *Queue[K, V, S]) {
+// runAll runs the hooks of q, and then those of the queues that wait for a goroutine.
+func (d *Dispatcher) runAll(q *Queue) {
 	d.Mu.Lock()
 	defer d.Mu.Unlock()
 	defer func() {
@@ -151,10 +161,17 @@ func (d *Dispatcher[K, V, S]) runAll(q *Queue[K, V, S]) {
 			go d.runAll(q)
 		}
 	}()
-	for q.current != nil || q.ready() {
-		d.runOne(q)
+	for {
+		for q.current != nil || q.ready() {
+			d.runOne(q)
+		}
+		q.running = false
+		if len(d.waiting) == 0 {
+			d.goroutines--
+			d.rest(q)
+			return
+		}
+		d.rest(q)
+		q, d.waiting = d.waiting[0], d.waiting[1:]
 	}
-	q.running = false
-	d.goroutines--
-	d.rest(q)
 }

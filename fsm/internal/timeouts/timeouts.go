@@ -31,7 +31,8 @@ type Machine interface {
 	HasRoom() bool
 	// Names returns those of the deadline's event and of the machine's state.
 	Names() (event, state string)
-	// Fire makes the move and spends the deadline, or else changes nothing.
+	// Fire makes the move and spends the deadline, or else changes nothing. If it fails for a
+	// reason outside the spec, it returns nil and Due is false from then on.
 	Fire() error
 	// PutOff delays the deadline, or drops it if wait is zero, and reports why.
 	PutOff(wait time.Duration, why error)

@@ -5,5 +5,5 @@
 // A metric's attributes are names from the spec and this package's own words, and never
 // ids, data or arguments.
 //
-// The package imports OpenTelemetry's API, fsm and store, and of their internals only addon.
+// The package imports OpenTelemetry's API, fsm and store, and of their internals only core.
 package otelstore

@@ -1,19 +1,11 @@
 package otelstore
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"sync"
-	"time"
 
-	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/metric"
-
-	"github.com/fsmkit/fsmkit/fsm"
-	"github.com/fsmkit/fsmkit/fsm/store"
 )
 
 type instruments struct {
@@ -45,52 +37,4 @@ func (i *instruments) createInstruments(meter metric.Meter) error {
 // with returns the common attributes and more.
 func (t *telemetry) with(more ...attribute.KeyValue) metric.MeasurementOption {
 	return metric.WithAttributeSet(attribute.NewSet(slices.Concat(t.common, more)...))
-}
-
-// A census counts the entries by state, at most once in each interval.
-type census[S fsm.State] struct {
-	*telemetry
-	states   map[S][]string
-	interval time.Duration
-	count    func(context.Context, store.Query[S]) (map[S]int, error)
-	// unused is that of the store's link.
-	unused func() bool
-
-	mu sync.Mutex
-	// counts and err stand until next. A failure is kept too, so that a struggling store
-	// is not asked more often.
-	counts map[S]int
-	err    error
-	next   time.Time
-}
-
-// observe returns no error, for which a reader would export none of the program's metrics.
-func (c *census[S]) observe(ctx context.Context, observer metric.Observer) error {
-	if c.unused != nil && c.unused() {
-		return nil // to count would keep the program from adding its jobs
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if !time.Now().Before(c.next) {
-		c.recount(ctx)
-	}
-	if c.err == nil {
-		for state := range c.states {
-			observer.ObserveInt64(c.entries, int64(c.counts[state]), c.with(stateKey.String(state.String())))
-		}
-	}
-	return nil
-}
-
-func (c *census[S]) recount(ctx context.Context) {
-	if deadline, ok := ctx.Deadline(); ok {
-		// Half of the time is left for collecting and exporting the other metrics.
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
-		defer cancel()
-	}
-	c.counts, c.err = c.count(ctx, store.Query[S]{AllNamespaces: true})
-	if c.next = time.Now().Add(c.interval); c.err != nil && !errors.Is(c.err, store.ErrClosed) {
-		otel.Handle(fmt.Errorf("otelstore: counting the entries of %s: %w", c.machine, c.err))
-	}
 }

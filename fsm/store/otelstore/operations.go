@@ -15,121 +15,84 @@ import (
 
 var errAborted = errors.New("the operation panicked")
 
-// observe runs an operation in its span, and times it. A refusal is an answer, and so is no failure.
-func observe[T any](ctx context.Context, t *telemetry, operation string, attributes []attribute.KeyValue, do func(context.Context) (T, error)) (T, error) {
-	ctx, span := t.start(ctx, operation, attributes)
-	start, failure := time.Now(), errAborted
-	defer func() {
-		measured := []attribute.KeyValue{operationKey.String(operation)}
-		if failure != nil {
-			measured = append(measured, errorType(failure))
-		}
-		t.duration.Record(ctx, time.Since(start).Seconds(), t.with(measured...))
-		end(span, failure)
-	}()
-	result, err := do(ctx)
-	failure = err
-	if refusal := refusalOf(err); refusal != "" {
-		span.SetAttributes(refusalKey.String(refusal))
-		failure = nil
+// An operation is one call of the store, in its span.
+type operation struct {
+	*telemetry
+	ctx   context.Context
+	span  trace.Span
+	name  string
+	began time.Time
+	// event is the name of the one that it fires, and state that of the machine which it returns.
+	event, state string
+	// err is what it has returned.
+	err error
+}
+
+// begin starts an operation, whose end must be deferred. key is nil if it is not about one entry.
+func (t *telemetry) begin(ctx context.Context, name string, key *store.Key) *operation {
+	var attributes []attribute.KeyValue
+	if key != nil {
+		attributes = keyAttributes(key.Namespace, key.ID)
 	}
-	return result, err
+	o := &operation{telemetry: t, name: name, err: errAborted}
+	o.ctx, o.span = t.start(ctx, name, attributes)
+	o.began = time.Now()
+	return o
 }
 
-// onEntry is observe for an operation that returns an entry.
-func (w *wrapper[M, S, E]) onEntry(ctx context.Context, operation string, key store.Key, do func(context.Context) (store.Entry[M, S], error)) (store.Entry[M, S], error) {
-	return observe(ctx, w.telemetry, operation, keyAttributes(key.Namespace, key.ID), func(ctx context.Context) (store.Entry[M, S], error) {
-		entry, err := do(ctx)
-		if m := entry.Machine; m.State() != 0 {
-			trace.SpanFromContext(ctx).SetAttributes(stateKey.String(m.State().String()), versionKey.Int64(int64(m.Version())))
-		}
-		return entry, err
-	})
+// beginFiring is begin for an operation that fires an event.
+func (t *telemetry) beginFiring(ctx context.Context, name string, key *store.Key, e fsm.Event) *operation {
+	o := t.begin(ctx, name, key)
+	if reflect.Indirect(reflect.ValueOf(e)).IsValid() { // or else the store says that it is nil
+		o.event = e.EventName()
+		o.span.SetAttributes(eventKey.String(o.event))
+	}
+	return o
 }
 
-// onKey is observe for an operation that returns only an error.
-func (w *wrapper[M, S, E]) onKey(ctx context.Context, operation string, key store.Key, do func(context.Context, store.Key) error) error {
-	_, err := observe(ctx, w.telemetry, operation, keyAttributes(key.Namespace, key.ID), func(ctx context.Context) (struct{}, error) {
-		return struct{}{}, do(ctx, key)
-	})
+// returned notes the operation's error, and returns it.
+func (o *operation) returned(err error) error {
+	o.err = err
 	return err
 }
 
-func (w *wrapper[M, S, E]) fire(ctx context.Context, key store.Key, e E, do func(context.Context) (store.Entry[M, S], error)) (store.Entry[M, S], error) {
-	return w.onEntry(ctx, "fire", key, func(ctx context.Context) (store.Entry[M, S], error) {
-		if !reflect.Indirect(reflect.ValueOf(e)).IsValid() {
-			return do(ctx) // which says that the event is nil
+// found notes the machine that the operation returns, which may be zero.
+func (o *operation) found(state uint16, version uint64) {
+	o.state = o.def.StateName(state)
+	if state != 0 {
+		o.span.SetAttributes(stateKey.String(o.state), versionKey.Int64(int64(version)))
+	}
+}
+
+// took notes the entry that an operation has chosen.
+func (o *operation) took(key store.Key) {
+	if key.ID != "" {
+		o.span.SetAttributes(keyAttributes(key.Namespace, key.ID)...)
+	}
+}
+
+// end ends the span, and records the time. A refusal is an answer, and so is no failure.
+func (o *operation) end() {
+	failure := o.err
+	if refusal := o.refusal(); refusal != "" {
+		o.span.SetAttributes(refusalKey.String(refusal))
+		if o.event != "" && o.name == "fire" {
+			o.refusals.Add(o.ctx, 1, o.with(eventKey.String(o.event), stateKey.String(o.state), refusalKey.String(refusal)))
 		}
-		event := eventKey.String(e.EventName())
-		trace.SpanFromContext(ctx).SetAttributes(event)
-		entry, err := do(ctx)
-		if refusal := refusalOf(err); refusal != "" {
-			w.refusals.Add(ctx, 1, w.with(event, stateKey.String(entry.Machine.State().String()), refusalKey.String(refusal)))
-		}
-		return entry, err
-	})
+		failure = nil
+	}
+	measured := []attribute.KeyValue{operationKey.String(o.name)}
+	if failure != nil {
+		measured = append(measured, errorType(failure))
+	}
+	o.duration.Record(o.ctx, time.Since(o.began).Seconds(), o.with(measured...))
+	end(o.span, failure)
 }
 
-func (w *wrapper[M, S, E]) Fire(ctx context.Context, key store.Key, e E) (store.Entry[M, S], error) {
-	return w.fire(ctx, key, e, func(ctx context.Context) (store.Entry[M, S], error) { return w.Store.Fire(ctx, key, e) })
-}
-
-func (w *wrapper[M, S, E]) FireWith(ctx context.Context, key store.Key, e E, options store.FireOptions) (store.Entry[M, S], error) {
-	return w.fire(ctx, key, e, func(ctx context.Context) (store.Entry[M, S], error) { return w.Store.FireWith(ctx, key, e, options) })
-}
-
-func (w *wrapper[M, S, E]) FireIf(ctx context.Context, key store.Key, e E, check func(fsm.Move[M, S, E]) error) (store.Entry[M, S], error) {
-	return w.fire(ctx, key, e, func(ctx context.Context) (store.Entry[M, S], error) { return w.Store.FireIf(ctx, key, e, check) })
-}
-
-func (w *wrapper[M, S, E]) Create(ctx context.Context, key store.Key, m M) (store.Entry[M, S], error) {
-	return w.onEntry(ctx, "create", key, func(ctx context.Context) (store.Entry[M, S], error) { return w.Store.Create(ctx, key, m) })
-}
-
-func (w *wrapper[M, S, E]) CreateWith(ctx context.Context, key store.Key, m M, policy store.Policy) (store.Entry[M, S], error) {
-	return w.onEntry(ctx, "create", key, func(ctx context.Context) (store.Entry[M, S], error) { return w.Store.CreateWith(ctx, key, m, policy) })
-}
-
-func (w *wrapper[M, S, E]) Get(ctx context.Context, key store.Key) (store.Entry[M, S], error) {
-	return w.onEntry(ctx, "get", key, func(ctx context.Context) (store.Entry[M, S], error) { return w.Store.Get(ctx, key) })
-}
-
-func (w *wrapper[M, S, E]) Wait(ctx context.Context, key store.Key, cond func(M) bool) (store.Entry[M, S], error) {
-	return w.onEntry(ctx, "wait", key, func(ctx context.Context) (store.Entry[M, S], error) { return w.Store.Wait(ctx, key, cond) })
-}
-
-func (w *wrapper[M, S, E]) Override(ctx context.Context, key store.Key, m M, options store.FireOptions) (store.Entry[M, S], error) {
-	return w.onEntry(ctx, "override", key, func(ctx context.Context) (store.Entry[M, S], error) { return w.Store.Override(ctx, key, m, options) })
-}
-
-func (w *wrapper[M, S, E]) Purge(ctx context.Context, key store.Key) error {
-	return w.onKey(ctx, "purge", key, w.Store.Purge)
-}
-
-func (w *wrapper[M, S, E]) Delete(ctx context.Context, key store.Key) error {
-	return w.onKey(ctx, "delete", key, w.Store.Delete)
-}
-
-func (w *wrapper[M, S, E]) Verify(ctx context.Context, key store.Key) error {
-	return w.onKey(ctx, "verify", key, w.Store.Verify)
-}
-
-func (w *wrapper[M, S, E]) History(ctx context.Context, key store.Key) (store.History[M, E], error) {
-	return observe(ctx, w.telemetry, "history", keyAttributes(key.Namespace, key.ID), func(ctx context.Context) (store.History[M, E], error) {
-		return w.Store.History(ctx, key)
-	})
-}
-
-func (w *wrapper[M, S, E]) Records(ctx context.Context, key store.Key, query store.RecordQuery) (store.RecordPage[E], error) {
-	return observe(ctx, w.telemetry, "records", keyAttributes(key.Namespace, key.ID), func(ctx context.Context) (store.RecordPage[E], error) {
-		return w.Store.Records(ctx, key, query)
-	})
-}
-
-func (w *wrapper[M, S, E]) List(ctx context.Context, query store.Query[S]) (store.Page[M, S], error) {
-	return observe(ctx, w.telemetry, "list", nil, func(ctx context.Context) (store.Page[M, S], error) { return w.Store.List(ctx, query) })
-}
-
-func (w *wrapper[M, S, E]) Count(ctx context.Context, query store.Query[S]) (map[S]int, error) {
-	return observe(ctx, w.telemetry, "count", nil, func(ctx context.Context) (map[S]int, error) { return w.Store.Count(ctx, query) })
+func (o *operation) refusal() string {
+	// A worker that polls usually finds nothing to take.
+	if o.name == "fire_next" && errors.Is(o.err, store.ErrNotFound) {
+		return "none_found"
+	}
+	return refusalOf(o.err)
 }

@@ -152,6 +152,7 @@ func TestEveryOperationHasASpan(t *testing.T) {
 		w.spans.Reset()
 		reflect.ValueOf(w.orderStore).MethodByName(method.Name).Call(args)
 		operation := strings.ToLower(strings.TrimSuffix(strings.TrimSuffix(method.Name, "With"), "If"))
+		operation = strings.Replace(operation, "next", "_next", 1)
 		if spans := w.spans.Ended(); len(spans) != 1 || spans[0].Name() != operation+" order" {
 			t.Errorf("%s has the spans %q", method.Name, w.ended())
 		}
@@ -235,12 +236,15 @@ type foreign struct {
 	orderStore
 	counts atomic.Int32
 	stuck  atomic.Bool
+	takes  time.Duration
 }
 
 func (f *foreign) Count(ctx context.Context, query store.Query[order.OrderState]) (map[order.OrderState]int, error) {
-	if f.counts.Add(1); f.stuck.Load() {
+	f.counts.Add(1)
+	if f.stuck.Load() {
 		<-ctx.Done()
 	}
+	time.Sleep(f.takes)
 	return f.orderStore.Count(ctx, query)
 }
 
@@ -277,6 +281,30 @@ func TestCountsByStateAreCached(t *testing.T) {
 		_ = w.Close()
 		wantCounts(3)
 	})
+}
+
+// Prometheus's exporter collects under a context that has no deadline.
+func TestASlowCountHoldsUpNoScrape(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := watch(t, &foreign{orderStore: newMemory(), takes: 20 * time.Second}, otelstore.Options{})
+		must(w.Create(t.Context(), key, newOrder("")))
+		start := time.Now()
+		want(t, w.metric("fsmkit.entry.count"))
+		want(t, []string{time.Since(start).String()}, "2s")
+		time.Sleep(5 * time.Minute)
+		want(t, w.metric("fsmkit.entry.count"), "state=lapsed 0", "state=open 1", "state=paid 0", "state=shipped 0", "state=unpaid 1")
+	})
+}
+
+func TestFireNextNamesItsEntry(t *testing.T) {
+	w := watch(t, newMemory(), otelstore.Options{})
+	must(w.Create(t.Context(), key, newOrder("")))
+	w.spans.Reset()
+	must(w.FireNext(t.Context(), store.Query[order.OrderState]{AllNamespaces: true}, pay, store.FireOptions{}))
+	_, _ = w.FireNext(t.Context(), store.Query[order.OrderState]{AllNamespaces: true}, pay, store.FireOptions{})
+	want(t, w.ended(),
+		"fire_next order: entry.id=secret-id,entry.namespace=secret-shop,entry.version=1,event=pay,operation=fire_next,state=paid",
+		"fire_next order: event=pay,operation=fire_next,refusal.type=none_found")
 }
 
 func TestCountsCanBeTurnedOff(t *testing.T) {

@@ -14,8 +14,9 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/store"
-	"github.com/fsmkit/fsmkit/fsm/store/internal/addon"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/core"
 )
 
 const scope = "github.com/fsmkit/fsmkit/fsm/store/otelstore"
@@ -36,16 +37,18 @@ type Options struct {
 type wrapper[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
 	store.Store[M, S, E]
 	*telemetry
-	stopCounting func() error
+	// This lets the console reach the jobs of the store inside.
+	core.Holder
 }
 
 // telemetry is the part of a wrapper that needs no types.
 type telemetry struct {
-	machine string
+	def *fsmimpl.Definition
 	// common holds the attributes of every span and metric.
 	common []attribute.KeyValue
 	tracer trace.Tracer
 	instruments
+	stopCounting func() error
 }
 
 // Wrap returns s with telemetry. Use the result in its place, and close it in its place.
@@ -55,44 +58,65 @@ type telemetry struct {
 // sqlstore.Store, so put wrappers of your own around the result. Wrap does not count as a
 // use of a paused store.
 func Wrap[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E], s store.Store[M, S, E], options Options) (store.Store[M, S, E], error) {
+	t, err := newTelemetry(def.Plain(), core.Of(s), options, func(ctx context.Context) (map[uint16]int, error) {
+		counts, err := s.Count(ctx, store.Query[S]{AllNamespaces: true})
+		plain := make(map[uint16]int, len(counts))
+		for state, n := range counts {
+			plain[uint16(state)] = n
+		}
+		return plain, err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("otelstore: %w", err)
+	}
+	s.OnCreate(func(ctx context.Context, _ store.Key, m M) { t.countCreation(ctx, uint16(m.State())) })
+	s.OnMove(func(ctx context.Context, _ store.Key, move fsm.Move[M, S, E]) {
+		t.countMove(ctx, move.Event, uint16(move.Before.State()), uint16(move.After.State()))
+	})
+	return &wrapper[M, S, E]{s, t, core.Hold(core.Of(s))}, nil
+}
+
+// newTelemetry starts to watch a store. c is its core, or nil.
+func newTelemetry(def *fsmimpl.Definition, c *core.Store, options Options, count counter) (*telemetry, error) {
 	if options.TracerProvider == nil {
 		options.TracerProvider = otel.GetTracerProvider()
 	}
 	if options.MeterProvider == nil {
 		options.MeterProvider = otel.GetMeterProvider()
 	}
-	w := &wrapper[M, S, E]{Store: s, stopCounting: func() error { return nil }, telemetry: &telemetry{
-		machine: def.Name(),
-		common:  append([]attribute.KeyValue{machineKey.String(def.Name())}, options.Attributes...),
-		tracer:  options.TracerProvider.Tracer(scope, trace.WithSchemaURL(semconv.SchemaURL)),
-	}}
+	t := &telemetry{
+		def:          def,
+		common:       append([]attribute.KeyValue{machineKey.String(def.Name)}, options.Attributes...),
+		tracer:       options.TracerProvider.Tracer(scope, trace.WithSchemaURL(semconv.SchemaURL)),
+		stopCounting: func() error { return nil },
+	}
 	meter := options.MeterProvider.Meter(scope, metric.WithSchemaURL(semconv.SchemaURL))
-	if err := w.createInstruments(meter); err != nil {
-		return nil, fmt.Errorf("otelstore: %w", err)
+	if err := t.createInstruments(meter); err != nil {
+		return nil, err
 	}
-	link := cmp.Or(addon.LinkOf(s), new(addon.Link))
 	if options.CountInterval >= 0 {
-		c := &census[S]{
-			telemetry: w.telemetry, states: addon.States(def), unused: link.Unused,
-			interval: cmp.Or(options.CountInterval, time.Minute), count: s.Count,
-		}
-		registration, err := meter.RegisterCallback(c.observe, w.entries)
+		life, end := context.WithCancel(context.Background())
+		entries := &census{telemetry: t, life: life, interval: cmp.Or(options.CountInterval, time.Minute), count: count, core: c}
+		registration, err := meter.RegisterCallback(entries.observe, t.entries)
 		if err != nil {
-			return nil, fmt.Errorf("otelstore: %w", err)
+			end()
+			return nil, err
 		}
-		w.stopCounting = sync.OnceValue(registration.Unregister)
+		t.stopCounting = sync.OnceValue(func() error {
+			end()
+			return registration.Unregister()
+		})
 	}
-	link.Tracer.Store(&addon.Tracer{Timeout: w.startTimeout, Save: saveTrace, Job: w.startJob})
-	s.OnCreate(func(ctx context.Context, _ store.Key, m M) {
-		w.creations.Add(ctx, 1, w.with(stateKey.String(m.State().String())))
-	})
-	s.OnMove(func(ctx context.Context, _ store.Key, move fsm.Move[M, S, E]) {
-		w.moves.Add(ctx, 1, w.with(eventKey.String(move.Event.EventName()),
-			fromKey.String(move.Before.State().String()), stateKey.String(move.After.State().String())))
-	})
-	return w, nil
+	if c != nil {
+		c.Tracer.Store(&core.Tracer{Timeout: t.startTimeout, Save: saveTrace, Job: t.startJob})
+	}
+	return t, nil
 }
 
-func (w *wrapper[M, S, E]) Close() error {
-	return cmp.Or(w.stopCounting(), w.Store.Close())
+func (t *telemetry) countCreation(ctx context.Context, state uint16) {
+	t.creations.Add(ctx, 1, t.with(stateKey.String(t.def.StateName(state))))
+}
+
+func (t *telemetry) countMove(ctx context.Context, event fsm.Event, from, to uint16) {
+	t.moves.Add(ctx, 1, t.with(eventKey.String(event.EventName()), fromKey.String(t.def.StateName(from)), stateKey.String(t.def.StateName(to))))
 }

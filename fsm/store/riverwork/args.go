@@ -3,65 +3,113 @@ package riverwork
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"time"
 
-	"github.com/fsmkit/fsmkit/fsm"
-	"github.com/fsmkit/fsmkit/fsm/store"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
+
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/core"
 )
 
-// The types in this file are stored in River's table, so their JSON only gains keys.
+// The JSON of the types in this file is stored in River's table, so it only gains keys.
 // Machines and arguments are kept as JSON inside a string, because jsonb would rewrite
 // their numbers and refuse a NUL.
 
-// A header is what every job has.
-type header struct {
+// The kinds of job.
+const (
+	workKind   = "fsmkit.work"
+	noticeKind = "fsmkit.notice"
+)
+
+// jobArgs is the arguments of a job of any kind.
+type jobArgs struct {
 	Table     string `json:"table"`
 	Namespace string `json:"namespace,omitzero"`
 	ID        string `json:"id"`
 	// Name is that of the notice, or of the state as it was then.
 	Name           string            `json:"name"`
 	IdempotencyKey string            `json:"idempotency_key"`
+	Attempts       int               `json:"attempts,omitzero"`
 	Timeout        time.Duration     `json:"timeout,omitzero"`
 	Trace          map[string]string `json:"trace,omitzero"`
-}
 
-func (j *Jobs[M, S, E]) newHeader(ctx context.Context, key store.Key, name string, options Options) header {
-	// Random, because a provider may remember keys from before the database was made anew.
-	h := header{Table: j.sql.Table, Namespace: key.Namespace, ID: key.ID, Name: name, IdempotencyKey: rand.Text(), Timeout: options.Timeout}
-	if tracer := j.link.Tracer.Load(); tracer != nil {
-		h.Trace = tracer.Save(ctx)
-	}
-	return h
-}
-
-func (h *header) key() store.Key { return store.Key{Namespace: h.Namespace, ID: h.ID} }
-
-type workArgs struct {
-	header
 	// Seq tells the entry from a later one under its key, and Version is where the visit began.
-	Seq      int64  `json:"seq"`
-	Version  uint64 `json:"version"`
-	Attempts int    `json:"attempts"`
-}
+	Seq     int64  `json:"seq,omitzero"`
+	Version uint64 `json:"version,omitzero"`
 
-func (workArgs) Kind() string { return "fsmkit.work" }
-
-// workMetadata is what the attempts at some work leave for the next.
-type workMetadata struct {
-	// Result is an event that could not be fired yet. Its key is resultKey.
-	Result storedEvent `json:"fsmkit_result"`
-}
-
-const resultKey = "fsmkit_result"
-
-type noticeArgs struct {
-	header
+	// These are the move that a notice is of.
 	storedEvent
 	Before string `json:"before,omitzero"`
-	After  string `json:"after"`
+	After  string `json:"after,omitzero"`
 }
 
-func (noticeArgs) Kind() string { return "fsmkit.notice" }
+func (a *jobArgs) key() core.Key { return core.Key{Namespace: a.Namespace, ID: a.ID} }
+
+func (a *jobArgs) target() core.Target { return core.Target{Key: a.key(), Seq: a.Seq} }
+
+// River tells kinds apart by their Go types.
+type (
+	workArgs   struct{ jobArgs }
+	noticeArgs struct{ jobArgs }
+)
+
+func (workArgs) Kind() string   { return workKind }
+func (noticeArgs) Kind() string { return noticeKind }
+
+// A newJob is one that a transaction is going to add.
+type newJob struct {
+	kind, queue string
+	args        jobArgs
+}
+
+func (f *follower) newJob(ctx context.Context, kind string, key core.Key, name string, options *Options) *newJob {
+	job := &newJob{kind: kind, queue: options.Queue, args: jobArgs{
+		Table: f.tables.Table, Namespace: key.Namespace, ID: key.ID, Name: name, Attempts: options.Attempts, Timeout: options.Timeout,
+		// It is random, because a provider may remember keys from before the database was made anew.
+		IdempotencyKey: rand.Text(),
+	}}
+	if tracer := f.store.Tracer.Load(); tracer != nil {
+		job.args.Trace = tracer.Save(ctx)
+	}
+	return job
+}
+
+func (j *newJob) forRiver() river.InsertManyParams {
+	options := &river.InsertOpts{Queue: j.queue, MaxAttempts: j.args.Attempts}
+	if j.kind == noticeKind {
+		return river.InsertManyParams{Args: noticeArgs{j.args}, InsertOpts: options}
+	}
+	options.MaxAttempts += spareAttempts
+	return river.InsertManyParams{Args: workArgs{j.args}, InsertOpts: options}
+}
+
+// metadata is what the attempts at a job leave for the next.
+type metadata struct {
+	// Result is an event that could not be fired yet. Failure is the text of the last attempt's error,
+	// while the failure event is still to be fired.
+	Result  storedEvent `json:"fsmkit_result,omitzero"`
+	Failure string      `json:"fsmkit_failure,omitzero"`
+	// Fired is a hash of the event that the job was completed with.
+	Fired string `json:"fsmkit_fired,omitzero"`
+	// Ended is the attempt that ended the job without completing it. Any later one is an operator's retry.
+	Ended int `json:"fsmkit_ended,omitzero"`
+	// Snoozes is River's.
+	Snoozes int `json:"snoozes,omitzero"`
+}
+
+// The keys of the metadata.
+const (
+	resultKey  = "fsmkit_result"
+	failureKey = "fsmkit_failure"
+	endedKey   = "fsmkit_ended"
+)
+
+func metadataOf(row *rivertype.JobRow) (m metadata, err error) {
+	err = json.Unmarshal(row.Metadata, &m)
+	return m, err
+}
 
 // A storedEvent is zero for a nil event.
 type storedEvent struct {
@@ -69,17 +117,33 @@ type storedEvent struct {
 	Args  string `json:"args,omitzero"`
 }
 
-func (j *Jobs[M, S, E]) saveEvent(e E) (storedEvent, error) {
-	if fsm.Event(e) == nil {
+func (f *follower) saveEvent(e fsmimpl.AnyEvent) (_ storedEvent, err error) {
+	if e == nil {
 		return storedEvent{}, nil
 	}
-	name, args, err := j.sql.Definition.MarshalEvent(e)
+	defer fsmimpl.Rescue(&err)
+	name, args, err := f.def.MarshalEvent(e)
 	return storedEvent{Event: name, Args: string(args)}, err
 }
 
-func (j *Jobs[M, S, E]) loadEvent(stored storedEvent) (e E, err error) {
+func (f *follower) loadEvent(stored storedEvent) (fsmimpl.AnyEvent, error) {
 	if stored.Event == "" {
-		return e, nil
+		return nil, nil
 	}
-	return j.sql.LoadEvent(stored.Event, stored.Args)
+	return f.def.DecodeEvent(stored.Event, stored.Args)
+}
+
+// saveMachine returns nothing for nil.
+func (f *follower) saveMachine(m fsmimpl.AnyMachine) (string, error) {
+	if m == nil {
+		return "", nil
+	}
+	return f.def.Encode(m)
+}
+
+func (f *follower) loadMachine(encoded string) (fsmimpl.AnyMachine, error) {
+	if encoded == "" {
+		return nil, nil
+	}
+	return f.def.Decode(encoded)
 }

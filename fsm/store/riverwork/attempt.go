@@ -1,27 +1,31 @@
 package riverwork
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/rivertype"
 
 	"github.com/fsmkit/fsmkit/fsm"
-	"github.com/fsmkit/fsmkit/fsm/store/internal/addon"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/core"
 )
 
-// An attempt is one run of a job of either kind.
+// An attempt is one run of a job of any kind.
 type attempt struct {
-	row     *rivertype.JobRow
-	header  *header
-	kind    string
-	link    *addon.Link
-	onError func(context.Context, error)
+	*follower
+	row  *rivertype.JobRow
+	args *jobArgs
+	// earlier is what earlier attempts have left, and leaves what this one does.
+	earlier metadata
+	leaves  map[string]any
+	// number counts the handler's attempts from 1, and it gets as many as allowed.
+	number, allowed int
 }
 
 // A putOffError is trouble that is not the handler's, such as an outage or a process
@@ -32,46 +36,104 @@ func (e putOffError) Unwrap() error { return e.error }
 
 func putOff(why error) error { return putOffError{why} }
 
-var errNoHandler = putOff(errors.New("this process declares no handler for it"))
+var (
+	errNoHandler  = putOff(errors.New("this process declares no handler for it"))
+	errUnfinished = errors.New("riverwork: the last attempt did not finish, and what it did is not known")
+)
 
 // snooze asks River to try a job that is put off again, ever later up to a minute.
 func snooze(row *rivertype.JobRow) error {
-	var metadata struct{ Snoozes int }
-	_ = json.Unmarshal(row.Metadata, &metadata) // without it, the wait is only shorter
-	return river.JobSnooze(fsm.Backoff(time.Second, time.Minute, metadata.Snoozes+1))
+	earlier, _ := metadataOf(row) // without it, the wait is only shorter
+	return river.JobSnooze(fsm.Backoff(time.Second, time.Minute, earlier.Snoozes+1))
 }
 
-// run calls do in the job's span, and returns what River is to hear.
-func (a *attempt) run(ctx context.Context, do func(context.Context) error) error {
+// run makes the attempt in the job's span, and returns what River is to hear.
+func (a *attempt) run(ctx context.Context) error {
 	var failure error
-	if tracer := a.link.Tracer.Load(); tracer != nil {
+	if tracer := a.store.Tracer.Load(); tracer != nil {
 		var end func(error)
-		h := a.header
-		ctx, end = tracer.Job(ctx, addon.Job{Namespace: h.Namespace, ID: h.ID, Kind: a.kind, Name: h.Name, Number: a.row.ID, Attempt: a.row.Attempt, Trace: h.Trace})
+		ctx, end = tracer.Job(ctx, core.Job{Key: a.args.key(), Kind: a.kind(), Name: a.args.Name, Number: a.row.ID, Attempt: a.row.Attempt, Trace: a.args.Trace})
 		defer func() { end(failure) }()
 	}
-	err := rescued(func() error { return do(ctx) }, putOff)
+	err := rescued(func() error { return a.dispatch(ctx) }, putOff)
 	if !errors.Is(err, errVisitEnded) && !is[*river.JobSnoozeError](err) {
 		failure = err
 	}
-	if !is[putOffError](err) {
-		return err
+	switch {
+	case err == nil:
+		return nil
+	case is[putOffError](err):
+		if !errors.Is(ctx.Err(), context.Canceled) {
+			a.report(ctx, fmt.Errorf("put off: %w", err))
+		}
+		return snooze(a.row)
+	case is[*river.JobCancelError](err):
+		a.markEnded()
 	}
-	if !errors.Is(ctx.Err(), context.Canceled) {
-		a.report(ctx, fmt.Errorf("put off: %w", err))
-	}
-	return snooze(a.row)
+	return storableError{err}
 }
 
-// call runs the user's handler, and reports whether it has failed for good.
-func (a *attempt) call(ctx context.Context, attempts int, handler func() error) (gaveUp bool, err error) {
-	err = a.reportPanic(ctx, handler)
-	if err == nil || is[*river.JobSnoozeError](err) {
-		return false, err
+func (a *attempt) kind() string { return strings.TrimPrefix(a.row.Kind, "fsmkit.") }
+
+func (a *attempt) dispatch(ctx context.Context) (err error) {
+	if a.link.Load() == nil && a.row.Kind != noticeKind {
+		return putOff(errors.New("this process has not called Attach"))
 	}
-	// When the client stops or the job is cancelled, River decides what becomes of the attempt.
-	interrupted := errors.Is(ctx.Err(), context.Canceled)
-	return a.row.Attempt >= attempts && !interrupted || is[*river.JobCancelError](err), err
+	if a.earlier, err = metadataOf(a.row); err != nil {
+		return putOff(err)
+	}
+	wasted := wastedAttempts(a.row)
+	a.number = a.row.Attempt - wasted
+	a.allowed = max(cmp.Or(a.args.Attempts, a.row.MaxAttempts), a.earlier.Ended-wasted+1)
+	if a.row.Kind == noticeKind {
+		return a.notice(ctx)
+	}
+	return a.work(ctx)
+}
+
+// wastedAttempts counts those of clients that have taken a job and lack its worker.
+func wastedAttempts(row *rivertype.JobRow) (n int) {
+	for _, failed := range row.Errors {
+		if failed.Error == (&river.UnknownJobKindError{Kind: row.Kind}).Error() {
+			n++
+		}
+	}
+	return n
+}
+
+// call runs the user's handler, and reports whether that has failed for good.
+func (a *attempt) call(ctx context.Context, handler func() error) (gaveUp bool, err error) {
+	if a.number > a.allowed {
+		return true, errUnfinished
+	}
+	err = a.reportPanic(ctx, handler)
+	switch {
+	case err == nil || is[*river.JobSnoozeError](err):
+		return false, err
+	case errors.Is(ctx.Err(), context.Canceled) && !is[*river.JobCancelError](err):
+		// The client is stopping, so the attempt is given back, whatever the handler has made of the
+		// interruption. If the job has been cancelled instead, River goes by that.
+		return false, river.JobSnooze(0)
+	default:
+		return a.number == a.allowed || is[*river.JobCancelError](err), err
+	}
+}
+
+// leave keeps a value in the job's metadata.
+func (a *attempt) leave(key string, value any) {
+	if a.leaves == nil {
+		a.leaves = map[string]any{}
+	}
+	a.leaves[key] = value
+}
+
+// markEnded notes that the job ends on purpose, without completing. If an operator retries it, it starts afresh.
+func (a *attempt) markEnded() {
+	a.leave(endedKey, a.row.Attempt)
+	if a.earlier.Result.Event != "" || a.earlier.Failure != "" {
+		a.leave(resultKey, nil)
+		a.leave(failureKey, nil)
+	}
 }
 
 // reportPanic calls the user's f. A panic goes to the error handler, and is f's error.
@@ -83,14 +145,21 @@ func (a *attempt) reportPanic(ctx context.Context, f func() error) error {
 }
 
 func (a *attempt) report(ctx context.Context, err error) {
-	a.onError(ctx, fmt.Errorf("riverwork: job %d, %s %q of %v: %w", a.row.ID, a.kind, a.header.Name, a.header.key(), err))
+	a.store.Report(ctx, fmt.Errorf("riverwork: job %d, %s %q of %v: %w", a.row.ID, a.kind(), a.args.Name, a.args.key(), err))
 }
+
+// A storableError has a text that River can store. On PostgreSQL, a NUL in the error of one job
+// would lose the outcomes of all those that end with it.
+type storableError struct{ cause error }
+
+func (e storableError) Error() string { return storableText(fmt.Sprint(e.cause)) }
+func (e storableError) Unwrap() error { return e.cause }
 
 // rescued returns the error of f, or what onPanic makes of its panic.
 func rescued(f func() error, onPanic func(error) error) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
-			err = onPanic(&fsm.PanicError{Value: value, Stack: debug.Stack()})
+			err = onPanic(fsmimpl.Aborted(value))
 		}
 	}()
 	return f()

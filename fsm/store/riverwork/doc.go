@@ -9,5 +9,6 @@
 // Declare both on a store's [Jobs]. Then call [Start] or, with a River client of
 // your own, [AddWorkers] and [Jobs.Attach].
 //
-// The package imports River, fsm, store and sqlstore, and of their internals only addon.
+// The typed API in jobs.go only converts, and the rest is plain Go. The package imports River, fsm,
+// and the stores with their internals.
 package riverwork

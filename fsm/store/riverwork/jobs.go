@@ -1,24 +1,19 @@
 package riverwork
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
-	"errors"
-	"fmt"
-	"sync/atomic"
 	"time"
 
 	"github.com/riverqueue/river"
 
 	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/store"
-	"github.com/fsmkit/fsmkit/fsm/store/internal/addon"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/backend"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/core"
 	"github.com/fsmkit/fsmkit/fsm/store/sqlstore"
 )
-
-// maxAttempts is well within River's column of 16 bits.
-const maxAttempts = 10_000
 
 // Options configures the jobs of one handler. The zero value is valid. A job keeps
 // the options that it was added with.
@@ -34,141 +29,120 @@ type Options struct {
 
 // Jobs holds the notices and the work of one store. Declare them all from one
 // goroutine, before [Start] or [Jobs.Attach], which return any mistake in them.
-// Every process that moves the store's machines must declare the same ones.
-type Jobs[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
-	store *sqlstore.Store[M, S, E]
-	link  *addon.Link
-	sql   addon.SQL[M, S, E]
-	// names holds each state's name and former names.
-	names map[S][]string
-
-	works    []work[M, S, E]
-	notices  []notice[M, S, E]
-	queues   []string
-	mistakes []error
-
-	// client is set by Attach.
-	client atomic.Pointer[river.Client[*sql.Tx]]
-}
+//
+// A process that moves the store's machines and lacks one of these leaves its jobs to be added by
+// a process that has it.
+type Jobs[M fsm.Machine[S], S fsm.State, E fsm.Event] struct{ plain *follower }
 
 // AnyJobs is the [*Jobs] of any machine.
 type AnyJobs interface {
 	// Attach is [Jobs.Attach].
 	Attach(client *river.Client[*sql.Tx]) error
 
-	setup() setup
-}
-
-// A setup is a [Jobs] without its types.
-type setup struct {
-	db     *sql.DB
-	sqlite bool
-	table  string
-	queues []string
-	start  func()
-	work   func(context.Context, *river.Job[workArgs]) error
-	notice func(context.Context, *river.Job[noticeArgs]) error
+	follower() *follower
 }
 
 // New returns the jobs of s, which must have been opened with
 // [sqlstore.Options.Paused] and not yet used.
 func New[M fsm.Machine[S], S fsm.State, E fsm.Event](s *sqlstore.Store[M, S, E]) *Jobs[M, S, E] {
-	j := &Jobs[M, S, E]{store: s, link: addon.LinkOf(s)}
-	j.sql = j.link.SQL.(addon.SQL[M, S, E])
-	j.names = addon.States(j.sql.Definition)
-	return j
+	return &Jobs[M, S, E]{newFollower(core.Of(s))}
 }
 
-func (j *Jobs[M, S, E]) setup() setup {
-	return setup{
-		db: j.sql.DB, sqlite: j.sql.SQLite, table: j.sql.Table, queues: j.queues,
-		start: j.store.Start, work: j.runWork, notice: j.runNotice,
-	}
-}
-
-// declare checks what every handler has, and fills in the defaults of its options.
-func (j *Jobs[M, S, E]) declare(what string, options Options, hasFunctions, isRepeated bool) Options {
-	if j.client.Load() != nil {
-		panic("riverwork: " + what + " is declared after Start or Attach")
-	}
-	switch {
-	case !hasFunctions:
-		j.mistake("%s has a nil function", what)
-	case isRepeated:
-		j.mistake("%s is declared twice", what)
-	case options.Attempts < 0 || options.Attempts > maxAttempts:
-		j.mistake("%s has %d attempts, and the range is 1 to %d", what, options.Attempts, maxAttempts)
-	case options.Timeout < 0:
-		j.mistake("%s has a negative timeout (%v)", what, options.Timeout)
-	}
-	options.Attempts, options.Queue = cmp.Or(options.Attempts, river.MaxAttemptsDefault), cmp.Or(options.Queue, river.QueueDefault)
-	j.queues = append(j.queues, options.Queue)
-	return options
-}
-
-func (j *Jobs[M, S, E]) checkState(state S) {
-	if j.names[state] == nil {
-		j.mistake("%v is not a state of the %s", state, j.sql.Definition.Name())
-	}
-}
-
-func (j *Jobs[M, S, E]) mistake(format string, args ...any) {
-	j.mistakes = append(j.mistakes, invalid(format, args...))
-}
-
-func invalid(format string, args ...any) error {
-	return fmt.Errorf("riverwork: %s (%w)", fmt.Sprintf(format, args...), fsm.ErrInvalid)
-}
+func (j *Jobs[M, S, E]) follower() *follower { return j.plain }
 
 // Attach makes the store add its jobs through client, which must be on the same
 // database. It fails if the store has been started or used. Start the store afterwards.
 //
 // client need not work any queue: the jobs run wherever [AddWorkers] has been
 // called, also on a client with another driver, such as riverpgxv5.
-func (j *Jobs[M, S, E]) Attach(client *river.Client[*sql.Tx]) error {
-	switch {
-	case len(j.mistakes) > 0:
-		return errors.Join(j.mistakes...)
-	case client == nil:
-		return invalid("the client is nil")
-	case j.client.Load() != nil:
-		return invalid("the jobs of table %s are attached already", j.sql.Table)
-	}
-	j.client.Store(client)
-	err := j.store.BeforeCommit(func(ctx context.Context, tx *sql.Tx, key store.Key, move fsm.Move[M, S, E]) error {
-		return j.insert(ctx, tx, key, move, false)
+func (j *Jobs[M, S, E]) Attach(client *river.Client[*sql.Tx]) error { return j.plain.attach(client) }
+
+// A Visit is one stay of a machine in a state, as an attempt at its work sees it.
+type Visit[M any] struct {
+	Key store.Key
+	// Machine is the stored value as the attempt begins.
+	Machine M
+	// Version is the machine's version when the visit began.
+	Version uint64
+	// IdempotencyKey is the same on every attempt, and no other job has it: the next
+	// visit has another.
+	IdempotencyKey string
+	// Attempt counts from 1.
+	Attempt int
+}
+
+func typedVisit[M any](v plainVisit) Visit[M] {
+	return Visit[M]{Key: v.Key, Machine: fsmimpl.Unbox[M](v.Machine), Version: v.Version, IdempotencyKey: v.IdempotencyKey, Attempt: v.Attempt}
+}
+
+// Work declares the work of a state, for each visit to it by a move, a creation or an override. No
+// attempt starts once that visit has ended, so a state that a move only passes through
+// gets none.
+//
+// The event that do returns is fired once, in the transaction that completes the job,
+// also if the visit has ended meanwhile. If the machine refuses it, the store's OnError
+// gets a [RefusedError]. A nil event only completes the job.
+//
+// do may run more than once. If it fails or panics it is tried again, unless its error
+// is a [river.JobCancel]. After the last attempt, also one whose process died, the
+// event that failed returns is fired in the same way, unless the visit has ended.
+func (j *Jobs[M, S, E]) Work(state S, do func(context.Context, Visit[M]) (E, error), failed func(Visit[M], error) E, options Options) {
+	j.plain.addWork(uint16(state), do != nil && failed != nil, &work{
+		options: options,
+		do:      func(ctx context.Context, v plainVisit) (fsmimpl.AnyEvent, error) { return do(ctx, typedVisit[M](v)) },
+		failed:  func(v plainVisit, err error) fsmimpl.AnyEvent { return failed(typedVisit[M](v), err) },
 	})
-	if err == nil {
-		err = j.store.BeforeCreate(func(ctx context.Context, tx *sql.Tx, key store.Key, m M) error {
-			return j.insert(ctx, tx, key, j.creation(m), true)
+}
+
+// A Notice tells a handler of one move or creation, as it was then. The entry may
+// since have moved on, or gone. Notices come in no particular order.
+type Notice[M any, E fsm.Event] struct {
+	Key store.Key
+	// Event is nil for a creation, and Before is then zero. It is also nil for the automatic rows
+	// that an upgrade takes.
+	Event         E
+	Before, After M
+	// IdempotencyKey is the same on every attempt, and no other job has it.
+	IdempotencyKey string
+	// Attempt counts from 1.
+	Attempt int
+}
+
+func plainHandler[M any, E fsm.Event](handler func(context.Context, Notice[M, E]) error) func(context.Context, plainNotice) error {
+	if handler == nil {
+		return nil
+	}
+	return func(ctx context.Context, n plainNotice) error {
+		event, _ := n.Event.(E)
+		return handler(ctx, Notice[M, E]{
+			Key: n.Key, Event: event, Before: fsmimpl.Unbox[M](n.Before), After: fsmimpl.Unbox[M](n.After),
+			IdempotencyKey: n.IdempotencyKey, Attempt: n.Attempt,
 		})
 	}
-	return err
 }
 
-// creation returns a creation as a move without an event, into every state that m is in.
-func (j *Jobs[M, S, E]) creation(m M) fsm.Move[M, S, E] {
-	move := fsm.Move[M, S, E]{After: m}
-	for state := range j.names {
-		if m.In(state) {
-			move.Entered = append(move.Entered, state)
-		}
-	}
-	return move
+// OnEnter declares a notice for each time that a move enters state or a machine is created
+// in it. If a move has several steps, the notice is of the step that enters state.
+//
+// Waiting jobs find their handler by name, which must be unique in the store. The
+// handler may run more than once. If it fails or panics it is tried again, and after
+// the last attempt the store's OnError is told.
+func (j *Jobs[M, S, E]) OnEnter(state S, name string, handler func(context.Context, Notice[M, E]) error, options Options) {
+	j.plain.checkState(uint16(state))
+	j.plain.addNotice(&notice{name: name, state: uint16(state), handler: plainHandler(handler), options: options})
 }
 
-// insert adds the jobs of one move or creation.
-func (j *Jobs[M, S, E]) insert(ctx context.Context, tx *sql.Tx, key store.Key, move fsm.Move[M, S, E], created bool) error {
-	jobs, err := j.noticesOf(ctx, key, move, created)
-	if jobs = append(jobs, j.workOf(ctx, key, move)...); err == nil && len(jobs) > 0 {
-		if j.sql.SQLite {
-			// To interrupt SQLite would roll back the whole transaction, which may be the user's.
-			ctx = context.WithoutCancel(ctx)
-		}
-		_, err = j.client.Load().InsertManyTx(ctx, tx, jobs)
+// OnMove is [Jobs.OnEnter] for each whole move of an event of which when is true. when runs in the
+// move's transaction, may be called more than once, and is not shown an ignored move.
+func (j *Jobs[M, S, E]) OnMove(when func(fsm.Move[M, S, E]) bool, name string, handler func(context.Context, Notice[M, E]) error, options Options) {
+	n := &notice{name: name, only: backend.Move, handler: plainHandler(handler), options: options}
+	if when != nil {
+		n.when = func(move *fsmimpl.Move) bool { return when(fsm.MoveOf[M, S, E](move)) }
 	}
-	if err != nil {
-		return fmt.Errorf("riverwork: adding the jobs of %v: %w", key, err)
-	}
-	return nil
+	j.plain.addNotice(n)
+}
+
+// OnCreate is [Jobs.OnEnter] for each creation.
+func (j *Jobs[M, S, E]) OnCreate(name string, handler func(context.Context, Notice[M, E]) error, options Options) {
+	j.plain.addNotice(&notice{name: name, only: backend.Creation, handler: plainHandler(handler), options: options})
 }

@@ -84,7 +84,6 @@ func TestNoJobForWhatIsRolledBack(t *testing.T) {
 		charges(s)
 		s.OnEnter(charging, "entered", collect(new(list[notice])), riverwork.Options{})
 		s.attachPaused()
-		// These come after riverwork's, which have added their jobs by then.
 		check(s.store.BeforeCommit(func(_ context.Context, _ *sql.Tx, k store.Key, _ order.OrderMove) error {
 			return map[string]error{"vetoed": errNo, "timed": errNo}[k.ID]
 		}))

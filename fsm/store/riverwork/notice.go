@@ -2,144 +2,101 @@ package riverwork
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/riverqueue/river"
-
-	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/store"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/backend"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/core"
 )
 
-// A Notice tells a handler of one move or creation, as it was then. The entry may
-// since have moved on, or gone. Notices come in no particular order.
-type Notice[M any, E fsm.Event] struct {
-	Key store.Key
-	// Event is nil for a creation, and Before is then zero.
-	Event         E
-	Before, After M
-	// IdempotencyKey is the same on every attempt, and no other job has it.
-	IdempotencyKey string
-	// Attempt counts from 1.
-	Attempt int
-}
+type plainNotice = Notice[fsmimpl.AnyMachine, fsmimpl.AnyEvent]
 
-type notice[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
+// A notice is one that has been declared.
+type notice struct {
 	name string
-	// pick returns the parts of a move or creation that each get a job.
-	pick    func(move fsm.Move[M, S, E], created bool) []fsm.Move[M, S, E]
-	handler func(context.Context, Notice[M, E]) error
+	// It is for entering state, or else for only one kind of change. when selects among moves.
+	state   uint16
+	only    backend.Kind
+	when    func(*fsmimpl.Move) bool
+	handler func(context.Context, plainNotice) error
 	options Options
 }
 
-// OnEnter declares a notice for each time that a machine enters state or is created
-// in it. If a move has several steps, the notice is of the step that enters state.
-//
-// Waiting jobs find their handler by name, which must be unique in the store. The
-// handler may run more than once. If it fails or panics it is tried again, and after
-// the last attempt the store's OnError is told.
-func (j *Jobs[M, S, E]) OnEnter(state S, name string, handler func(context.Context, Notice[M, E]) error, options Options) {
-	j.checkState(state)
-	j.addNotice(name, handler, options, true, func(move fsm.Move[M, S, E], _ bool) []fsm.Move[M, S, E] {
-		steps := slices.Clone(move.Steps)
-		if len(steps) == 0 {
-			steps = append(steps, move)
+func (n *notice) hasFunctions() bool {
+	return n.handler != nil && (n.only != backend.Move || n.when != nil)
+}
+
+// pick returns the parts of a change that each get a job.
+func (n *notice) pick(change *backend.Change) (parts []*fsmimpl.Move) {
+	move := &change.Move
+	switch {
+	case change.Kind != backend.Creation && change.Kind != backend.Move:
+	case n.only != "":
+		if change.Kind == n.only && (n.when == nil || move.Event != nil && n.when(move)) {
+			parts = append(parts, move)
 		}
-		return slices.DeleteFunc(steps, func(step fsm.Move[M, S, E]) bool { return !slices.Contains(step.Entered, state) })
-	})
-}
-
-// OnMove is [Jobs.OnEnter] for each whole move of which when is true. when runs in the
-// move's transaction, and is not shown an ignored move.
-func (j *Jobs[M, S, E]) OnMove(when func(fsm.Move[M, S, E]) bool, name string, handler func(context.Context, Notice[M, E]) error, options Options) {
-	j.addNotice(name, handler, options, when != nil, func(move fsm.Move[M, S, E], created bool) []fsm.Move[M, S, E] {
-		if created || !when(move) {
-			return nil
-		}
-		return []fsm.Move[M, S, E]{move}
-	})
-}
-
-// OnCreate is [Jobs.OnEnter] for each creation.
-func (j *Jobs[M, S, E]) OnCreate(name string, handler func(context.Context, Notice[M, E]) error, options Options) {
-	j.addNotice(name, handler, options, true, func(move fsm.Move[M, S, E], created bool) []fsm.Move[M, S, E] {
-		if !created {
-			return nil
-		}
-		return []fsm.Move[M, S, E]{move}
-	})
-}
-
-func (j *Jobs[M, S, E]) addNotice(name string, handler func(context.Context, Notice[M, E]) error, options Options, canPick bool, pick func(fsm.Move[M, S, E], bool) []fsm.Move[M, S, E]) {
-	options = j.declare(fmt.Sprintf("the notice %q", name), options, canPick && handler != nil, j.noticeNamed(name) != nil)
-	if name == "" {
-		j.mistake("a notice has no name")
-	}
-	j.notices = append(j.notices, notice[M, S, E]{name: name, pick: pick, handler: handler, options: options})
-}
-
-func (j *Jobs[M, S, E]) noticeNamed(name string) *notice[M, S, E] {
-	if i := slices.IndexFunc(j.notices, func(n notice[M, S, E]) bool { return n.name == name }); i >= 0 {
-		return &j.notices[i]
-	}
-	return nil
-}
-
-// noticesOf returns the jobs for the notices of a move.
-func (j *Jobs[M, S, E]) noticesOf(ctx context.Context, key store.Key, move fsm.Move[M, S, E], created bool) (jobs []river.InsertManyParams, _ error) {
-	for _, n := range j.notices {
-		for _, part := range n.pick(move, created) {
-			event, badEvent := j.saveEvent(part.Event)
-			before, badBefore := saveMachine(part.Before)
-			after, badAfter := saveMachine(part.After)
-			if err := errors.Join(badEvent, badBefore, badAfter); err != nil {
-				return nil, err
+	case len(move.Steps) == 0 && slices.Contains(move.Entered, n.state):
+		parts = append(parts, move)
+	default:
+		for i := range move.Steps {
+			if step := &move.Steps[i]; slices.Contains(step.Entered, n.state) {
+				parts = append(parts, step)
 			}
-			jobs = append(jobs, river.InsertManyParams{
-				Args:       noticeArgs{header: j.newHeader(ctx, key, n.name, n.options), storedEvent: event, Before: before, After: after},
-				InsertOpts: &river.InsertOpts{Queue: n.options.Queue, MaxAttempts: n.options.Attempts},
-			})
 		}
+	}
+	return parts
+}
+
+// planNotice returns the jobs of one notice for a change.
+func (f *follower) planNotice(ctx context.Context, n *notice, key core.Key, change *backend.Change) (jobs []*newJob, err error) {
+	for _, part := range n.pick(change) {
+		job := f.newJob(ctx, noticeKind, key, n.name, &n.options)
+		if err := f.saveMove(&job.args, part); err != nil {
+			return nil, err
+		}
+		jobs = append(jobs, job)
 	}
 	return jobs, nil
 }
 
-func (j *Jobs[M, S, E]) runNotice(ctx context.Context, job *river.Job[noticeArgs]) error {
-	a := &attempt{row: job.JobRow, header: &job.Args.header, kind: "notice", link: j.link, onError: j.sql.Report}
-	return a.run(ctx, func(ctx context.Context) error {
-		declared := j.noticeNamed(job.Args.Name)
-		if declared == nil {
-			return errNoHandler
-		}
-		n := Notice[M, E]{Key: job.Args.key(), IdempotencyKey: job.Args.IdempotencyKey, Attempt: job.Attempt}
-		var err error
-		n.Event, err = j.loadEvent(job.Args.storedEvent)
-		if err := errors.Join(err, loadMachine(job.Args.Before, &n.Before), loadMachine(job.Args.After, &n.After)); err != nil {
-			return putOff(err)
-		}
-		gaveUp, err := a.call(ctx, job.MaxAttempts, func() error { return declared.handler(ctx, n) })
-		if gaveUp {
-			a.report(ctx, fmt.Errorf("given up at attempt %d: %w", job.Attempt, err))
-		}
-		return err
+func (f *follower) saveMove(args *jobArgs, move *fsmimpl.Move) error {
+	var errs [3]error
+	args.storedEvent, errs[0] = f.saveEvent(move.Event)
+	args.Before, errs[1] = f.saveMachine(move.Before)
+	args.After, errs[2] = f.saveMachine(move.After)
+	return errors.Join(errs[:]...)
+}
+
+func (f *follower) loadMove(args *jobArgs) (move fsmimpl.Move, err error) {
+	var errs [3]error
+	move.Event, errs[0] = f.loadEvent(args.storedEvent)
+	move.Before, errs[1] = f.loadMachine(args.Before)
+	move.After, errs[2] = f.loadMachine(args.After)
+	return move, errors.Join(errs[:]...)
+}
+
+// notice is an attempt at a notice.
+func (a *attempt) notice(ctx context.Context) error {
+	declared := a.noticeNamed(a.args.Name)
+	if declared == nil {
+		return errNoHandler
+	}
+	move, err := a.loadMove(a.args)
+	if err != nil {
+		return putOff(err)
+	}
+	gaveUp, err := a.call(ctx, func() error {
+		return declared.handler(ctx, plainNotice{
+			Key: store.Key(a.args.key()), Event: move.Event, Before: move.Before, After: move.After,
+			IdempotencyKey: a.args.IdempotencyKey, Attempt: a.number,
+		})
 	})
-}
-
-// saveMachine returns nothing for a zero machine.
-func saveMachine[M fsm.Machine[S], S fsm.State](m M) (string, error) {
-	if m.State() == 0 {
-		return "", nil
+	if gaveUp {
+		a.markEnded()
+		a.report(ctx, fmt.Errorf("given up at attempt %d: %w", min(a.number, a.allowed), err))
 	}
-	// Not json.Marshal, which would rewrite the bytes of a json.RawMessage within it.
-	encoded, err := any(m).(json.Marshaler).MarshalJSON()
-	return string(encoded), err
-}
-
-func loadMachine[M any](encoded string, m *M) error {
-	if encoded == "" {
-		return nil
-	}
-	return json.Unmarshal([]byte(encoded), m)
+	return err
 }

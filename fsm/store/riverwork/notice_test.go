@@ -36,10 +36,10 @@ func TestANoticeRunsWhateverHappensNext(t *testing.T) {
 	})
 }
 
-func TestAnIgnoredMoveOrAnOverrideAddsNoJob(t *testing.T) {
+func TestAnIgnoredMoveOrAnOverrideAddsNoNotice(t *testing.T) {
 	onBoth(t, func(t *testing.T, d database) {
 		s := newShop(t, d)
-		charges(s)
+		s.OnEnter(charging, "entered", collect(new(list[notice])), riverwork.Options{})
 		s.OnMove(func(order.OrderMove) bool { return true }, "moved", collect(new(list[notice])), riverwork.Options{})
 		s.attach()
 		s.create(inState(order.OrderStateOnHold), order.OrderEventDecline{})

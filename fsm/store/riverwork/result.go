@@ -2,26 +2,32 @@ package riverwork
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/rivertype"
 
 	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/store"
-	"github.com/fsmkit/fsmkit/fsm/store/internal/addon"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/backend"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/core"
+	"github.com/fsmkit/fsmkit/fsm/store/riverwork/internal/jobtable"
 )
 
 // fireTimeout bounds the firing of a result, which goes on after the attempt's context
 // has ended: the work has been done by then.
 const fireTimeout = 30 * time.Second
 
-// A RefusedError tells the store's OnError of an event that a state's work returned and
-// that was not taken: the machine refused it, or the entry has gone. The work may have
-// to be undone. The job is cancelled, and not tried again.
+// actor is that of every event that a job fires.
+const actor = "riverwork"
+
+// A RefusedError tells the store's OnError of an event that a job had for a machine and
+// that was not taken: the machine refused it, the entry has gone, or the job was cancelled while it
+// ran. The work may have to be undone. The event is not tried again.
 type RefusedError struct {
 	Key   store.Key
 	Event fsm.Event
@@ -35,52 +41,89 @@ func (e *RefusedError) Error() string { return "the result was refused: " + e.Er
 // Unwrap returns Err.
 func (e *RefusedError) Unwrap() error { return e.Err }
 
-// finish fires the job's result and completes it. The request's ID keeps a second
-// attempt, which River starts if it takes the first for dead, from firing another.
-func (a *workAttempt[M, S, E]) finish(ctx context.Context, result E) error {
+// isRefusal reports whether an event has had its answer, so that it is no use to fire it again.
+func isRefusal(err error) bool {
+	if core.IsTimeoutFailure(err) {
+		return false
+	}
+	return is[*fsm.Rejection](err) || errors.Is(err, fsm.ErrInvalid) || errors.Is(err, store.ErrNotFound) || errors.Is(err, errJobEnded)
+}
+
+// finish marks the visit's work as done, fires its result and completes the job, in one transaction.
+// failure is the text of the last attempt's error, if the result is the failure event.
+func (a *attempt) finish(ctx context.Context, result fsmimpl.AnyEvent, failure string) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), fireTimeout)
 	defer cancel()
-	args := &a.job.Args
-	request := addon.Request{ID: args.IdempotencyKey, Actor: "riverwork", Reason: fmt.Sprintf("the work of %.200s, job %d", args.Name, a.job.ID)}
-	err := rescued(func() error { return a.jobs.sql.Fire(ctx, a.entry, result, request, a.complete) }, func(panicked error) error { return panicked })
-	if err == nil {
+	markDone := func(edit *backend.Edit) error {
+		i := a.visitOf(a.args, &edit.Entry)
+		switch {
+		case failure != "" && (i < 0 || isDone(edit.Visits[i])):
+			return errVisitEnded
+		case i >= 0:
+			amendVisit(&edit.Entry, i, func(jobs *backend.VisitJobs) { jobs.Work, jobs.Done = a.args.IdempotencyKey, true })
+			edit.Touched = true
+		}
 		return nil
 	}
-	if is[*fsm.Rejection](err) || errors.Is(err, fsm.ErrInvalid) || errors.Is(err, store.ErrNotFound) {
-		refused := &RefusedError{Key: args.key(), Event: result, Err: err}
-		a.report(ctx, refused)
-		return river.JobCancel(refused)
+	if result == nil {
+		err := a.store.Amend(ctx, a.args.target(), markDone, jobtable.Completion{ID: a.row.ID, Metadata: metadata{}})
+		if err != nil && !isRefusal(err) {
+			a.report(ctx, fmt.Errorf("noting in the entry that the work is done: %w", err))
+		}
+		return nil // no machine waits for it, so the job may complete by itself
+	}
+	reason := fmt.Sprintf("the work of %.200s, job %d", a.args.Name, a.row.ID)
+	if failure != "" {
+		reason += ", gave up: " + failure
+	}
+	err := a.fire(ctx, a.store, &core.Firing{Target: a.args.target(), Event: result, Options: core.FireOptions{Reason: reason}, Prepare: markDone})
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, errVisitEnded) || failure != "" && errors.Is(err, store.ErrNotFound):
+		return river.JobCancel(errVisitEnded)
+	case isRefusal(err):
+		err = a.refused(ctx, a.args.key(), result, err)
+		if !is[putOffError](err) {
+			return err
+		}
 	}
 	// With the result kept, the handler need not run again.
-	stored, saving := a.jobs.saveEvent(result)
+	stored, saving := a.saveEvent(result)
 	if saving == nil {
-		saving = river.MetadataSet(ctx, resultKey, stored)
+		a.leave(resultKey, stored)
+		a.leave(failureKey, failure)
 	}
 	return putOff(errors.Join(err, saving))
 }
 
-func (a *workAttempt[M, S, E]) complete(ctx context.Context, tx *sql.Tx) error {
-	client := a.jobs.client.Load()
-	if client == nil {
-		return errors.New("this process has not called Attach")
-	}
-	// The store does not interrupt SQLite, and the row's lock is never held for long.
-	_, err := river.JobCompleteTx[riverdriver.Driver[*sql.Tx]](withClient{context.WithoutCancel(ctx), client}, tx, a.job)
+// fire fires an event in the transaction that completes the job.
+func (a *attempt) fire(ctx context.Context, s *core.Store, firing *core.Firing) (err error) {
+	defer fsmimpl.Rescue(&err)
+	firing.Options.Actor = actor
+	firing.Note = jobtable.Completion{ID: a.row.ID, Metadata: metadata{Fired: hashOf(s.Def, firing.Event)}}
+	_, err = s.Fire(ctx, nil, firing)
 	return err
 }
 
-// withClient is a job's context with client in place of the one that works the job.
-// river.JobCompleteTx takes the client from there, and needs one for *sql.Tx, which a
-// client on riverpgxv5 is not.
-type withClient struct {
-	context.Context
-	client *river.Client[*sql.Tx]
+func hashOf(def *fsmimpl.Definition, event fsmimpl.AnyEvent) string {
+	name, args, _ := def.MarshalEvent(event) // the store refuses one that does not encode
+	return strconv.FormatInt(backend.Hash(name, string(args)), 36)
 }
 
-func (c withClient) Value(key any) any {
-	value := c.Context.Value(key)
-	if _, isClient := value.(interface{ Queues() *river.QueueBundle }); isClient {
-		return c.client
+// refused reports the refusal of an event and cancels the job, unless another attempt has fired the
+// same event. River starts one beside an attempt that it takes for dead.
+func (a *attempt) refused(ctx context.Context, key core.Key, event fsmimpl.AnyEvent, why error) error {
+	row, err := a.link.Load().table.Client.JobGet(ctx, a.row.ID)
+	if err != nil && !errors.Is(err, rivertype.ErrNotFound) {
+		return putOff(err)
 	}
-	return value
+	if err == nil {
+		if latest, _ := metadataOf(row); latest.Fired == hashOf(a.def, event) {
+			return nil
+		}
+	}
+	refused := &RefusedError{Key: store.Key(key), Event: event, Err: why}
+	a.report(ctx, refused)
+	return river.JobCancel(refused)
 }

@@ -35,10 +35,10 @@ func Start(ctx context.Context, config *river.Config, jobs ...AnyJobs) (*river.C
 	if len(jobs) == 0 {
 		return nil, invalid("there are no Jobs to start")
 	}
-	config, first := withDefaults(config, jobs), jobs[0].setup()
+	config, first := withDefaults(config, jobs), jobs[0].follower()
 	for _, j := range jobs {
-		if s := j.setup(); s.db != first.db {
-			return nil, invalid("tables %s and %s are not on the same *sql.DB", first.table, s.table)
+		if f := j.follower(); f.tables.Pool != first.tables.Pool {
+			return nil, invalid("tables %s and %s are not on the same *sql.DB", first.tables.Table, f.tables.Table)
 		}
 	}
 	if err := AddWorkers(config.Workers, jobs...); err != nil {
@@ -64,7 +64,7 @@ func Start(ctx context.Context, config *river.Config, jobs ...AnyJobs) (*river.C
 		return nil, fmt.Errorf("riverwork: starting River: %w", err)
 	}
 	for _, j := range jobs {
-		j.setup().start()
+		j.follower().store.Start()
 	}
 	return client, nil
 }
@@ -73,7 +73,7 @@ func withDefaults(given *river.Config, jobs []AnyJobs) *river.Config {
 	config := *cmp.Or(given, &river.Config{})
 	queues := map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: defaultWorkers}}
 	for _, j := range jobs {
-		for _, queue := range j.setup().queues {
+		for _, queue := range j.follower().queues {
 			queues[queue] = river.QueueConfig{MaxWorkers: defaultWorkers}
 		}
 	}
@@ -88,19 +88,20 @@ func withDefaults(given *river.Config, jobs []AnyJobs) *river.Config {
 	return &config
 }
 
-func driverFor(ctx context.Context, s setup) (riverdriver.Driver[*sql.Tx], error) {
-	if !s.sqlite {
-		return riverdatabasesql.New(s.db), nil
+func driverFor(ctx context.Context, f *follower) (riverdriver.Driver[*sql.Tx], error) {
+	db := f.tables.Pool
+	if !f.onSQLite() {
+		return riverdatabasesql.New(db), nil
 	}
 	var busyTimeout int
-	if err := s.db.QueryRowContext(ctx, `PRAGMA busy_timeout`).Scan(&busyTimeout); err != nil {
+	if err := db.QueryRowContext(ctx, `PRAGMA busy_timeout`).Scan(&busyTimeout); err != nil {
 		return nil, fmt.Errorf("riverwork: %w", err)
 	}
-	if busyTimeout == 0 && s.db.Stats().MaxOpenConnections != 1 {
+	if busyTimeout == 0 && db.Stats().MaxOpenConnections != 1 {
 		return nil, invalid("River does not wait for SQLite's lock by itself; open the file with a busy timeout, " +
 			"such as ?_txlock=immediate&_pragma=busy_timeout(5000) for modernc.org/sqlite")
 	}
-	return riversqlite.New(s.db), nil
+	return riversqlite.New(db), nil
 }
 
 // migrate tries again after a failure, because River takes no lock: of processes that

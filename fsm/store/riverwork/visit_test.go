@@ -30,16 +30,15 @@ func TestNoAttemptOnceTheVisitHasEnded(t *testing.T) {
 		"entered again":    {func(s *shop) { s.fire(hold, release) }, "cancelled completed", 3},
 		"entered from it":  {func(s *shop) { s.fire(order.OrderEventRestart{}) }, "cancelled completed", 2},
 		"overridden":       {func(s *shop) { override(s, order.OrderStateOnHold) }, "cancelled", 0},
-		"overridden to it": {func(s *shop) { override(s, charging) }, "cancelled", 0},
+		"overridden in it": {func(s *shop) { override(s, charging) }, "completed", 1},
 		"purged":           {func(s *shop) { check(s.store.Purge(s.t.Context(), key)) }, "cancelled", 0},
 		"replaced by a twin": {func(s *shop) {
 			check(s.store.Purge(s.t.Context(), key))
 			s.create(inCart(), checkout)
 		}, "cancelled completed", 1},
 		"entered again long ago": {func(s *shop) { s.fire(slices.Concat([]event{hold}, notes, []event{release}, notes)...) }, "cancelled completed", 10},
-		"overridden long ago":    {func(s *shop) { override(s, charging); s.fire(notes...) }, "cancelled", 0},
+		"overridden back to it":  {func(s *shop) { s.fire(hold); override(s, charging) }, "cancelled completed", 3},
 		"not ended":              {func(s *shop) { s.fire(notes...) }, "completed", 1},
-		"not ended in pages":     {func(s *shop) { s.fire(slices.Repeat(notes, 16)...) }, "completed", 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			onBoth(t, func(t *testing.T, d database) {
@@ -67,14 +66,14 @@ func TestNoAttemptOnceTheVisitHasEnded(t *testing.T) {
 	}
 }
 
-func TestHistoryIsTrimmedAgainAfterTheVisit(t *testing.T) {
+func TestHistoryIsTrimmedDuringAVisit(t *testing.T) {
 	onBoth(t, func(t *testing.T, d database) {
 		s := newShop(t, d)
 		charges(s)
 		s.attach()
 		must(s.store.CreateWith(t.Context(), key, inCart(), store.Policy{MaxHistory: 1}))
 		s.fire(checkout, note, note)
-		s.wantHistory("checkout note note")
+		s.wantHistory("note")
 		s.fire(hold)
 		s.wantHistory("hold")
 		check(s.store.Verify(t.Context(), key))

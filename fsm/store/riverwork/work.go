@@ -1,153 +1,127 @@
 package riverwork
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 
 	"github.com/riverqueue/river"
 
-	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/store"
-	"github.com/fsmkit/fsmkit/fsm/store/internal/addon"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/backend"
 )
 
 // spareAttempts is how many more attempts River allows than the handler gets. River
 // discards a job whose process dies in its last attempt, and no failure event would follow.
 const spareAttempts = 10
 
-// A Visit is one stay of a machine in a state, as an attempt at its work sees it.
-type Visit[M any] struct {
-	Key store.Key
-	// Machine is the stored value as the attempt begins.
-	Machine M
-	// Version is the machine's version when the visit began.
-	Version uint64
-	// IdempotencyKey is the same on every attempt, and no other job has it: the next
-	// visit has another.
-	IdempotencyKey string
-	// Attempt counts from 1.
-	Attempt int
-}
+type plainVisit = Visit[fsmimpl.AnyMachine]
 
-type work[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
-	state   S
-	do      func(context.Context, Visit[M]) (E, error)
-	failed  func(Visit[M], error) E
+// A work is one that has been declared.
+type work struct {
+	do      func(context.Context, plainVisit) (fsmimpl.AnyEvent, error)
+	failed  func(plainVisit, error) fsmimpl.AnyEvent
 	options Options
 }
 
-// Work declares the work of a state, for each visit to it by a move or a creation. No
-// attempt starts once that visit has ended, so a state that a move only passes through
-// gets none.
-//
-// The event that do returns is fired once, in the transaction that completes the job,
-// also if the visit has ended meanwhile. If the machine refuses it, the store's OnError
-// gets a [RefusedError]. A nil event only completes the job.
-//
-// do may run more than once. If it fails or panics it is tried again, unless its error
-// is a [river.JobCancel]. After the last attempt, also one whose process died, the
-// event that failed returns is fired in the same way.
-func (j *Jobs[M, S, E]) Work(state S, do func(context.Context, Visit[M]) (E, error), failed func(Visit[M], error) E, options Options) {
-	j.checkState(state)
-	options = j.declare("the work of "+state.String(), options, do != nil && failed != nil, j.workIn([]S{state}) != nil)
-	j.works = append(j.works, work[M, S, E]{state: state, do: do, failed: failed, options: options})
-}
+var errVisitEnded = errors.New("riverwork: the visit has ended")
 
-// workIn returns the work of one of states, or nil.
-func (j *Jobs[M, S, E]) workIn(states []S) *work[M, S, E] {
-	if i := slices.IndexFunc(j.works, func(w work[M, S, E]) bool { return slices.Contains(states, w.state) }); i >= 0 {
-		return &j.works[i]
-	}
-	return nil
-}
-
-// workOf returns the jobs for the visits that a move begins and does not end.
-func (j *Jobs[M, S, E]) workOf(ctx context.Context, key store.Key, move fsm.Move[M, S, E]) (jobs []river.InsertManyParams) {
-	change := addon.ChangeOf(ctx)
-	for _, w := range j.works {
-		switch {
-		case !move.After.In(w.state):
-		case !slices.Contains(move.Entered, w.state):
-			change.KeepHistory = true // unbrokenSince needs it
-		default:
-			jobs = append(jobs, river.InsertManyParams{
-				Args:       workArgs{header: j.newHeader(ctx, key, w.state.String(), w.options), Seq: change.Seq, Version: move.After.Version(), Attempts: w.options.Attempts},
-				InsertOpts: &river.InsertOpts{Queue: w.options.Queue, MaxAttempts: w.options.Attempts + spareAttempts},
-			})
-		}
-	}
-	return jobs
-}
-
-// A workAttempt is an attempt at a state's work.
-type workAttempt[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
-	attempt
-	jobs  *Jobs[M, S, E]
-	job   *river.Job[workArgs]
-	entry addon.Entry
-}
-
-func (j *Jobs[M, S, E]) runWork(ctx context.Context, job *river.Job[workArgs]) error {
-	a := &workAttempt[M, S, E]{
-		attempt: attempt{row: job.JobRow, header: &job.Args.header, kind: "work", link: j.link, onError: j.sql.Report},
-		jobs:    j, job: job, entry: addon.Entry{Namespace: job.Args.Namespace, ID: job.Args.ID, Seq: job.Args.Seq},
-	}
-	return a.run(ctx, a.work)
-}
-
-func (a *workAttempt[M, S, E]) work(ctx context.Context) error {
-	var earlier workMetadata
-	if err := json.Unmarshal(a.job.Metadata, &earlier); err != nil {
-		return putOff(err)
-	}
-	switch result, err := a.jobs.loadEvent(earlier.Result); {
+// work is an attempt at a state's work.
+func (a *attempt) work(ctx context.Context) error {
+	switch result, err := a.loadEvent(a.earlier.Result); {
 	case err != nil:
 		return putOff(err)
-	case earlier.Result.Event != "":
-		return a.finish(ctx, result)
+	case result != nil:
+		return a.finish(ctx, result, a.earlier.Failure)
 	}
-
-	args := &a.job.Args
-	w, m, err := a.find(ctx)
+	w, entry, err := a.findWork(ctx)
 	if err != nil {
 		return err
 	}
-	visit := Visit[M]{Key: args.key(), Machine: m, Version: args.Version, IdempotencyKey: args.IdempotencyKey, Attempt: min(a.job.Attempt, args.Attempts)}
-	if a.isSpare() {
-		return a.fail(ctx, w.failed, visit, errUnfinished)
+	visit := plainVisit{
+		Key: store.Key(entry.Key), Machine: entry.Machine, Version: a.args.Version,
+		IdempotencyKey: a.args.IdempotencyKey, Attempt: min(a.number, a.allowed),
 	}
-	var result E
-	switch gaveUp, err := a.call(ctx, args.Attempts, func() (err error) {
+	if a.earlier.Failure != "" {
+		return a.fail(ctx, w, visit, errors.New(a.earlier.Failure))
+	}
+	var result fsmimpl.AnyEvent
+	gaveUp, err := a.call(ctx, func() (err error) {
 		result, err = w.do(ctx, visit)
 		return err
-	}); {
+	})
+	switch {
 	case gaveUp:
-		return a.fail(ctx, w.failed, visit, err)
-	case err != nil || fsm.Event(result) == nil:
+		return a.fail(ctx, w, visit, err)
+	case err != nil:
 		return err
 	default:
-		return a.finish(ctx, result)
+		return a.finish(ctx, result, "")
 	}
 }
 
-var errUnfinished = errors.New("riverwork: the last attempt did not finish, and what it did is not known")
+// findWork returns the job's work and its entry, or else why the attempt is not to start.
+func (a *attempt) findWork(ctx context.Context) (*work, *backend.Entry, error) {
+	entry, err := a.store.Get(ctx, nil, a.args.target())
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return nil, nil, river.JobCancel(errVisitEnded)
+	case err != nil:
+		return nil, nil, putOff(err)
+	}
+	i := a.visitOf(a.args, entry)
+	switch {
+	case i < 0 && a.isForUnknownState(entry):
+		return nil, nil, errNoHandler
+	case i < 0 || isDone(entry.Visits[i]):
+		return nil, nil, river.JobCancel(errVisitEnded)
+	case a.works[entry.Visits[i].State] == nil:
+		return nil, nil, errNoHandler
+	}
+	return a.works[entry.Visits[i].State], entry, nil
+}
 
-// isSpare reports whether the handler has had all of its attempts.
-func (a *workAttempt[M, S, E]) isSpare() bool { return a.job.Attempt > a.job.Args.Attempts }
+func isDone(visit backend.Visit) bool { return visit.Jobs != nil && visit.Jobs.Done }
+
+// visitOf returns the index of the visit that a job is for, or -1 if that has ended.
+func (f *follower) visitOf(args *jobArgs, entry *backend.Entry) int {
+	return slices.IndexFunc(entry.Visits, func(visit backend.Visit) bool {
+		if visit.Jobs != nil && visit.Jobs.Work != "" {
+			return visit.Jobs.Work == args.IdempotencyKey
+		}
+		// A visit from version 2 of the tables does not name its job.
+		return visit.Version <= args.Version && f.hasHadName(visit.State, args.Name)
+	})
+}
+
+// isForUnknownState reports whether the job's visit may last, in a parent that this spec lacks.
+func (a *attempt) isForUnknownState(entry *backend.Entry) bool {
+	if slices.ContainsFunc(entry.Stored.UnknownJobs, func(jobs *backend.VisitJobs) bool { return jobs.Work == a.args.IdempotencyKey }) {
+		return true
+	}
+	_, unknown := a.def.ParseState(a.args.Name)
+	return unknown != nil && slices.ContainsFunc(entry.Visits, func(visit backend.Visit) bool { return visit.Inherited })
+}
 
 // fail fires the failure event. It returns cause for River's ErrorHandler, which does not
 // undo the job's completion.
-func (a *workAttempt[M, S, E]) fail(ctx context.Context, failed func(Visit[M], error) E, visit Visit[M], cause error) error {
-	var event E
-	if err := a.reportPanic(ctx, func() error { event = failed(visit, cause); return nil }); err != nil {
-		return err // to put the job off would give the handler its last attempt again
-	}
-	if fsm.Event(event) == nil {
+func (a *attempt) fail(ctx context.Context, w *work, visit plainVisit, cause error) error {
+	failure := cmp.Or(storableError{cause}.Error(), "an error with no text")
+	var event fsmimpl.AnyEvent
+	err := rescued(func() error {
+		event = w.failed(visit, cause)
+		return nil
+	}, putOff)
+	switch {
+	case err != nil:
+		a.leave(failureKey, failure) // so that the handler does not get its last attempt again
+		return err
+	case event == nil:
 		return river.JobCancel(cause)
 	}
-	if err := a.finish(ctx, event); err != nil {
+	if err := a.finish(ctx, event, failure); err != nil {
 		return err
 	}
 	return cause

@@ -14,57 +14,61 @@ import (
 // "fsmkit.notice". Call it once, with the jobs of all the stores, before
 // [river.NewClient]. Then call [Jobs.Attach] for each.
 func AddWorkers(workers *river.Workers, jobs ...AnyJobs) error {
-	tables := byTable{}
+	followers := byTable{}
 	for _, j := range jobs {
-		s := j.setup()
-		if _, taken := tables[s.table]; taken {
-			return invalid("there are two Jobs for table %s", s.table)
+		f := j.follower()
+		if followers[f.tables.Table] != nil {
+			return invalid("there are two Jobs for table %s", f.tables.Table)
 		}
-		tables[s.table] = s
+		followers[f.tables.Table] = f
 	}
-	return errors.Join(river.AddWorkerSafely(workers, &workWorker{tables: tables}), river.AddWorkerSafely(workers, &noticeWorker{tables: tables}))
+	return errors.Join(
+		river.AddWorkerSafely(workers, &worker[workArgs]{followers: followers}),
+		river.AddWorkerSafely(workers, &worker[noticeArgs]{followers: followers}),
+	)
 }
 
-type byTable map[string]setup
+type byTable map[string]*follower
 
-// notOurs leaves a job to a process that has its store.
-func notOurs(ctx context.Context, row *rivertype.JobRow, table string) error {
-	slog.WarnContext(ctx, "riverwork: a job is put off, since this process has no Jobs for its table", "job", row.ID, "table", table)
-	return snooze(row)
-}
-
-type workWorker struct {
-	river.WorkerDefaults[workArgs]
-	tables byTable
-}
-
-func (w *workWorker) Work(ctx context.Context, job *river.Job[workArgs]) error {
-	if s, ok := w.tables[job.Args.Table]; ok {
-		return s.work(ctx, job)
+// work makes an attempt that River has started.
+func (followers byTable) work(ctx context.Context, row *rivertype.JobRow, args *jobArgs) error {
+	f := followers[args.Table]
+	if f == nil {
+		slog.WarnContext(ctx, "riverwork: a job is put off, since this process has no Jobs for its table", "job", row.ID, "table", args.Table)
+		return snooze(row)
 	}
-	return notOurs(ctx, job.JobRow, job.Args.Table)
+	a := &attempt{follower: f, row: row, args: args}
+	err := a.run(ctx)
+	for key, value := range a.leaves {
+		_ = river.MetadataSet(ctx, key, value) // it fails only outside a worker
+	}
+	return err
 }
 
-func (*workWorker) Timeout(job *river.Job[workArgs]) time.Duration { return job.Args.Timeout }
+// anyArgs is the arguments of one of the kinds.
+type anyArgs interface {
+	river.JobArgs
+	plain() *jobArgs
+}
+
+func (a jobArgs) plain() *jobArgs { return &a }
+
+// A worker is River's for one kind.
+type worker[A anyArgs] struct {
+	river.WorkerDefaults[A]
+	followers byTable
+}
+
+func (w *worker[A]) Work(ctx context.Context, job *river.Job[A]) error {
+	return w.followers.work(ctx, job.JobRow, job.Args.plain())
+}
+
+func (*worker[A]) Timeout(job *river.Job[A]) time.Duration { return job.Args.plain().Timeout }
 
 // NextRetry keeps the failure event from waiting out a backoff, which may be days by then.
-func (*workWorker) NextRetry(job *river.Job[workArgs]) time.Time {
-	if job.Attempt >= job.Args.Attempts {
+func (*worker[A]) NextRetry(job *river.Job[A]) time.Time {
+	if job.Kind == workKind && job.Attempt >= job.Args.plain().Attempts {
 		return time.Now().Add(time.Second)
 	}
 	return time.Time{}
 }
-
-type noticeWorker struct {
-	river.WorkerDefaults[noticeArgs]
-	tables byTable
-}
-
-func (w *noticeWorker) Work(ctx context.Context, job *river.Job[noticeArgs]) error {
-	if s, ok := w.tables[job.Args.Table]; ok {
-		return s.notice(ctx, job)
-	}
-	return notOurs(ctx, job.JobRow, job.Args.Table)
-}
-
-func (*noticeWorker) Timeout(job *river.Job[noticeArgs]) time.Duration { return job.Args.Timeout }

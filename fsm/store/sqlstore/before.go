@@ -1,105 +1,80 @@
 package sqlstore
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
-	"sync"
 
 	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/store"
-	"github.com/fsmkit/fsmkit/fsm/store/internal/addon"
-	"github.com/fsmkit/fsmkit/fsm/store/internal/engine"
-	"github.com/fsmkit/fsmkit/fsm/store/internal/request"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/backend"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/core"
 )
 
-// transactionHooks holds the user's functions that run inside transactions. They do not
-// change once the store has been used.
-type transactionHooks[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
-	mu     sync.Mutex
-	commit []func(context.Context, *sql.Tx, store.Key, fsm.Move[M, S, E]) error
-	create []func(context.Context, *sql.Tx, store.Key, M) error
+// A ChangeKind is what a [Change] does to an entry.
+type ChangeKind string
+
+// The kinds of change. A removal is a Delete, a Purge, an eviction or the end of a retention.
+const (
+	Creation = ChangeKind(backend.Creation)
+	Move     = ChangeKind(backend.Move)
+	Override = ChangeKind(backend.Override)
+	Removal  = ChangeKind(backend.Removal)
+)
+
+// A Change is one thing that happened to an entry. An ignored move is none.
+type Change[M any, E fsm.Event] struct {
+	Key  store.Key
+	Kind ChangeKind
+	// Before is set only for [Store.BeforeChange]. It is zero for a creation, and if the entry does not decode.
+	// After is zero for a removal.
+	Before, After M
+	// Record is the change's item in the history. For a creation or a removal it has only a version and a time.
+	Record store.Record[E]
 }
 
-// BeforeCommit adds a function that runs inside the transaction of every move that is not
-// ignored, whether it is fired, joined or a timeout. What it writes to tx commits with the
-// move or not at all. If it fails or panics, both are undone: the caller gets the error,
-// a panic as an [fsm.PanicError], and a timeout is put off for a minute.
+func changeOf[M any, E fsm.Event](c *core.Store, key core.Key, change *backend.Change) Change[M, E] {
+	record, _ := c.DecodeRecord(&change.Record) // this spec has just written it
+	return Change[M, E]{
+		Key: store.Key(key), Kind: ChangeKind(change.Kind), Record: store.RecordOf[E](&record),
+		Before: fsmimpl.Unbox[M](change.Move.Before), After: fsmimpl.Unbox[M](change.Move.After),
+	}
+}
+
+// BeforeChange adds a function that runs inside the transaction of each change of which when is true, whoever
+// or whatever makes it. What f writes to tx commits with the change or not at all. If f fails or panics, both
+// are undone, and the caller gets the error, a panic as an [fsm.PanicError]. A timeout then stays due.
 //
-// f must not call this store, or end tx. The entry's row is written after it returns.
+// when must be quick, and may be called more than once for a change. The changes that it does not select still
+// share transactions. f must not use the entry that is being changed, or end tx.
 //
-// Even Get can fire a timeout, so BeforeCommit fails unless the store was opened with
+// Even Get can fire a timeout, so BeforeChange fails unless the store was opened with
 // [Options.Paused] and has not been used. Every process must add the same functions.
+func (s *Store[M, S, E]) BeforeChange(when func(Change[M, E]) bool, f func(ctx context.Context, tx *sql.Tx, change Change[M, E]) error) error {
+	return s.core.AddBeforeChange("BeforeChange", core.BeforeChange{
+		When: func(key core.Key, c *backend.Change) bool { return when(changeOf[M, E](s.core, key, c)) },
+		Run: func(ctx context.Context, tx *sql.Tx, key core.Key, c *backend.Change) error {
+			return f(ctx, tx, changeOf[M, E](s.core, key, c))
+		},
+	})
+}
+
+// BeforeCommit is [Store.BeforeChange] for every move of an event, whether it is fired, joined or a timeout.
 func (s *Store[M, S, E]) BeforeCommit(f func(ctx context.Context, tx *sql.Tx, key store.Key, move fsm.Move[M, S, E]) error) error {
-	return s.whileUnused("BeforeCommit", func() { s.before.commit = append(s.before.commit, f) })
+	run := func(ctx context.Context, tx *sql.Tx, key core.Key, c *backend.Change) error {
+		return f(ctx, tx, store.Key(key), fsm.MoveOf[M, S, E](&c.Move))
+	}
+	return s.core.AddBeforeChange("BeforeCommit", core.BeforeChange{Every: backend.Move, When: hasEvent, Run: run})
 }
 
-// BeforeCreate is [Store.BeforeCommit] for the creation of an entry.
+// BeforeCreate is [Store.BeforeChange] for every creation.
 func (s *Store[M, S, E]) BeforeCreate(f func(ctx context.Context, tx *sql.Tx, key store.Key, m M) error) error {
-	return s.whileUnused("BeforeCreate", func() { s.before.create = append(s.before.create, f) })
+	run := func(ctx context.Context, tx *sql.Tx, key core.Key, c *backend.Change) error {
+		return f(ctx, tx, store.Key(key), fsmimpl.Unbox[M](c.Move.After))
+	}
+	return s.core.AddBeforeChange("BeforeCreate", core.BeforeChange{Every: backend.Creation, When: isCreation, Run: run})
 }
 
-func (s *Store[M, S, E]) whileUnused(method string, add func()) error {
-	s.before.mu.Lock()
-	defer s.before.mu.Unlock()
-	if s.used.Load() {
-		return request.Invalid("%s comes too late to see every move; open the store with Options.Paused, and call it before Start and any operation", method)
-	}
-	add()
-	return nil
-}
+func hasEvent(_ core.Key, c *backend.Change) bool { return c.Move.Event != nil }
 
-func (s *Store[M, S, E]) use() {
-	if !s.used.Load() {
-		s.before.mu.Lock()
-		defer s.before.mu.Unlock()
-		s.used.Store(true)
-	}
-}
-
-// beforeCommit shows a change to the user's functions. With keep, the transaction is to
-// go on after their refusal, so they run under a savepoint. Without, it fails.
-func (ed *edit[M, S, E]) beforeCommit(ctx context.Context, change *engine.Change[M, S, E], keep bool) (refusal, failure error) {
-	c, before := ed.session, &ed.store.before
-	if change.Cause == engine.Created && len(before.create) == 0 || change.Cause != engine.Created && len(before.commit) == 0 {
-		return nil, nil
-	}
-	if keep {
-		if err := c.control(ctx, savepoint); err != nil {
-			return nil, err
-		}
-	}
-	shown := addon.Change{Seq: ed.seq}
-	if refusal = ed.callBefore(addon.WithChange(ctx, &shown), change); shown.KeepHistory {
-		change.TrimTo = 0
-	}
-	if failure = c.intact(ctx); !keep || failure != nil {
-		return nil, cmp.Or(refusal, failure)
-	}
-	if refusal == nil {
-		// This fails if a function has passed over the error of a statement on PostgreSQL.
-		refusal = c.control(ctx, releaseSavepoint)
-	}
-	if refusal != nil {
-		failure = c.control(ctx, rollbackSavepoint, releaseSavepoint)
-	}
-	return refusal, failure
-}
-
-func (ed *edit[M, S, E]) callBefore(ctx context.Context, change *engine.Change[M, S, E]) (err error) {
-	defer engine.Rescue(&err)
-	if change.Cause == engine.Created {
-		for _, f := range ed.store.before.create {
-			if err := f(ctx, ed.session.tx, ed.key, change.Move.After); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	for _, f := range ed.store.before.commit {
-		if err := f(ctx, ed.session.tx, ed.key, change.Move); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+func isCreation(_ core.Key, c *backend.Change) bool { return c.Kind == backend.Creation }

@@ -6,5 +6,5 @@
 // the row. That is the only coordination, so any number of processes can share
 // the tables. To make a move part of a transaction of your own, see [Join].
 //
-// The package imports only the standard library, fsm and store.
+// The package imports only the standard library, fsm, store and their internals.
 package sqlstore

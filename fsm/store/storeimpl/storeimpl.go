@@ -52,6 +52,8 @@ type Entry struct {
 	Created, Updated, Finished, Expires time.Time
 	Retention                           time.Duration
 	Deadlines                           []fsmimpl.Clock
+	Parent                              store.Key
+	Visits                              []store.Visit[State]
 }
 
 // Page is [store.Page] for any machine.
@@ -73,6 +75,10 @@ type erased[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
 
 func (s *erased[M, S, E]) entry(e store.Entry[M, S], err error) (Entry, error) {
 	plain := Entry{Key: e.Key, Machine: fsmimpl.Box(&e.Machine), Created: e.Created, Updated: e.Updated, Finished: e.Finished, Expires: e.Expires, Retention: e.Retention}
+	plain.Parent = e.Parent
+	for _, visit := range e.Visits {
+		plain.Visits = append(plain.Visits, store.Visit[State]{State: State(visit.State), Since: visit.Since, Version: visit.Version})
+	}
 	for _, deadline := range e.Deadlines {
 		plain.Deadlines = append(plain.Deadlines, fsmimpl.Clock{Timeout: s.def.TimeoutOf(uint16(deadline.State), deadline.Name), At: deadline.At})
 	}
@@ -82,7 +88,7 @@ func (s *erased[M, S, E]) entry(e store.Entry[M, S], err error) (Entry, error) {
 func typedQuery[S fsm.State](q Query) store.Query[S] {
 	return store.Query[S]{
 		Namespace: q.Namespace, AllNamespaces: q.AllNamespaces, States: fsmimpl.CastStates[S](q.States), Cursor: q.Cursor, Limit: q.Limit,
-		Where: q.Where, UpdatedBefore: q.UpdatedBefore, Newest: q.Newest,
+		Where: q.Where, UpdatedBefore: q.UpdatedBefore, EnteredBefore: q.EnteredBefore, Parent: q.Parent, Newest: q.Newest,
 	}
 }
 
@@ -152,7 +158,7 @@ func (s *erased[M, S, E]) Records(ctx context.Context, key store.Key, query stor
 	for _, r := range page.Records {
 		plain.Records = append(plain.Records, store.Record[fsm.Event]{
 			Version: r.Version, Event: r.Event, At: r.At, EventName: r.EventName, ID: r.ID, Actor: r.Actor, Reason: r.Reason,
-			Timeout: r.Timeout, Override: r.Override, Path: r.Path,
+			Timeout: r.Timeout, Override: r.Override, Automatic: r.Automatic, Path: r.Path,
 		})
 	}
 	return plain, err

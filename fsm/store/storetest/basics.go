@@ -28,6 +28,7 @@ var basicCases = []testCase{
 
 func entryTimes(h *harness) {
 	want := entry{Key: keyA, Machine: h.job(data{Count: 3}), Created: now(), Updated: now(), Retention: store.Forever}
+	want.Visits = []visit{{State: job.JobStateQueued, Since: now()}}
 	created, err := h.Create(h.ctx, keyA, want.Machine)
 	h.ok(err)
 	equal(h, "created", created, want)
@@ -36,11 +37,13 @@ func entryTimes(h *harness) {
 
 	h.ok(want.Machine.Start())
 	want.Updated = now()
+	want.Visits = []visit{{State: job.JobStateActive, Since: now(), Version: 1}, {State: job.JobStateRunning, Since: now(), Version: 1}}
 	equal(h, "moved", h.fire(keyA, &start), want)
 	pass(time.Second)
 
 	h.ok(want.Machine.Finish())
 	want.Updated, want.Finished = now(), now()
+	want.Visits = []visit{{State: job.JobStateDone, Since: now(), Version: 2}}
 	equal(h, "finished", h.fire(keyA, finish), want)
 	for range 2 {
 		pass(time.Second)

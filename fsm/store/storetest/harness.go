@@ -16,6 +16,7 @@ import (
 
 type (
 	entry   = store.Entry[job.Job, job.JobState]
+	visit   = store.Visit[job.JobState]
 	query   = store.Query[job.JobState]
 	move    = job.JobMove
 	data    = job.JobData

@@ -11,7 +11,7 @@ import (
 
 var mendingCases = []testCase{
 	{name: "an override replaces the value, wakes waiters and runs no hook", run: overrideReplaces},
-	{name: "an override sets the clocks afresh", run: overrideSetsClocks},
+	{name: "an override keeps the clocks of the states that stay, and starts those of the rest", run: overrideSetsClocks},
 	{name: "an override can finish an entry and revive it", run: overrideRevives, policy: store.Policy{Capacity: 1, Retention: time.Minute}},
 	{name: "an override needs an actor, a reason, a machine and its version", run: badOverride},
 	{name: "a history starts again from an override", run: overrideInHistory, history: true},
@@ -47,6 +47,7 @@ func overrideReplaces(h *harness) {
 	want.Machine, err = job.RestoreJob(job.JobStatePaused, 2, data{Count: 7})
 	h.ok(err)
 	want.Updated = now()
+	want.Visits = []visit{{State: job.JobStateActive, Since: now(), Version: 2}, {State: job.JobStatePaused, Since: now(), Version: 2}}
 	equal(h, "the entry returned", h.override(keyA, job.JobStatePaused, data{Count: 7}), want)
 	equal(h, "the entry awaited", h.ready(waiting), waited{entry: want})
 	equal(h, "the entries", h.list(query{AllNamespaces: true, States: []job.JobState{job.JobStateActive}}), []entry{want})
@@ -57,20 +58,22 @@ func overrideReplaces(h *harness) {
 
 func overrideSetsClocks(h *harness) {
 	timed := data{Lease: 10 * time.Second, TTL: time.Minute}
-	h.create(keyA, timed, start)
+	kept := h.create(keyA, timed, start).Deadlines
 	h.create(keyB, timed, start)
 	h.create(keyC, data{})
+	dozing := h.create(key("d"), timed, job.JobEventDoze{})
 	moves := h.moves()
 	pass(5 * time.Second)
-	want := []fsm.Deadline[job.JobState]{{State: job.JobStateActive, At: now().Add(timed.Lease)}, {At: now().Add(timed.TTL)}}
-	equal(h, "the restarted deadlines", h.override(keyA, job.JobStateRunning, timed).Deadlines, want)
-	equal(h, "the stopped deadlines", h.override(keyB, job.JobStateQueued, data{}).Deadlines, nil)
-	equal(h, "the new deadlines", h.override(keyC, job.JobStatePaused, timed).Deadlines, want)
-	pass(9 * time.Second)
-	moves.expect(h)
-	pass(time.Second)
-	moves.expect(h, "lose", "lose")
-	pass(time.Minute)
+	expiry := kept[1:]
+	equal(h, "the kept deadlines", h.override(keyA, job.JobStatePaused, timed).Deadlines, kept)
+	equal(h, "the deadlines that are left", h.override(keyB, job.JobStateQueued, timed).Deadlines, expiry)
+	started := []fsm.Deadline[job.JobState]{{State: job.JobStateActive, At: now().Add(timed.Lease), Name: "lose"}}
+	equal(h, "the new deadlines", h.override(keyC, job.JobStatePaused, timed).Deadlines, started)
+	pass(5 * time.Second)
+	moves.expect(h, "lose")
+	equal(h, "the deadlines once one has fired", h.override(dozing.Key, job.JobStateDozing, timed).Deadlines, expiry)
+	pass(5 * time.Second)
+	moves.expect(h, "lose")
 	h.in(keyB, job.JobStateQueued)
 }
 

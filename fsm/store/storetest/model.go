@@ -66,7 +66,7 @@ func (m *model) create(k store.Key, machine job.Job, policy store.Policy) error 
 		maxHistory: cmp.Or(policy.MaxHistory, m.policy.MaxHistory),
 		requests:   map[string]any{},
 	}
-	e.set(machine, job.JobMachine.Deadlines(machine, now()), now())
+	e.set(machine, job.JobMachine.Deadlines(machine, now()), nil, now())
 	kept = append(kept, e)
 	m.entries, m.hooked = kept, append(m.hooked, k.String())
 	return nil
@@ -92,10 +92,20 @@ func makeRoom(entries []*modelEntry, capacity int, counts func(*modelEntry) bool
 	}
 }
 
-func (e *modelEntry) set(machine job.Job, deadlines []fsm.Deadline[job.JobState], at time.Time) {
+func (e *modelEntry) set(machine job.Job, deadlines []fsm.Deadline[job.JobState], left []job.JobState, at time.Time) {
+	lasting := slices.DeleteFunc(slices.Clone(e.Visits), func(v visit) bool { return slices.Contains(left, v.State) })
+	e.Visits = nil
+	for _, state := range job.JobStates() {
+		if i := slices.IndexFunc(lasting, func(v visit) bool { return v.State == state }); i >= 0 && machine.In(state) {
+			e.Visits = append(e.Visits, lasting[i])
+		} else if machine.In(state) {
+			e.Visits = append(e.Visits, visit{State: state, Since: at, Version: machine.Version()})
+		}
+	}
 	e.Machine, e.Deadlines, e.Updated, e.Finished, e.Expires = machine, deadlines, at, time.Time{}, time.Time{}
 	if machine.IsFinal() {
-		if e.Finished = at; e.Retention != store.Forever {
+		e.Finished = at
+		if e.Retention != store.Forever {
 			e.Expires = at.Add(e.Retention)
 		}
 	}
@@ -130,7 +140,7 @@ func (m *model) move(e *modelEntry, event job.JobEvent, o options, at time.Time,
 	if err != nil || moved.Ignored {
 		return err
 	}
-	e.set(moved.After, job.JobMachine.Reschedule(e.Deadlines, moved, at), at)
+	e.set(moved.After, job.JobMachine.Reschedule(e.Deadlines, moved, at), moved.Exited, at)
 	e.past = append(e.past, recordLine(e.Machine.Version(), at, event.EventName(), o, timeout))
 	m.hooked = append(m.hooked, hookLine(e.Key, moved))
 	return nil
@@ -139,7 +149,17 @@ func (m *model) move(e *modelEntry, event job.JobEvent, o options, at time.Time,
 func (e *modelEntry) override(with job.Job, o options) error {
 	return e.request(o, with, func() error {
 		machine, err := job.RestoreJob(with.State(), e.Machine.Version()+1, with.Data())
-		e.set(machine, job.JobMachine.Deadlines(machine, now()), now())
+		stays := func(d fsm.Deadline[job.JobState]) bool {
+			return !machine.IsFinal() && !e.Machine.IsFinal() && (d.State == 0 || machine.In(d.State) && e.Machine.In(d.State))
+		}
+		deadlines := slices.DeleteFunc(job.JobMachine.Deadlines(machine, now()), stays)
+		for _, d := range e.Deadlines {
+			if stays(d) {
+				deadlines = append(deadlines, d)
+			}
+		}
+		_, deadlines, _ = job.JobMachine.Due(machine, deadlines, time.Time{}) // this sorts them
+		e.set(machine, deadlines, nil, now())
 		e.past = append(e.past, recordLine(machine.Version(), now(), "", o, false))
 		return err
 	})
@@ -155,6 +175,17 @@ func (m *model) delete(k store.Key, evenLive bool) error {
 		m.entries = without(m.entries, e)
 		return nil
 	}
+}
+
+// fireNext takes the first entry of a listing that would not refuse or ignore the event.
+func (m *model) fireNext(q query, event job.JobEvent) (*modelEntry, error) {
+	for _, listed := range m.list(q) {
+		if moved, err := job.JobMachine.Apply(listed.Machine, event); err == nil && !moved.Ignored {
+			e := m.find(listed.Key)
+			return e, m.fire(e, event, byOps)
+		}
+	}
+	return nil, store.ErrNotFound
 }
 
 // catchUp does what the passing of time should have done.
@@ -180,6 +211,9 @@ func (m *model) list(q query) []entry {
 		case !q.AllNamespaces && q.Namespace != e.Key.Namespace:
 		case len(q.States) > 0 && !slices.ContainsFunc(q.States, e.Machine.In):
 		case !q.UpdatedBefore.IsZero() && !e.Updated.Before(q.UpdatedBefore):
+		case !q.EnteredBefore.IsZero() && !slices.ContainsFunc(e.Visits, func(v visit) bool {
+			return slices.Contains(q.States, v.State) && v.Since.Before(q.EnteredBefore)
+		}):
 		case slices.ContainsFunc(q.Where, func(match fsm.Match) bool {
 			return match != job.JobByCount(e.Machine.Data().Count) && match != job.JobByNote(e.Machine.Data().Note)
 		}):

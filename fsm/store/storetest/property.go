@@ -50,16 +50,17 @@ func testModel(t *testing.T, backend Backend) {
 			c := &comparison{harness: newHarness(rt, backend, open, policy), model: model{policy: policy}}
 			c.listen()
 			actions := map[string]func(*rapid.T){
-				"":         c.compare,
-				"create":   c.create,
-				"fire":     c.fire,
-				"fire if":  c.fireIf,
-				"request":  c.request,
-				"override": c.override,
-				"history":  func(rt *rapid.T) { c.compareHistory(c.model.find(c.key(rt))) },
-				"delete":   c.delete,
-				"list":     c.list,
-				"sleep":    func(rt *rapid.T) { pass(seconds.Draw(rt, "time")) },
+				"":          c.compare,
+				"create":    c.create,
+				"fire":      c.fire,
+				"fire if":   c.fireIf,
+				"request":   c.request,
+				"override":  c.override,
+				"history":   func(rt *rapid.T) { c.compareHistory(c.model.find(c.key(rt))) },
+				"delete":    c.delete,
+				"list":      c.list,
+				"fire next": c.fireNext,
+				"sleep":     func(rt *rapid.T) { pass(seconds.Draw(rt, "time")) },
 			}
 			if backend.Shared {
 				actions["restart"] = c.restart
@@ -183,7 +184,7 @@ func (c *comparison) delete(rt *rapid.T) {
 	}
 }
 
-func (c *comparison) list(rt *rapid.T) {
+func drawQuery(rt *rapid.T) query {
 	q := query{
 		AllNamespaces: rapid.Bool().Draw(rt, "all"),
 		States:        rapid.SliceOfN(rapid.SampledFrom(job.JobStates()), 0, 3).Draw(rt, "states"),
@@ -197,6 +198,24 @@ func (c *comparison) list(rt *rapid.T) {
 	if !q.AllNamespaces {
 		q.Namespace = namespaces.Draw(rt, "namespace")
 	}
+	if stay := seconds.Draw(rt, "stay"); stay > 0 && len(q.States) > 0 {
+		q.EnteredBefore = now().Add(time.Second - stay)
+	}
+	return q
+}
+
+func (c *comparison) fireNext(rt *rapid.T) {
+	q, event := drawQuery(rt), events.Draw(rt, "event")
+	got, err := c.FireNext(c.ctx, q, event, byOps)
+	want, wantErr := c.model.fireNext(q, event)
+	c.is(err, wantErr)
+	if want != nil {
+		c.compareEntry(want.Key, got)
+	}
+}
+
+func (c *comparison) list(rt *rapid.T) {
+	q := drawQuery(rt)
 	equal(c, "the listing", c.harness.list(q), c.model.list(q))
 	c.counts(q, c.model.list(q))
 }

@@ -104,7 +104,7 @@ func deadlinesSurviveRestart(h *harness) {
 	h = h.replica()
 	pass(0)
 	ticking := h.list(query{Namespace: "tenant", States: []job.JobState{job.JobStateTicking}})[0]
-	equal(h, "the deadlines", ticking.Deadlines, []fsm.Deadline[job.JobState]{{State: job.JobStateTicking, At: now().Add(20 * time.Second)}})
+	equal(h, "the deadlines", ticking.Deadlines, []fsm.Deadline[job.JobState]{{State: job.JobStateTicking, At: now().Add(20 * time.Second), Name: "tick"}})
 	h.recorded(keyB, "wind", "tick")
 }
 

@@ -44,6 +44,7 @@ func createdFinished(h *harness) {
 	h.ok(err)
 	equal(h, "the entry", e, entry{
 		Key: keyA, Machine: done, Created: now(), Updated: now(), Finished: now(), Retention: time.Minute, Expires: now().Add(time.Minute),
+		Visits: []visit{{State: job.JobStateDone, Since: now(), Version: 4}},
 	})
 	h.ok(errOf(h.CreateWith(h.ctx, keyB, done, store.Policy{Capacity: 1})))
 	h.holds("b")

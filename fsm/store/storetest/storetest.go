@@ -62,7 +62,7 @@ type testCase struct {
 // Run runs the suite as subtests of t.
 func Run(t *testing.T, backend Backend) {
 	t.Helper()
-	all := slices.Concat(basicCases, fireCases, requestCases, mendingCases, historyCases, recordCases, waitCases, listCases, matchCases,
+	all := slices.Concat(basicCases, fireCases, requestCases, mendingCases, historyCases, recordCases, waitCases, listCases, matchCases, nextCases,
 		liveCases, storedTimeoutCases, retentionCases, capacityCases, replicaCases)
 	for _, c := range all {
 		if c.shared && !backend.Shared || c.history && backend.NoHistory {

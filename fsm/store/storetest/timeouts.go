@@ -37,7 +37,7 @@ func timeoutFiresUnread(h *harness) {
 	pass(time.Millisecond)
 	const ttl = 1234567 * time.Microsecond
 	created := h.create(keyA, data{TTL: ttl})
-	equal(h, "the deadlines", created.Deadlines, []fsm.Deadline[job.JobState]{{At: now().Add(ttl)}})
+	equal(h, "the deadlines", created.Deadlines, []fsm.Deadline[job.JobState]{{At: now().Add(ttl), Name: "expire"}})
 	equal(h, "the entry", h.get(keyA), created)
 	pass(ttl - time.Microsecond)
 	moves.expect(h)
@@ -150,7 +150,7 @@ func extremeDurations(h *harness) {
 
 	equal(h, "the entry", h.get(keyA), longest)
 	far := longest.Created.Add(math.MaxInt64).Add(time.Microsecond).Truncate(time.Microsecond)
-	equal(h, "the deadlines", longest.Deadlines, []fsm.Deadline[job.JobState]{{State: job.JobStateActive, At: far}, {At: far}})
+	equal(h, "the deadlines", longest.Deadlines, []fsm.Deadline[job.JobState]{{State: job.JobStateActive, At: far, Name: "lose"}, {At: far, Name: "expire"}})
 	h.fire(keyA, finish)
 	pass(time.Second)
 	equal(h, "the expiry", h.get(keyA).Expires, far.Add(time.Second))

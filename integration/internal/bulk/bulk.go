@@ -7,15 +7,14 @@ import (
 	"testing"
 )
 
-// batch is how many rows a transaction adds. PostgreSQL keeps a version of the row of counts for
-// each until the commit, and passes over all of them for the next.
-const batch = 200
+// batch is how many rows a transaction adds.
+const batch = 10_000
 
 // Clone adds to the table fsm_order n copies of the entry with an id, each with its latest record.
 func Clone(t testing.TB, db *sql.DB, id string, n int) {
 	t.Helper()
-	const copied = `namespace, state, version, created_at, updated_at, finished_at, due_at, expires_at, retention, evictable, deadlines, value,
-		spec, history_spec, spec_version, active, clocks`
+	const copied = `namespace, state, version, created_at, updated_at, finished_at, wake_at, expires_at, retention, evictable, deadlines, value,
+		spec, history_spec, active, clocks, visits`
 	execute := func(statement string) {
 		if _, err := db.Exec(statement); err != nil {
 			t.Fatal(statement, err)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/store"
 )
 
@@ -20,14 +20,10 @@ func stateName(state reflect.Value) string {
 	return state.Interface().(fmt.Stringer).String()
 }
 
-func nameOf(v reflect.Value) clockName {
-	return clockName{stateName(v.FieldByName("State")), get[string](v, "Name")}
-}
-
 func deadlinesOf(list reflect.Value) map[clockName]time.Time {
 	deadlines := map[clockName]time.Time{}
 	for _, d := range list.Seq2() {
-		deadlines[nameOf(d)] = get[time.Time](d, "At")
+		deadlines[clockName{stateName(d.FieldByName("State")), get[string](d, "Name")}] = get[time.Time](d, "At")
 	}
 	return deadlines
 }
@@ -37,31 +33,27 @@ func (p *process) fresh(m reflect.Value) map[clockName]time.Time {
 	return deadlinesOf(call(p.def, "Deadlines", m, time.Now())[0])
 }
 
-// clock returns the first timeout of the named state, which m has to be in, that passes a test.
-func (p *process) clock(m reflect.Value, state string, test func(clock reflect.Value) bool) (reflect.Value, bool) {
-	if owner, ok := p.activeState(m, state); ok {
-		for _, clock := range call(p.table, "Clocks", owner)[0].Seq2() {
-			if test(clock) {
-				return clock, true
-			}
-		}
-	}
-	return reflect.Value{}, false
-}
-
 // clockNamed returns the timeout that would fire a deadline of m.
-func (p *process) clockNamed(m reflect.Value, id clockName) (reflect.Value, bool) {
-	return p.clock(m, id.state, func(clock reflect.Value) bool { return get[string](clock, "Name") == p.eventName(id.name) })
+func (p *process) clockNamed(m reflect.Value, id clockName) (*fsmimpl.Timeout, bool) {
+	owner, ok := p.activeState(m, id.state)
+	if !ok {
+		return nil, false
+	}
+	timeouts := p.table.States[owner.Uint()].Timeouts
+	if i := slices.IndexFunc(timeouts, func(t fsmimpl.Timeout) bool { return t.Event == p.eventName(id.name) }); i >= 0 {
+		return &timeouts[i], true
+	}
+	return nil, false
 }
 
-func eventOf(clock reflect.Value) string { return get[fsm.Event](clock, "Event").EventName() }
+func (p *process) nameOf(clock *fsmimpl.Timeout) clockName {
+	return clockName{p.table.States[clock.State].Name, clock.Event}
+}
 
 // checkDeadlinesLoad checks that a timeout with the same state and event has the same deadline.
 func checkDeadlinesLoad(older, newer *process, stored, loaded entry) {
 	for id, at := range stored.deadlines {
-		old, _ := older.clockNamed(stored.machine, id)
-		clock, ok := newer.clock(loaded.machine, id.state, func(clock reflect.Value) bool { return eventOf(clock) == newer.eventName(eventOf(old)) })
-		if ok && !loaded.deadlines[nameOf(clock)].Equal(at) {
+		if clock, ok := newer.clockNamed(loaded.machine, id); ok && !loaded.deadlines[newer.nameOf(clock)].Equal(at) {
 			newer.t.Fatalf("the deadlines %v of %s load as %v", stored.deadlines, older.save(stored.machine), loaded.deadlines)
 		}
 	}
@@ -76,12 +68,12 @@ func (p *process) checkDeadlinesKept(actor *process, key store.Key, before, afte
 			p.save(before.machine), before.deadlines, p.save(after.machine), after.deadlines)
 	}
 	for id := range own.deadlines {
-		if clock, known := p.clockNamed(after.machine, id); known && after.deadlines[nameOf(clock)].IsZero() {
+		if clock, known := p.clockNamed(after.machine, id); known && after.deadlines[p.nameOf(clock)].IsZero() {
 			fail(id, "has hidden")
 		}
 	}
 	for id, at := range after.deadlines {
-		if clock, known := actor.clockNamed(own.machine, id); known && !own.deadlines[nameOf(clock)].Equal(at) || !known && !before.deadlines[id].Equal(at) {
+		if clock, known := actor.clockNamed(own.machine, id); known && !own.deadlines[actor.nameOf(clock)].Equal(at) || !known && !before.deadlines[id].Equal(at) {
 			fail(id, "has another time for")
 		}
 	}
@@ -90,12 +82,12 @@ func (p *process) checkDeadlinesKept(actor *process, key store.Key, before, afte
 		if _, known := actor.clockNamed(own.machine, id); known || !covers {
 			continue
 		}
-		owner := clock.FieldByName("State")
+		owner := p.state(clock.State)
 		left := slices.ContainsFunc(records, func(r record) bool {
 			return slices.ContainsFunc(r.exited, func(name string) bool { return slices.ContainsFunc(p.states[name], owner.Equal) })
 		})
-		reset := slices.ContainsFunc(records, func(r record) bool { return slices.Contains(get[[]string](clock, "ResetOn"), r.event) }) ||
-			get[bool](clock, "At") && !p.fresh(before.machine)[id].Equal(p.fresh(after.machine)[id])
+		reset := slices.ContainsFunc(records, func(r record) bool { return slices.Contains(clock.ResetOn, r.event) }) ||
+			clock.At && !p.fresh(before.machine)[id].Equal(p.fresh(after.machine)[id])
 		switch stands := after.deadlines[id].Equal(at); {
 		case !stands && !left:
 			fail(id, "has lost")

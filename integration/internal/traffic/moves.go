@@ -71,7 +71,7 @@ func (p *process) create(dice *rand.Rand, key store.Key, like Spec, anywhere boo
 func (p *process) fillRegions(dice *rand.Rand, data reflect.Value) {
 	for field, v := range data.Fields() {
 		if v.Kind() == reflect.Uint16 {
-			name := get[string](p.table.Elem().FieldByName("Fields").Index(field.Index[0]), "Name")
+			name := p.table.Fields[field.Index[0]].Name
 			v.Set(p.someState(dice, p.states[name][0]))
 		}
 	}
@@ -79,25 +79,23 @@ func (p *process) fillRegions(dice *rand.Rand, data reflect.Value) {
 
 // someState returns a leaf in outer, or the outermost parallel state between the two.
 func (p *process) someState(dice *rand.Rand, outer reflect.Value) reflect.Value {
-	states := p.table.Elem().FieldByName("States")
 	for {
-		s := reflect.ValueOf(1 + dice.IntN(states.Len()-1)).Convert(outer.Type())
+		s := uint16(1 + dice.IntN(len(p.table.States)-1))
 		found, at := s, s
-		for ; !at.IsZero() && !at.Equal(outer); at = states.Index(int(at.Uint())).FieldByName("Parent") {
-			if get[bool](states.Index(int(at.Uint())), "Parallel") {
+		for ; at != 0 && at != uint16(outer.Uint()); at = p.table.States[at].Parent {
+			if p.table.States[at].Parallel {
 				found = at
 			}
 		}
-		if at.Equal(outer) && call(p.table, "IsLeaf", s)[0].Bool() {
-			return found
+		if at == uint16(outer.Uint()) && p.table.IsLeaf(s) {
+			return p.state(found)
 		}
 	}
 }
 
 // fire fires a random event, which may be refused.
 func (p *process) fire(dice *rand.Rand, key store.Key) {
-	events := p.table.Elem().FieldByName("Events")
-	event := reflect.New(events.Index(dice.IntN(events.Len())).FieldByName("Zero").Elem().Type()).Elem()
+	event := reflect.New(reflect.TypeOf(p.table.Events[dice.IntN(len(p.table.Events))].Zero)).Elem()
 	fill(dice, event, event.Type())
 	_, err := attempt(p.store, "Fire", p.t.Context(), key, event)
 	if _, isRefusal := errors.AsType[*fsm.Rejection](err); err != nil && !isRefusal && !strings.Contains(err.Error(), "divide by zero") {

@@ -14,6 +14,7 @@ import (
 	_ "modernc.org/sqlite" // the driver
 
 	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/sqlstore"
 )
@@ -29,19 +30,20 @@ type Spec struct {
 // A process is a store on one spec, with a pool of its own.
 type process struct {
 	Spec
-	t                 *testing.T
-	name              string
-	def, table, store reflect.Value
+	t          *testing.T
+	name       string
+	def, store reflect.Value
+	table      *fsmimpl.Table
 	// states has the numbers of the states by their names. A former name may have several.
 	states map[string][]reflect.Value
 }
 
 func open(t *testing.T, name string, spec Spec, path string) *process {
 	p := &process{Spec: spec, t: t, name: name, def: reflect.ValueOf(spec.Definition), states: map[string][]reflect.Value{}}
-	p.table = call(p.def, "Table")[0]
-	for i, state := range p.table.Elem().FieldByName("States").Seq2() {
-		for _, name := range append(get[[]string](state, "Was"), get[string](state, "Name")) {
-			p.states[name] = append(p.states[name], i.Convert(state.FieldByName("Parent").Type()))
+	p.table = call(p.def, "Plain")[0].Interface().(*fsmimpl.Definition).Table
+	for i, state := range p.table.States {
+		for _, name := range append(slices.Clip(state.Was), state.Name) {
+			p.states[name] = append(p.states[name], p.state(uint16(i)))
 		}
 	}
 	db, err := sql.Open("sqlite", path+"?_pragma=synchronous(off)")
@@ -59,6 +61,11 @@ func open(t *testing.T, name string, spec Spec, path string) *process {
 	p.store = reflect.ValueOf(opened)
 	t.Cleanup(p.close)
 	return p
+}
+
+// state returns a state's number as its generated type.
+func (p *process) state(number uint16) reflect.Value {
+	return reflect.ValueOf(number).Convert(p.def.MethodByName("Active").Type().Out(0).Elem())
 }
 
 func (p *process) close() { p.must(errorOf(call(p.store, "Close"))) }
@@ -129,8 +136,8 @@ func (p *process) load(stored string) reflect.Value {
 
 // eventName returns today's name of an event that may be under a former one.
 func (p *process) eventName(name string) string {
-	if found := call(p.table, "Event", name); found[1].Bool() {
-		return get[string](found[0].Elem(), "Name")
+	if event, ok := p.table.Event(name); ok {
+		return event.Name
 	}
 	return name
 }

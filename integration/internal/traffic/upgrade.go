@@ -30,7 +30,8 @@ func (p *process) checkQueries(mayRefuse bool) {
 		return want
 	}
 	counts := p.ok(call(p.store, "Count", p.t.Context(), p.query(nil)))
-	for _, state := range call(p.table, "AllStates")[0].Seq2() {
+	for _, number := range p.table.AllStates() {
+		state := p.state(number)
 		want := check(p.query([]reflect.Value{state}), func(m reflect.Value) bool { return call(m, "In", state)[0].Bool() })
 		if got := counts.MapIndex(state); got.IsValid() != (want > 0) || want > 0 && int(got.Int()) != want {
 			p.t.Fatalf("%d machines are in %v, and the counts are %v", want, state, counts)
@@ -57,10 +58,12 @@ func (p *process) checkUpgrade(needed bool, older *process, untouched map[store.
 		kept := maps.Clone(e.deadlines)
 		for id, at := range before[key].deadlines {
 			clock, _ := p.clockNamed(e.machine, id)
-			if kept[id] = at; get[bool](clock, "At") {
-				if kept[id] = p.fresh(e.machine)[id]; kept[id].IsZero() {
-					delete(kept, id)
-				}
+			kept[id] = at
+			if clock.At {
+				kept[id] = p.fresh(e.machine)[id]
+			}
+			if kept[id].IsZero() {
+				delete(kept, id)
 			}
 		}
 		for id := range e.deadlines {
@@ -83,16 +86,19 @@ func (p *process) checkUpgrade(needed bool, older *process, untouched map[store.
 func (p *process) checkStarted(older *process, old, e entry) {
 	had := map[clockName]bool{}
 	for name := range older.states {
-		older.clock(old.machine, name, func(oldClock reflect.Value) bool {
-			if clock, ok := p.clockNamed(e.machine, nameOf(oldClock)); ok {
-				had[nameOf(clock)] = true
+		owner, active := older.activeState(old.machine, name)
+		if !active {
+			continue
+		}
+		for _, oldClock := range older.table.States[owner.Uint()].Timeouts {
+			if clock, ok := p.clockNamed(e.machine, older.nameOf(&oldClock)); ok {
+				had[p.nameOf(clock)] = true
 			}
-			return false
-		})
+		}
 	}
 	for id := range p.fresh(e.machine) {
 		clock, _ := p.clockNamed(e.machine, id)
-		move, err := attempt(p.def, "Apply", e.machine, clock.FieldByName("Event"))
+		move, err := attempt(p.def, "Apply", e.machine, clock.Zero)
 		// A timeout that would be ignored makes no difference.
 		if e.deadlines[id].IsZero() && !had[id] && (err != nil || !get[bool](move, "Ignored")) {
 			p.t.Fatalf("after Upgrade, %s has no deadline for %v", p.save(e.machine), id)

@@ -52,7 +52,7 @@ func Example_moves() {
 	// Output:
 	// open 0 [waiting unpaid] true
 	// remind=true;lapse=true;read=false;approve=false;pay=false;pause=false;true
-	// [{"state":"waiting","at":"2000-01-01T01:00:00Z"},{"state":"waiting","at":"2000-01-03T00:00:00Z","name":"lapse"}]
+	// [{"state":"waiting","at":"2000-01-01T01:00:00Z","name":"remind"},{"state":"waiting","at":"2000-01-03T00:00:00Z","name":"lapse"}]
 	// <nil> <nil> <nil> <nil> <nil> <nil> <nil> chased
 	// {"state":"chased","version":7,"data":{"holder":"h1","due":"2000-01-03T00:00:00Z","cents":500,"note":"reminded","resume":{"state":"open","data":{"review":"small","payout":"unpaid"}},"again":{"state":"chased","data":{}},"deferred":[{"event":"pay","args":{}}]}}
 	// <nil>

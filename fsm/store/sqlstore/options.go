@@ -1,0 +1,76 @@
+package sqlstore
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/fsmkit/fsmkit/fsm/store"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/core"
+)
+
+const (
+	defaultPollInterval = 250 * time.Millisecond
+	defaultHoldTimeout  = 30 * time.Second
+)
+
+// Options configures a [Store]. The zero value is valid.
+type Options struct {
+	// Policy is the default for the entries that this process creates.
+	Policy store.Policy
+	// Table names the main table, and begins the names of the others: up to 40
+	// lower-case letters, digits and underscores. The default is "fsm_" and
+	// the machine's name.
+	Table string
+	// PollInterval is how often the store looks for what other processes have
+	// done: commits that a Wait is waiting for, and deadlines that they set.
+	// The default is 250 milliseconds.
+	PollInterval time.Duration
+	// HoldTimeout is how long PostgreSQL lets a transaction of the store's own
+	// hold a lock while it hears nothing from this process. Then it rolls the
+	// transaction back, so that a frozen process does not stall the others. It
+	// therefore bounds a FireIf function too. The store in turn gives up a connection on
+	// which the server has not answered for half of it, or for a second if that is longer. The default is 30 seconds, and
+	// more than 24 days counts as that. It does not apply to a transaction that
+	// is joined, and SQLite has no such limit.
+	HoldTimeout time.Duration
+	// Paused keeps timeouts and retention from running in the background until
+	// [Store.Start], so that hooks can be added before an overdue timeout fires.
+	Paused bool
+	// NoMigrate keeps Open from running any DDL. If the tables are missing or behind, it fails
+	// and says what to run.
+	NoMigrate bool
+	// AllowLostCommits accepts SQLite connections with synchronous=NORMAL, on which a power
+	// failure can lose the latest moves, although they were acknowledged.
+	AllowLostCommits bool
+	// OnError receives the errors that have no caller: a hook's panic, a
+	// timeout that cannot fire, and a failure of the background work, which is
+	// tried again. The default logs them with log/slog.
+	OnError func(context.Context, error)
+}
+
+// maxTableLength leaves room for the longest suffix in the 63 bytes at which
+// PostgreSQL cuts a name short.
+const maxTableLength = 40
+
+var notInTable = regexp.MustCompile(`[^a-z0-9_]+`)
+
+// complete checks the options, and fills in their defaults.
+func (o *Options) complete(machine string) error {
+	defaultTable := "fsm_" + notInTable.ReplaceAllString(strings.ToLower(machine), "_")
+	o.Table = cmp.Or(o.Table, defaultTable[:min(len(defaultTable), maxTableLength)])
+	o.PollInterval = cmp.Or(o.PollInterval, defaultPollInterval)
+	o.HoldTimeout = cmp.Or(o.HoldTimeout, defaultHoldTimeout)
+	switch {
+	case len(o.Table) > maxTableLength || notInTable.MatchString(o.Table):
+		return core.Invalid("the table name %q is not up to %d lower-case letters, digits and underscores", o.Table, maxTableLength)
+	case o.PollInterval < 0:
+		return core.Invalid("the poll interval is negative (%v)", o.PollInterval)
+	case o.HoldTimeout < 0:
+		return core.Invalid("the hold timeout is negative (%v)", o.HoldTimeout)
+	}
+	_, err := core.Policy(o.Policy).Over(core.Policy{})
+	return err
+}

@@ -1,0 +1,4 @@
+// Package tidied has the edited loan without its former name.
+package tidied
+
+//go:generate go tool fsmgen generate loan.yaml
