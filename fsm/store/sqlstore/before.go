@@ -31,6 +31,8 @@ type Change[M any, E fsm.Event] struct {
 	Before, After M
 	// Record is the change's item in the history. For a creation or a removal it has only a version and a time.
 	Record store.Record[E]
+	// Cursor is set only by [Store.Changes]. As a query's After, it resumes the feed after this change.
+	Cursor string
 }
 
 func changeOf[M any, E fsm.Event](c *core.Store, key core.Key, change *backend.Change) Change[M, E] {

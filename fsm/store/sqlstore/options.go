@@ -39,6 +39,10 @@ type Options struct {
 	// Paused keeps timeouts and retention from running in the background until
 	// [Store.Start], so that hooks can be added before an overdue timeout fires.
 	Paused bool
+	// KeepChanges turns on the feed that [Store.Changes] reads, and has it keep a change for at least that
+	// long. It is stored, so from then on every process writes the feed, whatever its own options, and the
+	// longest time that any has asked for holds. [Store.SetKeepChanges] shortens it, or turns the feed off.
+	KeepChanges time.Duration
 	// NoMigrate keeps Open from running any DDL. If the tables are missing or behind, it fails
 	// and says what to run.
 	NoMigrate bool
@@ -72,5 +76,5 @@ func (o *Options) complete(machine string) error {
 		return core.Invalid("the hold timeout is negative (%v)", o.HoldTimeout)
 	}
 	_, err := core.Policy(o.Policy).Over(core.Policy{})
-	return err
+	return cmp.Or(checkKeep(o.KeepChanges), err)
 }

@@ -78,6 +78,9 @@ func openTables(ctx context.Context, db *sql.DB, dialect Dialect, c *core.Store,
 	if policy := options.Policy; err == nil && (isLimit(policy.Capacity) || isLimit(policy.NamespaceCapacity)) {
 		err = t.StartCounting(ctx)
 	}
+	if err == nil {
+		err = t.KeepChanges(ctx, options.KeepChanges)
+	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("sqlstore: opening table %s as %v: %w", options.Table, dialect, err), d.Close())
 	}

@@ -48,6 +48,8 @@ type Database interface {
 	KnowsOneSpec(ctx context.Context) (bool, error)
 	// MarkUpgraded notes that every entry has been written under this spec.
 	MarkUpgraded(ctx context.Context) error
+	// TrimChanges drops the changes that the feed need no longer keep.
+	TrimChanges(ctx context.Context) error
 }
 
 // A Mode says what kind of transaction to begin. The zero Mode is for one operation.

@@ -84,6 +84,7 @@ func (n *news) afterCommit(committed bool) {
 			a.store.waiters.tell(a, true) // again, for a waiter that arrived during the commit
 		}
 		a.store.sweeper.WakeBy(min(a.entry.NextDeadline(), a.entry.Expires()))
+		a.store.committed.raise()
 	}
 }
 

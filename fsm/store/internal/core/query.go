@@ -59,18 +59,26 @@ func cursorAfter(p backend.Page, last int64) string {
 	return "c1." + strconv.FormatInt(last, 36)
 }
 
+// NewScope checks the namespace of a query.
+func NewScope(namespace string, all bool) (backend.Scope, error) {
+	if all && namespace != "" {
+		return backend.Scope{}, Invalid("the query has both AllNamespaces and the namespace %.100q", namespace)
+	}
+	return backend.Scope{All: all, Namespace: namespace}, checkText("namespace", namespace, MaxKeyLength)
+}
+
 // newPlan checks q against the spec.
 func (s *Store) newPlan(ctx context.Context, q Query) (*backend.Plan, error) {
-	if q.AllNamespaces && q.Namespace != "" {
-		return nil, Invalid("the query has both AllNamespaces and the namespace %.100q", q.Namespace)
+	scope, err := NewScope(q.Namespace, q.AllNamespaces)
+	if err != nil {
+		return nil, err
 	}
 	page, err := newPage(q.Cursor, q.Limit, q.Newest)
-	err = cmp.Or(err, checkText("namespace", q.Namespace, MaxKeyLength))
 	for _, match := range q.Where {
 		err = cmp.Or(err, s.checkMatch(match))
 	}
 	p := &backend.Plan{
-		Scope: backend.Scope{All: q.AllNamespaces, Namespace: q.Namespace}, Page: page, States: q.States, Where: q.Where,
+		Scope: scope, Page: page, States: q.States, Where: q.Where,
 		UpdatedBefore: limitOf(q.UpdatedBefore), EnteredBefore: limitOf(q.EnteredBefore), Now: backend.Now(),
 	}
 	if q.Parent != (Key{}) {

@@ -59,6 +59,8 @@ type Store struct {
 	waiters  waiters
 	sweeper  *sweep.Sweeper
 	poller   sync.WaitGroup
+	// committed is raised by this store's commits, and nudged by news of others'.
+	committed, nudged signal
 	// Creations under a capacity wait for each other, so they have batches of their own.
 	moves, creations, cappedCreations batch.Batcher
 	// turns queues this process's callers for one entry, and taking keeps its FireNext calls apart.
@@ -92,8 +94,12 @@ func (s *Store) Open(b backend.Backend) {
 	if s.database != nil && s.options.OneWriter == 0 {
 		atOnce = batch.MaxAtOnce
 	}
+	var trim func(context.Context) error
+	if s.database != nil {
+		trim = s.database.TrimChanges
+	}
 	s.sweeper = sweep.New(sweep.Options{
-		Life: s.Life, Backend: b, Poll: s.options.Poll, AtOnce: atOnce,
+		Life: s.Life, Backend: b, Poll: s.options.Poll, AtOnce: atOnce, Trim: trim,
 		Fire: s.attendTo, Expire: s.removeExpired, Shares: func() bool { return s.mayShare(backend.Move) },
 		Report: func(err error) { s.Report(s.Life, err) },
 	})

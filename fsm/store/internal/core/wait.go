@@ -177,6 +177,7 @@ func (s *Store) Nudge() {
 	default:
 	}
 	s.sweeper.WakeBy(backend.Now())
+	s.nudged.raise()
 }
 
 // pollForWaiters tells the waiters what other processes have done. While nobody

@@ -141,6 +141,27 @@ SELECT page.* FROM unnest($5::text::bigint[]) AS names(name), LATERAL (
 -- name: takeOwed
 DELETE FROM "fsm_machine$waiting" WHERE seq = ANY($1::text::bigint[]) AND name = ANY($2::text::bigint[]) RETURNING seq, name, change;
 
+-- name: readChanges
+-- These are the first $3 changes in the ranges from $1 to $2. Those of other namespaces come too, without their
+-- values, or they would pass for gaps. The last condition is as in listByState.
+SELECT n, namespace, id, kind, version, at, event,
+	CASE WHEN $4 OR namespace = $5 THEN args END, note, CASE WHEN $4 OR namespace = $5 THEN value END
+FROM unnest($1::text::bigint[], $2::text::bigint[]) AS ranges(low, high), LATERAL (
+	SELECT * FROM "fsm_machine$changes" WHERE n BETWEEN low AND high ORDER BY n LIMIT $3
+) AS page WHERE low + 0 = low ORDER BY n LIMIT $3;
+
+-- name: readFeedStart
+SELECT changes_from, (SELECT at FROM "fsm_machine$changes" WHERE n = $1), pg_is_in_recovery() FROM "fsm_machine_schema";
+
+-- name: readWriters
+-- A transaction may be running with an ID past the snapshot's xmax. The age of xmax is its distance from the next ID.
+SELECT (
+	SELECT coalesce(string_agg(virtualtransaction, ' '), '') FROM pg_catalog.pg_locks
+	WHERE relation = '"fsm_machine"'::regclass AND mode IN ('RowShareLock', 'RowExclusiveLock')
+		AND database = (SELECT oid FROM pg_catalog.pg_database WHERE datname = current_database())
+), pg_is_in_recovery(), pg_snapshot_xmin(s)::text::bigint, pg_snapshot_xmax(s)::text::bigint + age(pg_snapshot_xmax(s)::xid)
+FROM pg_current_snapshot() AS s;
+
 -- name: listIn
 -- Given "x = 1 ORDER BY seq", the planner may walk the primary key and filter. As a range, only the index on (x, seq) has the order.
 SELECT seq FROM "fsm_machine"

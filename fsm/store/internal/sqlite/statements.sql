@@ -56,6 +56,12 @@ WHERE name IN (SELECT value FROM json_each($5)) AND at <= $1 AND (at, seq) > ($2
 DELETE FROM "fsm_machine$waiting"
 WHERE seq IN (SELECT value FROM json_each($1)) AND name IN (SELECT value FROM json_each($2)) RETURNING seq, name, change;
 
+-- name: readChanges
+-- SQLite commits in order, so only the last of the ranges from $1 to $2 can have any.
+SELECT n, namespace, id, kind, version, at, event,
+	CASE WHEN $4 OR namespace = $5 THEN args END, note, CASE WHEN $4 OR namespace = $5 THEN value END
+FROM "fsm_machine$changes" WHERE n BETWEEN $1 ->> '$[#-1]' AND $2 ->> '$[#-1]' ORDER BY n LIMIT $3;
+
 -- name: listIn
 SELECT seq FROM "fsm_machine" INDEXED BY "fsm_machine_by_namespace"
 WHERE namespace = $6 AND seq BETWEEN $1 AND $2 AND (expires_at IS NULL OR expires_at > $4) AND updated_at < $5

@@ -30,6 +30,8 @@ type Options struct {
 	Shares func() bool
 	// Expire removes some of what has expired, and reports whether there was any that it could.
 	Expire func() (progress bool, err error)
+	// Trim, if set, drops old changes from the feed.
+	Trim   func(context.Context) error
 	Report func(error)
 }
 
@@ -51,6 +53,8 @@ type Sweeper struct {
 	expiring bool
 	// expireAt is when to try again to remove what was locked.
 	expireAt backend.Micros
+	// trimAt is when to call Trim again. It is Never during a call.
+	trimAt backend.Micros
 	overdue
 }
 
@@ -150,6 +154,7 @@ func (s *Sweeper) round(now backend.Micros) (next backend.Micros, err error) {
 	if err != nil {
 		return backend.Never, err
 	}
+	s.startTrimming(now)
 	if expires <= now {
 		expires = s.startExpiring(now)
 	}
@@ -165,6 +170,26 @@ func (s *Sweeper) round(now backend.Micros) (next backend.Micros, err error) {
 		return backend.Never, err
 	}
 	return min(again, due, expires), nil
+}
+
+// trimEvery is the time between calls of Trim.
+const trimEvery = time.Minute
+
+func (s *Sweeper) startTrimming(now backend.Micros) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.Trim == nil || now < s.trimAt {
+		return
+	}
+	s.trimAt = backend.Never
+	s.work.Go(func() {
+		if err := s.Trim(s.Life); err != nil {
+			s.failures.Note(fmt.Errorf("dropping old changes: %w", err))
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.trimAt = backend.Now().Add(trimEvery)
+	})
 }
 
 // startExpiring returns when a round is needed to try again.

@@ -106,11 +106,6 @@ func (x *tx) rewriteSettings(change func(*settings)) error {
 	return x.query("writeSettings", nil, jsonText(s))
 }
 
-// KeepChanges turns the feed on for every process, or changes how long it keeps a change.
-func (t *Tables) KeepChanges(ctx context.Context, keep time.Duration) error {
-	return t.changeSettings(ctx, func(s *settings) { s.KeepChanges = keep })
-}
-
 func (s *settings) find(spec int64) *knownSpec {
 	if i := slices.IndexFunc(s.Specs, func(k knownSpec) bool { return k.Spec == spec }); i >= 0 {
 		return &s.Specs[i]

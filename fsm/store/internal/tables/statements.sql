@@ -105,6 +105,27 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
 UPDATE "fsm_machine$changes" SET namespace = '', id = '', kind = '', event = NULL, args = NULL, note = NULL, value = NULL
 WHERE seq = $1;
 
+-- name: insertBlankChange
+INSERT INTO "fsm_machine$changes" (seq, namespace, id, kind, version, at) VALUES (0, '', '', '', 0, 0) RETURNING n;
+
+-- name: startFeedAfter
+UPDATE "fsm_machine_schema" SET changes_from = $1 WHERE changes_from < $1 RETURNING changes_from;
+
+-- name: readFeedStart
+-- These are the number that the feed starts after, the time of the change numbered $1, and whether this is a standby.
+SELECT changes_from, (SELECT at FROM "fsm_machine$changes" WHERE n = $1), false FROM "fsm_machine_schema";
+
+-- name: readLatestChange
+SELECT coalesce(n, changes_from), coalesce(at, 0) FROM "fsm_machine_schema"
+LEFT JOIN (SELECT n, at FROM "fsm_machine$changes" ORDER BY n DESC LIMIT 1) AS latest ON n > changes_from;
+
+-- name: readOldestChanges
+-- A change that the feed starts after counts as ancient.
+SELECT n, CASE WHEN n > (SELECT changes_from FROM "fsm_machine_schema") THEN at ELSE 0 END FROM "fsm_machine$changes" ORDER BY n LIMIT $1;
+
+-- name: dropChanges
+DELETE FROM "fsm_machine$changes" WHERE n <= $1 RETURNING n;
+
 -- name: readSize
 SELECT CAST(coalesce(sum(n), 0) AS BIGINT) FROM "fsm_machine_counts" WHERE scope = $1;
 
