@@ -2,6 +2,8 @@ package core
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 )
 
@@ -67,9 +69,9 @@ func (k *keyedLocks) leave(key Key, l *keyedLock) {
 	}
 }
 
-// size returns how many keys are locked.
-func (k *keyedLocks) size() int {
+// keys returns those that are locked.
+func (k *keyedLocks) keys() []Key {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return len(k.locks)
+	return slices.Collect(maps.Keys(k.locks))
 }

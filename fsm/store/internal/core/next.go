@@ -13,12 +13,8 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/store/internal/batch"
 )
 
-const (
-	// MaxRefusals is how many entries may refuse the event of a FireNext before it gives up.
-	MaxRefusals = 1000
-	// firstCandidates is how many entries it reads at first. That doubles with each page.
-	firstCandidates = 8
-)
+// MaxRefusals is how many entries may refuse the event of a FireNext before it gives up.
+const MaxRefusals = 1000
 
 // FireNext is store.Store's.
 func (s *Store) FireNext(ctx context.Context, q Query, e fsmimpl.AnyEvent, options FireOptions) (*backend.Entry, error) {
@@ -29,33 +25,41 @@ func (s *Store) FireNext(ctx context.Context, q Query, e fsmimpl.AnyEvent, optio
 	if err := cmp.Or(s.setOptions(&r, options), s.setEvent(&r, e)); err != nil {
 		return nil, err
 	}
-	q.Cursor, q.Limit = "", firstCandidates+s.taking.size()
-	for refusals := 0; ; q.Limit = 2 * q.Limit {
-		q.Limit = min(q.Limit, batch.MaxSize)
-		plan, err := s.newPlan(ctx, q)
-		if err != nil {
-			return nil, err
-		}
-		candidates, next, err := s.List(ctx, q)
-		if err != nil {
-			return nil, err
-		}
-		for i := range candidates {
-			switch entry, err := s.take(ctx, plan, &candidates[i], r); {
+	q.Cursor, q.Limit = "", 0
+	plan, err := s.newPlan(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	refusals := 0
+	page, err := s.firstCandidates(ctx, q)
+	for err == nil {
+		for i := range page.entries {
+			if page.passed[i].Load() {
+				continue
+			}
+			entry, err := s.take(ctx, plan, &page.entries[i], r)
+			switch {
 			case errors.Is(err, errSkipped) || errors.Is(err, backend.ErrNotFound):
-			case !isRefusal(err):
-				return entry, err
-			case refusals+1 == MaxRefusals:
-				return nil, fmt.Errorf("%w: the first %d entries that the query selects refuse %s", backend.ErrNotFound, MaxRefusals, e.EventName())
-			default:
+				page.passed[i].Store(true)
+			case isRefusal(err):
 				refusals++
+			case err == nil:
+				page.passed[i].Store(true)
+				return entry, nil
+			default:
+				return entry, err
+			}
+			if refusals == MaxRefusals {
+				return nil, fmt.Errorf("%w: the first %d entries that the query selects refuse %s", backend.ErrNotFound, MaxRefusals, e.EventName())
 			}
 		}
-		if next == "" {
+		if page.next == "" {
 			return nil, fmt.Errorf("%w: no entry that the query selects accepts the event", backend.ErrNotFound)
 		}
-		q.Cursor = next
+		q.Cursor = page.next
+		page, err = s.readCandidates(ctx, q, 2*len(page.entries))
 	}
+	return nil, err
 }
 
 // errIgnored is the verdict on an entry that ignores the event, or that does not decode. To take it

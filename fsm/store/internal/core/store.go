@@ -65,6 +65,7 @@ type Store struct {
 	moves, creations, cappedCreations batch.Batcher
 	// turns queues this process's callers for one entry, and taking keeps its FireNext calls apart.
 	turns, taking keyedLocks
+	firstPages    firstPages
 
 	// used is set by Start and by the first operation. Until then, setup guards the two below.
 	used     atomic.Bool

@@ -143,11 +143,11 @@ DELETE FROM "fsm_machine$waiting" WHERE seq = ANY($1::text::bigint[]) AND name =
 
 -- name: readChanges
 -- These are the first $3 changes in the ranges from $1 to $2. Those of other namespaces come too, without their
--- values, or they would pass for gaps. The last condition is as in listByState.
+-- values, or they would pass for gaps. The inner limit and the last condition are as in listByState.
 SELECT n, namespace, id, kind, version, at, event,
 	CASE WHEN $4 OR namespace = $5 THEN args END, note, CASE WHEN $4 OR namespace = $5 THEN value END
 FROM unnest($1::text::bigint[], $2::text::bigint[]) AS ranges(low, high), LATERAL (
-	SELECT * FROM "fsm_machine$changes" WHERE n BETWEEN low AND high ORDER BY n LIMIT $3
+	SELECT * FROM "fsm_machine$changes" WHERE n BETWEEN low AND high ORDER BY n LIMIT (SELECT $3::bigint)
 ) AS page WHERE low + 0 = low ORDER BY n LIMIT $3;
 
 -- name: readFeedStart
@@ -176,16 +176,22 @@ ORDER BY parent_id ASC, seq ASC LIMIT $3;
 -- name: listByState
 -- This and the next three take a page from each part of an index, and keep the first of them all. The planner would
 -- take the parts for many, and spend a second on compiling the query. A condition that always holds makes it expect one.
+-- Without statistics the planner expects less than a page, and would read and sort the whole part. Under a limit that it
+-- cannot see, it expects to stop early and keeps to the index's order. A limit of NULL is none.
 SELECT page.seq FROM unnest($6::text::text[]) AS states(name), LATERAL (
-	SELECT seq FROM "fsm_machine"
-	WHERE (state, seq) BETWEEN (name, $1) AND (name, $2) AND (expires_at IS NULL OR expires_at > $4) AND updated_at < $5
+	SELECT seq FROM (
+		SELECT state, seq, expires_at, updated_at FROM "fsm_machine"
+		WHERE (state, seq) BETWEEN (name, $1) AND (name, $2) ORDER BY state ASC, seq ASC LIMIT (SELECT NULL::bigint)
+	) AS part WHERE (expires_at IS NULL OR expires_at > $4) AND updated_at < $5
 	ORDER BY state ASC, seq ASC LIMIT $3
 ) AS page WHERE name || '' = name ORDER BY 1 ASC LIMIT $3;
 
 -- name: listByStateIn
 SELECT page.seq FROM unnest($6::text::text[]) AS states(name), LATERAL (
-	SELECT seq FROM "fsm_machine"
-	WHERE namespace = $7 AND (state, seq) BETWEEN (name, $1) AND (name, $2) AND (expires_at IS NULL OR expires_at > $4) AND updated_at < $5
+	SELECT seq FROM (
+		SELECT state, seq, expires_at, updated_at FROM "fsm_machine"
+		WHERE namespace = $7 AND (state, seq) BETWEEN (name, $1) AND (name, $2) ORDER BY state ASC, seq ASC LIMIT (SELECT NULL::bigint)
+	) AS part WHERE (expires_at IS NULL OR expires_at > $4) AND updated_at < $5
 	ORDER BY state ASC, seq ASC LIMIT $3
 ) AS page WHERE name || '' = name ORDER BY 1 ASC LIMIT $3;
 
@@ -193,14 +199,14 @@ SELECT page.seq FROM unnest($6::text::text[]) AS states(name), LATERAL (
 SELECT DISTINCT page.seq FROM json_array_elements($4::text::json) AS parts(part), LATERAL (
 	SELECT seq FROM "fsm_machine$index"
 	WHERE term = (part ->> 0)::bigint AND (state, seq) BETWEEN (part ->> 1, $1) AND (part ->> 1, $2)
-	ORDER BY state ASC, seq ASC LIMIT $3
+	ORDER BY state ASC, seq ASC LIMIT (SELECT $3::bigint)
 ) AS page WHERE part::text || '' = part::text ORDER BY 1 ASC LIMIT $3;
 
 -- name: listByIndexIn
 SELECT DISTINCT page.seq FROM json_array_elements($4::text::json) AS parts(part), LATERAL (
 	SELECT seq FROM "fsm_machine$index"
 	WHERE term = (part ->> 0)::bigint AND namespace = $5 AND (state, seq) BETWEEN (part ->> 1, $1) AND (part ->> 1, $2)
-	ORDER BY state ASC, seq ASC LIMIT $3
+	ORDER BY state ASC, seq ASC LIMIT (SELECT $3::bigint)
 ) AS page WHERE part::text || '' = part::text ORDER BY 1 ASC LIMIT $3;
 
 -- name: countByState
