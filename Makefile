@@ -1,4 +1,4 @@
-MODULES := . fsm/store/riverwork fsm/store/otelstore supervisor/mcptasks console examples integration
+MODULES := . fsm/store/riverwork fsm/store/pgxstore fsm/store/otelstore supervisor/mcptasks console examples integration
 GOLANGCI_LINT ?= golangci-lint
 
 # Property tests start from this seed. RAPID_SEED=0 picks a random one.

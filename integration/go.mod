@@ -65,6 +65,7 @@ require (
 	github.com/rogpeppe/go-internal v1.16.0 // indirect
 	github.com/fsmkit/fsmkit/console v0.0.0
 	github.com/fsmkit/fsmkit/fsm/store/otelstore v0.0.0
+	github.com/fsmkit/fsmkit/fsm/store/pgxstore v0.0.0
 	github.com/fsmkit/fsmkit/fsm/store/riverwork v0.0.0
 	github.com/segmentio/asm v1.1.3 // indirect
 	github.com/segmentio/encoding v0.5.4 // indirect
@@ -88,5 +89,7 @@ replace github.com/fsmkit/fsmkit/supervisor/mcptasks => ../supervisor/mcp
 replace github.com/fsmkit/fsmkit/fsm/store/riverwork => ../fsm/store/riverwork
 
 replace github.com/fsmkit/fsmkit/fsm/store/otelstore => ../fsm/store/otelstore
+
+replace github.com/fsmkit/fsmkit/fsm/store/pgxstore => ../fsm/store/pgxstore
 
 replace github.com/fsmkit/fsmkit/console => ../console

@@ -49,7 +49,7 @@ func rootCommand() *cobra.Command {
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
 	root.SetFlagErrorFunc(misuse)
-	root.AddCommand(generateCommand(), checkCommand(), proveCommand(), diagramCommand(), diffCommand(), exportCommand(), initCommand(), schemaCommand(), versionCommand())
+	root.AddCommand(generateCommand(), checkCommand(), proveCommand(), diagramCommand(), diffCommand(), exportCommand(), initCommand(), schemaCommand(), sqlCommand(), versionCommand())
 	root.InitDefaultHelpCmd()
 	// cobra's help succeeds on a command that does not exist.
 	help, _, _ := root.Find([]string{"help"})

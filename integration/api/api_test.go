@@ -47,7 +47,7 @@ func isForUsers(pkg *packages.Package) bool {
 
 func TestExportedAPI(t *testing.T) {
 	var features []string
-	for _, dir := range []string{"../..", "../../console", "../../fsm/store/riverwork", "../../fsm/store/otelstore", "../../supervisor/mcptasks"} {
+	for _, dir := range []string{"../..", "../../console", "../../fsm/store/riverwork", "../../fsm/store/otelstore", "../../fsm/store/pgxstore", "../../supervisor/mcptasks"} {
 		loaded, err := packages.Load(&packages.Config{Dir: dir, Mode: packages.NeedName | packages.NeedTypes | packages.NeedSyntax}, "./...")
 		if err != nil || packages.PrintErrors(loaded) > 0 {
 			t.Fatal("loading the packages:", err)

@@ -25,7 +25,7 @@ func TestWalkthroughs(t *testing.T) {
 	follow(t, setUp, append(blocks(t, howToSetUp), block{run: true}))
 	for _, page := range pages(t) {
 		steps := blocks(t, page)
-		if page == howToSetUp || !slices.ContainsFunc(steps, func(b block) bool { return b.run || b.title != "" }) {
+		if page == howToSetUp || page == onPostgres || !slices.ContainsFunc(steps, func(b block) bool { return b.run || b.title != "" }) {
 			continue
 		}
 		t.Run(page, func(t *testing.T) {

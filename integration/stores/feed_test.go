@@ -67,7 +67,9 @@ func readFeed(t *testing.T, s *orders, query sqlstore.ChangeQuery) (changes []or
 	return changes, errors.New("the feed has ended without an error")
 }
 
-func describeChange(c orderChange) string { return fmt.Sprint(c.Key.ID, " ", c.Record.Version, " ", c.Kind) }
+func describeChange(c orderChange) string {
+	return fmt.Sprint(c.Key.ID, " ", c.Record.Version, " ", c.Kind)
+}
 
 // feedHas returns the changes of a query, which have to be as described.
 func feedHas(t *testing.T, s *orders, query sqlstore.ChangeQuery, want ...string) []orderChange {
@@ -163,7 +165,9 @@ func feedByNamespace(t *testing.T, d database) {
 	m := newOrder(t, order.OrderData{})
 	ok(t, errOf(s.Create(t.Context(), store.Key{ID: "first"}, m)))
 	// These fill more than a page.
-	ok(t, together(300, func(i int) error { return errOf(s.Create(t.Context(), store.Key{Namespace: "busy", ID: strconv.Itoa(i)}, m)) }))
+	ok(t, together(300, func(i int) error {
+		return errOf(s.Create(t.Context(), store.Key{Namespace: "busy", ID: strconv.Itoa(i)}, m))
+	}))
 	create(t, s, "a", order.OrderData{})
 	ok(t, errOf(s.Create(t.Context(), store.Key{ID: "last"}, m)))
 

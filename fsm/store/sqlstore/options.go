@@ -46,6 +46,9 @@ type Options struct {
 	// NoMigrate keeps Open from running any DDL. If the tables are missing or behind, it fails
 	// and says what to run.
 	NoMigrate bool
+	// NoListen keeps a store of package pgxstore from listening for other processes, so that it only polls, as
+	// others do. Set it behind a pooler in transaction mode, and on fake time.
+	NoListen bool
 	// AllowLostCommits accepts SQLite connections with synchronous=NORMAL, on which a power
 	// failure can lose the latest moves, although they were acknowledged.
 	AllowLostCommits bool

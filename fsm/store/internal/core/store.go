@@ -61,6 +61,7 @@ type Store struct {
 	poller   sync.WaitGroup
 	// committed is raised by this store's commits, and nudged by news of others'.
 	committed, nudged signal
+	afterClose        []func()
 	// Creations under a capacity wait for each other, so they have batches of their own.
 	moves, creations, cappedCreations batch.Batcher
 	// turns queues this process's callers for one entry, and taking keeps its FireNext calls apart.
@@ -134,8 +135,15 @@ func (s *Store) Close() error {
 	s.sweeper.Stop()
 	s.poller.Wait()
 	s.hooks.Close()
-	return s.backend.Close()
+	err := s.backend.Close()
+	for _, f := range s.afterClose {
+		f()
+	}
+	return err
 }
+
+// AfterClose has the end of Close call f, once. It is for whoever opens the store.
+func (s *Store) AfterClose(f func()) { s.afterClose = append(s.afterClose, sync.OnceFunc(f)) }
 
 // AddHook adds one of the hooks of store.Store.
 func (s *Store) AddHook(kind hooks.Kind, state uint16, run func(context.Context, Key, *fsmimpl.Move)) (remove func()) {

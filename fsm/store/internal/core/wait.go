@@ -140,6 +140,7 @@ func (ws *waiters) next(ctx, life context.Context, w *waiter) []notice {
 func (s *Store) Wait(ctx context.Context, key Key, cond func(fsmimpl.AnyMachine) bool) (*backend.Entry, error) {
 	w, leave := s.waiters.add(key)
 	defer leave()
+	nudged := s.Nudged()
 	current, err := s.Get(ctx, nil, Target{Key: key})
 	if err != nil || cond(current.Machine) {
 		return current, err
@@ -147,6 +148,11 @@ func (s *Store) Wait(ctx context.Context, key Key, cond func(fsmimpl.AnyMachine)
 	s.waiters.mu.Lock()
 	w.seq, w.told = current.Seq, current.Version
 	s.waiters.mu.Unlock()
+	select {
+	case <-nudged: // the poller did not know of this entry then
+		s.waiters.wakePoller()
+	default:
+	}
 	for {
 		notices := s.waiters.next(ctx, s.Life, w)
 		if len(notices) == 0 {
@@ -172,12 +178,16 @@ func (s *Store) Wait(ctx context.Context, key Key, cond func(fsmimpl.AnyMachine)
 // Nudge says that another process has committed something, so that the store looks at once and
 // not at its next poll.
 func (s *Store) Nudge() {
+	s.nudged.raise()
+	s.waiters.wakePoller()
+	s.sweeper.WakeBy(backend.Now())
+}
+
+func (ws *waiters) wakePoller() {
 	select {
-	case s.waiters.nudge <- struct{}{}:
+	case ws.nudge <- struct{}{}:
 	default:
 	}
-	s.sweeper.WakeBy(backend.Now())
-	s.nudged.raise()
 }
 
 // pollForWaiters tells the waiters what other processes have done. While nobody

@@ -77,7 +77,7 @@ func (d *Dialect) Begin(ctx context.Context, mode backend.Mode) (tables.Conn, er
 // and try again, so that locked entries do not use up the connections of all the others.
 func (d *Dialect) mayWait() bool {
 	places := maxWaiting
-	if limit := d.pool.Stats().MaxOpenConnections; limit > 0 {
+	if limit := tables.MaxConns(d.pool); limit > 0 {
 		places = limit / 2
 	}
 	if int(d.waiting.Add(1)) <= places {

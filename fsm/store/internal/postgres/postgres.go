@@ -233,6 +233,9 @@ func (d *Dialect) explainSilence(ctx context.Context, err error) error {
 // failover they all are, and each would otherwise cost one more statement its deadline.
 func (d *Dialect) checkIdle() {
 	defer d.checking.Store(false)
+	if adapter, ok := d.pool.Driver().(tables.PoolAdapter); ok {
+		adapter.DropConns()
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), d.deadline/4)
 	defer cancel()
 	var pings, taken sync.WaitGroup

@@ -5,6 +5,21 @@ import (
 	"database/sql"
 )
 
+// A PoolAdapter is the driver of a *sql.DB that keeps no connections, and borrows each from another pool.
+type PoolAdapter interface {
+	MaxConns() int
+	// DropConns has that pool replace its connections, each once it is not in use.
+	DropConns()
+}
+
+// MaxConns returns the limit on a pool's connections, or zero.
+func MaxConns(pool *sql.DB) int {
+	if adapter, ok := pool.Driver().(PoolAdapter); ok {
+		return adapter.MaxConns()
+	}
+	return pool.Stats().MaxOpenConnections
+}
+
 // A Limiter bounds how many of a pool's connections a store uses for one purpose, unless the pool
 // has a limit of its own. Callers get their places in order of arrival.
 type Limiter struct {
@@ -24,7 +39,7 @@ func (l *Limiter) Enter(ctx context.Context) (leave func(), err error) {
 		return l.leave, nil
 	default:
 	}
-	if l.pool.Stats().MaxOpenConnections > 0 {
+	if MaxConns(l.pool) > 0 {
 		return func() {}, nil
 	}
 	select {
