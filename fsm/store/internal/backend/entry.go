@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"encoding/json"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
@@ -68,8 +69,8 @@ type Parent struct {
 
 // Stored is what a database knows of an entry besides.
 type Stored struct {
-	// Corrupt says why the entry does not decode, if it does not.
-	Corrupt string
+	// Corrupt says why the entry does not decode, if it does not, and Value is then its text.
+	Corrupt, Value string
 	// UnknownJobs are those of visits to states that this spec lacks.
 	UnknownJobs []*VisitJobs
 	// Row is the database's own.
@@ -138,6 +139,18 @@ type Note struct {
 	Automatic bool `json:"automatic,omitzero"`
 	// Restated means that the move began from another value than the record before led to.
 	Restated bool `json:"restated,omitzero"`
+	// Held means that the event was deferred, and Steps is set for a move that had several.
+	Held  bool   `json:"held,omitzero"`
+	Steps []Step `json:"steps,omitzero"`
+	// Replaced is the JSON of the machine that an override replaced, if that decoded.
+	Replaced json.RawMessage `json:"replaced,omitzero"`
+}
+
+// A Step is one step of a move. An automatic one has no event.
+type Step struct {
+	Event   string   `json:"event,omitzero"`
+	Exited  []string `json:"exited,omitzero"`
+	Entered []string `json:"entered,omitzero"`
 }
 
 // A UsedID is the ID of a request, and what an entry has accepted under it.

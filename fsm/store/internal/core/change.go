@@ -163,8 +163,12 @@ func (t *transaction) record(p *proposal, edit *backend.Edit, r *request, note b
 	note.ID, note.Actor, note.Reason = r.ID, r.Actor, r.Reason
 	if c.Kind != backend.Creation {
 		note.Exited, note.Entered = t.Def.Names(c.Move.Exited), t.Def.Names(c.Move.Entered)
+		note.Held, note.Steps = c.Move.Deferred, t.stepsOf(&c.Move)
 	}
-	text, _ := json.Marshal(new(note)) // it holds only strings and numbers
+	if note.Override && edit.Machine != nil {
+		note.Replaced, _ = edit.Machine.MarshalJSON() // without it, the record only says less
+	}
+	text, _ := json.Marshal(new(note)) // it holds only strings, numbers and a machine's JSON
 	c.Record.Note = string(text)
 	limit := uint64(edit.MaxHistory)
 	trims := limit > 0 && c.Record.Version%limit == 0 && c.Record.Version >= limit
@@ -174,6 +178,17 @@ func (t *transaction) record(p *proposal, edit *backend.Edit, r *request, note b
 	if r.Name != "" && (trims || edit.OtherSpec) {
 		c.Record.Checkpoint = c.JSON
 	}
+}
+
+func (s *Store) stepsOf(move *fsmimpl.Move) (steps []backend.Step) {
+	for i := range move.Steps {
+		step := &move.Steps[i]
+		steps = append(steps, backend.Step{Exited: s.Def.Names(step.Exited), Entered: s.Def.Names(step.Entered)})
+		if !step.Automatic && step.Event != nil {
+			steps[i].Event = step.Event.EventName()
+		}
+	}
+	return steps
 }
 
 // throughJSON returns what the JSON form of m decodes to, and that form. A store without history

@@ -112,6 +112,7 @@ func (s *Store) Records(ctx context.Context, key Key, cursor string, limit int, 
 	if err != nil {
 		return nil, "", cmp.Or(s.usable(ctx), err)
 	}
+	tellRecords(ctx, stored)
 	records, err = s.decodeRecords(stored)
 	if len(records) > page.Limit {
 		records = records[:page.Limit]

@@ -106,6 +106,7 @@ func (s *Store) read(ctx context.Context, target Target) (*backend.Entry, error)
 	case entry == nil || target.Seq != 0 && entry.Seq != target.Seq || entry.Finished != backend.Never && entry.Expires() <= backend.Now():
 		return nil, about(backend.ErrNotFound, target.Key)
 	case entry.Machine == nil:
+		tellCorrupt(ctx, entry)
 		return nil, s.corrupt(entry.Key, entry.Stored.Corrupt)
 	}
 	return entry, nil

@@ -130,7 +130,7 @@ func (t *Tables) decode(r *row) *backend.Entry {
 		err = cmp.Or(err, json.Unmarshal([]byte(r.parent), e.Parent))
 	}
 	if err != nil {
-		e.Machine, r.stored.Corrupt = nil, err.Error()
+		e.Machine, r.stored.Corrupt, r.stored.Value = nil, err.Error(), r.value
 	}
 	return e
 }
