@@ -164,7 +164,7 @@ func (s *section) eachMatch(v *visit, at scope, filters pages.Filters, try func(
 	if err != nil {
 		return err
 	}
-	search.query.Limit = 250
+	search.query.Limit = scanSize
 	count := 0
 	for searched := 0; searched < 10*mostPicks; {
 		found, more, err := s.run(v.r.Context(), search)

@@ -58,7 +58,7 @@ func (s *section) describe(v *visit, entry storeimpl.Entry) pages.Entry {
 		}
 	}
 	for _, wait := range page.Waits {
-		page.Waiting = append(page.Waiting, pages.Wait{Wait: wait})
+		page.Waiting = append(page.Waiting, pages.Wait{Wait: wait, Since: sinceIn(entry, storeimpl.State(wait.Number))})
 	}
 	return page
 }
@@ -94,7 +94,8 @@ func (s *section) timeline(v *visit, entry storeimpl.Entry) (t pages.Timeline) {
 	if cursor != "" {
 		t.Newest = v.linkTo("entry", entry.Key)
 	}
-	page, err := s.store.Records(v.r.Context(), entry.Key, store.RecordQuery{Cursor: cursor, Limit: timelineSize, Newest: true})
+	ctx, details := storeimpl.WithDetails(v.r.Context())
+	page, err := s.store.Records(ctx, entry.Key, store.RecordQuery{Cursor: cursor, Limit: timelineSize, Newest: true})
 	if corrupt, ok := errors.AsType[*store.CorruptError](err); ok {
 		t.Note = "The history does not decode. " + s.quote(corrupt.Reason)
 	} else if errors.Is(err, store.ErrNoHistory) {
@@ -108,7 +109,7 @@ func (s *section) timeline(v *visit, entry storeimpl.Entry) (t pages.Timeline) {
 	// start is the version before the oldest record.
 	start := entry.Machine.Version()
 	for _, record := range page.Records {
-		t.Records, start = append(t.Records, s.describeRecord(record)), record.Version-1
+		t.Records, start = append(t.Records, s.describeRecord(record, details.Records[record.Version])), record.Version-1
 	}
 	if page.Next != "" {
 		t.Older = v.linkTo("entry", entry.Key, "before", page.Next)
@@ -118,15 +119,23 @@ func (s *section) timeline(v *visit, entry storeimpl.Entry) (t pages.Timeline) {
 	return t
 }
 
-func (s *section) describeRecord(record store.Record[fsm.Event]) inspect.Record {
+func (s *section) describeRecord(record store.Record[fsm.Event], detail storeimpl.RecordDetail) inspect.Record {
 	event := inspect.Event{Name: record.EventName}
 	if record.Event != nil {
 		event = s.inspector.Event(record.Event)
 	}
-	return inspect.Record{
+	described := inspect.Record{
 		Version: record.Version, At: record.At, Event: event, Actor: record.Actor, Reason: record.Reason,
-		Timeout: record.Timeout, Override: record.Override, Path: inspect.NewPath(record.Exited(), record.Entered()),
+		Timeout: record.Timeout, Override: record.Override, Path: inspect.NewPath(record.Exited(), record.Entered()), Held: detail.Held,
 	}
+	for _, step := range detail.Steps {
+		described.Steps = append(described.Steps, inspect.MoveStep{Event: step.Event, Path: inspect.NewPath(step.Exited, step.Entered)})
+	}
+	described.Steps = inspect.FewSteps(described.Steps)
+	if detail.Before != "" {
+		described.Changes = s.inspector.Changes(detail.Before, detail.After)
+	}
+	return described
 }
 
 // valueFile sends all of a field that is too large for its page.

@@ -83,8 +83,8 @@ func (s *section) fillList(v *visit, at scope, page *pages.List) error {
 	}
 	if found.Next != "" || page.First != "" {
 		// A count can be a little old, so one that is too low to be true is left out.
-		if counted := s.counts.get(v.r.Context(), v.samePage("", 0), search.whole()); counted != nil && s.total(counted.result) > len(page.Rows) {
-			page.Total = s.total(counted.result)
+		if counts := s.total(v, at, search); counts.total > len(page.Rows) {
+			page.Total, page.More = counts.total, counts.partial
 		}
 	}
 	if found.Next == "" {
@@ -143,7 +143,7 @@ func (s *section) row(v *visit, entry storeimpl.Entry) pages.Row {
 	return pages.Row{
 		Namespace: entry.Key.Namespace, ID: entry.Key.ID, URL: v.linkTo("entry", entry.Key), Pick: keyText(entry.Key),
 		Leaves: s.inspector.Leaves(entry.Machine), Final: entry.Machine.IsFinal(), Indexed: s.inspector.Indexed(entry.Machine),
-		Created: entry.Created, Updated: entry.Updated,
+		Created: entry.Created, Since: s.waitingSince(entry),
 	}
 }
 

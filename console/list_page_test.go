@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/fsmkit/fsmkit/console"
 	"github.com/fsmkit/fsmkit/console/internal/order"
@@ -40,6 +42,7 @@ func TestAListOfSeveralPagesHasItsTotal(t *testing.T) {
 	s := open(t, admin, orders)
 	s.get("list").reads("25 of 41 entries")
 	s.get(s.get("list?.customer=dairy&.express=false").link("next")).reads("15 of 40 entries")
+	s.get("list?state=unpaid").reads("25 of 41 entries")
 }
 
 func TestAnIDIsFoundInEveryNamespaceThatMayBeRead(t *testing.T) {
@@ -55,4 +58,20 @@ func TestAnIDIsFoundInEveryNamespaceThatMayBeRead(t *testing.T) {
 			s.get(s.get("list?id=only" + scope).want(http.StatusSeeOther).header.Get("Location")).reads("in us")
 		}
 	}
+}
+
+func TestStuckGoesByTheTimeInAState(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		orders := newOrders(t)
+		createMany(t, orders, 30, order.OrderData{})
+		create(t, orders, store.Key{ID: "moving"}, order.OrderData{}, order.OrderEventPay{})
+		time.Sleep(25 * time.Hour)
+		_, err := orders.Fire(t.Context(), store.Key{ID: "moving"}, order.OrderEventShip{})
+		ok(t, err)
+		s := open(t, admin, orders)
+		s.get(firstEntry).reads("remind timeout", "unpaid for 1 d 1 h")
+		s.get("list?stuck=24h").reads("first eu unpaid packing acme false for 1 d 1 h", "25 of 31 entries")
+		s.get("list?stuck=24h&state=paid").reads("moving", "1 entry")
+		s.get("list?stuck=24h&state=shipped").reads("No entries")
+	})
 }

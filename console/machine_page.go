@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/fsmkit/fsmkit/console/internal/pages"
-	"github.com/fsmkit/fsmkit/fsm/store/storeimpl"
 )
 
 // How often an open page is fetched again. A list costs the store the most.
@@ -20,7 +19,7 @@ func (s *section) machinePage(v *visit) error {
 		return err
 	}
 	s.drawn() // so that it is drawn while the entries are counted
-	counted := s.counts.get(v.r.Context(), at.String(), storeimpl.Query{Namespace: at.namespace, AllNamespaces: at.all})
+	counted := s.countIn(v, at)
 	if counted != nil && counted.refused() {
 		return counted.err
 	}
@@ -34,9 +33,9 @@ func (s *section) machinePage(v *visit) error {
 	if counted != nil && !page.Failed {
 		counts, page.Counted = counted.result, counted.ended
 	}
-	page.Total = s.total(counts)
+	page.Total = counts.total
 	for _, state := range s.inspector.States() {
-		n := counts[uint16(state.Number)]
+		n := counts.byState[uint16(state.Number)]
 		page.Diagram.Counts = append(page.Diagram.Counts, pages.StateCount{State: state, Count: n, URL: v.linkIn("list", at, "state", state.Name)})
 		if state.Depth == 0 && !state.Final {
 			page.Live += n

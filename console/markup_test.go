@@ -39,6 +39,7 @@ func TestMarkupStaysText(t *testing.T) {
 	check(s.get("list?id="+url.QueryEscape(data)+"&stuck="+url.QueryEscape(data)), http.StatusOK, data)
 	check(s.get("list?state="+url.QueryEscape(data)), http.StatusUnprocessableEntity, data)
 	check(s.get(entry), http.StatusOK, key.ID, state+"</text>", data, "<x-reason>", `"><x-arg>`, `"><x-value>`, `"><x-event>`)
+	s.get(entry).reads("Not for a person to fire: <x-internal> (<x-reason>)")
 	check(s.get(s.get(entry).link("override")), http.StatusOK, data)
 	purge := s.get(entry).link("purge")
 	check(s.post(purge, s.fill(purge, "text", data, "reason", reason)), http.StatusUnprocessableEntity, key.ID, data, reason)
@@ -46,6 +47,10 @@ func TestMarkupStaysText(t *testing.T) {
 	check(s.post(entry, s.fill(entry, "event", "<x-other>", `."><x-arg>`, data, "reason", reason)), http.StatusUnprocessableEntity, reason)
 	typed := []string{"event", "<x-other>", `."><x-arg>`, `"><x-value>`, "reason", reason}
 	check(s.post(entry, s.fill(entry, typed...)), http.StatusOK, "Preview", reason)
+	bulk := "bulk?all=1&event=" + url.QueryEscape("<x-other>")
+	preview := s.post(bulk, page{}.form(typed...))
+	check(preview, http.StatusOK, "1 would move", key.ID, key.Namespace, state, reason)
 	fired := s.post(entry, s.previewed(entry, typed...)).want(http.StatusSeeOther)
 	check(s.get(fired.header.Get("Location")), http.StatusOK, "<blockquote>"+reason, "by</span> <x-actor>")
+	check(s.post(bulk, preview.form(typed...)), http.StatusOK, "Changed since the preview", key.ID, reason)
 }

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -46,7 +47,10 @@ func (s *section) overridePage(v *visit) error {
 	if err != nil {
 		return err
 	}
-	stored, _ := inspect.Save(entry.Machine)
+	stored, err := s.storedValue(v, entry)
+	if err != nil {
+		return err
+	}
 	if !v.posted() {
 		page.Text = s.inspector.Editable(stored)
 		page.Base = page.Text
@@ -69,6 +73,21 @@ func (s *section) overridePage(v *visit) error {
 	}
 	v.showMending(page, err)
 	return nil
+}
+
+// storedValue returns an entry's JSON, or all that can be read of one that does not decode.
+func (s *section) storedValue(v *visit, entry storeimpl.Entry) (inspect.Saved, error) {
+	if sightOf(entry) != (sight{}) {
+		stored, _ := inspect.Save(entry.Machine) // one that does not encode gets the form of a new machine
+		return stored, nil
+	}
+	ctx, details := storeimpl.WithDetails(v.r.Context())
+	if _, err := s.store.Get(ctx, entry.Key); !errors.Is(err, store.ErrCorrupt) {
+		return inspect.Saved{}, cmp.Or(err, fsm.ErrStale)
+	}
+	stored := inspect.ParseSaved(details.Corrupt)
+	stored.Corrupt = true
+	return stored, nil
 }
 
 func (s *section) submitOverride(v *visit, entry storeimpl.Entry, stored inspect.Saved, seen sight, page *pages.Mend) (done bool, err error) {

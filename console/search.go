@@ -18,6 +18,8 @@ const (
 	pageSize = 25
 	// searchLimit is the most entries that one request looks at.
 	searchLimit = 1000
+	// totalLimit is the most that are looked at for a total, in pages of scanSize.
+	totalLimit, scanSize = 10_000, 250
 )
 
 // A search is the filters of a list. A store has indexes for a namespace, states and one
@@ -25,9 +27,11 @@ const (
 // here, where there is a limit.
 type search struct {
 	query storeimpl.Query
-	// matches are those after the query's, and before is zero or the latest time of a last move.
+	// matches are those after the query's, and before is zero or the time since which an entry must have waited.
 	matches []fsm.Match
 	before  time.Time
+	// state is the one that it must have waited in, or zero for any.
+	state storeimpl.State
 }
 
 func (s *section) newSearch(at scope, filters pages.Filters, now time.Time) (found search, err error) {
@@ -35,7 +39,7 @@ func (s *section) newSearch(at scope, filters pages.Filters, now time.Time) (fou
 	if filters.Stuck != "" {
 		idle, err := time.ParseDuration(filters.Stuck)
 		if err != nil || idle < 0 {
-			return found, refusal("The time since the last move must be a duration, such as 36h.")
+			return found, refusal("The time in a state must be a duration, such as 36h.")
 		}
 		found.before = now.Add(-idle)
 		// A machine that has finished is not stuck.
@@ -50,7 +54,8 @@ func (s *section) newSearch(at scope, filters pages.Filters, now time.Time) (fou
 		if err != nil {
 			return found, err
 		}
-		query.States = []storeimpl.State{storeimpl.State(state)}
+		found.state = storeimpl.State(state)
+		query.States = []storeimpl.State{found.state}
 	}
 	typed := inspect.Typed{}
 	for name, text := range filters.Indexes.Typed {
@@ -67,11 +72,38 @@ func (s *section) newSearch(at scope, filters pages.Filters, now time.Time) (fou
 	return found, err
 }
 
-// whole returns the query with all of the filters, for a count.
-func (s search) whole() storeimpl.Query {
-	query := s.query
-	query.Cursor, query.Where, query.UpdatedBefore = "", slices.Concat(query.Where, s.matches), s.before
-	return query
+// total returns how many entries a search finds on all of its pages, or zero if that is not known yet.
+func (s *section) total(v *visit, at scope, search search) tally {
+	if len(search.query.Where) == 0 && search.before.IsZero() && search.query.Parent == (store.Key{}) {
+		counted := s.countIn(v, at)
+		switch {
+		case counted == nil:
+			return tally{}
+		case search.state != 0:
+			return tally{total: counted.result.byState[uint16(search.state)]}
+		}
+		return counted.result
+	}
+	// A store would have to decode every entry to count these, so it is done here, where there is a limit.
+	search.query.Cursor, search.query.Limit = "", scanSize
+	counted := s.counts.get(v.r.Context(), v.samePage("", 0), func(ctx context.Context) (counts tally, err error) {
+		for searched := 0; searched < totalLimit; {
+			found, more, err := s.run(ctx, search)
+			if err != nil {
+				return tally{}, err
+			}
+			counts.total += len(found.Entries) + len(found.Corrupt)
+			if found.Next == "" {
+				return counts, nil
+			}
+			search.query.Cursor, searched = found.Next, searched+more
+		}
+		return tally{total: counts.total, partial: true}, nil
+	})
+	if counted == nil {
+		return tally{}
+	}
+	return counted.result
 }
 
 // run returns what a search finds, and how many entries it looked at.
@@ -101,8 +133,40 @@ func (s *section) run(ctx context.Context, search search) (found storeimpl.Page,
 
 func (s *section) passes(search search, entry storeimpl.Entry) bool {
 	met := s.def.Matches(entry.Machine)
-	return (search.before.IsZero() || entry.Updated.Before(search.before)) &&
+	since := s.waitingSince(entry)
+	if search.state != 0 {
+		since = sinceIn(entry, search.state)
+	}
+	return (search.before.IsZero() || since.Before(search.before)) &&
 		!slices.ContainsFunc(search.matches, func(match fsm.Match) bool { return !slices.Contains(met, match) })
+}
+
+// waitingSince returns when an entry came into the innermost state that it has been in longest. A region
+// that is done is not waiting, unless all are.
+func (s *section) waitingSince(entry storeimpl.Entry) time.Time {
+	var waiting, done []time.Time
+	for _, visit := range entry.Visits {
+		switch {
+		case s.def.States[visit.State].EndsParent:
+			done = append(done, visit.Since)
+		case s.def.IsLeaf(uint16(visit.State)):
+			waiting = append(waiting, visit.Since)
+		}
+	}
+	if len(waiting) > 0 {
+		return slices.MinFunc(waiting, time.Time.Compare)
+	}
+	return slices.MaxFunc(append(done, entry.Created), time.Time.Compare)
+}
+
+// sinceIn returns when an entry came into one of its states. It has been in state zero since it was created.
+func sinceIn(entry storeimpl.Entry, state storeimpl.State) time.Time {
+	for _, visit := range entry.Visits {
+		if visit.State == state {
+			return visit.Since
+		}
+	}
+	return entry.Created
 }
 
 // findByID looks in every namespace that the user may read, whichever the list was of.

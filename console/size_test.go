@@ -55,13 +55,16 @@ func (p page) small() page {
 }
 
 // The benchmarks in integration/browser have a million entries and 100,000 moves in real databases.
-func TestAPageReadsLittleOfALargeStore(t *testing.T) {
+func TestAPageReadsLittleOfALargeStore(t *testing.T) { synctest.Test(t, testAPageReadsLittle) }
+
+func testAPageReadsLittle(t *testing.T) {
 	orders := &meter{orderStore: newOrders(t)}
 	createMany(t, orders, 3000, order.OrderData{Customer: "acme"})
 	for range 3000 {
 		_, err := orders.Fire(t.Context(), first, order.OrderEventRemind{})
 		ok(t, err)
 	}
+	time.Sleep(time.Second)
 	s := open(t, admin, orders)
 	for link, most := range map[string]int64{
 		"":                                  0,
@@ -75,6 +78,8 @@ func TestAPageReadsLittleOfALargeStore(t *testing.T) {
 		firstEntry:                          20,
 		s.get(firstEntry).link("older"):     20,
 	} {
+		s.get(link) // a total is counted once, and kept
+		synctest.Wait()
 		orders.rows.Store(0)
 		if s.send(http.MethodGet, link, nil).want(http.StatusOK).small(); orders.rows.Load() > most {
 			t.Errorf("%q read %d rows, want at most %d", link, orders.rows.Load(), most)
@@ -118,4 +123,15 @@ func TestALargeValueIsFolded(t *testing.T) {
 	}
 	value := s.get("override?id=large").small().text()
 	s.post("override?id=large", s.fill("override?id=large", "text", value, "reason", "why")).want(http.StatusOK, "Preview").small()
+}
+
+func TestATotalStopsAtItsLimit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		orders := &meter{orderStore: newOrders(t)}
+		createMany(t, orders, 10_500, order.OrderData{Customer: "acme"})
+		open(t, admin, orders).get("list?.customer=acme").reads("25 of at least 10,000 entries")
+		if rows := orders.rows.Load(); rows > 10_025 || orders.counts.Load() > 0 {
+			t.Errorf("%d rows were read, and the store was counted %d times", rows, orders.counts.Load())
+		}
+	})
 }

@@ -34,7 +34,7 @@ type section struct {
 }
 
 func newSection(machine Machine, hide []string) *section {
-	s := &section{Machine: machine, inspector: inspect.New(machine.def, hide), hides: len(hide) > 0, counts: newCountCache(machine.store)}
+	s := &section{Machine: machine, inspector: inspect.New(machine.def, hide), hides: len(hide) > 0, counts: newCountCache()}
 	s.drawn = sync.OnceValue(func() *task[*drawing.Drawing] {
 		return start(func() (*drawing.Drawing, error) { return drawing.Layout(s.def.Table) })
 	})

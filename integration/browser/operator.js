@@ -31,13 +31,15 @@ async function findTheStuckOrder(page) {
   await page.getByLabel("customer").fill("acme");
   await press(page, "Filter");
   await see(page, "footer", "10 entries");
-  await page.getByLabel("Not moved for").selectOption("a day");
+  await page.getByLabel("In a state for").selectOption("a day");
   await press(page, "Filter");
   await see(page, "footer", "1 entry");
   assert.deepEqual(await ids(page), ["order-1042"]);
   await follow(page, "order-1042");
   await see(page, "#event-ship", "the order is not paid");
   await see(page, "#held", "deliver");
+  await see(page, "#wait-unpaid", "for 2 d 4 h");
+  await see(page, ".timeline", /deliver by courier held/);
   await see(page, "#wait-unpaid", /lapse\s+→ lapsed\s+in 4 d/);
   await see(page, "#wait-packing", /ship\s+→ shipped\s+the order is not paid/);
   assert.doesNotMatch(await page.locator("main").textContent(), /4711/);
@@ -193,8 +195,9 @@ async function mend(page) {
   await other.getByLabel("New value").fill((await value.inputValue()).replace('"dairy"', '"florist"'));
   await other.getByLabel("Reason").fill("It is the florist's");
   await press(page, "Override");
-  await see(page, ".timeline li:first-child", "Overridden by support");
+  await see(page, ".timeline li:first-child", /Overridden by support.*cycle shop\s*dairy/s);
   await see(page, "#data", /dairy.*r-8/s);
+  await look(page, "overridden");
   await press(other, "Preview");
   await see(other, ".clashes", /customer.*cycle shop.*dairy.*florist/s);
   await look(other, "override-clash");
@@ -205,6 +208,9 @@ async function mend(page) {
   await press(page, "Find");
   await see(page, "h1", "does not decode");
   await look(page, "corrupt");
+  await follow(page, "Override…");
+  assert.match(await page.getByLabel("New value").inputValue(), /"customer": "cycle shop",\s+"cents": "many"/);
+  await page.goBack();
   await follow(page, "Purge…");
   await page.getByLabel("Type its id").fill("order-1085");
   await page.getByLabel("Reason").fill("A test order");

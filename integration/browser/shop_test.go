@@ -21,7 +21,7 @@ import (
 
 type orderStore = *sqlstore.Store[Order, OrderState, OrderEvent]
 
-// stuck is the one order of its customer that has not moved for a day.
+// stuck is the one order of its customer that has been in one state for a day.
 var stuck = store.Key{Namespace: "eu", ID: "order-1042"}
 
 const markup = `<img src=x onerror="document.title='markup'">`

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"maps"
 	"math"
-	"reflect"
 	"slices"
 	"strings"
 )
@@ -17,6 +16,8 @@ const unchanged = `"(unchanged)"`
 type Saved struct {
 	State string                     `json:"state"`
 	Data  map[string]json.RawMessage `json:"data"`
+	// Corrupt means that it does not fit the spec, so a hidden value may be under a former name.
+	Corrupt bool `json:"-"`
 }
 
 // Save returns the JSON form of m.
@@ -37,10 +38,9 @@ func ParseSaved(text string) Saved {
 func (in *Inspector) Editable(stored Saved) string {
 	shown := Saved{State: stored.State, Data: map[string]json.RawMessage{}}
 	for name, raw := range stored.Data {
-		// A field that the spec has lost may be a hidden one under a former name.
-		isLost := !slices.ContainsFunc(in.fields, func(f field) bool { return f.Name == name })
+		isSafe := slices.ContainsFunc(in.fields, func(f field) bool { return f.Name == name && !in.hidden.mayBeIn(f.typ) })
 		shown.Data[name] = raw
-		if len(raw) > longValue || len(in.hidden.partsIn(name, part{name, raw})) > 0 || isLost && len(in.hidden) > 0 {
+		if len(raw) > longValue || len(in.hidden.partsIn(name, part{name, raw})) > 0 || stored.Corrupt && len(in.hidden) > 0 && !isSafe {
 			shown.Data[name] = json.RawMessage(unchanged)
 		}
 	}
@@ -122,7 +122,7 @@ func (in *Inspector) ParseOverride(text string, stored Saved) (Override, error) 
 		outer[i].raw = join(fields, true)
 	}
 	m, err := in.def.Decode(string(join(outer, true)))
-	if err != nil && keepsAny && in.mayQuoteHidden(stored) {
+	if err != nil && keepsAny && stored.Corrupt && len(in.hidden) > 0 {
 		return Override{}, invalid("the value does not fit the spec; the cause is not shown, because it may quote a hidden field")
 	}
 	if err != nil {
@@ -130,15 +130,6 @@ func (in *Inspector) ParseOverride(text string, stored Saved) (Override, error) 
 	}
 	override.Machine = m
 	return override, nil
-}
-
-// mayQuoteHidden reports whether an error about a stored field could show a hidden value. It
-// cannot if every such field decodes.
-func (in *Inspector) mayQuoteHidden(stored Saved) bool {
-	shown := ParseSaved(in.Editable(stored))
-	return len(in.hidden) > 0 && slices.ContainsFunc(in.fields, func(f field) bool {
-		return string(shown.Data[f.Name]) == unchanged && decode(f, stored.Data[f.Name], reflect.New(f.typ).Elem()) != nil
-	})
 }
 
 // A Clash is a part of an entry that both an operator and a move have changed. A side that lacks it is empty.

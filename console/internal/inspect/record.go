@@ -69,5 +69,16 @@ func (in *Inspector) stepsOf(move *fsmimpl.Move) []MoveStep {
 	return FewSteps(steps)
 }
 
-// Changes returns the fields that differ between two machines.
-func (in *Inspector) Changes(before, after Saved) []Change { return in.changes(before, after, nil) }
+// Changes returns the fields that differ between two stored machines. It has none if today's spec cannot
+// load both, since a hidden value may then be under any name.
+func (in *Inspector) Changes(before, after string) []Change {
+	var sides [2]Saved
+	for i, text := range []string{before, after} {
+		m, err := in.def.Decode(text)
+		if err != nil {
+			return nil
+		}
+		sides[i], _ = Save(m)
+	}
+	return in.changes(sides[0], sides[1], nil)
+}

@@ -22,8 +22,9 @@ events:
   '"><x-event>': {go: Leave}
   <x-other>: {go: Other, args: {'"><x-arg>': {type: Mood, go: Mood}}}
   <x-refused>: {go: Refused}
+  <x-internal>: {go: Inner, internal: true}
 
 transitions:
   - {from: </text><x-state>&lt;, event: '"><x-event>', to: '"><x-parent>'}
   - {from: any, event: <x-other>, to: </text><x-state>&lt;}
-  - {from: any, event: <x-refused>, to: '"><x-parent>', guard: {if: 'false && "<x-guard>" != ""', else: <x-reason>}}
+  - {from: any, event: [<x-refused>, <x-internal>], to: '"><x-parent>', guard: {if: 'false && "<x-guard>" != ""', else: <x-reason>}}

@@ -76,7 +76,7 @@ func (m *Markup) Other(mood Mood) error {
 func (m *Markup) Refused() error {
 	switch m.state {
 	case MarkupStateFirst, MarkupStateXChild:
-		// Row {from: any, event: <x-refused>, to: "><x-parent>}
+		// Row {from: any, event: [<x-refused>, <x-internal>], to: "><x-parent>}
 		if !false || "<x-guard>" == "" {
 			return &markupCannotRefusedAsXReason[m.state]
 		}
@@ -85,6 +85,23 @@ func (m *Markup) Refused() error {
 		return nil
 	default:
 		return &markupCannotRefused[m.state]
+	}
+}
+
+// Inner fires the event <x-internal>, which is legal in </text><x-state>&lt; or
+// '><x-child>.
+func (m *Markup) Inner() error {
+	switch m.state {
+	case MarkupStateFirst, MarkupStateXChild:
+		// Row {from: any, event: [<x-refused>, <x-internal>], to: "><x-parent>}
+		if !false || "<x-guard>" == "" {
+			return &markupCannotInnerAsXReason[m.state]
+		}
+		m.state = MarkupStateXChild
+		m.version++
+		return nil
+	default:
+		return &markupCannotInner[m.state]
 	}
 }
 
@@ -97,6 +114,8 @@ func (m *Markup) Fire(e MarkupEvent) error {
 		return m.Other(e.Mood)
 	case MarkupEventRefused:
 		return m.Refused()
+	case MarkupEventInner:
+		return m.Inner()
 	default:
 		return m.firePointer(e)
 	}
@@ -115,6 +134,10 @@ func (m *Markup) firePointer(e MarkupEvent) error {
 	case *MarkupEventRefused:
 		if e != nil {
 			return m.Refused()
+		}
+	case *MarkupEventInner:
+		if e != nil {
+			return m.Inner()
 		}
 	}
 	return fsm.ErrInvalid
@@ -267,6 +290,13 @@ type MarkupEventRefused struct{}
 func (MarkupEventRefused) EventName() string { return "<x-refused>" }
 func (MarkupEventRefused) isMarkupEvent()    {}
 
+// MarkupEventInner is the event that [Markup.Inner] fires.
+type MarkupEventInner struct{}
+
+// EventName returns "<x-internal>".
+func (MarkupEventInner) EventName() string { return "<x-internal>" }
+func (MarkupEventInner) isMarkupEvent()    {}
+
 // Mood is one of "><x-value>, or empty if it has not been set.
 type Mood string
 
@@ -326,17 +356,18 @@ var markupTable = &fsmimpl.Table{
 		{Name: "\"><x-event>", Zero: MarkupEventLeave{}},
 		{Name: "<x-other>", Zero: MarkupEventOther{}, Args: []fsmimpl.Field{{Name: "\"><x-arg>"}}},
 		{Name: "<x-refused>", Zero: MarkupEventRefused{}},
+		{Name: "<x-internal>", Zero: MarkupEventInner{}, Internal: true},
 	},
 	Transitions: []fsmimpl.Transition{
 		{Number: markupRowLeaveFromFirstToXParent, From: []uint16{uint16(MarkupStateFirst)}, Events: []string{"\"><x-event>"}, To: uint16(MarkupStateXParent)},
 		{Number: markupRowOtherFromAnyToFirst, Any: true, Events: []string{"<x-other>"}, To: uint16(MarkupStateFirst)},
-		{Number: markupRowRefusedFromAnyToXParent, Any: true, Events: []string{"<x-refused>"}, To: uint16(MarkupStateXParent), Guards: []fsmimpl.Guard{
+		{Number: markupRowRefusedFromAnyToXParent, Any: true, Events: []string{"<x-refused>", "<x-internal>"}, To: uint16(MarkupStateXParent), Guards: []fsmimpl.Guard{
 			{If: "false && \"<x-guard>\" != \"\"", Else: "<x-reason>", Test: markupGuardFalseAndBelowXGuardAboveIsNotEmpty},
 		}},
 	},
 	Indexes:     []fsmimpl.Index{{Name: "<x-field a=\"&amp;\">"}},
 	Enums:       []fsmimpl.AnyEnum{&moodCodec},
-	Fingerprint: "5b708765bd6badea",
+	Fingerprint: "25740ce03a4da6f1",
 }
 
 // markupRefusals returns the errors that have one cause, indexed by state. They
@@ -349,6 +380,9 @@ var markupCannotOther = markupRefusals(fsm.ErrIllegal, "<x-other>", "")
 
 var markupCannotRefused = markupRefusals(fsm.ErrIllegal, "<x-refused>", "")
 var markupCannotRefusedAsXReason = markupRefusals(fsm.ErrGuard, "<x-refused>", "<x-reason>")
+
+var markupCannotInner = markupRefusals(fsm.ErrIllegal, "<x-internal>", "")
+var markupCannotInnerAsXReason = markupRefusals(fsm.ErrGuard, "<x-internal>", "<x-reason>")
 
 // MarkupMachine is the definition of [Markup]. It parses events, applies moves
 // to copies and lists those available, and instances and stores take it.
@@ -376,7 +410,7 @@ func (markupCode) Apply(m Markup, e MarkupEvent) (Markup, int, error) {
 func (markupCode) Holds(_ Markup, guard int) bool {
 	switch guard {
 	case markupGuardFalseAndBelowXGuardAboveIsNotEmpty:
-		// Row {from: any, event: <x-refused>, to: "><x-parent>}
+		// Row {from: any, event: [<x-refused>, <x-internal>], to: "><x-parent>}
 		return false && "<x-guard>" != ""
 	default:
 		return true

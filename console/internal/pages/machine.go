@@ -73,7 +73,9 @@ type List struct {
 
 	Rows []Row
 	// Total is how many match on all pages, if there are several and that is known.
+	// More means that the count stopped there.
 	Total int
+	More  bool
 	// Empty says why there are none, and Note why there may be more.
 	Empty, Note string
 	// Events are those that the user may fire at the entries.
@@ -93,11 +95,12 @@ type Row struct {
 	Namespace, ID, URL string
 	Corrupt            string
 	// Pick names it in a form.
-	Pick             string
-	Leaves           []string
-	Final            bool
-	Indexed          []inspect.Value
-	Created, Updated time.Time
+	Pick    string
+	Leaves  []string
+	Final   bool
+	Indexed []inspect.Value
+	// Since is when it came into the state that it has been in longest.
+	Created, Since time.Time
 }
 
 // StuckChoices returns the durations to offer, with the one in the link.
