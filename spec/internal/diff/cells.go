@@ -53,6 +53,7 @@ func (c *comparison) compareEvent(a, b *model.Event) {
 	for _, cell := range a.Cells {
 		if c.dropped[cell.State] {
 			c.checkDropped(cell)
+			c.reportReleased(cell)
 		}
 		for _, leaf := range c.leaves[cell.State] {
 			if !leaf.Finishes() || cell.State.Finishes() { // or else that has been reported
@@ -63,6 +64,7 @@ func (c *comparison) compareEvent(a, b *model.Event) {
 	for _, cell := range b.Cells {
 		if c.filledLeaves[cell.State] {
 			c.checkFilled(a, cell)
+			c.checkDueInFilled(a, cell)
 		}
 		for _, leaf := range c.oldLeaves[cell.State] {
 			if leaf.Cell(a) == nil && (!leaf.Finishes() || cell.State.Finishes()) {
@@ -94,6 +96,7 @@ func (c *comparison) compareCells(oldCell, newCell *model.Cell) {
 	older, newer := c.routesOf(c.before, oldCell), c.routesOf(c.after, newCell)
 	newIndex, oldIndex := align(older, newer, c.sameRoute)
 	p := &cellPair{comparison: c, cell: oldCell, older: older, newer: newer, firstImplied: map[int]int{}, oldIndex: oldIndex, matches: map[int]bool{}}
+	p.checkDue()
 	// changed has the indexes of the other new routes, and edited has those of
 	// them that have not merely moved.
 	var changed []int

@@ -16,7 +16,7 @@ import (
 func (c *comparison) alsoTaken(cell *model.Cell) string {
 	switch {
 	case isAuto(cell.Event):
-		return "it is taken within the moves that histories have, though stored machines wait for their next event"
+		return "it is taken within the moves that histories have"
 	case c.held[cell.Event]:
 		return "the event may have been held"
 	}

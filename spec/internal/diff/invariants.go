@@ -71,6 +71,7 @@ func (c *comparison) compareInvariants() {
 			c.reportf(a.Pos, invariantRelaxed, "invariant %q, or part of it, is looser or no longer checked", a.Name)
 			if len(c.held) > 0 {
 				c.reportf(a.Pos, rowInterferes, "invariant %q may have kept an event held that a replay now takes; allow this if it never refused a move", a.Name)
+				c.upgradef(a.Pos, rowDue, "invariant %q may have kept an event held in stored machines; %s", a.Name, offerAgain)
 			}
 		}
 	}

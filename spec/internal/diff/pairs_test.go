@@ -25,7 +25,12 @@ type pair struct {
 	*txtar.Archive
 }
 
-func (p pair) breaks() string { return diff.Rules[p.rule] }
+func (p pair) breaks() string {
+	if bytes.Contains(p.Comment, []byte("It breaks histories too.")) {
+		return diff.Histories
+	}
+	return diff.Rules[p.rule]
+}
 
 // modes has the options that fail on each kind of break, and on none that is milder.
 var modes = map[string]spec.DiffOptions{diff.Values: {Values: true}, diff.Histories: {}, diff.Rolling: {Values: true, Rolling: true}}

@@ -36,7 +36,11 @@ func (c *comparison) rowReport(at source.Pos, rule source.Rule, cell *model.Cell
 
 func (c *comparison) flushRows() {
 	for _, change := range c.rowChanges {
-		c.reportf(change.at, change.rule, "%s in %s, %s", onEvent(change.event), listStates(change.leaves), change.message)
+		report := c.reportf
+		if change.rule == rowDue {
+			report = c.upgradef
+		}
+		report(change.at, change.rule, "%s in %s, %s", onEvent(change.event), listStates(change.leaves), change.message)
 	}
 }
 

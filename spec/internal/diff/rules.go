@@ -38,7 +38,6 @@ var (
 	invariantAdded   = newRule("invariant-added", Values)
 	invariantChanged = newRule("invariant-changed", Values)
 	timeoutMoved     = newRule("timeout-moved", Values)
-	timeoutReordered = newRule("timeout-reordered", Values)
 
 	initialChanged   = newRule("initial-changed", Histories)
 	stateDivided     = newRule("state-divided", Histories)
@@ -75,4 +74,5 @@ var (
 	invariantRelaxed = newRule("invariant-relaxed", "")
 	timeoutChanged   = newRule("timeout-changed", "")
 	rowChanged       = newRule("row-changed", "")
+	rowDue           = newRule("row-due", "")
 )

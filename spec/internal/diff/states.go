@@ -78,11 +78,31 @@ func (c *comparison) stateLoss(a *model.State, known map[string]bool) loss {
 		return loss{stateRemoved, valuesFail, "keep it, declare " + retiredForm(a.Field) + " in data"}
 	case regionIsGone:
 		return loss{rule: removed, harm: "it goes with its region"}
-	// The name of any other parent is stored only in a shallow record, or as the owner of a deadline.
+	// The name of any other parent is stored only in a shallow record, as the owner of a deadline, and in a visit.
 	case isStoredState(a) || len(a.Timeouts) > 0 && !c.isBackward() || slices.ContainsFunc(a.Parent.Histories, isShallow):
 		return loss{stateRemoved, valuesFail, keepIt}
+	case c.isReplaced(a):
+		return loss{stateRemoved, "stored machines lose their visit to it, with its work and its children", keepIt}
 	}
-	return neverStored
+	return loss{rule: removed, harm: "stored machines lose only their visit to it"}
+}
+
+// isReplaced reports whether a state with a new name stands where an old parent or region did.
+func (c *comparison) isReplaced(a *model.State) bool {
+	hasNameOf := func(b, old *model.State) bool { return b.Text == old.Text || slices.Contains(b.Was, old.Text) }
+	isAmong := func(b *model.State, older []*model.State) bool {
+		return slices.ContainsFunc(older, func(old *model.State) bool { return hasNameOf(b, old) })
+	}
+	return !c.isBackward() && slices.ContainsFunc(c.after.States, func(b *model.State) bool {
+		switch {
+		case a.IsLeaf() != b.IsLeaf() || isAmong(b, c.before.States):
+			return false
+		case a.IsLeaf():
+			return b.IsRegion() && hasNameOf(b.Parent, a.Parent)
+		default:
+			return slices.ContainsFunc(b.Leaves(), func(leaf *model.State) bool { return isAmong(leaf, a.Leaves()) })
+		}
+	})
 }
 
 // compareState relies on parents being paired before their children.

@@ -14,20 +14,15 @@ type clock struct {
 	*model.Timeout
 }
 
-func (k clock) isFirst() bool { return k.Timeout == k.owner.Timeouts[0] }
-
 func (k clock) String() string {
-	if len(k.owner.Timeouts) == 1 {
-		return "the timeout of " + place(k.owner)
-	}
 	return fmt.Sprintf("the timeout %q of %s", k.Event.Text, place(k.owner))
 }
 
 // heir returns the timeout of a new state that fires the stored deadlines of an old clock, or nil.
-// A deadline names its owner and, unless it is the first in the list, its event.
+// A deadline names its owner and its event.
 func (c *comparison) heir(a clock, owner *model.State) *model.Timeout {
-	for i, b := range owner.Timeouts {
-		if a.isFirst() == (i == 0) && (i == 0 || loadsName(b.Event, a.Event.Text)) {
+	for _, b := range owner.Timeouts {
+		if loadsName(b.Event, a.Event.Text) {
 			return b
 		}
 	}
@@ -41,9 +36,9 @@ func loadsName(event *model.Event, name string) bool {
 // renamedClock returns the timeout of a new state that would be the heir of an old clock if its
 // event had the old name under was, or nil.
 func (c *comparison) renamedClock(a clock, owner *model.State) *model.Timeout {
-	for i, b := range owner.Timeouts {
+	for _, b := range owner.Timeouts {
 		isSame := b.Event == c.events[a.Event] || loadsName(a.Event, b.Event.Text)
-		if i > 0 && !a.isFirst() && isSame && c.heir(a, owner) == nil {
+		if isSame && c.heir(a, owner) == nil {
 			return b
 		}
 	}
@@ -78,20 +73,15 @@ func (c *comparison) compareTimeouts() {
 func (c *comparison) compareClock(a clock, owner *model.State, accounted map[*model.Timeout]bool) {
 	heir := c.heir(a, owner)
 	accounted[heir] = true
-	isReordered := slices.ContainsFunc(owner.Timeouts, func(b *model.Timeout) bool { return b != heir && b.Event == c.events[a.Event] }) ||
-		heir != nil && slices.ContainsFunc(a.owner.Timeouts, func(other *model.Timeout) bool { return other != a.Timeout && c.events[other.Event] == heir.Event })
 	switch renamed := c.renamedClock(a, owner); {
 	case renamed != nil:
 		c.reportf(renamed.Pos, timeoutMoved, "%s now fires %q, so its stored deadlines, which name their event, are dropped; add was: [%q] to that event, or allow this and call Upgrade, which starts the clock afresh", a, renamed.Event.Text, a.Event.Text)
-	case isReordered && (heir == nil || heir.Event != c.events[a.Event]):
-		first := a.owner.Timeouts[0].Event.Text
-		c.reportf(owner.Timeouts[0].Pos, timeoutReordered, "the first timeout of %s owns the deadlines that are stored for %q, which would now fire %q; keep %q first, with after: 0s if it is no longer wanted", place(owner), first, owner.Timeouts[0].Event.Text, first)
 	case heir == nil:
 		c.reportf(a.Pos, timeoutChanged, "%s is gone; its stored deadlines no longer fire", a)
 	case heir.At && !c.sameTime(a.Timeout, heir):
-		c.upgradef(heir.Pos, timeoutChanged, "%s has another at; stored deadlines keep their time until you call the store's Upgrade method, and fire %q", clock{owner, heir}, heir.Event.Text)
+		c.upgradef(heir.Pos, timeoutChanged, "%s has another at; stored deadlines keep their time until you call the store's Upgrade method", clock{owner, heir})
 	case !c.sameTimeout(a.Timeout, heir):
-		c.reportf(heir.Pos, timeoutChanged, "%s has changed; stored deadlines keep their time, and fire %q", clock{owner, heir}, heir.Event.Text)
+		c.reportf(heir.Pos, timeoutChanged, "%s has changed; stored deadlines keep their time", clock{owner, heir})
 	}
 }
 
