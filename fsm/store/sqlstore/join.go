@@ -16,14 +16,17 @@ import (
 // It exists because a *sql.Tx tells nobody when it commits, and hooks must wait
 // for that. It is not safe for concurrent use.
 type Tx struct {
-	// outer is no pointer, so that the handle stays reachable for as long as a store uses it. pgxstore relies on that.
-	outer core.Outer
+	outer *core.Outer
 }
 
 // Join returns the handle for tx. Go on using tx for your own statements, but
 // commit through the handle: committing tx itself keeps the moves and runs no
 // hook. Do not roll back to a savepoint from before a move.
-func Join(tx *sql.Tx) *Tx { return &Tx{*core.Join(tx)} }
+func Join(tx *sql.Tx) *Tx {
+	handle := &Tx{core.Join(tx)}
+	handle.outer.Handle = handle
+	return handle
+}
 
 // Commit commits the transaction and, if that succeeds, wakes the waiters and
 // runs the hooks of the moves made in it.
@@ -58,7 +61,7 @@ type Joined[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
 // Several stores can be in one transaction. While it is open, use only the
 // Joined for writing: the Store itself would wait for the transaction's locks.
 func (s *Store[M, S, E]) In(tx *Tx) Joined[M, S, E] {
-	return Joined[M, S, E]{store.Typed[M, S, E](s.core, &tx.outer)}
+	return Joined[M, S, E]{store.Typed[M, S, E](s.core, tx.outer)}
 }
 
 // Create is the store's Create in the transaction.

@@ -92,6 +92,10 @@ func (n *news) afterCommit(committed bool) {
 // tells nobody when it commits, and hooks must wait for that.
 type Outer struct {
 	backend.Outer
+	// Handle keeps the user's handle reachable for as long as a store uses it.
+	// pgxstore frees its connection when the handle is collected.
+	Handle any
+
 	news news
 	// hooks runs those of each operation so far. They all count as made by caller.
 	hooks  []func()
