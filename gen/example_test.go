@@ -1,6 +1,7 @@
 package gen_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"log"
@@ -54,4 +55,27 @@ transitions:
 	}
 	fmt.Println(schema.Defs["DoorStateOpen"].Required, schema.Defs["DoorEventOpen"].Required)
 	// Output: [state version data] [code]
+}
+
+// This needs the z3 program. A counter whose limit is zero breaks the invariant on its first move.
+func ExampleProve() {
+	counter, findings := spec.Parse("counter.yaml", []byte(`
+machine: counter
+data: {limit: int, count: {type: int, start: 0}}
+invariants: {within_limit: data.count <= data.limit}
+initial: counting
+states: {counting: , stopped: {final: true}}
+transitions:
+  - {from: counting, event: add, guard: data.count <= data.limit, set: {count: data.count + 1}}
+  - {from: counting, event: stop, to: stopped}
+`))
+	proofs, more, err := gen.Prove(context.Background(), gen.ProveOptions{Dir: "counters"}, counter)
+	if err != nil || proofs == nil {
+		log.Fatal(err, findings, more)
+	}
+	for _, result := range proofs[0].Results {
+		if result.Verdict != gen.VerdictProved {
+			fmt.Println(result)
+		}
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/fsmkit/fsmkit/fsm/fsmtest/proveimpl/script"
 	"github.com/fsmkit/fsmkit/gen/internal/emit"
 	"github.com/fsmkit/fsmkit/gen/internal/prove"
 	"github.com/fsmkit/fsmkit/spec"
@@ -25,16 +26,36 @@ type ProveOptions struct {
 // and Assumptions, and its JSON is that of "fsmgen prove --json".
 type Proof = prove.Proof
 
-// A ProofResult is the verdict on one check. Its fields are Check, Subject, Verdict ("proved",
-// "broken" or "unknown"), File, Line, Column, Message and Counterexample. Its String method
-// gives one that is not proved as a finding, with the counterexample as Go.
+// A ProofResult is the outcome of one check. Its fields are Check, Subject, [Verdict], File,
+// Line, Column, Message and [Counterexample]. For a check that is not proved, its String
+// method returns a finding, with any counterexample as Go.
 type ProofResult = prove.Result
 
-// Prove decides the checks of machines for all data, with the z3 program. It builds their
-// package with the code that [Generate] would write, and runs every counterexample on that.
+// A Verdict says whether a check holds. It is a string.
+type Verdict = prove.Verdict
+
+// The verdicts.
+const (
+	// VerdictProved means that the check holds, given the proof's Assumptions.
+	VerdictProved Verdict = prove.Proved
+	// VerdictBroken means that it does not hold.
+	VerdictBroken Verdict = prove.Broken
+	// VerdictUnknown means that it was not decided. The result's Message says why.
+	VerdictUnknown Verdict = prove.Unknown
+)
+
+// A Counterexample shows how to break a check. Its field Data is the starting data, as JSON by
+// field name. Events lists the events to fire, each with its name in Event and its JSON
+// arguments in Args. Go is the same as Go statements.
+type Counterexample = script.Sequence
+
+// Prove uses the z3 program to decide, for all data, whether a machine can break an invariant
+// or a claim, get stuck, panic or overflow, and whether each row can be taken. It returns one
+// proof for each machine. It builds their package with the code that [Generate] would write,
+// and confirms every counterexample by running it there.
 //
-// Its findings are those of Generate. If a spec has an error, there are no proofs. The error
-// is as for Generate, or says that z3 is missing, or is that of ctx.
+// Its findings are those of Generate. If a spec has an error, there are no proofs. Prove fails
+// where Generate does, if z3 is missing, and if ctx ends.
 func Prove(ctx context.Context, options ProveOptions, machines ...*spec.Machine) ([]*Proof, []spec.Finding, error) {
 	if err := prove.FindSolver(); err != nil {
 		return nil, nil, err

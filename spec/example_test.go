@@ -21,3 +21,13 @@ transitions:
 	//       - {from: closed, event: open, to: opne}
 	//                                         ^
 }
+
+func ExampleMachine_Files() {
+	build, _ := spec.Parse("build.yaml", []byte(`machine: build
+initial: clone
+states:
+  clone: {use: retry.yaml}
+`))
+	fmt.Println(build.Files())
+	// Output: [build.yaml retry.yaml]
+}

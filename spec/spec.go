@@ -59,7 +59,8 @@ func Parse(filename string, src []byte) (*Machine, []Finding) {
 }
 
 // Files returns the name of the spec's file, and then the paths of the specs that it uses,
-// directly or not. One that could not be read is among them, so a watcher sees it appear.
+// directly or not. A used spec that could not be read is listed too, so that a watcher can
+// notice when it appears.
 func (m *Machine) Files() []string { return slices.Clone((*model.Handle)(m).Machine().Files) }
 
 // compile runs the stages in order. Each sees only what the one before returned.

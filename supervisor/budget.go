@@ -183,7 +183,8 @@ func (b *budget) note(e *entry) {
 }
 
 func (b *budget) drop(c *charge) {
-	if b.used -= c.bytes; c.place != nil {
+	b.used -= c.bytes
+	if c.place != nil {
 		b.evictable.Remove(c.place)
 	}
 	delete(b.charges, c.key)

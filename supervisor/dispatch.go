@@ -20,8 +20,8 @@ import (
 // ctx has the values of the context that started the task, but not its end. It
 // ends when the task is cancelled or over, and its [context.Cause] then wraps
 // the [Fault], if there is one. Once a cancel has been accepted, returning a
-// result or a context's error ends the task as cancelled, and any other error
-// as failed.
+// result, a context's error or a command's exit error ends the task as
+// cancelled. Any other error ends it as failed.
 type Handler func(ctx context.Context, run *Run) (json.RawMessage, error)
 
 // Go submits a task and starts it in the background, in one step: it is stored

@@ -22,7 +22,7 @@ var (
 	// whether the task never was, is gone, or is in another namespace.
 	ErrNotFound = errors.New("supervisor: no such task")
 
-	// ErrFull means that the table, or the namespace, is at its capacity, or that
+	// ErrFull means that the store, or the namespace, is at its capacity, or that
 	// [Options.MaxBytes] is used up, and no task may be evicted.
 	ErrFull = errors.New("supervisor: no room for another task")
 

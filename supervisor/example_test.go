@@ -9,6 +9,7 @@ import (
 
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/generated"
+	"github.com/fsmkit/fsmkit/internal/testkit/life"
 	"github.com/fsmkit/fsmkit/supervisor"
 )
 
@@ -204,4 +205,52 @@ func ExampleSupervisor_Shutdown() {
 	// Output:
 	// context deadline exceeded
 	// cancelled <nil>
+}
+
+// Package life is generated from a copy of tasks.yaml that adds the fields retries and attempt,
+// and a row that leads a failed task back to runnable.
+func ExampleNewFor() {
+	tasks := store.NewMemory(life.TaskMachine, store.MemoryOptions{})
+	defer tasks.Close()
+	sup, err := supervisor.NewFor(life.TaskMachine, tasks, supervisor.Options{})
+	if err != nil {
+		panic(err)
+	}
+	defer sup.Close()
+
+	request := supervisor.Request{Action: "export", Data: life.TaskData{Retries: 1}}
+	task, err := sup.Go(ctx, request, func(ctx context.Context, run *supervisor.Run) (json.RawMessage, error) {
+		entry, err := tasks.Get(ctx, run.Task().Key())
+		if err != nil {
+			return nil, err
+		}
+		attempt := entry.Machine.Data().Attempt
+		if attempt == 1 {
+			return nil, errors.New("no route")
+		}
+		return json.Marshal(attempt)
+	})
+	if err != nil {
+		panic(err)
+	}
+	task, err = sup.Wait(ctx, task.ID)
+	fmt.Println(task.Status(), "in attempt", string(task.Result), err)
+	// Output: completed in attempt 2 <nil>
+}
+
+func ExampleScope_Admit() {
+	sup := supervisor.New(supervisor.Options{Admit: func(_ context.Context, task supervisor.Task) error {
+		if task.Namespace != "ops" {
+			return errors.New("only ops may " + task.Action)
+		}
+		return nil
+	}})
+	defer sup.Close()
+
+	// The work is too quick to be a task, but the same policy applies to it.
+	fmt.Println(sup.In("ops").Admit(ctx, supervisor.Request{Action: "flush"}))
+	fmt.Println(sup.In("guest").Admit(ctx, supervisor.Request{Action: "flush"}))
+	// Output:
+	// <nil>
+	// task denied: only ops may flush
 }

@@ -52,10 +52,11 @@ type Options struct {
 	// MaxResult is the most bytes in a result or a fault's detail: 1 MiB by
 	// default.
 	MaxResult int
-	// MaxBytes is the most in all the payloads, questions, answers, results and details
-	// that this supervisor has stored and tasks still hold. Finished tasks make way as
-	// for Capacity. If that is not enough, a call fails with [ErrFull], and a result
-	// faults its task. The payloads of running tasks have as many bytes again.
+	// MaxBytes limits the total size of the payloads, questions, answers, results and
+	// details that this supervisor has in the store. Finished tasks are evicted to make
+	// room, as for Capacity. If that is not enough, a call fails with [ErrFull], and a
+	// result faults its task. The payloads of running tasks, which are not in the store,
+	// have a separate limit of the same size.
 	//
 	// In memory the default is 256 MiB, or four times MaxPayload or MaxResult if
 	// that is more. On any other store there is no limit by default.

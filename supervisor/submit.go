@@ -107,9 +107,9 @@ func (s Scope) create(ctx context.Context, r Request, task machine) (entry, erro
 	return created, c.explainPending(ctx, err)
 }
 
-// Admit asks [Options.Admit] about work that will not be a task, such as a call that is
-// answered directly. It is shown a task with no ID, and nothing is stored. A refusal is a
-// [Fault] of kind denied. Without Options.Admit, the result is always nil.
+// Admit runs the check [Options.Admit] on a request that will not become a task, such as a
+// call that is answered directly. The check is shown a task with no ID, and nothing is stored.
+// A refusal is a [Fault] of kind denied. Without Options.Admit, the result is always nil.
 func (s Scope) Admit(ctx context.Context, request Request) error {
 	c := s.core
 	if c.options.Admit == nil {

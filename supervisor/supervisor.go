@@ -47,11 +47,12 @@ func New(options Options) *Supervisor {
 }
 
 // NewFor returns a supervisor on an edited copy of tasks.yaml, which "fsmgen init --task" writes.
-// The copy may add fields, events, rows and timeouts, and states inside the six. Such a state
-// counts as the one that it is in. If a row leads back to runnable, the handler is run again.
+// The copy may add fields, events, rows and timeouts. It may also add states inside the original
+// ones, and the supervisor treats each as the original state around it. If a row leads back to
+// runnable, the handler is run again.
 //
-// tasks takes the place of [Options.Store], and may be nil like that. The error matches
-// [ErrInvalid], and names each thing that the copy lacks.
+// tasks takes the place of [Options.Store]. If it is nil, the tasks are kept in memory. If the
+// copy does not fit, the error matches [ErrInvalid] and names everything that is missing.
 func NewFor[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E], tasks store.Store[M, S, E], options Options) (*Supervisor, error) {
 	tasks, kind := storeFor(def, tasks, options)
 	original, _ := any(tasks).(Store)

@@ -92,7 +92,7 @@ func isTerminal(w io.Writer) bool {
 func printProofs(cmd *cobra.Command, proofs []*gen.Proof) error {
 	for _, proof := range proofs {
 		for _, result := range proof.Results {
-			if result.Verdict != "proved" {
+			if result.Verdict != gen.VerdictProved {
 				fmt.Fprintln(cmd.ErrOrStderr(), result)
 			}
 		}
@@ -119,16 +119,16 @@ func printProofs(cmd *cobra.Command, proofs []*gen.Proof) error {
 // printCheck prints a line for each verdict that the results of one check have.
 func printCheck(table io.Writer, results []gen.ProofResult) {
 	nouns := map[string]string{"invariant": "invariants", "stuck": "states", "dead-row": "rows", "claim": "claims"}
-	for _, verdict := range []string{"broken", "unknown", "proved"} {
+	for _, verdict := range []gen.Verdict{gen.VerdictBroken, gen.VerdictUnknown, gen.VerdictProved} {
 		var subjects []string
 		for _, result := range results {
-			if string(result.Verdict) == verdict {
+			if result.Verdict == verdict {
 				subjects = append(subjects, result.Subject)
 			}
 		}
 		const mostNamed = 80
 		named := strings.Join(subjects, ", ")
-		if len(subjects) > 1 && (len(named) > mostNamed || verdict == "proved" && results[0].Check == "dead-row") {
+		if len(subjects) > 1 && (len(named) > mostNamed || verdict == gen.VerdictProved && results[0].Check == "dead-row") {
 			named = fmt.Sprint(len(subjects), " ", cmp.Or(nouns[results[0].Check], "expressions"))
 		}
 		if len(subjects) > 0 {
@@ -141,9 +141,9 @@ func worstVerdict(proofs []*gen.Proof) (worst error) {
 	for _, proof := range proofs {
 		for _, result := range proof.Results {
 			switch result.Verdict {
-			case "broken":
+			case gen.VerdictBroken:
 				return errFindings
-			case "unknown":
+			case gen.VerdictUnknown:
 				worst = errUnknown
 			}
 		}

@@ -21,7 +21,8 @@
 //   - no move is refused by an invariant;
 //   - no move, accepted or refused, changes the machine that it was given, or
 //     the event;
-//   - final states absorb, and automatic rows come to an end;
+//   - no live machine is stuck, and the claims with with_data hold;
+//   - no move leaves a finished machine, and automatic rows come to an end;
 //   - machines and events come back from JSON, and a replayed move ends the same.
 //
 // Last, it undoes each backfill and split in the JSON that it has saved, and checks
