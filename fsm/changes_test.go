@@ -121,7 +121,7 @@ var orderLoads = []load{
 	{name: "nor is null", stored: storedAs("open", `"payment":"unpaid","shipping":null`), refusal: "the state of region shipping is missing"},
 	{name: "a region twice", stored: storedAs("paid", `"payment":"unpaid"`), refusal: `field "payment" is given twice`},
 	{name: "a record of an unknown state", stored: storedAs("waiting", `"again":{"state":"lost"}`), refusal: `unknown state "lost"`},
-	{name: "a record from outside", stored: storedAs("waiting", `"resume":{"state":"paused"}`), refusal: "waiting is not a state that this history of open can record"},
+	{name: "a record from outside", stored: storedAs("waiting", `"resume":{"state":"paused"}`), refusal: "waiting is not a state that this history state of open can remember"},
 }
 
 func TestChangesInsideRegionsRecordsAndHeldEvents(t *testing.T) {

@@ -179,7 +179,7 @@ func TestLoadingRefusesWhatNoMoveCouldMake(t *testing.T) {
 		`"open","data":{"payment":"unpaid","receipt":"r","shipping":"packing"}`:                           `unknown field "receipt"`,
 		`"on_hold","data":{` + regions + `}`:                                                              `unknown field "payment"`,
 		`"paid","data":{` + regions + `}`:                                                                 "paid is inside a parallel state, so the machine's state is open",
-		`"on_hold","data":{"resume":{"state":"paid"}}`:                                                    "paid is not a state that this history of open can record",
+		`"on_hold","data":{"resume":{"state":"paid"}}`:                                                    "paid is not a state that this history state of open can remember",
 		`"on_hold","data":{"resume":{"state":"open"}}`:                                                    "is missing",
 		`"on_hold","data":{"deferred":[{"event":"fly"}]}`:                                                 `held event 1: order: unknown event "fly"`,
 		`"on_hold","data":{"deferred":[{"event":"pay"}]}`:                                                 `missing argument "receipt"`,
@@ -193,7 +193,7 @@ func TestLoadingRefusesWhatNoMoveCouldMake(t *testing.T) {
 		"the state of region payment is missing":           {Shipping: tm.OrderStatePacking},
 		"region payment cannot be in state OrderState(99)": {Payment: 99, Shipping: tm.OrderStatePacking},
 		"the event is nil":                                 {Payment: tm.OrderStatePaid, Shipping: tm.OrderStatePacking, Deferred: tm.OrderDeferred{nil}},
-		"in the record of history resume":                  {Payment: tm.OrderStatePaid, Shipping: tm.OrderStatePacking, Resume: tm.OrderResumeRecord{State: tm.OrderStateClosed}},
+		"in the bookmark of resume":                        {Payment: tm.OrderStatePaid, Shipping: tm.OrderStatePacking, Resume: tm.OrderResumeRecord{State: tm.OrderStateClosed}},
 	} {
 		_, err := tm.RestoreOrder(tm.OrderStateOpen, 1, data)
 		wantErr(t, err, fsm.ErrInvalid)

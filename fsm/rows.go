@@ -16,7 +16,7 @@ type Row[S State] struct {
 	From  S
 	Event string
 	// To is the leaf that the row leads to, or zero if it leaves no state. It is a
-	// parent if that is parallel, or if a history decides what is entered in it.
+	// parent if that is parallel, or if a history state decides what is entered in it.
 	To S
 	// Guards holds the text of the conditions that must all hold.
 	Guards []string
@@ -25,7 +25,7 @@ type Row[S State] struct {
 
 	// AlsoTo is like To, for the rest of a list of targets.
 	AlsoTo []S `json:",omitzero"`
-	// Histories names the targets that are histories.
+	// Histories names the targets that are history states.
 	Histories []string `json:",omitzero"`
 	// Local, Done and Defer are the row's keys of those names.
 	Local, Done, Defer bool `json:",omitzero"`

@@ -19,7 +19,7 @@ type Snapshot[M Machine[S], S State] struct {
 	Machine M `json:"machine"`
 	// Deadlines is in firing order.
 	Deadlines []Deadline[S] `json:"deadlines"`
-	// Fired has the dates that have fired, and that a history must not bring back.
+	// Fired has the dates that have fired, and that a history state must not bring back.
 	Fired []Deadline[S] `json:"fired,omitzero"`
 }
 

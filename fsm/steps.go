@@ -7,7 +7,7 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
-// takeSteps makes the move of a spec with regions, a history, held events or automatic rows.
+// takeSteps makes the move of a spec with regions, history states, held events or automatic rows.
 // Generated code takes each step, and says which rows it took.
 func (v *mover[M, S, E]) takeSteps(move *Move[M, S, E]) (err error) {
 	trace := traces.Get().(*fsmimpl.Trace)

@@ -19,8 +19,9 @@ const _ = fsmimpl.SupportsVersion3
 // A circuit breaker. It stops calls to a failing service, and tries one after a
 // while.
 //
-// Make one with [NewCircuit] or [RestoreCircuit]. It is a plain value: a copy
-// is a snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewCircuit] or [RestoreCircuit]. It is a plain value: moving a
+// copy leaves the original as it was, and a refused move changes nothing. It
+// has no lock.
 type Circuit struct {
 	state   CircuitState
 	version uint64

@@ -19,8 +19,9 @@ const _ = fsmimpl.SupportsVersion3
 //
 // A connection that is opened on demand and dropped when it is idle.
 //
-// Make one with [NewLink] or [RestoreLink]. It is a plain value: a copy is a
-// snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewLink] or [RestoreLink]. It is a plain value: moving a copy
+// leaves the original as it was, and a refused move changes nothing. It has no
+// lock.
 type Link struct {
 	state   LinkState
 	version uint64

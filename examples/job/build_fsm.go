@@ -19,8 +19,9 @@ const _ = fsmimpl.SupportsVersion3
 //
 // Two steps, each of which is a job with limits of its own.
 //
-// Make one with [NewBuild] or [RestoreBuild]. It is a plain value: a copy is a
-// snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewBuild] or [RestoreBuild]. It is a plain value: moving a
+// copy leaves the original as it was, and a refused move changes nothing. It
+// has no lock.
 type Build struct {
 	state   BuildState
 	version uint64
@@ -41,7 +42,7 @@ func NewBuild(data BuildData) (Build, error) {
 
 // RestoreBuild returns a machine that was stored as a state, a version and
 // data, without moving it. It passes over the fields that the active states do
-// not have. It fails on a region, a record or a held event that the spec does
+// not have. It fails on a region, a bookmark or a held event that the spec does
 // not allow, and on a broken invariant.
 func RestoreBuild(state BuildState, version uint64, data BuildData) (Build, error) {
 	err := buildTable.RestoreData(uint16(state), &data)

@@ -19,8 +19,9 @@ const _ = fsmimpl.SupportsVersion3
 //
 // A piece of work that is retried, watched for stalls, and can be cancelled.
 //
-// Make one with [NewJob] or [RestoreJob]. It is a plain value: a copy is a
-// snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewJob] or [RestoreJob]. It is a plain value: moving a copy
+// leaves the original as it was, and a refused move changes nothing. It has no
+// lock.
 type Job struct {
 	state   JobState
 	version uint64

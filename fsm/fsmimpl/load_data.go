@@ -11,7 +11,7 @@ import (
 )
 
 // errNoMachine is for a record that is loaded by itself, as from a column.
-var errNoMachine = errors.New("it reads the machine's own fields, which a record has only inside the machine's JSON")
+var errNoMachine = errors.New("it reads the machine's own fields, which a bookmark has only inside the machine's JSON")
 
 // storedData is the data of a machine, or of a history's record, on its way to today's
 // form. Whatever it cannot mend, it leaves for decoding to refuse.
@@ -229,7 +229,7 @@ func (d *storedData) updateRecords() error {
 			d.set(field, src)
 		}
 		if err != nil {
-			return fmt.Errorf("the record of history %s: %w", history.Name, err)
+			return fmt.Errorf("the bookmark of %s: %w", history.Name, err)
 		}
 	}
 	return nil

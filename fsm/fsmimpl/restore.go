@@ -69,7 +69,7 @@ func (t *Table) activeFields(l *layout, state uint16, data reflect.Value) (marke
 	case l.outer == 0:
 		return nil, t.BadState(state)
 	default:
-		return nil, t.Invalid("%s is not a state that this history of %s can record", t.StateName(state), t.StateName(l.outer))
+		return nil, t.Invalid("%s is not a state that this history state of %s can remember", t.StateName(state), t.StateName(l.outer))
 	}
 	if l.outer == 0 {
 		active = append(active, 0)
@@ -105,7 +105,7 @@ func (t *Table) RestoreData(state uint16, data any) error {
 		if recorded := uint16(record.Field(0).Uint()); recorded == 0 || t.States[state].Final {
 			record.SetZero()
 		} else if err := t.keepActive(t.records[i], recorded, record.Field(1)); err != nil {
-			return fmt.Errorf("%w, in the record of history %s", err, history.Name)
+			return fmt.Errorf("%w, in the bookmark of %s", err, history.Name)
 		}
 	}
 	var err error

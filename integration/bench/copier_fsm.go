@@ -17,8 +17,9 @@ const _ = fsmimpl.SupportsVersion3
 //
 // The printer with a done row, which every move has to allow for.
 //
-// Make one with [NewCopier] or [RestoreCopier]. It is a plain value: a copy is
-// a snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewCopier] or [RestoreCopier]. It is a plain value: moving a
+// copy leaves the original as it was, and a refused move changes nothing. It
+// has no lock.
 type Copier struct {
 	state   CopierState
 	version uint64
@@ -38,7 +39,7 @@ func NewCopier(data CopierData) (Copier, error) {
 
 // RestoreCopier returns a machine that was stored as a state, a version and
 // data, without moving it. It passes over the fields that the active states do
-// not have. It fails on a region, a record or a held event that the spec does
+// not have. It fails on a region, a bookmark or a held event that the spec does
 // not allow, and on a broken invariant.
 func RestoreCopier(state CopierState, version uint64, data CopierData) (Copier, error) {
 	err := copierTable.RestoreData(uint16(state), &data)

@@ -18,8 +18,9 @@ const _ = fsmimpl.SupportsVersion3
 // The turnstile again, where a coin and a push each leave three states and
 // enter three.
 //
-// Make one with [NewNested] or [RestoreNested]. It is a plain value: a copy is
-// a snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewNested] or [RestoreNested]. It is a plain value: moving a
+// copy leaves the original as it was, and a refused move changes nothing. It
+// has no lock.
 type Nested struct {
 	state   NestedState
 	version uint64

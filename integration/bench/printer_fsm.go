@@ -18,8 +18,9 @@ const _ = fsmimpl.SupportsVersion3
 // Three regions, each with an event of its own, and one event that moves them
 // all.
 //
-// Make one with [NewPrinter] or [RestorePrinter]. It is a plain value: a copy
-// is a snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewPrinter] or [RestorePrinter]. It is a plain value: moving a
+// copy leaves the original as it was, and a refused move changes nothing. It
+// has no lock.
 type Printer struct {
 	state   PrinterState
 	version uint64
@@ -38,7 +39,7 @@ func NewPrinter(data PrinterData) (Printer, error) {
 
 // RestorePrinter returns a machine that was stored as a state, a version and
 // data, without moving it. It passes over the fields that the active states do
-// not have. It fails on a region, a record or a held event that the spec does
+// not have. It fails on a region, a bookmark or a held event that the spec does
 // not allow, and on a broken invariant.
 func RestorePrinter(state PrinterState, version uint64, data PrinterData) (Printer, error) {
 	err := printerTable.RestoreData(uint16(state), &data)

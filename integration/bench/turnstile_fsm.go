@@ -17,8 +17,9 @@ const _ = fsmimpl.SupportsVersion3
 //
 // The machine that every contender implements.
 //
-// Make one with [NewTurnstile] or [RestoreTurnstile]. It is a plain value: a
-// copy is a snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewTurnstile] or [RestoreTurnstile]. It is a plain value:
+// moving a copy leaves the original as it was, and a refused move changes
+// nothing. It has no lock.
 type Turnstile struct {
 	state   TurnstileState
 	version uint64

@@ -17,8 +17,9 @@ const _ = fsmimpl.SupportsVersion3
 //
 // The lease without its timeout, so that an instance can move it in place.
 //
-// Make one with [NewLatch] or [RestoreLatch]. It is a plain value: a copy is a
-// snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewLatch] or [RestoreLatch]. It is a plain value: moving a
+// copy leaves the original as it was, and a refused move changes nothing. It
+// has no lock.
 type Latch struct {
 	state   LatchState
 	version uint64

@@ -18,8 +18,9 @@ const _ = fsmimpl.SupportsVersion3
 //
 // A lock that one owner holds at a time, and loses by staying silent.
 //
-// Make one with [NewLease] or [RestoreLease]. It is a plain value: a copy is a
-// snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewLease] or [RestoreLease]. It is a plain value: moving a
+// copy leaves the original as it was, and a refused move changes nothing. It
+// has no lock.
 type Lease struct {
 	state   LeaseState
 	version uint64

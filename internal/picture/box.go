@@ -25,7 +25,7 @@ type Box struct {
 	// State is set for a leaf and a frame.
 	State uint16
 	Title []string
-	// Final is for a leaf, Parallel for a frame, and Deep for a history.
+	// Final is for a leaf, Parallel for a frame, and Deep for a history state.
 	Final, Parallel, Deep bool
 	// Frame is the one that it is drawn in.
 	Frame *Box

@@ -57,7 +57,7 @@ func Remark(table *fsmimpl.Table, row *fsmimpl.Transition, source uint16) string
 	return ""
 }
 
-// HistoryMark returns the usual sign for a history.
+// HistoryMark returns the usual sign for a history state.
 func HistoryMark(deep bool) string {
 	if deep {
 		return "H*"

@@ -76,7 +76,7 @@ func (p *Picture) newMove(row fsmimpl.Row, parts []string, fallback bool) *move 
 	return mv
 }
 
-// targets returns the boxes of the states and histories that a row enters.
+// targets returns the boxes of the states and history states that a row enters.
 func (p *Picture) targets(row fsmimpl.Row) []*Box {
 	if row.To == 0 {
 		return nil

@@ -25,7 +25,7 @@ type Picture struct {
 
 	can   Abilities
 	table *fsmimpl.Table
-	// states has the box of each state by its number, and histories that of each history by its name.
+	// states has the box of each state by its number, and histories has that of each history state by its name.
 	states    []*Box
 	histories map[string]*Box
 	// extras has the groups and the forks.
@@ -124,7 +124,7 @@ func stateNamed(table *fsmimpl.Table, name string) uint16 {
 	return uint16(max(0, slices.IndexFunc(table.States, func(s fsmimpl.State) bool { return s.Name == name })))
 }
 
-// initial returns the state or the history that entering a frame goes on to.
+// initial returns the state or the history state that entering a frame goes on to.
 func (p *Picture) initial(frame *Box) *Box {
 	state := p.table.States[frame.State]
 	if state.InitialHistory != "" {

@@ -16,8 +16,9 @@ const _ = fsmimpl.SupportsVersion3
 
 // Markup is the state machine <x-machine>.
 //
-// Make one with [NewMarkup] or [RestoreMarkup]. It is a plain value: a copy is
-// a snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewMarkup] or [RestoreMarkup]. It is a plain value: moving a
+// copy leaves the original as it was, and a refused move changes nothing. It
+// has no lock.
 type Markup struct {
 	state   MarkupState
 	version uint64

@@ -18,8 +18,9 @@ const _ = fsmimpl.SupportsVersion3
 // Background work that reports progress, and is asked to stop rather than
 // killed.
 //
-// Make one with [NewOperation] or [RestoreOperation]. It is a plain value: a
-// copy is a snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewOperation] or [RestoreOperation]. It is a plain value:
+// moving a copy leaves the original as it was, and a refused move changes
+// nothing. It has no lock.
 type Operation struct {
 	state   OperationState
 	version uint64

@@ -18,8 +18,9 @@ const _ = fsmimpl.SupportsVersion3
 // A Kafka Streams task. It has no final state, since a closed task can be
 // revived.
 //
-// Make one with [NewTask] or [RestoreTask]. It is a plain value: a copy is a
-// snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewTask] or [RestoreTask]. It is a plain value: moving a copy
+// leaves the original as it was, and a refused move changes nothing. It has no
+// lock.
 type Task struct {
 	state   TaskState
 	version uint64

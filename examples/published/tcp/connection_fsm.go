@@ -17,8 +17,9 @@ const _ = fsmimpl.SupportsVersion3
 //
 // One end of a TCP connection.
 //
-// Make one with [NewConnection] or [RestoreConnection]. It is a plain value: a
-// copy is a snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewConnection] or [RestoreConnection]. It is a plain value:
+// moving a copy leaves the original as it was, and a refused move changes
+// nothing. It has no lock.
 type Connection struct {
 	state   ConnectionState
 	version uint64

@@ -18,8 +18,9 @@ const _ = fsmimpl.SupportsVersion3
 // A Temporal activity. Most of its events have the name of the state that they
 // lead to.
 //
-// Make one with [NewActivity] or [RestoreActivity]. It is a plain value: a copy
-// is a snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewActivity] or [RestoreActivity]. It is a plain value: moving
+// a copy leaves the original as it was, and a refused move changes nothing. It
+// has no lock.
 type Activity struct {
 	state   ActivityState
 	version uint64

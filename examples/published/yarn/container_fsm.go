@@ -17,8 +17,9 @@ const _ = fsmimpl.SupportsVersion3
 //
 // A YARN container, as the resource manager sees it.
 //
-// Make one with [NewContainer] or [RestoreContainer]. It is a plain value: a
-// copy is a snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewContainer] or [RestoreContainer]. It is a plain value:
+// moving a copy leaves the original as it was, and a refused move changes
+// nothing. It has no lock.
 type Container struct {
 	state   ContainerState
 	version uint64

@@ -18,8 +18,9 @@ const _ = fsmimpl.SupportsVersion3
 //
 // A telephone call, with nested states and every kind of timeout.
 //
-// Make one with [NewCall] or [RestoreCall]. It is a plain value: a copy is a
-// snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewCall] or [RestoreCall]. It is a plain value: moving a copy
+// leaves the original as it was, and a refused move changes nothing. It has no
+// lock.
 type Call struct {
 	state   CallState
 	version uint64

@@ -17,8 +17,9 @@ const _ = fsmimpl.SupportsVersion3
 //
 // A machine with no data and no timeouts.
 //
-// Make one with [NewDoor] or [RestoreDoor]. It is a plain value: a copy is a
-// snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewDoor] or [RestoreDoor]. It is a plain value: moving a copy
+// leaves the original as it was, and a refused move changes nothing. It has no
+// lock.
 type Door struct {
 	state   DoorState
 	version uint64

@@ -18,8 +18,9 @@ const _ = fsmimpl.SupportsVersion3
 // An editor with both kinds of history, local rows, and states that are only
 // passed through.
 //
-// Make one with [NewEditor] or [RestoreEditor]. It is a plain value: a copy is
-// a snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewEditor] or [RestoreEditor]. It is a plain value: moving a
+// copy leaves the original as it was, and a refused move changes nothing. It
+// has no lock.
 type Editor struct {
 	state   EditorState
 	version uint64
@@ -39,7 +40,7 @@ func NewEditor(data EditorData) (Editor, error) {
 
 // RestoreEditor returns a machine that was stored as a state, a version and
 // data, without moving it. It passes over the fields that the active states do
-// not have. It fails on a region, a record or a held event that the spec does
+// not have. It fails on a region, a bookmark or a held event that the spec does
 // not allow, and on a broken invariant.
 func RestoreEditor(state EditorState, version uint64, data EditorData) (Editor, error) {
 	err := editorTable.RestoreData(uint16(state), &data)
@@ -332,8 +333,8 @@ func (e *Editor) mayGoOn() bool {
 	return e.state == EditorStateVetting
 }
 
-// recordLastMode records the history last_mode, if session is active. It is
-// called before that is left.
+// recordLastMode makes the bookmark of last_mode, if session is active. It is
+// called before that state is left.
 func (e *Editor) recordLastMode() {
 	if !editorTable.In(uint16(e.state), uint16(EditorStateSession)) {
 		return
@@ -348,8 +349,8 @@ func (e *Editor) recordLastMode() {
 	}
 }
 
-// recordLastPlace records the history last_place, if session is active. It is
-// called before that is left.
+// recordLastPlace makes the bookmark of last_place, if session is active. It is
+// called before that state is left.
 func (e *Editor) recordLastPlace() {
 	if !editorTable.In(uint16(e.state), uint16(EditorStateSession)) {
 		return
@@ -360,7 +361,7 @@ func (e *Editor) recordLastPlace() {
 	e.data.LastPlace.Data.Span = e.data.Span
 }
 
-// enterLastPlace enters what the history last_place has recorded inside
+// enterLastPlace enters what the history state last_place remembers inside
 // session, or else its default.
 func (e *Editor) enterLastPlace() {
 	if e.data.LastPlace.State == 0 {
@@ -373,8 +374,8 @@ func (e *Editor) enterLastPlace() {
 	e.data.Span = e.data.LastPlace.Data.Span
 }
 
-// enterLastMode enters what the history last_mode has recorded inside session,
-// or else its default.
+// enterLastMode enters what the history state last_mode remembers inside
+// session, or else its default.
 func (e *Editor) enterLastMode() {
 	if e.data.LastMode.State == 0 {
 		e.state = EditorStateVetting
@@ -613,18 +614,19 @@ type EditorData struct {
 	Draft string `json:"draft"`
 	// Span exists only in selecting.
 	Span int `json:"span"`
-	// LastMode is the record of the history last_mode.
+	// LastMode is the bookmark of the history state last_mode.
 	LastMode EditorLastModeRecord `json:"last_mode,omitzero"`
-	// LastPlace is the record of the history last_place.
+	// LastPlace is the bookmark of the history state last_place.
 	LastPlace EditorLastPlaceRecord `json:"last_place,omitzero"`
 }
 
-// EditorLastModeRecord is what the history last_mode has recorded, when session
-// was last left.
+// EditorLastModeRecord is the bookmark of the history state last_mode: where
+// session was when it was last left.
 type EditorLastModeRecord struct {
-	// State is the child of session that was active, or zero if there is no record.
+	// State is the substate of session that was active, or zero if there is no
+	// bookmark.
 	State EditorState
-	// Data has the fields of the states recorded.
+	// Data has the fields of the remembered states.
 	Data struct {
 		Token string `json:"token"`
 		Draft string `json:"draft"`
@@ -651,13 +653,13 @@ func (v *EditorLastModeRecord) Scan(src any) error {
 	return fsmimpl.ScanColumn(v, src)
 }
 
-// EditorLastPlaceRecord is what the history last_place has recorded, when
-// session was last left.
+// EditorLastPlaceRecord is the bookmark of the history state last_place: where
+// session was when it was last left.
 type EditorLastPlaceRecord struct {
 	// State is the innermost state that had all the active leaves of session, or
-	// zero if there is no record.
+	// zero if there is no bookmark.
 	State EditorState
-	// Data has the fields of the states recorded.
+	// Data has the fields of the remembered states.
 	Data struct {
 		Token string `json:"token"`
 		Draft string `json:"draft"`

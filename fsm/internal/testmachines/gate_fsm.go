@@ -17,8 +17,9 @@ const _ = fsmimpl.SupportsVersion3
 //
 // A machine without timeouts whose guard calls back into the test.
 //
-// Make one with [NewGate] or [RestoreGate]. It is a plain value: a copy is a
-// snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewGate] or [RestoreGate]. It is a plain value: moving a copy
+// leaves the original as it was, and a refused move changes nothing. It has no
+// lock.
 type Gate struct {
 	state   GateState
 	version uint64

@@ -20,8 +20,9 @@ const _ = fsmimpl.SupportsVersion3
 // An inbox that holds its events while it sleeps, and counts down by automatic
 // rows.
 //
-// Make one with [NewInbox] or [RestoreInbox]. It is a plain value: a copy is a
-// snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewInbox] or [RestoreInbox]. It is a plain value: moving a
+// copy leaves the original as it was, and a refused move changes nothing. It
+// has no lock.
 type Inbox struct {
 	state   InboxState
 	version uint64
@@ -41,7 +42,7 @@ func NewInbox(data InboxData) (Inbox, error) {
 
 // RestoreInbox returns a machine that was stored as a state, a version and
 // data, without moving it. It passes over the fields that the active states do
-// not have. It fails on a region, a record or a held event that the spec does
+// not have. It fails on a region, a bookmark or a held event that the spec does
 // not allow, and on a broken invariant.
 func RestoreInbox(state InboxState, version uint64, data InboxData) (Inbox, error) {
 	err := inboxTable.RestoreData(uint16(state), &data)

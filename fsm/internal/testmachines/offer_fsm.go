@@ -19,8 +19,9 @@ const _ = fsmimpl.SupportsVersion3
 // An offer that ends at an instant which can be moved, with a reminder beside
 // it.
 //
-// Make one with [NewOffer] or [RestoreOffer]. It is a plain value: a copy is a
-// snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewOffer] or [RestoreOffer]. It is a plain value: moving a
+// copy leaves the original as it was, and a refused move changes nothing. It
+// has no lock.
 type Offer struct {
 	state   OfferState
 	version uint64

@@ -20,8 +20,9 @@ const _ = fsmimpl.SupportsVersion3
 // An order that is paid and shipped apart, can be put on hold, and gets its
 // events out of turn.
 //
-// Make one with [NewOrder] or [RestoreOrder]. It is a plain value: a copy is a
-// snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewOrder] or [RestoreOrder]. It is a plain value: moving a
+// copy leaves the original as it was, and a refused move changes nothing. It
+// has no lock.
 type Order struct {
 	state   OrderState
 	version uint64
@@ -41,7 +42,7 @@ func NewOrder(data OrderData) (Order, error) {
 
 // RestoreOrder returns a machine that was stored as a state, a version and
 // data, without moving it. It passes over the fields that the active states do
-// not have. It fails on a region, a record or a held event that the spec does
+// not have. It fails on a region, a bookmark or a held event that the spec does
 // not allow, and on a broken invariant.
 func RestoreOrder(state OrderState, version uint64, data OrderData) (Order, error) {
 	err := orderTable.RestoreData(uint16(state), &data)
@@ -282,8 +283,8 @@ func (o *Order) explain(err error) error {
 	return fsm.Explain(OrderMachine, *o, err)
 }
 
-// recordResume records the history resume, if open is active. It is called
-// before that is left.
+// recordResume makes the bookmark of resume, if open is active. It is called
+// before that state is left.
 func (o *Order) recordResume() {
 	if o.state != OrderStateOpen {
 		return
@@ -294,8 +295,8 @@ func (o *Order) recordResume() {
 	o.data.Resume.Data.Shipping = o.data.Shipping
 }
 
-// enterResume enters what the history resume has recorded inside open, or else
-// its default.
+// enterResume enters what the history state resume remembers inside open, or
+// else its default.
 func (o *Order) enterResume() {
 	if o.data.Resume.State == 0 {
 		o.data.Payment = OrderStateUnpaid
@@ -516,19 +517,19 @@ type OrderData struct {
 	Receipt string `json:"receipt"`
 	// Shipping is the state of the region shipping, which exists only in open.
 	Shipping OrderState `json:"shipping,omitzero"`
-	// Resume is the record of the history resume.
+	// Resume is the bookmark of the history state resume.
 	Resume OrderResumeRecord `json:"resume,omitzero"`
 	// Deferred has the events that are held.
 	Deferred OrderDeferred `json:"deferred,omitzero"`
 }
 
-// OrderResumeRecord is what the history resume has recorded, when open was last
-// left.
+// OrderResumeRecord is the bookmark of the history state resume: where open was
+// when it was last left.
 type OrderResumeRecord struct {
 	// State is the innermost state that had all the active leaves of open, or zero
-	// if there is no record.
+	// if there is no bookmark.
 	State OrderState
-	// Data has the fields of the states recorded.
+	// Data has the fields of the remembered states.
 	Data struct {
 		Payment  OrderState `json:"payment,omitzero"`
 		Receipt  string     `json:"receipt"`

@@ -18,8 +18,9 @@ const _ = fsmimpl.SupportsVersion3
 //
 // A machine whose expressions call back into the test.
 //
-// Make one with [NewProbe] or [RestoreProbe]. It is a plain value: a copy is a
-// snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewProbe] or [RestoreProbe]. It is a plain value: moving a
+// copy leaves the original as it was, and a refused move changes nothing. It
+// has no lock.
 type Probe struct {
 	state   ProbeState
 	version uint64

@@ -21,8 +21,9 @@ const _ = fsmimpl.SupportsVersion3
 //
 // A machine with the kinds of field and of former name that storage meets.
 //
-// Make one with [NewRecord] or [RestoreRecord]. It is a plain value: a copy is
-// a snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewRecord] or [RestoreRecord]. It is a plain value: moving a
+// copy leaves the original as it was, and a refused move changes nothing. It
+// has no lock.
 type Record struct {
 	state   RecordState
 	version uint64

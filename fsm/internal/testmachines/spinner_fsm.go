@@ -18,8 +18,9 @@ const _ = fsmimpl.SupportsVersion3
 //
 // A timeout that leads back to itself, for ever unless laps reaches limit.
 //
-// Make one with [NewSpinner] or [RestoreSpinner]. It is a plain value: a copy
-// is a snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewSpinner] or [RestoreSpinner]. It is a plain value: moving a
+// copy leaves the original as it was, and a refused move changes nothing. It
+// has no lock.
 type Spinner struct {
 	state   SpinnerState
 	version uint64

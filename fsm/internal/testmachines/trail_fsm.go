@@ -18,8 +18,9 @@ const _ = fsmimpl.SupportsVersion3
 // A machine whose data is other machines and their states, which may not be
 // set.
 //
-// Make one with [NewTrail] or [RestoreTrail]. It is a plain value: a copy is a
-// snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewTrail] or [RestoreTrail]. It is a plain value: moving a
+// copy leaves the original as it was, and a refused move changes nothing. It
+// has no lock.
 type Trail struct {
 	state   TrailState
 	version uint64

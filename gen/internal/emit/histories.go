@@ -10,7 +10,7 @@ import (
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
-// recordFields returns the members of the Data of a history's record. A shallow one has
+// recordFields returns the members of the Data of a bookmark. A shallow one has
 // none for a region, since that is entered by default.
 func (e *emitter) recordFields(history *model.State) []*model.Field {
 	return e.recordedOf(history, history.Recorded()...)
@@ -22,7 +22,7 @@ func (e *emitter) recordedOf(history *model.State, states ...*model.State) []*mo
 	})
 }
 
-// maintainedTypes writes the types of the histories' records and of the held events.
+// maintainedTypes writes the types of the bookmarks and of the held events.
 func (e *emitter) maintainedTypes() {
 	v := e.n.ViewReceiver
 	for _, field := range e.machineMaintained() {
@@ -36,11 +36,11 @@ func (e *emitter) maintainedTypes() {
 		}
 		state := "the innermost state that had all the active leaves of " + history.Parent.Text
 		if history.History == model.Shallow && !history.Parent.Parallel {
-			state = "the child of " + history.Parent.Text + " that was active"
+			state = "the substate of " + history.Parent.Text + " that was active"
 		}
-		e.declare(fmt.Sprintf("%s is what the history %s has recorded, when %s was last left.", goType, history.Text, history.Parent.Text), jen.Type().Id(goType).Struct(
-			jen.Add(comment("State is "+state+", or zero if there is no record.")).Id("State").Id(e.n.State),
-			jen.Add(comment("Data has the fields of the states recorded.")).Id("Data").Struct(e.members(e.recordFields(history), func(*model.Field) string { return "" })...),
+		e.declare(fmt.Sprintf("%s is the bookmark of the history state %s: where %s was when it was last left.", goType, history.Text, history.Parent.Text), jen.Type().Id(goType).Struct(
+			jen.Add(comment("State is "+state+", or zero if there is no bookmark.")).Id("State").Id(e.n.State),
+			jen.Add(comment("Data has the fields of the remembered states.")).Id("Data").Struct(e.members(e.recordFields(history), func(*model.Field) string { return "" })...),
 		))
 		e.storable(goType, "the state and its fields, or null",
 			e.table().Dot("MarshalRecord").Call(jen.Lit(history.Text), number(jen.Id(v).Dot("State")), jen.Op("&").Id(v).Dot("Data")), func(src jen.Code) jen.Code {
@@ -80,7 +80,7 @@ func (e *emitter) recordMethod(history *model.State) {
 			g.Add(record()).Dot("Data").Dot(field.Go).Op("=").Add(fieldOf(t, field))
 		}
 	}
-	doc := fmt.Sprintf("%s records the history %s, if %s is active. It is called before that is left.", e.n.Records[history], history.Text, parent.Text)
+	doc := fmt.Sprintf("%s makes the bookmark of %s, if %s is active. It is called before that state is left.", e.n.Records[history], history.Text, parent.Text)
 	e.function(doc, e.pointerMethod(e.n.Records[history]).Params(), func(g *jen.Group) {
 		g.If(e.isActive(parent, false).code()).Block(jen.Return())
 		switch {
@@ -124,7 +124,7 @@ func (e *emitter) resumeMethod(history *model.State) {
 		}
 	}
 	belowChildren := func(s *model.State, _ *model.Field) bool { return s.Parent != parent }
-	doc := fmt.Sprintf("%s enters what the history %s has recorded inside %s, or else its default.", e.n.Resumes[history], history.Text, parent.Text)
+	doc := fmt.Sprintf("%s enters what the history state %s remembers inside %s, or else its default.", e.n.Resumes[history], history.Text, parent.Text)
 	e.function(doc, e.pointerMethod(e.n.Resumes[history]).Params(), func(g *jen.Group) {
 		g.If(record().Dot("State").Op("==").Lit(0)).BlockFunc(func(g *jen.Group) {
 			e.enter(g, t, history.Default(), func(*model.State, *model.Field) bool { return true })

@@ -21,7 +21,7 @@ func (e *emitter) machineType() {
 	doc := paragraphs(
 		fmt.Sprintf("%s is the state machine %s.", e.n.Type, e.m.Text),
 		e.m.Doc,
-		fmt.Sprintf("Make one with [%s] or [%s]. It is a plain value: a copy is a snapshot, and a refused move changes nothing. It has no lock.", e.n.New, e.n.Restore),
+		fmt.Sprintf("Make one with [%s] or [%s]. It is a plain value: moving a copy leaves the original as it was, and a refused move changes nothing. It has no lock.", e.n.New, e.n.Restore),
 	)
 	e.declare(doc, jen.Type().Id(e.n.Type).StructFunc(func(g *jen.Group) {
 		g.Id(names.StateField).Id(e.n.State)
@@ -46,7 +46,7 @@ func (e *emitter) constructors() {
 		doc = e.n.New + " returns a machine in its initial states, after any automatic rows. It passes over the fields that those states do not have and " +
 			"those that moves maintain, and fails if the rest break an invariant."
 		restoreDoc = e.n.Restore + " returns a machine that was stored as a state, a version and data, without moving it. It passes over the fields " +
-			"that the active states do not have. It fails on a region, a record or a held event that the spec does not allow, and on a broken invariant."
+			"that the active states do not have. It fails on a region, a bookmark or a held event that the spec does not allow, and on a broken invariant."
 		e.function(doc+e.startsDoc(), jen.Func().Id(e.n.New).Params(params[2]).Add(results), func(g *jen.Group) { e.chartConstructor(g, data) })
 	case e.hasData():
 		const rule = " It passes over the fields that the state does not have, and fails if the rest break an invariant."

@@ -21,7 +21,7 @@ func (e *emitter) dataType() {
 	doc := func(field *model.Field) string {
 		switch of := field.Of; {
 		case of != nil && of.IsHistory():
-			return fmt.Sprintf("%s is the record of the history %s.\n%s", field.Go, of.Text, field.Doc)
+			return fmt.Sprintf("%s is the bookmark of the history state %s.\n%s", field.Go, of.Text, field.Doc)
 		case of != nil:
 			return fmt.Sprintf("%s is the state of the region %s, which exists only in %s.", field.Go, of.Text, of.Anchor().Text)
 		case field.IsMaintained():

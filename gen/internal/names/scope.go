@@ -78,9 +78,9 @@ func (s *Scope) Claim(m *model.Machine) *Machine {
 	return n
 }
 
-// claimMaintained takes the type of a history's record, or of the held events.
+// claimMaintained takes the type of a bookmark, or of the held events.
 func (s *Scope) claimMaintained(n *Machine, field *model.Field) {
-	o := owner{noun: "history", name: field.Name}
+	o := owner{noun: "history state", name: field.Name}
 	if field.Of == nil {
 		o = owner{"field", field.Name, true}
 	}

@@ -5,21 +5,21 @@ import (
 	"slices"
 )
 
-// A Depth says how much a history records.
+// A Depth says how much a history state remembers.
 type Depth int
 
-// The depths of a history. That of any other state is zero.
+// The depths of a history state. That of any other state is zero.
 const (
-	// Shallow records the parent's active children.
+	// Shallow remembers the parent's active substates.
 	Shallow Depth = iota + 1
-	// Deep records all of its active descendants.
+	// Deep remembers all of its active descendants.
 	Deep
 )
 
-// IsHistory reports whether s is a history.
+// IsHistory reports whether s is a history state.
 func (s *State) IsHistory() bool { return s.History != 0 }
 
-// Recorded returns the states that the history s can record, in file order.
+// Recorded returns the states that the history state s can remember, in file order.
 func (s *State) Recorded() []*State {
 	if s.History == Shallow {
 		return s.Parent.Children
@@ -29,9 +29,9 @@ func (s *State) Recorded() []*State {
 
 // An Entry is the states that something enters.
 type Entry struct {
-	// Entered has those that are entered whatever has been recorded, in file order.
+	// Entered has those that are entered whatever has been remembered, in file order.
 	Entered []*State
-	// Resumed has the histories that decide the rest, each for the inside of its parent.
+	// Resumed has the history states that decide the rest, each for the inside of its parent.
 	Resumed []*State
 }
 
@@ -74,7 +74,7 @@ func (e *Entry) add(outer *State, targets []*State) {
 	}
 }
 
-// Default returns what the history s enters if it has no record.
+// Default returns what the history state s enters if it has no bookmark.
 func (s *State) Default() Entry {
 	if s.Initial == nil {
 		return Enter(s.Parent)
@@ -82,7 +82,7 @@ func (s *State) Default() Entry {
 	return Enter(s.Parent, s.Initial)
 }
 
-// WithoutRecords returns all the states entered if no history has a record, in file order.
+// WithoutRecords returns all the states entered if no history state has a bookmark, in file order.
 func (e Entry) WithoutRecords() []*State {
 	states := slices.Clone(e.Entered)
 	for _, history := range e.Resumed {
@@ -93,7 +93,7 @@ func (e Entry) WithoutRecords() []*State {
 }
 
 // Possible yields each state that may be entered, perhaps more than once, and
-// whether its fields then come from a record.
+// whether its fields then come from a bookmark.
 func (e Entry) Possible() iter.Seq2[*State, bool] {
 	return func(yield func(s *State, recorded bool) bool) {
 		var seen []*State

@@ -42,7 +42,7 @@ type Machine struct {
 	Root *State
 	// States lists the states in file order, so parents come first.
 	States []*State
-	// Histories lists the histories in file order. They are not among States.
+	// Histories lists the history states in file order. They are not among States.
 	Histories []*State
 	// Fields has the first declaration of each data field, the machine's own
 	// first. Add to it with AddField. See also DataFields.
@@ -114,7 +114,7 @@ func (m *Machine) DataFields() []*Field {
 	return fields
 }
 
-// IsChart reports whether the machine has regions, a history, held events or
+// IsChart reports whether the machine has regions, a history state, held events or
 // automatic rows. Without them, a move is one row from one leaf to another.
 func (m *Machine) IsChart() bool { return m.HasRegions() || len(m.Histories) > 0 || m.Settles() }
 
@@ -178,11 +178,11 @@ type Field struct {
 	Start *Expr
 	// Now marks an argument that an instance or a store fills in with the time of the move.
 	Now bool
-	// Of is the region or the history whose field this is, or nil.
+	// Of is the region or the history state whose field this is, or nil.
 	Of *State
 }
 
-// IsMaintained reports whether f is the field of a region, of a history or of the
+// IsMaintained reports whether f is the field of a region, of a history state or of the
 // held events. The spec does not declare those, and set cannot assign them.
 func (f *Field) IsMaintained() bool { return f.Type == nil }
 

@@ -10,12 +10,12 @@ type Start struct {
 	State *State
 	// Field is as State declares it.
 	Field *Field
-	// When has what the histories must have recorded for State to be entered by default.
+	// When has what the history states must have remembered for State to be entered by default.
 	When []Recorded
 }
 
-// Recorded is the condition that the record of a history has a state, which for
-// nil means that there is no record.
+// Recorded is the condition that a bookmark has a state, which for
+// nil means that there is no bookmark.
 type Recorded struct{ History, State *State }
 
 // Starts yields the fields that an entry starts unless something else gives them a value.
@@ -40,7 +40,7 @@ func (e Entry) starts(when []Recorded, yield func(Start) bool) bool {
 		if !history.Default().starts(with(nil), yield) {
 			return false
 		}
-		// A shallow history enters by default all that is inside the children that it brings back.
+		// A shallow history state enters by default all that is inside the children that it brings back.
 		for _, child := range history.Parent.Children {
 			recorded := child
 			if history.Parent.Parallel {

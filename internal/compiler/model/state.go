@@ -7,21 +7,21 @@ import (
 	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
-// A State is a leaf, a parent, a history, or the root that stands for the machine.
+// A State is a leaf, a parent, a history state, or the root that stands for the machine.
 type State struct {
 	Name
-	// Index is its place, from 1, in Machine.States, and 0 for the root. A history
+	// Index is its place, from 1, in Machine.States, and 0 for the root. A history state
 	// has its parent's.
 	Index  int
 	Parent *State
-	// Children are the states inside it, and Histories the histories among those.
+	// Children are the states inside it, and Histories the history states among those.
 	Children, Histories []*State
 	// Parallel means that its children, the regions, are active together.
 	Parallel bool
-	// History is set for a history, which is a target and never an active state.
+	// History is set for a history state, which is a target and never an active state.
 	History Depth
-	// Initial is the descendant that entering a parent goes on to, or a history
-	// without a record. It may be a history. A parallel state has none.
+	// Initial is the descendant that entering a parent goes on to, or a history state
+	// without a bookmark. It may be a history state. A parallel state has none.
 	Initial *State
 	// Final ends the parent, and so the machine only at the top level.
 	Final bool
@@ -34,7 +34,7 @@ type State struct {
 	Retired []*Field
 	// Backfill, for a region with a Field, chooses its state where none was stored.
 	Backfill []Choice
-	// Field holds a history's record, or the active state of a region that is a
+	// Field holds a bookmark, or the active state of a region that is a
 	// parent and not parallel. Set it with AddField.
 	Field    *Field
 	Timeouts []*Timeout
@@ -114,7 +114,7 @@ func (s *State) Leaves() []*State {
 	return leaves
 }
 
-// InitialLeaf returns the first leaf that entering s ends in, if no history has a record.
+// InitialLeaf returns the first leaf that entering s ends in, if no history state has a bookmark.
 func (s *State) InitialLeaf() *State {
 	for {
 		switch {
@@ -131,7 +131,7 @@ func (s *State) InitialLeaf() *State {
 }
 
 // Arrival follows the initial states from s as far as a leaf, a parallel state, or a
-// parent in which a history decides. Entering s is sure to end in that state.
+// parent in which a history state decides. Entering s is sure to end in that state.
 func (s *State) Arrival() *State {
 	for !s.IsHistory() && s.Initial != nil {
 		s = s.Initial

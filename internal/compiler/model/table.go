@@ -17,7 +17,7 @@ type Row struct {
 	// Events is empty if Auto is set. Done is Auto that waits for From to be done.
 	Events     []*Event
 	Auto, Done bool
-	// To is nil if the row leaves no state. It may be a parent or a history. AlsoTo
+	// To is nil if the row leaves no state. It may be a parent or a history state. AlsoTo
 	// has the rest of a list of targets, which are in other regions.
 	To     *State
 	AlsoTo []*State

@@ -21,8 +21,9 @@ const _ = fsmimpl.SupportsVersion3
 //
 // A parcel on its way.
 //
-// Make one with [NewParcel] or [RestoreParcel]. It is a plain value: a copy is
-// a snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewParcel] or [RestoreParcel]. It is a plain value: moving a
+// copy leaves the original as it was, and a refused move changes nothing. It
+// has no lock.
 type Parcel struct {
 	state   ParcelState
 	version uint64

@@ -19,8 +19,9 @@ const _ = fsmimpl.SupportsVersion3
 //
 // An insurance claim that is assessed and paid apart.
 //
-// Make one with [NewClaim] or [RestoreClaim]. It is a plain value: a copy is a
-// snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewClaim] or [RestoreClaim]. It is a plain value: moving a
+// copy leaves the original as it was, and a refused move changes nothing. It
+// has no lock.
 type Claim struct {
 	state   ClaimState
 	version uint64
@@ -40,7 +41,7 @@ func NewClaim(data ClaimData) (Claim, error) {
 
 // RestoreClaim returns a machine that was stored as a state, a version and
 // data, without moving it. It passes over the fields that the active states do
-// not have. It fails on a region, a record or a held event that the spec does
+// not have. It fails on a region, a bookmark or a held event that the spec does
 // not allow, and on a broken invariant.
 func RestoreClaim(state ClaimState, version uint64, data ClaimData) (Claim, error) {
 	err := claimTable.RestoreData(uint16(state), &data)
@@ -328,8 +329,8 @@ func (c *Claim) explain(err error) error {
 	return fsm.Explain(ClaimMachine, *c, err)
 }
 
-// recordResume records the history resume, if open is active. It is called
-// before that is left.
+// recordResume makes the bookmark of resume, if open is active. It is called
+// before that state is left.
 func (c *Claim) recordResume() {
 	if c.state != ClaimStateOpen {
 		return
@@ -340,8 +341,8 @@ func (c *Claim) recordResume() {
 	c.data.Resume.Data.Payout = c.data.Payout
 }
 
-// recordAgain records the history again, if paused is active. It is called
-// before that is left.
+// recordAgain makes the bookmark of again, if paused is active. It is called
+// before that state is left.
 func (c *Claim) recordAgain() {
 	if !claimTable.In(uint16(c.state), uint16(ClaimStatePaused)) {
 		return
@@ -349,8 +350,8 @@ func (c *Claim) recordAgain() {
 	c.data.Again.State = ClaimState(claimTable.ChildWith(uint16(ClaimStatePaused), uint16(c.state)))
 }
 
-// enterAgain enters what the history again has recorded inside paused, or else
-// its default.
+// enterAgain enters what the history state again remembers inside paused, or
+// else its default.
 func (c *Claim) enterAgain() {
 	if c.data.Again.State == 0 {
 		c.state = ClaimStateAsked
@@ -364,8 +365,8 @@ func (c *Claim) enterAgain() {
 	}
 }
 
-// enterResume enters what the history resume has recorded inside open, or else
-// its default.
+// enterResume enters what the history state resume remembers inside open, or
+// else its default.
 func (c *Claim) enterResume() {
 	if c.data.Resume.State == 0 {
 		c.data.Review = ClaimStateWaiting
@@ -620,21 +621,21 @@ type ClaimData struct {
 	Assessor string `json:"assessor"`
 	// Payout is the state of the region payout, which exists only in open.
 	Payout ClaimState `json:"payout,omitzero"`
-	// Resume is the record of the history resume.
+	// Resume is the bookmark of the history state resume.
 	Resume ClaimResumeRecord `json:"resume,omitzero"`
-	// Again is the record of the history again.
+	// Again is the bookmark of the history state again.
 	Again ClaimAgainRecord `json:"again,omitzero"`
 	// Deferred has the events that are held.
 	Deferred ClaimDeferred `json:"deferred,omitzero"`
 }
 
-// ClaimResumeRecord is what the history resume has recorded, when open was last
-// left.
+// ClaimResumeRecord is the bookmark of the history state resume: where open was
+// when it was last left.
 type ClaimResumeRecord struct {
 	// State is the innermost state that had all the active leaves of open, or zero
-	// if there is no record.
+	// if there is no bookmark.
 	State ClaimState
-	// Data has the fields of the states recorded.
+	// Data has the fields of the remembered states.
 	Data struct {
 		Review   ClaimState `json:"review,omitzero"`
 		Assessor string     `json:"assessor"`
@@ -662,12 +663,13 @@ func (v *ClaimResumeRecord) Scan(src any) error {
 	return fsmimpl.ScanColumn(v, src)
 }
 
-// ClaimAgainRecord is what the history again has recorded, when paused was last
-// left.
+// ClaimAgainRecord is the bookmark of the history state again: where paused was
+// when it was last left.
 type ClaimAgainRecord struct {
-	// State is the child of paused that was active, or zero if there is no record.
+	// State is the substate of paused that was active, or zero if there is no
+	// bookmark.
 	State ClaimState
-	// Data has the fields of the states recorded.
+	// Data has the fields of the remembered states.
 	Data struct{}
 }
 

@@ -22,8 +22,9 @@ const _ = fsmimpl.SupportsVersion3
 //
 // An edited copy of the life of a supervised task.
 //
-// Make one with [NewTask] or [RestoreTask]. It is a plain value: a copy is a
-// snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewTask] or [RestoreTask]. It is a plain value: moving a copy
+// leaves the original as it was, and a refused move changes nothing. It has no
+// lock.
 type Task struct {
 	state   TaskState
 	version uint64

@@ -30,7 +30,7 @@ func (p *pass) checkClaim(c *model.Claim) {
 	switch fault := breakClaim(g, c); {
 	case fault == "":
 	case g.partial:
-		p.Errorf(c.Pos, source.FalseClaim, "this claim cannot be proved: the machine has too many sets of states to follow every region and history, and if the others can do anything, %s", fault)
+		p.Errorf(c.Pos, source.FalseClaim, "this claim cannot be proved: the machine has too many sets of states to follow every region and history state, and if the others can do anything, %s", fault)
 	default:
 		p.Errorf(c.Pos, source.FalseClaim, "%s", fault)
 	}

@@ -28,11 +28,11 @@ func unusedHistories(p *pass) {
 		switch withRecord, entered := resumed[h]; {
 		case h.Allows(source.UnusedHistory):
 		case !targets[h]:
-			p.Warnf(h.Pos, source.UnusedHistory, "no row leads to history %q; write to: %s in the row that resumes, since one to %q starts afresh", h.Text, h.Text, h.Parent.Text)
+			p.Warnf(h.Pos, source.UnusedHistory, "no row leads to history state %q; write to: %s in the row that resumes, since one to %q starts afresh", h.Text, h.Text, h.Parent.Text)
 		case entered && !withRecord:
-			p.Warnf(h.Pos, source.UnusedHistory, "history %q never has a record, since %q has not been left when it is entered; put it inside the state that is left, and keep the state that waits outside that", h.Text, h.Parent.Text)
+			p.Warnf(h.Pos, source.UnusedHistory, "history state %q never has a bookmark, since %q has not been left when it is entered; put it inside the state that is left, and keep the state that waits outside that", h.Text, h.Parent.Text)
 		case h.History == model.Shallow && h.Parent.Parallel && !slices.ContainsFunc(h.Parent.Children, hasFields):
-			p.Warnf(h.Pos, source.UnusedHistory, "history %q is shallow, so it records the regions of %q and not the states inside them; write history: deep", h.Text, h.Parent.Text)
+			p.Warnf(h.Pos, source.UnusedHistory, "history state %q is shallow, so it remembers the regions of %q and not the states inside them; write history: deep", h.Text, h.Parent.Text)
 		}
 	}
 }

@@ -32,7 +32,7 @@ func loadExpressions(p *pass) {
 				p.fail(x.Expr, at, source.BadValue, "%q is transient, so nothing stored has it; read something that is saved", field.Text)
 			case x.State != nil:
 				if history := p.historyWithout(x.State, field); history != nil {
-					p.fail(x.Expr, at, source.BadValue, "history %q records state %q without the field %q, so a record could not be loaded; read only the machine's own fields and those that it records",
+					p.fail(x.Expr, at, source.BadValue, "history state %q remembers state %q without the field %q, so its bookmark could not be loaded; read only the machine's own fields and those that it remembers",
 						history.Text, x.State.Text, field.Text)
 				}
 			}

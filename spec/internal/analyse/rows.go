@@ -111,13 +111,13 @@ func unsuppliedFields(p *pass) {
 				continue
 			}
 			if slices.ContainsFunc(route.Resumed, func(history *model.State) bool { return history.Parent.In(carry.State) }) {
-				p.Errorf(route.Row.Pos, source.UnsuppliedField, "nothing supplies field %q of state %q, since a history records only the states inside its parent; to keep the value, declare it in a state that is not left, or else add it to set",
+				p.Errorf(route.Row.Pos, source.UnsuppliedField, "nothing supplies field %q of state %q, since a history state remembers only the states inside its parent; to keep the value, declare it in a state that is not left, or else add it to set",
 					carry.Field.Text, carry.State.Text)
 				continue
 			}
 			when, args := "", ""
 			if !slices.Contains(route.Entered, carry.State) {
-				when = ", when no history has a record of it"
+				when = ", when no history state remembers it"
 			}
 			if !route.Row.Auto {
 				args = fmt.Sprintf(" or to the args of event %q", cell.Event.Text)

@@ -37,7 +37,7 @@ func (c *comparison) explainEdit(a, b placedRoute) {
 	case a.Row.Defer != b.Row.Defer:
 		c.rowReport(b.Row.Pos, targetChanged, a.cell, "this row %s holds the event, so histories that took it replay to another value; %s", now(b.Row.Defer), mend)
 	case !c.sameTarget(a, b) && lands(a, "", "") == lands(b, "", ""):
-		c.rowReport(b.Row.Pos, targetChanged, a.cell, "this row now ends in other states by a history's default, or ranks differently against the rows of other regions, so histories that took it may replay to another state; %s", mend)
+		c.rowReport(b.Row.Pos, targetChanged, a.cell, "this row now ends in other states by a history state's default, or ranks differently against the rows of other regions, so histories that took it may replay to another state; %s", mend)
 	case !c.sameTarget(a, b):
 		c.rowReport(b.Row.Pos, targetChanged, a.cell, "this row now %s, where it %s, so histories that took it replay to another state; %s", lands(b, "leads to", "stays"), lands(a, "led to", "stayed"), mend)
 	case !c.sameEffect(a, b):

@@ -172,7 +172,7 @@ func (s placedRoute) place(field *model.Field) source.Pos {
 }
 
 // value returns what a route leaves in a field that it has afterwards, or nil for zero. What
-// a history brings back goes before that.
+// a history state brings back goes before that.
 func (s placedRoute) value(field *model.Field) condition.Code {
 	isCarried := func(carry model.Carry) bool { return carry.Field.Text == field.Text }
 	if code, isStarted := startCode(s.machine, slices.Collect(s.Starts()), field); isStarted {

@@ -6,7 +6,7 @@ import (
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
-// compareIndexes looks for queries that stored entries have no index rows for.
+// compareIndexes looks for queries that stored entries have no database rows in the index for.
 func (c *comparison) compareIndexes() {
 	const advice = "call the store's Upgrade method, without which it refuses"
 	indexed := map[*model.Field]bool{}
@@ -30,7 +30,7 @@ func (c *comparison) compareIndexes() {
 	if !hasIndex && !c.after.HasRegions() {
 		return
 	}
-	// A store finds entries by their active leaves, and has other rows for those with other regions.
+	// A store finds entries by their active leaves, and has other database rows for those with other regions.
 	changed := slices.IndexFunc(c.after.States, func(b *model.State) bool {
 		return b.IsRegion() && (c.filledRegions[b] || !slices.ContainsFunc(c.before.States, func(a *model.State) bool { return a.IsRegion() && c.becomes(a, b) }))
 	})

@@ -6,7 +6,7 @@ import (
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
 
-// compareRecords asks whether what the histories have recorded still loads.
+// compareRecords asks whether the bookmarks of the history states still load.
 func (c *comparison) compareRecords() {
 	for _, a := range c.before.Histories {
 		switch b := c.match(a); {
@@ -16,7 +16,7 @@ func (c *comparison) compareRecords() {
 		case (b == nil || !b.IsHistory()) && retires(c.after.Root, a.Field):
 			c.reportRetired(stateSubject(a))
 		case b != nil:
-			c.breakf(stateSubject(a), b.Pos, historyChanged, "%s is no longer of the same depth, so its records no longer load; %s", place(a), newHistory(a))
+			c.breakf(stateSubject(a), b.Pos, historyChanged, "%s is no longer of the same depth, so its bookmarks no longer load; %s", place(a), newHistory(a))
 		case Rules[c.stateLoss(a, nil).rule] == "":
 			c.breakf(stateSubject(a), a.Pos, historyChanged, "%s is retired only in some states, so values in the others no longer load; declare %s in the machine's own data", place(a), retiredForm(a.Field))
 		}
@@ -24,7 +24,7 @@ func (c *comparison) compareRecords() {
 	for _, b := range c.after.Histories {
 		isStored := func(leaf *model.State) bool { return c.oldLeaves[leaf] != nil || c.filledLeaves[leaf] }
 		if !slices.ContainsFunc(c.before.Histories, func(a *model.State) bool { return c.becomes(a, b) }) && slices.ContainsFunc(b.Parent.Leaves(), isStored) {
-			c.reportf(b.Pos, recordChanged, "%s is new, so events that left %s replay to a record that the stored value lacks; allow this if such a machine may come back by the default", place(b), place(b.Parent))
+			c.reportf(b.Pos, recordChanged, "%s is new, so events that left %s replay to a bookmark that the stored value lacks; allow this if such a machine may resume at the default state", place(b), place(b.Parent))
 		}
 	}
 }
@@ -42,7 +42,7 @@ func (c *comparison) compareRecord(a, b *model.State) {
 			return slices.Contains(recordStates(b), s) && (named == a.Parent) == (s == b.Parent)
 		}
 		if c.writesState(named) && (!all(c.states[named], fits) || c.states[named] == nil && Rules[c.stateLoss(named, nil).rule] == "") {
-			c.breakf(stateSubject(named), b.Pos, historyChanged, "%s cannot record %s as it did, so values with that record no longer load; %s", place(b), place(named), newHistory(a))
+			c.breakf(stateSubject(named), b.Pos, historyChanged, "%s cannot remember %s as it did, so values with that bookmark no longer load; %s", place(b), place(named), newHistory(a))
 			return
 		}
 	}
@@ -63,14 +63,14 @@ func (c *comparison) compareRecord(a, b *model.State) {
 			if a.History == model.Shallow && !a.Parent.Parallel && !all(c.states[s], hasIt) ||
 				a.History == model.Shallow && a.Parent.Parallel && !hasIt(b.Parent) ||
 				a.History == model.Deep && !s.Accompanied(c.loadsWhere(hasIt)) {
-				c.breakf(fieldSubject(field), b.Pos, historyChanged, "%s no longer records field %q with %s, so values with that record no longer load; keep the field there, if only as retired", place(b), match.Text, place(s))
+				c.breakf(fieldSubject(field), b.Pos, historyChanged, "%s no longer remembers field %q with %s, so values with that bookmark no longer load; keep the field there, if only as retired", place(b), match.Text, place(s))
 			}
 		}
 	}
 	c.checkRecordedFields(a, b)
 }
 
-// recordStates returns those that the record of a history can have as its state.
+// recordStates returns those that the bookmark of a history state can have as its state.
 func recordStates(history *model.State) []*model.State {
 	switch parent := history.Parent; {
 	case parent.Parallel:
@@ -86,11 +86,11 @@ func recordStates(history *model.State) []*model.State {
 	}
 }
 
-// checkRecordedFields looks for what a replay now records, and stored records lack.
+// checkRecordedFields looks for what a replay now remembers, and stored bookmarks lack.
 func (c *comparison) checkRecordedFields(a, b *model.State) {
-	const harm = "so events that left it replay to another record than is stored; allow this if a machine may come back from a record without it"
+	const harm = "so events that left it replay to another bookmark than is stored; allow this if a machine may resume from a bookmark without it"
 	if !c.sameExtent(a.Parent, b.Parent) {
-		c.reportf(b.Pos, recordChanged, "%s now records other states of %s, %s", place(b), place(b.Parent), harm)
+		c.reportf(b.Pos, recordChanged, "%s now remembers other states of %s, %s", place(b), place(b.Parent), harm)
 	}
 	for _, s := range b.Recorded() {
 		for _, field := range s.Fields {
@@ -104,7 +104,7 @@ func (c *comparison) checkRecordedFields(a, b *model.State) {
 				})
 			}
 			if !field.Transient && slices.ContainsFunc(c.oldNames[c.after.Field(field.Text)], isNewlyRecorded) {
-				c.reportf(field.Pos, recordChanged, "%s now records field %q of %s, %s", place(b), field.Text, place(b.Parent), harm)
+				c.reportf(field.Pos, recordChanged, "%s now remembers field %q of %s, %s", place(b), field.Text, place(b.Parent), harm)
 			}
 		}
 	}

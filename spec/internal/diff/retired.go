@@ -8,7 +8,7 @@ import (
 )
 
 // retires reports whether s declares a retired field that takes what was stored for a
-// region, a history or the held events.
+// region, a history state or the held events.
 func retires(s *model.State, maintained *model.Field) bool {
 	field := model.FieldNamed(s.Retired, maintained.Text)
 	return field != nil && slices.Contains([]string{"any", retiredType(maintained)}, field.Type.Text)

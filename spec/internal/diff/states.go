@@ -78,7 +78,7 @@ func (c *comparison) stateLoss(a *model.State, known map[string]bool) loss {
 		return loss{stateRemoved, valuesFail, "keep it, declare " + retiredForm(a.Field) + " in data"}
 	case regionIsGone:
 		return loss{rule: removed, harm: "it goes with its region"}
-	// The name of any other parent is stored only in a shallow record, as the owner of a deadline, and in a visit.
+	// The name of any other parent is stored only in a shallow bookmark, as the owner of a deadline, and in a visit.
 	case isStoredState(a) || len(a.Timeouts) > 0 && !c.isBackward() || slices.ContainsFunc(a.Parent.Histories, isShallow):
 		return loss{stateRemoved, valuesFail, keepIt}
 	case c.isReplaced(a):
@@ -139,7 +139,7 @@ func (c *comparison) compareInitial() {
 // becomes reports whether b is a match of a.
 func (c *comparison) becomes(a, b *model.State) bool { return slices.Contains(c.states[a], b) }
 
-// match returns that of a region or a history, which cannot be split, or nil.
+// match returns that of a region or a history state, which cannot be split, or nil.
 func (c *comparison) match(a *model.State) *model.State {
 	if len(c.states[a]) != 1 {
 		return nil
@@ -161,7 +161,7 @@ func now(is bool) string {
 func stateNoun(s *model.State) string {
 	switch {
 	case s.IsHistory():
-		return "history"
+		return "history state"
 	case s.IsRegion():
 		return "region"
 	default:

@@ -22,7 +22,7 @@ func (c *comparison) sameEntry(a, b model.Entry) bool {
 	})
 }
 
-// sameResume reports whether two histories enter the same states, beside those in a record.
+// sameResume reports whether two history states enter the same states, beside those in a bookmark.
 func (c *comparison) sameResume(a, b *model.State) bool {
 	same, known := c.sameResumes[a]
 	if !known {
@@ -51,7 +51,7 @@ func (s placedRoute) exited() []*model.State {
 	return s.Exited
 }
 
-// differingRecord returns a history of the new spec that only one of two routes records, or nil.
+// differingRecord returns a history state of the new spec whose bookmark only one of two routes writes, or nil.
 func (c *comparison) differingRecord(a, b placedRoute) *model.State {
 	for _, history := range c.before.Histories {
 		match := c.match(history)

@@ -15,7 +15,7 @@ type written struct {
 	zero map[*model.Field]bool
 }
 
-// writesState reports whether a value of the spec before may have a state, or a history's record.
+// writesState reports whether a value of the spec before may have a state, or a bookmark.
 func (c *comparison) writesState(a *model.State) bool {
 	if a.IsHistory() {
 		a = a.Parent

@@ -69,7 +69,7 @@ func (r *reader) splits() {
 func (r *reader) canShare(choice model.Choice, split *model.Split) bool {
 	switch s := choice.State; {
 	case s.IsHistory():
-		r.Errorf(choice.Pos, source.BadValue, "history %q is never active, so it cannot share the former name %q; write was: [%s] on one history and nowhere else", s.Text, split.Name, split.Name)
+		r.Errorf(choice.Pos, source.BadValue, "history state %q is never active, so it cannot share the former name %q; write was: [%s] on one history state and nowhere else", s.Text, split.Name, split.Name)
 	case s.IsRegion():
 		r.Errorf(choice.Pos, source.BadValue, "region %q is active whenever %q is, so it cannot share the former name %q; put that on a state inside it", s.Text, s.Parent.Text, split.Name)
 	case !canRestIn(s) && slices.ContainsFunc(split.Choices, func(other model.Choice) bool { return canRestIn(other.State) }):

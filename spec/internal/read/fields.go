@@ -187,7 +187,7 @@ func (r *reader) stateFields() {
 		}
 	}
 	for _, s := range r.m.Histories {
-		r.maintainedField(r.m.Root, &model.Field{Name: s.Name, Of: s}, "history "+strconv.Quote(s.Text))
+		r.maintainedField(r.m.Root, &model.Field{Name: s.Name, Of: s}, "history state "+strconv.Quote(s.Text))
 	}
 }
 

@@ -15,12 +15,12 @@ func (r *reader) history(s *model.State, rec record) bool {
 	ok := s.IsHistory()
 	if !ok {
 		if s.History = model.Deep; n.Kind != yamltree.Bad {
-			r.Errorf(n.Pos, source.BadValue, "history is shallow, for the parent's children, or deep, for all the states inside it")
+			r.Errorf(n.Pos, source.BadValue, "history is shallow, for the parent's substates, or deep, for all the states inside it")
 		}
 	}
 	for _, key := range []string{"final", "data", "parallel", "timeout", "invariants", "backfill", "allow"} {
 		if ok = ok && rec.get(key) == nil; rec.get(key) != nil {
-			r.Errorf(rec.get(key).Pos, source.BadValue, "history %q is never active, so it cannot have %s; add it as a state of its own among the parent's, as in {resume: {history: deep}}", s.Text, key)
+			r.Errorf(rec.get(key).Pos, source.BadValue, "history state %q is never active, so it cannot have %s; add it as a state of its own among the parent's, as in {resume: {history: deep}}", s.Text, key)
 		}
 	}
 	s.Parent.Histories, r.historyKeys[s] = append(s.Parent.Histories, s), rec
@@ -35,10 +35,10 @@ func (r *reader) histories(parent *model.State) bool {
 	for _, s := range parent.Histories {
 		switch n := r.historyKeys[s].get("initial"); {
 		case parent.IsRoot():
-			r.Errorf(s.Pos, source.BadValue, "the machine is never left, so history %q would record nothing; wrap it and the states to come back to in one parent", s.Text)
+			r.Errorf(s.Pos, source.BadValue, "the machine is never left, so history state %q would remember nothing; wrap it and the states to come back to in one parent", s.Text)
 			r.states.ambiguous[s.Text], known = true, false
 		case len(parent.Children) == 0:
-			r.Errorf(s.Pos, source.BadValue, "history %q has no states beside it to record; add them to %q", s.Text, parent.Text)
+			r.Errorf(s.Pos, source.BadValue, "history state %q has no states beside it to remember; add them to %q", s.Text, parent.Text)
 			r.states.ambiguous[s.Text], known = true, false
 		case n != nil:
 			target, ok := lookup(r, r.states, n)
@@ -47,9 +47,9 @@ func (r *reader) histories(parent *model.State) bool {
 				continue
 			}
 			if known = false; ok && target.Inside(parent) {
-				r.Errorf(n.Pos, source.BadValue, "history %q cannot lead to a history of the same parent; name a state inside %q", s.Text, parent.Text)
+				r.Errorf(n.Pos, source.BadValue, "history state %q cannot lead to a history state of the same parent; name a state inside %q", s.Text, parent.Text)
 			} else if ok {
-				r.Errorf(n.Pos, source.BadValue, "the initial state of history %q must be a state inside %q, and %q is not", s.Text, parent.Text, target.Text)
+				r.Errorf(n.Pos, source.BadValue, "the initial state of history state %q must be a state inside %q, and %q is not", s.Text, parent.Text, target.Text)
 			}
 		}
 	}
@@ -60,7 +60,7 @@ func (r *reader) histories(parent *model.State) bool {
 func (r *reader) activeState(n *node) (*model.State, bool) {
 	s, ok := lookup(r, r.states, n)
 	if ok && s.IsHistory() {
-		r.Errorf(n.Pos, source.BadValue, "history %q is never active, and can only be a target; did you mean %q?", s.Text, s.Parent.Text)
+		r.Errorf(n.Pos, source.BadValue, "history state %q is never active, and can only be a target; did you mean %q?", s.Text, s.Parent.Text)
 		return nil, false
 	}
 	return s, ok

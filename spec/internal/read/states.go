@@ -83,7 +83,7 @@ func (r *reader) state(parent *model.State, m member, depth int) bool {
 		return false
 	}
 	if n := m.rec.get("history"); n != nil && m.rec.get("states") != nil {
-		r.Errorf(n.Pos, source.BadValue, "a history is a state of its own; remove this key, add one such as {resume: {history: deep}} to the states of %q, and lead to that", s.Text)
+		r.Errorf(n.Pos, source.BadValue, "history makes a state of its own; remove this key, add one such as {resume: {history: deep}} to the states of %q, and lead to that", s.Text)
 		m.rec.flawed = true
 	} else if n != nil {
 		return r.history(s, m.rec) && first == nil && !m.rec.flawed

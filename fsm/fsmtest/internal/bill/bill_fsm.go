@@ -15,8 +15,9 @@ const _ = fsmimpl.SupportsVersion3
 
 // Bill is the state machine bill.
 //
-// Make one with [NewBill] or [RestoreBill]. It is a plain value: a copy is a
-// snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewBill] or [RestoreBill]. It is a plain value: moving a copy
+// leaves the original as it was, and a refused move changes nothing. It has no
+// lock.
 type Bill struct {
 	state   BillState
 	version uint64

@@ -17,8 +17,9 @@ const _ = fsmimpl.SupportsVersion3
 //
 // Money that can be spent up to a daily limit.
 //
-// Make one with [NewWallet] or [RestoreWallet]. It is a plain value: a copy is
-// a snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewWallet] or [RestoreWallet]. It is a plain value: moving a
+// copy leaves the original as it was, and a refused move changes nothing. It
+// has no lock.
 type Wallet struct {
 	state   WalletState
 	version uint64

@@ -16,8 +16,9 @@ const _ = fsmimpl.SupportsVersion3
 
 // Order is the state machine order.
 //
-// Make one with [NewOrder] or [RestoreOrder]. It is a plain value: a copy is a
-// snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewOrder] or [RestoreOrder]. It is a plain value: moving a
+// copy leaves the original as it was, and a refused move changes nothing. It
+// has no lock.
 type Order struct {
 	state   OrderState
 	version uint64
@@ -39,7 +40,7 @@ func NewOrder(data OrderData) (Order, error) {
 
 // RestoreOrder returns a machine that was stored as a state, a version and
 // data, without moving it. It passes over the fields that the active states do
-// not have. It fails on a region, a record or a held event that the spec does
+// not have. It fails on a region, a bookmark or a held event that the spec does
 // not allow, and on a broken invariant.
 func RestoreOrder(state OrderState, version uint64, data OrderData) (Order, error) {
 	err := orderTable.RestoreData(uint16(state), &data)
@@ -326,8 +327,8 @@ func (o *Order) explain(err error) error {
 	return fsm.Explain(OrderMachine, *o, err)
 }
 
-// recordResume records the history resume, if open is active. It is called
-// before that is left.
+// recordResume makes the bookmark of resume, if open is active. It is called
+// before that state is left.
 func (o *Order) recordResume() {
 	if o.state != OrderStateOpen {
 		return
@@ -342,8 +343,8 @@ func (o *Order) recordResume() {
 	o.data.Resume.Data.Tracking = o.data.Tracking
 }
 
-// recordAgain records the history again, if on_hold is active. It is called
-// before that is left.
+// recordAgain makes the bookmark of again, if on_hold is active. It is called
+// before that state is left.
 func (o *Order) recordAgain() {
 	if !orderTable.In(uint16(o.state), uint16(OrderStateOnHold)) {
 		return
@@ -355,8 +356,8 @@ func (o *Order) recordAgain() {
 	}
 }
 
-// enterAgain enters what the history again has recorded inside on_hold, or else
-// its default.
+// enterAgain enters what the history state again remembers inside on_hold, or
+// else its default.
 func (o *Order) enterAgain() {
 	if o.data.Again.State == 0 {
 		o.state = OrderStateWaiting
@@ -371,8 +372,8 @@ func (o *Order) enterAgain() {
 	}
 }
 
-// enterResume enters what the history resume has recorded inside open, or else
-// its default.
+// enterResume enters what the history state resume remembers inside open, or
+// else its default.
 func (o *Order) enterResume() {
 	if o.data.Resume.State == 0 {
 		o.data.Invoicing = OrderStateUninvoiced
@@ -683,21 +684,21 @@ type OrderData struct {
 	Tracking OrderState `json:"tracking,omitzero"`
 	// Level exists only in hurried.
 	Level int `json:"level"`
-	// Resume is the record of the history resume.
+	// Resume is the bookmark of the history state resume.
 	Resume OrderResumeRecord `json:"resume,omitzero"`
-	// Again is the record of the history again.
+	// Again is the bookmark of the history state again.
 	Again OrderAgainRecord `json:"again,omitzero"`
 	// Deferred has the events that are held.
 	Deferred OrderDeferred `json:"deferred,omitzero"`
 }
 
-// OrderResumeRecord is what the history resume has recorded, when open was last
-// left.
+// OrderResumeRecord is the bookmark of the history state resume: where open was
+// when it was last left.
 type OrderResumeRecord struct {
 	// State is the innermost state that had all the active leaves of open, or zero
-	// if there is no record.
+	// if there is no bookmark.
 	State OrderState
-	// Data has the fields of the states recorded.
+	// Data has the fields of the remembered states.
 	Data struct {
 		Invoicing OrderState `json:"invoicing,omitzero"`
 		Number    string     `json:"number"`
@@ -729,12 +730,13 @@ func (v *OrderResumeRecord) Scan(src any) error {
 	return fsmimpl.ScanColumn(v, src)
 }
 
-// OrderAgainRecord is what the history again has recorded, when on_hold was
-// last left.
+// OrderAgainRecord is the bookmark of the history state again: where on_hold
+// was when it was last left.
 type OrderAgainRecord struct {
-	// State is the child of on_hold that was active, or zero if there is no record.
+	// State is the substate of on_hold that was active, or zero if there is no
+	// bookmark.
 	State OrderState
-	// Data has the fields of the states recorded.
+	// Data has the fields of the remembered states.
 	Data struct {
 		Level int `json:"level"`
 	}

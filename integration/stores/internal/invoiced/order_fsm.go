@@ -16,8 +16,9 @@ const _ = fsmimpl.SupportsVersion3
 
 // Order is the state machine order.
 //
-// Make one with [NewOrder] or [RestoreOrder]. It is a plain value: a copy is a
-// snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewOrder] or [RestoreOrder]. It is a plain value: moving a
+// copy leaves the original as it was, and a refused move changes nothing. It
+// has no lock.
 type Order struct {
 	state   OrderState
 	version uint64
@@ -36,7 +37,7 @@ func NewOrder(data OrderData) (Order, error) {
 
 // RestoreOrder returns a machine that was stored as a state, a version and
 // data, without moving it. It passes over the fields that the active states do
-// not have. It fails on a region, a record or a held event that the spec does
+// not have. It fails on a region, a bookmark or a held event that the spec does
 // not allow, and on a broken invariant.
 func RestoreOrder(state OrderState, version uint64, data OrderData) (Order, error) {
 	err := orderTable.RestoreData(uint16(state), &data)

@@ -16,8 +16,9 @@ const _ = fsmimpl.SupportsVersion3
 
 // Ticket is the state machine ticket.
 //
-// Make one with [NewTicket] or [RestoreTicket]. It is a plain value: a copy is
-// a snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewTicket] or [RestoreTicket]. It is a plain value: moving a
+// copy leaves the original as it was, and a refused move changes nothing. It
+// has no lock.
 type Ticket struct {
 	state   TicketState
 	version uint64

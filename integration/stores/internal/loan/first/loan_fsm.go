@@ -16,8 +16,9 @@ const _ = fsmimpl.SupportsVersion3
 
 // Loan is the state machine loan.
 //
-// Make one with [NewLoan] or [RestoreLoan]. It is a plain value: a copy is a
-// snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewLoan] or [RestoreLoan]. It is a plain value: moving a copy
+// leaves the original as it was, and a refused move changes nothing. It has no
+// lock.
 type Loan struct {
 	state   LoanState
 	version uint64
@@ -37,7 +38,7 @@ func NewLoan(data LoanData) (Loan, error) {
 
 // RestoreLoan returns a machine that was stored as a state, a version and data,
 // without moving it. It passes over the fields that the active states do not
-// have. It fails on a region, a record or a held event that the spec does not
+// have. It fails on a region, a bookmark or a held event that the spec does not
 // allow, and on a broken invariant.
 func RestoreLoan(state LoanState, version uint64, data LoanData) (Loan, error) {
 	err := loanTable.RestoreData(uint16(state), &data)
@@ -249,8 +250,8 @@ func (l *Loan) mayGoOn() bool {
 	return l.state == LoanStatePaying
 }
 
-// recordResume records the history resume, if open is active. It is called
-// before that is left.
+// recordResume makes the bookmark of resume, if open is active. It is called
+// before that state is left.
 func (l *Loan) recordResume() {
 	if !loanTable.In(uint16(l.state), uint16(LoanStateOpen)) {
 		return
@@ -258,8 +259,8 @@ func (l *Loan) recordResume() {
 	l.data.Resume.State = LoanState(loanTable.ChildWith(uint16(LoanStateOpen), uint16(l.state)))
 }
 
-// enterResume enters what the history resume has recorded inside open, or else
-// its default.
+// enterResume enters what the history state resume remembers inside open, or
+// else its default.
 func (l *Loan) enterResume() {
 	if l.data.Resume.State == 0 {
 		l.state = LoanStateOut
@@ -443,16 +444,17 @@ type LoanData struct {
 	Fees int       `json:"fees"`
 	Paid int       `json:"paid"`
 	Note string    `json:"note"`
-	// Resume is the record of the history resume.
+	// Resume is the bookmark of the history state resume.
 	Resume LoanResumeRecord `json:"resume,omitzero"`
 }
 
-// LoanResumeRecord is what the history resume has recorded, when open was last
-// left.
+// LoanResumeRecord is the bookmark of the history state resume: where open was
+// when it was last left.
 type LoanResumeRecord struct {
-	// State is the child of open that was active, or zero if there is no record.
+	// State is the substate of open that was active, or zero if there is no
+	// bookmark.
 	State LoanState
-	// Data has the fields of the states recorded.
+	// Data has the fields of the remembered states.
 	Data struct{}
 }
 
