@@ -26,12 +26,16 @@ type Clocks struct {
 // Sort puts the running clocks in firing order: earliest first, then that of the state which
 // is last in the spec and so is the innermost, and then by the order of a state's timeouts.
 func (c *Clocks) Sort() {
-	if len(c.Running) < 2 {
-		return
+	if !slices.IsSortedFunc(c.Running, firingOrder) {
+		slices.SortFunc(c.Running, firingOrder)
 	}
-	slices.SortFunc(c.Running, func(a, b Clock) int {
-		return cmp.Or(a.At.Compare(b.At), cmp.Compare(b.Timeout.State, a.Timeout.State), a.Timeout.place-b.Timeout.place)
-	})
+}
+
+func firingOrder(a, b Clock) int {
+	if order := a.At.Compare(b.At); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(b.Timeout.State, a.Timeout.State), a.Timeout.place-b.Timeout.place)
 }
 
 // Copy makes c equal to from, in its own arrays.
@@ -138,6 +142,9 @@ func (d *Definition) stop(c *Clocks, move *Move) {
 		return d.Stops(move, clock.Timeout) || move.Before == nil && !d.Covers(clock.Timeout, move.After)
 	}
 	c.Running = slices.DeleteFunc(c.Running, ends)
+	if len(c.Spent) == 0 {
+		return
+	}
 	c.Spent = slices.DeleteFunc(c.Spent, func(clock Clock) bool {
 		if clock.OutlastsVisit() {
 			return move.After.IsFinal()

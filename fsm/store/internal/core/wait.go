@@ -26,13 +26,17 @@ type waiters struct {
 	nudge chan struct{}
 
 	mu    sync.Mutex
-	byKey map[Key]map[*waiter]struct{}
+	byKey map[Key][]*waiter
 }
 
 // A waiter receives all the news of one key, in order. The mutex of the waiters guards its fields.
 type waiter struct {
 	notices []notice
 	ready   chan struct{}
+	// place is its index among the waiters of its key.
+	place int
+	// expects is the outcome of the latest notice that it was sent ahead of a commit.
+	expects *outcome
 	// seq is that of its entry, once known. told is the latest version that it has been sent.
 	seq  int64
 	told uint64
@@ -46,8 +50,9 @@ type notice struct {
 	pending *outcome
 }
 
-// An outcome is whether a commit succeeded, once known is closed.
+// An outcome is the entry that a commit would leave and, once known is closed, whether it succeeded.
 type outcome struct {
+	entry     backend.Entry
 	known     chan struct{}
 	committed bool
 }
@@ -61,27 +66,33 @@ func (o *outcome) await(ctx context.Context) bool {
 	}
 }
 
-func (ws *waiters) add(key Key) (w *waiter, remove func()) {
-	w = &waiter{ready: make(chan struct{}, 1)}
+func (ws *waiters) add(key Key) *waiter {
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
 	if ws.byKey == nil {
-		ws.byKey = map[Key]map[*waiter]struct{}{}
+		ws.byKey = map[Key][]*waiter{}
 	}
-	if ws.byKey[key] == nil {
-		ws.byKey[key] = map[*waiter]struct{}{}
-	}
-	ws.byKey[key][w] = struct{}{}
+	others := ws.byKey[key]
+	w := &waiter{ready: make(chan struct{}, 1), place: len(others)}
+	ws.byKey[key] = append(others, w)
 	ws.size.Add(1)
-	return w, func() {
-		ws.mu.Lock()
-		defer ws.mu.Unlock()
-		delete(ws.byKey[key], w)
-		ws.size.Add(-1)
-		if len(ws.byKey[key]) == 0 {
-			delete(ws.byKey, key)
-		}
+	return w
+}
+
+// remove gives a waiter's place to the last of its key.
+func (ws *waiters) remove(key Key, w *waiter) {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	ws.size.Add(-1)
+	all := ws.byKey[key]
+	last := len(all) - 1
+	if last == 0 {
+		delete(ws.byKey, key)
+		return
 	}
+	all[last].place = w.place
+	all[w.place] = all[last]
+	ws.byKey[key] = slices.Delete(all, last, last+1)
 }
 
 // tell sends the waiters an announcement, before its commit or after it.
@@ -94,9 +105,12 @@ func (ws *waiters) tell(a *announcement, committed bool) {
 	if len(ws.byKey[a.entry.Key]) == 0 {
 		return
 	}
-	n := notice{entry: new(a.entry), removed: a.change.Kind == backend.Removal}
+	if a.outcome == nil {
+		a.outcome = &outcome{entry: a.entry}
+	}
+	n := notice{entry: &a.outcome.entry, removed: a.change.Kind == backend.Removal}
 	if !committed {
-		a.outcome = &outcome{known: make(chan struct{})}
+		a.outcome.known = make(chan struct{})
 		n.pending = a.outcome
 	}
 	ws.send(n)
@@ -104,11 +118,17 @@ func (ws *waiters) tell(a *announcement, committed bool) {
 
 // send never blocks. It is called with the mutex held.
 func (ws *waiters) send(n notice) {
-	for w := range ws.byKey[n.entry.Key] {
-		w.notices = append(w.notices, n)
-		if n.pending == nil && w.seq == n.entry.Seq {
+	for _, w := range ws.byKey[n.entry.Key] {
+		switch {
+		case n.pending != nil:
+			w.expects = n.pending
+		case w.seq == n.entry.Seq:
 			w.told = max(w.told, n.entry.Version)
 		}
+		if n.pending == nil && w.expects != nil && n.entry == &w.expects.entry {
+			continue // it has had this notice, ahead of the commit
+		}
+		w.notices = append(w.notices, n)
 		select {
 		case w.ready <- struct{}{}:
 		default:
@@ -138,8 +158,8 @@ func (ws *waiters) next(ctx, life context.Context, w *waiter) []notice {
 // Wait is store.Store's. A waiter holds no connection, and once it is waiting it outlasts a
 // failure of the database.
 func (s *Store) Wait(ctx context.Context, key Key, cond func(fsmimpl.AnyMachine) bool) (*backend.Entry, error) {
-	w, leave := s.waiters.add(key)
-	defer leave()
+	w := s.waiters.add(key)
+	defer s.waiters.remove(key, w)
 	nudged := s.Nudged()
 	current, err := s.Get(ctx, nil, Target{Key: key})
 	if err != nil || cond(current.Machine) {
@@ -225,7 +245,7 @@ func (ws *waiters) watched() map[int64]watch {
 	defer ws.mu.Unlock()
 	watched := map[int64]watch{}
 	for key, waiters := range ws.byKey {
-		for w := range waiters {
+		for _, w := range waiters {
 			if other, ok := watched[w.seq]; w.seq != 0 && (!ok || w.told < other.told) {
 				watched[w.seq] = watch{key, w.told}
 			}

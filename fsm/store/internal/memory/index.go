@@ -69,8 +69,7 @@ func (b *Backend) scopeOf(wanted backend.Scope) *scope {
 }
 
 // index adds a slot to the indexes of its scopes, or removes it.
-func (b *Backend) index(s *slot, change func(*scope, uint64, []fsmimpl.Match)) {
-	matches := b.def.Matches(s.Machine)
+func (b *Backend) index(s *slot, matches []fsmimpl.Match, change func(*scope, uint64, []fsmimpl.Match)) {
 	for _, visit := range s.Visits {
 		if b.def.IsLeaf(visit.State) {
 			change(&b.all, indexKey(visit.State, s.Seq), matches)
@@ -92,30 +91,31 @@ func (b *Backend) insert(entry *backend.Entry) *slot {
 	space.slots[s.Key.ID], b.numbered[s.Seq] = s, s
 	space.size++
 	b.all.size++
-	b.index(s, (*scope).add)
+	b.index(s, b.def.Matches(s.Machine), (*scope).add)
 	b.schedule(s)
 	return s
 }
 
 func (b *Backend) update(s *slot, entry *backend.Entry) {
 	sameState := func(a, b backend.Visit) bool { return a.State == b.State }
-	reindex := len(b.def.Indexes) > 0 || !slices.EqualFunc(s.Visits, entry.Visits, sameState)
+	before, after := b.def.Matches(s.Machine), b.def.Matches(entry.Machine)
+	reindex := !slices.EqualFunc(s.Visits, entry.Visits, sameState) || !slices.Equal(before, after)
 	if reindex {
-		b.index(s, (*scope).remove)
+		b.index(s, before, (*scope).remove)
 	}
 	if s.Finished != backend.Never || entry.Finished != backend.Never {
 		b.unschedule(s)
 	}
 	s.Entry = *entry
 	if reindex {
-		b.index(s, (*scope).add)
+		b.index(s, after, (*scope).add)
 	}
 	b.schedule(s)
 }
 
 func (b *Backend) remove(s *slot) {
 	b.unschedule(s)
-	b.index(s, (*scope).remove)
+	b.index(s, b.def.Matches(s.Machine), (*scope).remove)
 	delete(b.numbered, s.Seq)
 	delete(s.namespace.slots, s.Key.ID)
 	b.all.size--
