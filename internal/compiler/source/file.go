@@ -13,6 +13,8 @@ type File struct {
 	Name string
 	// UsedAt is where another spec uses this one, if that is how it was reached.
 	UsedAt Pos
+	// prefix is what those uses put before the names of its states, fields and events.
+	prefix string
 	lines  [][]rune
 	// written has the Go that a use has rewritten, by its line and column.
 	written map[[2]int]string

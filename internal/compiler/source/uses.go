@@ -3,12 +3,17 @@ package source
 import (
 	"maps"
 	"regexp"
+	"strings"
 )
 
-// CopyFor returns f as it is where another spec uses it. Findings in the copy name that place too.
-func (f *File) CopyFor(usedAt Pos) *File {
-	return &File{Name: f.Name, UsedAt: usedAt, lines: f.lines, written: maps.Clone(f.written)}
+// CopyFor returns f as it is where another spec uses it, under a prefix. Findings in the copy name that place too.
+func (f *File) CopyFor(usedAt Pos, prefix string) *File {
+	return &File{Name: f.Name, UsedAt: usedAt, prefix: prefix + f.prefix, lines: f.lines, written: maps.Clone(f.written)}
 }
+
+// Unprefixed returns the name of a state, a field or an event as this file has it, without the
+// prefix that a use has added.
+func (f *File) Unprefixed(name string) string { return strings.TrimPrefix(name, f.prefix) }
 
 // uses returns what a message says of the places that lead to f, innermost first.
 func (f *File) uses() string {

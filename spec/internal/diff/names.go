@@ -78,14 +78,30 @@ func (ns namespace[T]) pair(c *comparison) (matches map[T]T, unmatched []T) {
 		if Rules[lost.rule] == "" {
 			c.reportf(what.at, lost.rule, "%s is gone; %s", what.text, lost.harm)
 		} else if j := ns.guess(c, i, unmatched); j < 0 {
-			c.breakf(what, what.at, lost.rule, "%s is gone, so %s; %s, or add was: [%q] to the %s that takes its place", what.text, lost.harm, lost.keep, ns.name(a).Text, ns.noun(a))
+			c.breakf(what, what.at, lost.rule, "%s is gone, so %s; %s, or add was: [%q] to the %s that takes its place", what.text, lost.harm, lost.keep, ns.formerName(a, a), ns.noun(a))
 		} else {
 			b := unmatched[j]
 			matches[a], unmatched = b, slices.Delete(unmatched, j, j+1)
-			c.breakf(what, ns.name(b).Pos, lost.rule, "%s is gone, so %s; %s or, if %q is its new name, add was: [%q] here", what.text, lost.harm, lost.keep, ns.name(b).Text, ns.name(a).Text)
+			c.breakf(what, ns.name(b).Pos, lost.rule, "%s is gone, so %s; %s or, if %q is its new name, add was: [%q] here", what.text, lost.harm, lost.keep, ns.name(b).Text, ns.formerName(a, b))
 		}
 	}
 	return matches, unmatched
+}
+
+// formerName returns what to write under the "was" of b, so that it takes the place of a.
+func (ns namespace[T]) formerName(a, b T) string {
+	if ns.owner != "" {
+		return ns.name(a).Text // A use gives no prefix to arguments, members and enum values.
+	}
+	return formerName(ns.name(a), ns.name(b))
+}
+
+// formerName leaves out the prefix of a use if newer is in a used spec, which adds it again.
+func formerName(older, newer *model.Name) string {
+	if !newer.Pos.File.UsedAt.IsValid() {
+		return older.Text
+	}
+	return older.Pos.File.Unprefixed(older.Text)
 }
 
 // guess returns which of the unmatched things is probably the old thing at index

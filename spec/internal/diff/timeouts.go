@@ -75,7 +75,7 @@ func (c *comparison) compareClock(a clock, owner *model.State, accounted map[*mo
 	accounted[heir] = true
 	switch renamed := c.renamedClock(a, owner); {
 	case renamed != nil:
-		c.reportf(renamed.Pos, timeoutMoved, "%s now fires %q, so its stored deadlines, which name their event, are dropped; add was: [%q] to that event, or allow this and call Upgrade, which starts the clock afresh", a, renamed.Event.Text, a.Event.Text)
+		c.reportf(renamed.Pos, timeoutMoved, "%s now fires %q, so its stored deadlines, which name their event, are dropped; add was: [%q] to that event, or allow this and call Upgrade, which starts the clock afresh", a, renamed.Event.Text, formerName(&a.Event.Name, &renamed.Event.Name))
 	case heir == nil:
 		c.reportf(a.Pos, timeoutChanged, "%s is gone; its stored deadlines no longer fire", a)
 	case heir.At && !c.sameTime(a.Timeout, heir):

@@ -109,7 +109,7 @@ func (w *writer) place(p source.Pos) source.Pos {
 		return p
 	}
 	if w.files[p.File] == nil {
-		w.files[p.File] = p.File.CopyFor(cmp.Or(w.place(p.File.UsedAt), w.at))
+		w.files[p.File] = p.File.CopyFor(cmp.Or(w.place(p.File.UsedAt), w.at), w.prefixed(""))
 	}
 	p.File = w.files[p.File]
 	return p
