@@ -1,10 +1,6 @@
 package fsm
 
-import (
-	"slices"
-
-	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
-)
+import "github.com/fsmkit/fsmkit/fsm/fsmimpl"
 
 // An Action is an event that a machine's state has a row for.
 type Action struct {
@@ -23,38 +19,12 @@ type Action struct {
 // event that has a row other than an ignore row in one of m's active states. Only
 // guards that do not read the event are evaluated, so an enabled event can still be
 // refused for its arguments, by an invariant, or because too many events are held.
-func (d *Definition[M, S, E]) Available(m M) []Action { return ActionsOf(d.plain, fsmimpl.Box(&m)) }
+func (d *Definition[M, S, E]) Available(m M) []Action { return actionsOf(d.plain, fsmimpl.Box(&m)) }
 
-// ActionsOf is [Definition.Available] for fsmkit's own packages.
-func ActionsOf(d *fsmimpl.Definition, m fsmimpl.AnyMachine) []Action {
+func actionsOf(d *fsmimpl.Definition, m fsmimpl.AnyMachine) []Action {
 	actions := []Action{}
-	leaves := d.Leaves(m)
-	for _, event := range d.Events {
-		if !d.Offers(leaves, event.Name) {
-			continue
-		}
-		action := Action{Event: event.Name, Enabled: true, Internal: event.Internal}
-		if guard := guardAgainst(d, m, leaves, event.Name); guard != nil {
-			action.Enabled, action.Reason = false, guard.Reason()
-		}
-		actions = append(actions, action)
+	for action := range d.Actions(m) {
+		actions = append(actions, Action(action))
 	}
 	return actions
-}
-
-// guardAgainst returns the guard that explains why none of the leaves picks a row for
-// an event, or nil if one may.
-func guardAgainst(d *fsmimpl.Definition, m fsmimpl.AnyMachine, leaves []uint16, event string) (reason *fsmimpl.Guard) {
-	for _, leaf := range leaves {
-		for _, row := range d.Rows(leaf, event) {
-			i := slices.IndexFunc(row.Guards, func(guard fsmimpl.Guard) bool { return guard.Test != 0 && !d.Holds(m, guard.Test) })
-			if i < 0 {
-				return nil
-			}
-			if failed := &row.Guards[i]; reason == nil || reason.Else == "" && failed.Else != "" {
-				reason = failed
-			}
-		}
-	}
-	return reason
 }

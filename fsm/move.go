@@ -73,14 +73,3 @@ func (m *Move[M, S, E]) setStep(step *fsmimpl.Step) {
 	m.Ignored, m.Deferred, m.Row, m.Rows = step.Ignored, step.Deferred, step.Row, step.Rows
 	m.Exited, m.Entered = fsmimpl.CastStates[S](step.Exited), fsmimpl.CastStates[S](step.Entered)
 }
-
-// MoveOf is for fsmkit's own packages. It returns a move as users see it.
-func MoveOf[M Machine[S], S State, E Event](plain *fsmimpl.Move) Move[M, S, E] {
-	move := Move[M, S, E]{Before: fsmimpl.Unbox[M](plain.Before), After: fsmimpl.Unbox[M](plain.After), Automatic: plain.Automatic}
-	move.Event, _ = plain.Event.(E)
-	move.setStep(&plain.Step)
-	for i := range plain.Steps {
-		move.Steps = append(move.Steps, MoveOf[M, S, E](&plain.Steps[i]))
-	}
-	return move
-}

@@ -51,8 +51,8 @@ func (in *Instance[M, S, E]) Snapshot() Snapshot[M, S] {
 			fired = append(fired, clock)
 		}
 	}
-	snapshot := Snapshot[M, S]{Machine: in.machine, Deadlines: []Deadline[S]{}, Fired: DeadlinesOf[S](fired)}
-	snapshot.Deadlines = append(snapshot.Deadlines, DeadlinesOf[S](in.clocks.current.Running)...)
+	snapshot := Snapshot[M, S]{Machine: in.machine, Deadlines: []Deadline[S]{}, Fired: deadlinesOf[S](fired)}
+	snapshot.Deadlines = append(snapshot.Deadlines, deadlinesOf[S](in.clocks.current.Running)...)
 	for _, deadlines := range [][]Deadline[S]{snapshot.Deadlines, snapshot.Fired} {
 		for i := range deadlines {
 			deadlines[i].At = deadlines[i].At.UTC()

@@ -99,7 +99,7 @@ func changedClocks(d *fsmimpl.Definition, move *fsmimpl.Move) (started []started
 func (d *Definition[M, S, E]) Deadlines(m M, now time.Time) []Deadline[S] {
 	var clocks fsmimpl.Clocks
 	d.plain.Adopt(&clocks, &fsmimpl.Move{After: fsmimpl.Box(&m)}, now)
-	return DeadlinesOf[S](clocks.Running)
+	return deadlinesOf[S](clocks.Running)
 }
 
 // Reschedule returns the deadlines that stand after a move made at now, in
@@ -110,7 +110,7 @@ func (d *Definition[M, S, E]) Reschedule(deadlines []Deadline[S], move Move[M, S
 	move.view(&plain)
 	restoreClocks(d.plain, &clocks, plain.Before, deadlines, false)
 	d.plain.Advance(&clocks, &plain, func() time.Time { return now })
-	return DeadlinesOf[S](clocks.Running)
+	return deadlinesOf[S](clocks.Running)
 }
 
 // Due returns the event of the first of m's deadlines that has come by now,
@@ -121,15 +121,14 @@ func (d *Definition[M, S, E]) Reschedule(deadlines []Deadline[S], move Move[M, S
 func (d *Definition[M, S, E]) Due(m M, deadlines []Deadline[S], now time.Time) (event E, rest []Deadline[S], ok bool) {
 	var clocks fsmimpl.Clocks
 	restoreClocks(d.plain, &clocks, fsmimpl.Box(&m), deadlines, false)
-	rest = DeadlinesOf[S](clocks.Running)
+	rest = deadlinesOf[S](clocks.Running)
 	if len(rest) == 0 || rest[0].At.After(now) {
 		return event, rest, false
 	}
 	return clocks.Running[0].Timeout.Zero.(E), rest[1:], true
 }
 
-// DeadlinesOf is for fsmkit's own packages. It returns clocks as users see them.
-func DeadlinesOf[S State](clocks []fsmimpl.Clock) []Deadline[S] {
+func deadlinesOf[S State](clocks []fsmimpl.Clock) []Deadline[S] {
 	if len(clocks) == 0 {
 		return nil
 	}

@@ -6,11 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fsmkit/fsmkit/fsm/store/sqlstore"
+	"github.com/fsmkit/fsmkit/fsm/store/storeimpl/ddl"
 	"github.com/fsmkit/fsmkit/internal/compiler/model"
 )
-
-var dialects = map[string]sqlstore.Dialect{"postgres": sqlstore.PostgreSQL, "sqlite": sqlstore.SQLite}
 
 // sqlFrame has goose send the script as it is, since a trigger has semicolons inside it. To other tools those lines are comments.
 const sqlFrame = `-- The tables of an fsmkit store at version %d, from fsmgen sql. Run this in one transaction.
@@ -28,7 +26,7 @@ func sqlCommand() *cobra.Command {
 		Short: "Print the SQL that makes or migrates the tables of a machine's store",
 		Args:  arguments(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if dialects[dialect] == 0 {
+			if dialect != "postgres" && dialect != "sqlite" {
 				return misuse(cmd, errors.New("--dialect must be postgres or sqlite"))
 			}
 			machines, err := loadValid(cmd, paths)
@@ -36,11 +34,11 @@ func sqlCommand() *cobra.Command {
 				return err
 			}
 			name := (*model.Handle)(machines[0]).Machine().Text
-			script, version, err := sqlstore.Script(dialects[dialect], name, table, from)
+			script, err := ddl.Script(dialect, name, table, from)
 			if err != nil {
 				return misuse(cmd, err)
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), sqlFrame, version, script)
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), sqlFrame, ddl.Version, script)
 			return err
 		},
 		DisableFlagsInUseLine: true,

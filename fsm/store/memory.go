@@ -43,7 +43,8 @@ func NewMemory[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M
 }
 
 func openMemory(def *fsmimpl.Definition, options MemoryOptions) *core.Store {
-	c := NewCore(def, core.Options{Policy: core.Policy(options.Policy), History: options.History, OnError: options.OnError})
+	corrupt := func(key core.Key, reason string) error { return &CorruptError{Key(key), reason} }
+	c := core.New(def, core.Options{Policy: core.Policy(options.Policy), History: options.History, OnError: options.OnError}, corrupt)
 	c.Open(memory.New(c.Life, def, options.History))
 	c.Start()
 	return c

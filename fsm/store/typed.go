@@ -2,32 +2,28 @@ package store
 
 import (
 	"context"
+	"slices"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl/operation"
 	"github.com/fsmkit/fsmkit/fsm/internal/hooks"
+	"github.com/fsmkit/fsmkit/fsm/internal/typedmove"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/backend"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/core"
 )
 
-// Typed is for fsmkit's own packages. It returns the [Store] on a core, whose writes and Get are a part of
-// outer if that is set.
-//
-// Go compiles the methods of a generic type again in every package that can reach it. Only
-// a package that calls this can reach the type that it returns.
+// Typed is for fsmkit's own packages, which build every [Store] with it. Use [NewMemory] or package sqlstore.
 //
 //go:noinline
 func Typed[M fsm.Machine[S], S fsm.State, E fsm.Event](c *core.Store, outer *core.Outer) Store[M, S, E] {
 	return &typed[M, S, E]{c, outer}
 }
 
-// NewCore is for fsmkit's own packages. It returns a core that gives this package's errors.
-func NewCore(def *fsmimpl.Definition, options core.Options) *core.Store {
-	return core.New(def, options, func(key core.Key, reason string) error { return &CorruptError{Key(key), reason} })
-}
-
-// typed only converts.
+// typed only converts. Its writes and its Get are a part of outer, if that is set.
+//
+// Go compiles the methods of a generic type again in every package that can reach it. Since Typed is
+// not inlined, only a package that calls it can reach this one.
 type typed[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
 	core  *core.Store
 	outer *core.Outer
@@ -41,6 +37,11 @@ func entryOf[M fsm.Machine[S], S fsm.State](e *backend.Entry, err error) (Entry[
 	for i, visit := range e.Visits {
 		visits[i] = Visit[S]{S(visit.State), visit.Since.Time(), visit.Version}
 	}
+	var deadlines []fsm.Deadline[S]
+	deadlines = slices.Grow(deadlines, len(e.Clocks.Running))
+	for _, clock := range e.Clocks.Running {
+		deadlines = append(deadlines, fsm.Deadline[S]{State: S(clock.Timeout.State), At: clock.At, Name: clock.Timeout.Event})
+	}
 	return Entry[M, S]{
 		Key:       Key(e.Key),
 		Machine:   fsmimpl.Unbox[M](e.Machine),
@@ -49,14 +50,16 @@ func entryOf[M fsm.Machine[S], S fsm.State](e *backend.Entry, err error) (Entry[
 		Finished:  e.Finished.Time(),
 		Retention: e.Retention,
 		Expires:   e.Expires().Time(),
-		Deadlines: fsm.DeadlinesOf[S](e.Clocks.Running),
+		Deadlines: deadlines,
 		Parent:    Key(e.ParentKey()),
 		Visits:    visits,
 	}, err
 }
 
-// RecordOf is for fsmkit's own packages. It returns a record as users see it.
-func RecordOf[E fsm.Event](r *core.Record) Record[E] {
+// Record lets sqlstore convert the records of its changes.
+func (*typed[M, S, E]) Record(r *core.Record) Record[E] { return recordOf[E](r) }
+
+func recordOf[E fsm.Event](r *core.Record) Record[E] {
 	event, _ := r.Event.(E)
 	return Record[E]{
 		Version: r.Version, Event: event, At: r.At, EventName: r.EventName, ID: r.ID, Actor: r.Actor, Reason: r.Reason,
@@ -66,7 +69,7 @@ func RecordOf[E fsm.Event](r *core.Record) Record[E] {
 
 func recordsOf[E fsm.Event](plain []core.Record) (records []Record[E]) {
 	for i := range plain {
-		records = append(records, RecordOf[E](&plain[i]))
+		records = append(records, recordOf[E](&plain[i]))
 	}
 	return records
 }
@@ -101,7 +104,7 @@ func (s *typed[M, S, E]) FireWith(ctx context.Context, key Key, e E, options Fir
 func (s *typed[M, S, E]) FireIf(ctx context.Context, key Key, e E, check func(fsm.Move[M, S, E]) error) (Entry[M, S], error) {
 	firing := core.Firing{Target: core.Target{Key: core.Key(key)}, Event: e}
 	if check != nil {
-		firing.Check = func(move *fsmimpl.Move) error { return check(fsm.MoveOf[M, S, E](move)) }
+		firing.Check = func(move *fsmimpl.Move) error { return check(typedmove.Of[M, S, E](move)) }
 		firing.QuickCheck = operation.IsQuickCheck(ctx, check)
 	}
 	return entryOf[M](s.core.Fire(ctx, s.outer, &firing))
@@ -189,7 +192,7 @@ func (s *typed[M, S, E]) OnExit(state S, hook Hook[M, S, E]) (remove func()) {
 
 func (s *typed[M, S, E]) on(kind hooks.Kind, state S, hook Hook[M, S, E]) (remove func()) {
 	return s.core.AddHook(kind, uint16(state), func(ctx context.Context, key core.Key, move *fsmimpl.Move) {
-		hook(ctx, Key(key), fsm.MoveOf[M, S, E](move))
+		hook(ctx, Key(key), typedmove.Of[M, S, E](move))
 	})
 }
 

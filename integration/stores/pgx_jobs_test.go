@@ -22,6 +22,7 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/store/pgxstore"
 	"github.com/fsmkit/fsmkit/fsm/store/riverwork"
 	"github.com/fsmkit/fsmkit/fsm/store/sqlstore"
+	"github.com/fsmkit/fsmkit/fsm/store/storeimpl/ddl"
 	"github.com/fsmkit/fsmkit/integration/internal/postgres"
 	"github.com/fsmkit/fsmkit/integration/stores/internal/order"
 )
@@ -93,7 +94,7 @@ func TestPostgresManualsGrants(t *testing.T) {
 
 	// The store's tables come before the grants, and River's after them.
 	owner := server.with("user", "shop")
-	script, _, err := sqlstore.Script(sqlstore.PostgreSQL, "order", "", 0)
+	script, err := ddl.Script("postgres", "order", "", 0)
 	ok(t, err)
 	execute(t, owner.connect(t), script, string(grants))
 	migrator, err := rivermigrate.New(riverpgxv5.New(newPool(t, owner)), nil)

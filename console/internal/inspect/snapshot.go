@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 )
 
@@ -66,7 +65,7 @@ func (in *Inspector) Snapshot(m Machine, clocks []fsmimpl.Clock) (s Snapshot) {
 func (in *Inspector) choices(m Machine, guards carefulMachines) []Choice {
 	careful := *in.def
 	careful.Machines = guards
-	actions := fsm.ActionsOf(&careful, m)
+	actions := slices.Collect(careful.Actions(m))
 	var choices []Choice
 	for _, event := range in.def.Events {
 		var rows []fsmimpl.Row
@@ -77,7 +76,7 @@ func (in *Inspector) choices(m Machine, guards carefulMachines) []Choice {
 			continue
 		}
 		choice := Choice{Event: event.Name, Enabled: true, Internal: event.Internal, Ignored: true, Panic: guards.panicOf(rows...), Inputs: in.Inputs(event.Name)}
-		if i := slices.IndexFunc(actions, func(action fsm.Action) bool { return action.Event == event.Name }); i >= 0 {
+		if i := slices.IndexFunc(actions, func(action fsmimpl.Action) bool { return action.Event == event.Name }); i >= 0 {
 			choice.Enabled, choice.Reason, choice.Ignored = actions[i].Enabled, actions[i].Reason, false
 		}
 		if choice.Panic != nil {

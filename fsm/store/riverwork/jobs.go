@@ -9,6 +9,7 @@ import (
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+	"github.com/fsmkit/fsmkit/fsm/internal/typedmove"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/backend"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/core"
@@ -137,7 +138,7 @@ func (j *Jobs[M, S, E]) OnEnter(state S, name string, handler func(context.Conte
 func (j *Jobs[M, S, E]) OnMove(when func(fsm.Move[M, S, E]) bool, name string, handler func(context.Context, Notice[M, E]) error, options Options) {
 	n := &notice{name: name, only: backend.Move, handler: plainHandler(handler), options: options}
 	if when != nil {
-		n.when = func(move *fsmimpl.Move) bool { return when(fsm.MoveOf[M, S, E](move)) }
+		n.when = func(move *fsmimpl.Move) bool { return when(typedmove.Of[M, S, E](move)) }
 	}
 	j.plain.addNotice(n)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+	"github.com/fsmkit/fsmkit/fsm/internal/typedmove"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/backend"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/core"
@@ -35,10 +36,16 @@ type Change[M any, E fsm.Event] struct {
 	Cursor string
 }
 
-func changeOf[M any, E fsm.Event](c *core.Store, key core.Key, change *backend.Change) Change[M, E] {
-	record, _ := c.DecodeRecord(&change.Record) // this spec has just written it
+func (s *Store[M, S, E]) recordOf(r *core.Record) store.Record[E] {
+	return s.methods.(interface {
+		Record(*core.Record) store.Record[E]
+	}).Record(r)
+}
+
+func (s *Store[M, S, E]) changeOf(key core.Key, change *backend.Change) Change[M, E] {
+	record, _ := s.core.DecodeRecord(&change.Record) // this spec has just written it
 	return Change[M, E]{
-		Key: store.Key(key), Kind: ChangeKind(change.Kind), Record: store.RecordOf[E](&record),
+		Key: store.Key(key), Kind: ChangeKind(change.Kind), Record: s.recordOf(&record),
 		Before: fsmimpl.Unbox[M](change.Move.Before), After: fsmimpl.Unbox[M](change.Move.After),
 	}
 }
@@ -54,9 +61,9 @@ func changeOf[M any, E fsm.Event](c *core.Store, key core.Key, change *backend.C
 // [Options.Paused] and has not been used. Every process must add the same functions.
 func (s *Store[M, S, E]) BeforeChange(when func(Change[M, E]) bool, f func(ctx context.Context, tx *sql.Tx, change Change[M, E]) error) error {
 	return s.core.AddBeforeChange("BeforeChange", core.BeforeChange{
-		When: func(key core.Key, c *backend.Change) bool { return when(changeOf[M, E](s.core, key, c)) },
+		When: func(key core.Key, c *backend.Change) bool { return when(s.changeOf(key, c)) },
 		Run: func(ctx context.Context, tx *sql.Tx, key core.Key, c *backend.Change) error {
-			return f(ctx, tx, changeOf[M, E](s.core, key, c))
+			return f(ctx, tx, s.changeOf(key, c))
 		},
 	})
 }
@@ -64,7 +71,7 @@ func (s *Store[M, S, E]) BeforeChange(when func(Change[M, E]) bool, f func(ctx c
 // BeforeCommit is [Store.BeforeChange] for every move of an event, whether it is fired, joined or a timeout.
 func (s *Store[M, S, E]) BeforeCommit(f func(ctx context.Context, tx *sql.Tx, key store.Key, move fsm.Move[M, S, E]) error) error {
 	run := func(ctx context.Context, tx *sql.Tx, key core.Key, c *backend.Change) error {
-		return f(ctx, tx, store.Key(key), fsm.MoveOf[M, S, E](&c.Move))
+		return f(ctx, tx, store.Key(key), typedmove.Of[M, S, E](&c.Move))
 	}
 	return s.core.AddBeforeChange("BeforeCommit", core.BeforeChange{Every: backend.Move, When: hasEvent, Run: run})
 }

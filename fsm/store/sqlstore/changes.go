@@ -39,7 +39,7 @@ func (s *Store[M, S, E]) Changes(ctx context.Context, query ChangeQuery) iter.Se
 	return func(yield func(Change[M, E], error) bool) {
 		err := readFeed(ctx, s.core, query, func(c *core.FeedChange, err error) bool {
 			return yield(Change[M, E]{
-				Key: store.Key(c.Key), Kind: ChangeKind(c.Kind), After: fsmimpl.Unbox[M](c.After), Record: store.RecordOf[E](&c.Record), Cursor: c.Cursor,
+				Key: store.Key(c.Key), Kind: ChangeKind(c.Kind), After: fsmimpl.Unbox[M](c.After), Record: s.recordOf(&c.Record), Cursor: c.Cursor,
 			}, err)
 		})
 		if err != nil {

@@ -3,12 +3,11 @@ package sqlstore
 import (
 	"cmp"
 	"context"
-	"regexp"
-	"strings"
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/core"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/tables"
 )
 
 const (
@@ -58,26 +57,20 @@ type Options struct {
 	OnError func(context.Context, error)
 }
 
-// maxTableLength leaves room for the longest suffix in the 63 bytes at which
-// PostgreSQL cuts a name short.
-const maxTableLength = 40
-
-var notInTable = regexp.MustCompile(`[^a-z0-9_]+`)
-
 // complete checks the options, and fills in their defaults.
 func (o *Options) complete(machine string) error {
-	defaultTable := "fsm_" + notInTable.ReplaceAllString(strings.ToLower(machine), "_")
-	o.Table = cmp.Or(o.Table, defaultTable[:min(len(defaultTable), maxTableLength)])
+	table, err := tables.MainName(machine, o.Table)
+	o.Table = table
 	o.PollInterval = cmp.Or(o.PollInterval, defaultPollInterval)
 	o.HoldTimeout = cmp.Or(o.HoldTimeout, defaultHoldTimeout)
 	switch {
-	case len(o.Table) > maxTableLength || notInTable.MatchString(o.Table):
-		return core.Invalid("the table name %q is not up to %d lower-case letters, digits and underscores", o.Table, maxTableLength)
+	case err != nil:
+		return core.Invalid("%v", err)
 	case o.PollInterval < 0:
 		return core.Invalid("the poll interval is negative (%v)", o.PollInterval)
 	case o.HoldTimeout < 0:
 		return core.Invalid("the hold timeout is negative (%v)", o.HoldTimeout)
 	}
-	_, err := core.Policy(o.Policy).Over(core.Policy{})
+	_, err = core.Policy(o.Policy).Over(core.Policy{})
 	return cmp.Or(checkKeep(o.KeepChanges), err)
 }

@@ -57,7 +57,7 @@ func open(ctx context.Context, db *sql.DB, dialect Dialect, def *fsmimpl.Definit
 	if dialect == SQLite {
 		coreOptions.OneWriter = sqlite.MaxLockWait
 	}
-	c := store.NewCore(def, coreOptions)
+	c := core.New(def, coreOptions, corrupt)
 	opened, err := openTables(ctx, db, dialect, c, options)
 	if err != nil {
 		return nil, errors.Join(err, c.Close())
@@ -85,6 +85,10 @@ func openTables(ctx context.Context, db *sql.DB, dialect Dialect, c *core.Store,
 		return nil, errors.Join(fmt.Errorf("sqlstore: opening table %s as %v: %w", options.Table, dialect, err), d.Close())
 	}
 	return t, nil
+}
+
+func corrupt(key core.Key, reason string) error {
+	return &store.CorruptError{Key: store.Key(key), Reason: reason}
 }
 
 func isLimit(capacity int) bool { return capacity != 0 && capacity != store.Unlimited }
