@@ -32,9 +32,15 @@ type Deadline[S State] struct {
 	At time.Time `json:"at"`
 	// Name is that of the timeout's event. An empty one stands for the state's first timeout.
 	Name string `json:"name,omitzero"`
+	// Fired is set only by [Definition.Due] and [Definition.Reschedule], for a timeout with "at" in a state that
+	// a history state can bring back. It is the date for which that timeout has fired, and is kept so that it
+	// does not fire again. Such a deadline comes last, has its At in the year 9999, and is never due.
+	Fired time.Time `json:"fired,omitzero"`
 }
 
-var deadlineObject = codec.Keys([]codec.Field{{Name: "state", Optional: true}, {Name: "at"}, {Name: "name", Optional: true}})
+var deadlineObject = codec.Keys([]codec.Field{
+	{Name: "state", Optional: true}, {Name: "at"}, {Name: "name", Optional: true}, {Name: "fired", Optional: true},
+})
 
 // UnmarshalJSON refuses an unknown key and a missing "at", which would stand
 // for a deadline that is long past, and then leaves d as it was.
@@ -110,7 +116,7 @@ func (d *Definition[M, S, E]) Reschedule(deadlines []Deadline[S], move Move[M, S
 	move.view(&plain)
 	restoreClocks(d.plain, &clocks, plain.Before, deadlines, false)
 	d.plain.Advance(&clocks, &plain, func() time.Time { return now })
-	return deadlinesOf[S](clocks.Running)
+	return deadlinesToKeep[S](&clocks)
 }
 
 // Due returns the event of the first of m's deadlines that has come by now,
@@ -121,11 +127,23 @@ func (d *Definition[M, S, E]) Reschedule(deadlines []Deadline[S], move Move[M, S
 func (d *Definition[M, S, E]) Due(m M, deadlines []Deadline[S], now time.Time) (event E, rest []Deadline[S], ok bool) {
 	var clocks fsmimpl.Clocks
 	restoreClocks(d.plain, &clocks, fsmimpl.Box(&m), deadlines, false)
-	rest = deadlinesOf[S](clocks.Running)
-	if len(rest) == 0 || rest[0].At.After(now) {
-		return event, rest, false
+	ok = len(clocks.Running) > 0 && !clocks.Running[0].At.After(now)
+	if ok {
+		event = clocks.Running[0].Timeout.Zero.(E)
+		d.plain.Spend(&clocks, fsmimpl.Box(&m))
 	}
-	return clocks.Running[0].Timeout.Zero.(E), rest[1:], true
+	return event, deadlinesToKeep[S](&clocks), ok
+}
+
+// deadlinesToKeep returns the running clocks, and after them the dates that must not fire again.
+func deadlinesToKeep[S State](clocks *fsmimpl.Clocks) []Deadline[S] {
+	deadlines := deadlinesOf[S](clocks.Running)
+	for _, clock := range clocks.Spent {
+		if clock.OutlastsVisit() {
+			deadlines = append(deadlines, Deadline[S]{State: S(clock.Timeout.State), At: fsmimpl.LatestDeadline, Name: clock.Timeout.Event, Fired: clock.At})
+		}
+	}
+	return deadlines
 }
 
 func deadlinesOf[S State](clocks []fsmimpl.Clock) []Deadline[S] {
@@ -144,7 +162,11 @@ func deadlinesOf[S State](clocks []fsmimpl.Clock) []Deadline[S] {
 func restoreClocks[S State](d *fsmimpl.Definition, clocks *fsmimpl.Clocks, m fsmimpl.AnyMachine, deadlines []Deadline[S], spent bool) (twice *fsmimpl.Timeout) {
 	for _, deadline := range deadlines {
 		timeout := d.TimeoutOf(d.Heir(m, uint16(deadline.State)), deadline.Name)
-		if timeout != nil && !d.Restore(clocks, m, fsmimpl.Clock{Timeout: timeout, At: deadline.At}, spent) {
+		clock, hasFired := fsmimpl.Clock{Timeout: timeout, At: deadline.At}, spent
+		if !deadline.Fired.IsZero() {
+			clock.At, hasFired = deadline.Fired, true
+		}
+		if timeout != nil && !d.Restore(clocks, m, clock, hasFired) {
 			twice = timeout
 		}
 	}

@@ -78,7 +78,7 @@ func (d *Definition) Covers(timeout *Timeout, m AnyMachine) bool {
 // Deadlines are kept within what JSON can hold, and apart from the zero time.
 var (
 	earliestDeadline = time.Time{}.Add(time.Microsecond)
-	latestDeadline   = time.Date(9999, 12, 31, 0, 0, 0, 0, time.UTC)
+	LatestDeadline   = time.Date(9999, 12, 31, 0, 0, 0, 0, time.UTC)
 )
 
 // Evaluate returns the duration or the instant of a timeout that covers m. Both are zero if it is off.
@@ -88,8 +88,8 @@ func (d *Definition) Evaluate(m AnyMachine, timeout *Timeout) (after time.Durati
 	case at.IsZero():
 	case at.Before(earliestDeadline):
 		at = earliestDeadline
-	case at.After(latestDeadline):
-		at = latestDeadline
+	case at.After(LatestDeadline):
+		at = LatestDeadline
 	}
 	return after, at
 }
