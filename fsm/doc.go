@@ -4,6 +4,9 @@
 // value and an event. This package holds what all machines share: the errors
 // of a refused move ([Rejection]), the operations that hang on a machine's
 // [Definition], and [Instance], which adds a lock, a clock and hooks.
+// To keep many machines, or to keep them in a database, see package store.
+//
+// [Define], [Explain], [Blame], [Refusals] and [Settle] are for generated code.
 //
 // Copies of a machine are shallow. Treat the slices, maps and pointers that
 // you give to a machine, or read from a machine or a [Move], as immutable.

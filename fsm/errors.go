@@ -43,7 +43,8 @@ var (
 	ErrBusy = errors.New("fsm: the instance is busy: too many moves are waiting for their hooks")
 )
 
-// A PanicError is a panic that an [Instance] or a store recovered from a hook or a timeout. Its
-// field Value is what was passed to panic, which it wraps if that is an error. Its field Stack is the
-// trace of the goroutine.
+// A PanicError is a panic that an [Instance] or a store has recovered. It has two fields:
+//
+//	Value any    // what was passed to panic; Unwrap returns it if it is an error
+//	Stack []byte // the trace of the goroutine at the panic
 type PanicError = fsmimpl.PanicError

@@ -141,3 +141,35 @@ func ExampleOnError() {
 	// door: OnEnter hook of open, after open: panic: no lamp
 	// <nil> open
 }
+
+func ExampleInstance_Override() {
+	ctx := context.Background()
+	inst := fsm.NewInstance(tm.DoorMachine, tm.NewDoor())
+	defer inst.Close()
+
+	locked := tm.NewDoor()
+	if err := locked.Lock(); err != nil {
+		log.Print(err)
+	}
+	err := inst.Override(ctx, locked)
+	fmt.Println(inst.Current().State(), inst.Current().Version(), err)
+	// Output: locked 1 <nil>
+}
+
+func ExampleBaseContext() {
+	type tenantKey struct{}
+	ctx := context.WithValue(context.Background(), tenantKey{}, "acme")
+	call, err := tm.RestoreCall(tm.CallStateOnHold, 0, tm.CallData{HoldLimit: time.Millisecond})
+	if err != nil {
+		log.Fatal(err)
+	}
+	inst := fsm.NewInstance(tm.CallMachine, call, fsm.BaseContext(ctx), fsm.Paused())
+	defer inst.Close()
+
+	// A timeout ends the hold, so the hook has no caller's context.
+	tenants := make(chan any, 1)
+	inst.OnExit(tm.CallStateOnHold, func(ctx context.Context, _ tm.CallMove) { tenants <- ctx.Value(tenantKey{}) })
+	inst.Start()
+	fmt.Println(<-tenants)
+	// Output: acme
+}

@@ -167,3 +167,14 @@ func ExampleBackoff() {
 	// 4 5s
 	// 1000 5s
 }
+
+// The fourth attempt of three machines, each with a seed of its own.
+func ExampleBackoffWithJitter() {
+	for seed := range uint64(3) {
+		fmt.Println(fsm.BackoffWithJitter(time.Second, time.Minute, 4, seed).Round(100 * time.Millisecond))
+	}
+	// Output:
+	// 7.7s
+	// 6.4s
+	// 5.3s
+}

@@ -11,7 +11,7 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/internal/sentinel"
 )
 
-// An Instance is a live machine: it is safe for concurrent use, fires its own
+// An Instance holds one machine in memory: it is safe for concurrent use, fires its own
 // timeouts and runs hooks. It has no goroutine, except while a timeout fires or
 // hooks run that no caller is there for. Make one with [NewInstance] or
 // [RestoreInstance].
@@ -45,7 +45,7 @@ type Instance[M Machine[S], S State, E Event] struct {
 	forNews lock.Line // calls of Wait and Close
 }
 
-// NewInstance brings m to life. The clocks of the timeouts that cover its
+// NewInstance returns an instance that holds m. The clocks of the timeouts that cover its
 // state start now. No hook runs for the state that it starts in.
 func NewInstance[M Machine[S], S State, E Event](def *Definition[M, S, E], m M, options ...InstanceOption) *Instance[M, S, E] {
 	in := newInstance(def, m, options)

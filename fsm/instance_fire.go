@@ -65,9 +65,9 @@ func (in *Instance[M, S, E]) FireIf(ctx context.Context, e E, f func(Move[M, S, 
 	return in.fire(ctx, e, f)
 }
 
-// Override replaces the machine with m, at the next version, to mend what no event can. The
-// states that stay active keep their clocks, and those that m adds start theirs. Waiters see the new
-// machine, and no hook runs. A zero machine is [ErrInvalid].
+// Override replaces the machine with m, at the next version, to mend what no event can. A state that
+// is active before and after keeps its clocks, fired or not, unless a date has changed. A state that becomes
+// active starts its clocks. Waiters see the new machine, and no hook runs. A zero machine is [ErrInvalid].
 func (in *Instance[M, S, E]) Override(ctx context.Context, m M) error {
 	def := in.def.plain
 	if m.State() == 0 {

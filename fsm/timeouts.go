@@ -18,7 +18,7 @@ type Timeout[S State, E Event] struct {
 	After time.Duration
 	// Event is what to fire when it runs out.
 	Event E
-	// Name is that of the event, which tells the clocks of one state apart.
+	// Name is the event's name, which tells the clocks of one state apart.
 	Name string `json:",omitzero"`
 	// At is when it runs out, in place of After, for a timeout with "at".
 	At time.Time `json:",omitzero"`
@@ -30,7 +30,7 @@ type Deadline[S State] struct {
 	State S `json:"state,omitzero"`
 	// At is when its event is due.
 	At time.Time `json:"at"`
-	// Name is that of the timeout's event. An empty one stands for the state's first timeout.
+	// Name is the name of the timeout's event. An empty one stands for the state's first timeout.
 	Name string `json:"name,omitzero"`
 	// Fired is set only by [Definition.Due] and [Definition.Reschedule], for a timeout with "at" in a state that
 	// a history state can bring back. It is the date for which that timeout has fired, and is kept so that it
@@ -53,15 +53,13 @@ func (d *Deadline[S]) UnmarshalJSON(src []byte) error {
 	return nil
 }
 
-// Timeouts returns the clocks that a move starts, and the owners of those that
-// it stops, with zero for the machine itself. A clock that restarts is in
-// both, so stop first. A duration of zero, or the zero time, starts no clock.
+// Timeouts tells a scheduler of your own what a move does to the clocks. First stop every
+// clock of each state in stopped, where zero stands for the machine itself. Then let each item of
+// started replace the clock with the same State and Name. An item whose After and At are both
+// zero only stops that clock.
 //
-// An owner of several clocks is listed only if they all stop. Otherwise each one that
-// stops is in started and replaces the one of its State and Name, with nothing if its
-// After and At are zero.
-//
-// To keep deadlines rather than clocks, see [Definition.Reschedule].
+// Timeouts sees one move, so it also starts a date that has fired before, if a history state
+// brings its state back. [Definition.Reschedule] remembers such dates.
 func (d *Definition[M, S, E]) Timeouts(move Move[M, S, E]) (started []Timeout[S, E], stopped []S) {
 	var plain fsmimpl.Move
 	move.view(&plain)
@@ -119,9 +117,9 @@ func (d *Definition[M, S, E]) Reschedule(deadlines []Deadline[S], move Move[M, S
 	return deadlinesToKeep[S](&clocks)
 }
 
-// Due returns the event of the first of m's deadlines that has come by now,
-// and in rest, whether or not one has, those that still stand. Fire the event,
-// pass rest to [Definition.Reschedule], and ask again until ok is false.
+// Due reports whether one of m's deadlines has come by now, and returns the event of the first.
+// Either way, rest has the deadlines to keep. Fire the event, pass rest to
+// [Definition.Reschedule], and ask again until ok is false.
 //
 // A deadline is dropped if an edit to the spec has removed its timeout.
 func (d *Definition[M, S, E]) Due(m M, deadlines []Deadline[S], now time.Time) (event E, rest []Deadline[S], ok bool) {

@@ -7,7 +7,7 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/store/internal/core"
 )
 
-// MaxKeyLength is the most bytes that a namespace, or an id, can have.
+// MaxKeyLength is the most bytes that a namespace or an id can have: 512.
 const MaxKeyLength = core.MaxKeyLength
 
 // A Key names an entry. Both parts are UTF-8 without NUL, and are compared
@@ -37,9 +37,9 @@ type Entry[M fsm.Machine[S], S fsm.State] struct {
 	// Expires is when its retention ends. It is zero for an entry that is live
 	// or stays for ever.
 	Expires time.Time
-	// Deadlines are its running clocks, in firing order.
+	// Deadlines has one for each running clock, in firing order.
 	Deadlines []fsm.Deadline[S]
-	// Parent is the key of the entry that it is a child of, or zero.
+	// Parent is the key of its parent entry, if riverwork.Children created it, and otherwise zero.
 	Parent Key `json:",omitzero"`
 	// Visits has one for each active state, in the order of the spec.
 	Visits []Visit[S]
@@ -49,7 +49,7 @@ type Entry[M fsm.Machine[S], S fsm.State] struct {
 // does not leave the state.
 type Visit[S fsm.State] struct {
 	State S
-	// Since and Version say when it began.
+	// Since is when it began, and Version is the machine's version then.
 	Since   time.Time
 	Version uint64
 }

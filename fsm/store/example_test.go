@@ -62,7 +62,7 @@ func dialled(ids ...string) Calls {
 	return calls
 }
 
-func ExampleMemory_List() {
+func ExampleStore_list() {
 	ctx, calls := context.Background(), dialled("a", "b", "c")
 	defer calls.Close()
 
@@ -86,7 +86,7 @@ func ExampleMemory_List() {
 	// c ringing
 }
 
-func ExampleMemory_Wait() {
+func ExampleStore_wait() {
 	ctx, calls := context.Background(), dialled("a")
 	defer calls.Close()
 	key := store.Key{Namespace: "acme", ID: "a"}
@@ -101,7 +101,7 @@ func ExampleMemory_Wait() {
 	// Output: ended <nil>
 }
 
-func ExampleMemory_History() {
+func ExampleStore_history() {
 	ctx, calls := context.Background(), dialled("a")
 	defer calls.Close()
 	key := store.Key{Namespace: "acme", ID: "a"}
@@ -124,7 +124,7 @@ func ExampleMemory_History() {
 	// <nil>
 }
 
-func ExampleMemory_FireWith() {
+func ExampleStore_fireWith() {
 	ctx, calls := context.Background(), dialled("a")
 	defer calls.Close()
 	key := store.Key{Namespace: "acme", ID: "a"}
@@ -138,7 +138,7 @@ func ExampleMemory_FireWith() {
 	// talking 2 <nil>
 }
 
-func ExampleMemory_Records() {
+func ExampleStore_records() {
 	ctx, calls := context.Background(), dialled("a")
 	defer calls.Close()
 	key := store.Key{Namespace: "acme", ID: "a"}
@@ -156,7 +156,7 @@ func ExampleMemory_Records() {
 	// Output: 2 hang_up ops [ringing] [ended]
 }
 
-func ExampleMemory_Override() {
+func ExampleStore_override() {
 	ctx, calls := context.Background(), dialled("a")
 	defer calls.Close()
 	key := store.Key{Namespace: "acme", ID: "a"}
@@ -170,7 +170,7 @@ func ExampleMemory_Override() {
 	// Output: talking 2 <nil>
 }
 
-func ExampleMemory_Purge() {
+func ExampleStore_purge() {
 	ctx, calls := context.Background(), dialled("a")
 	defer calls.Close()
 	key := store.Key{Namespace: "acme", ID: "a"}
@@ -205,7 +205,7 @@ func ExampleFireOptions_version() {
 	// talking true
 }
 
-func ExampleMemory_Count() {
+func ExampleStore_count() {
 	ctx, tickets := context.Background(), store.NewMemory(tm.TicketMachine, store.MemoryOptions{})
 	defer tickets.Close()
 	for i, customer := range []string{"c1", "c2", "c1"} {
@@ -228,7 +228,7 @@ func ExampleMemory_Count() {
 	// 2 <nil>
 }
 
-func ExampleMemory_OnCreate() {
+func ExampleStore_onCreate() {
 	doors := store.NewMemory(tm.DoorMachine, store.MemoryOptions{})
 	defer doors.Close()
 
@@ -239,4 +239,64 @@ func ExampleMemory_OnCreate() {
 		log.Print(err)
 	}
 	// Output: front starts closed
+}
+
+func ExampleStore_fireNext() {
+	ctx, calls := context.Background(), dialled("a", "b")
+	defer calls.Close()
+
+	ringing := store.Query[tm.CallState]{Namespace: "acme", States: []tm.CallState{tm.CallStateRinging}}
+	for _, agent := range []string{"kim", "lee", "sam"} {
+		entry, err := calls.FireNext(ctx, ringing, tm.CallEventAnswer{}, store.FireOptions{Actor: agent})
+		switch {
+		case errors.Is(err, store.ErrNotFound):
+			fmt.Println(agent, "is free")
+		case err != nil:
+			log.Print(err)
+		default:
+			fmt.Println(agent, "answers", entry.Key.ID)
+		}
+	}
+	// Output:
+	// kim answers a
+	// lee answers b
+	// sam is free
+}
+
+// A reply is a move, but it does not leave the state, so the visit goes on.
+func ExampleVisit() {
+	ctx, tickets := context.Background(), store.NewMemory(tm.TicketMachine, store.MemoryOptions{})
+	defer tickets.Close()
+	key := store.Key{ID: "t1"}
+	ticket, err := tm.NewTicket(tm.TicketData{})
+	if err == nil {
+		_, err = tickets.Create(ctx, key, ticket)
+	}
+	if err != nil {
+		log.Print(err)
+	}
+
+	entry, err := tickets.Fire(ctx, key, tm.TicketEventReply{})
+	if err != nil {
+		log.Print(err)
+	}
+	visit := entry.Visits[0]
+	fmt.Println("at version", entry.Machine.Version(), "and", visit.State, "since version", visit.Version)
+	// Output: at version 1 and open since version 0
+}
+
+func ExampleQuery_enteredBefore() {
+	ctx, calls := context.Background(), dialled("a", "b")
+	defer calls.Close()
+
+	for _, now := range []time.Time{time.Now(), time.Now().Add(time.Minute)} {
+		// The calls that have been ringing for more than five seconds.
+		page, err := calls.List(ctx, store.Query[tm.CallState]{
+			Namespace: "acme", States: []tm.CallState{tm.CallStateRinging}, EnteredBefore: now.Add(-5 * time.Second),
+		})
+		fmt.Println(len(page.Entries), err)
+	}
+	// Output:
+	// 0 <nil>
+	// 2 <nil>
 }

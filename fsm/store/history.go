@@ -9,10 +9,10 @@ import (
 
 // A History is how a stored machine came to be as it is.
 type History[M any, E fsm.Event] struct {
-	// Initial is the value that a replay starts from, as of the time Created: the one
-	// that was created, or that of the latest override or automatic move, or the earliest that
-	// [Policy.MaxHistory] has left. It is zero if the spec has changed so that it no
-	// longer loads.
+	// Initial is the machine that a replay starts from, as it was at the time Created. At first
+	// that is the one which was created. It moves up to the latest record that is an Override or
+	// Automatic, and past the records that [Policy.MaxHistory] has dropped. It is zero if the spec
+	// has changed so that it no longer loads.
 	Initial M
 	Created time.Time
 	// Records holds every move and override that is kept, oldest first.
@@ -35,7 +35,7 @@ func (h History[M, E]) Events() []E {
 type Record[E fsm.Event] struct {
 	// Version is the machine's version after the move.
 	Version uint64
-	// Event is nil for an override, for an automatic move, and for an event that the spec has since lost.
+	// Event is nil if Override or Automatic is set, or if the spec has since lost the event.
 	Event E
 	At    time.Time
 	// EventName is the event's name, also if the spec has lost it.
@@ -44,10 +44,10 @@ type Record[E fsm.Event] struct {
 	ID, Actor, Reason string `json:",omitzero"`
 	// Timeout marks the move of a timeout, and Override a replaced value.
 	Timeout, Override bool `json:",omitzero"`
-	// Automatic marks the automatic rows that an upgrade has taken, with no event.
+	// Automatic marks a move with no event, in which a SQL store's Upgrade took automatic rows.
 	Automatic bool `json:",omitzero"`
-	// Path gives the methods Exited and Entered, which return the names, as they were
-	// then, of the states that were left and entered. So a timeline needs no replay.
+	// Path gives the methods Exited() and Entered(). Each returns a []string with the names
+	// that the states left, or entered, had at the time. So a timeline needs no replay.
 	core.Path
 }
 

@@ -23,8 +23,10 @@ type MemoryOptions struct {
 }
 
 // Memory is the [Store] for one process, with nothing to set up and nothing kept after it ends.
-// It has one timer, and no goroutine while it is idle. A request's ID, and the methods for the
-// past, need [MemoryOptions.History].
+// Its methods are those of [Store]. It has one timer, and no goroutine while it is idle.
+//
+// Without [MemoryOptions.History], the methods History, Records and Verify return [ErrNoHistory],
+// and so does a call with a [FireOptions.ID].
 type Memory[M fsm.Machine[S], S fsm.State, E fsm.Event] struct {
 	methods[M, S, E]
 	holder

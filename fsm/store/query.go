@@ -13,7 +13,7 @@ type Query[S fsm.State] struct {
 	// AllNamespaces lists every namespace. Namespace must then be empty.
 	AllNamespaces bool
 	// States, unless empty, selects the machines that are in any of them. A
-	// parent stands for the states inside it.
+	// parent state stands for the states inside it.
 	States []S
 	// Cursor is the previous page's Next, or empty for the first page.
 	Cursor string
@@ -23,11 +23,13 @@ type Query[S fsm.State] struct {
 	Where []fsm.Match `json:",omitzero"`
 	// UpdatedBefore, unless zero, selects the entries that have not moved since.
 	UpdatedBefore time.Time `json:",omitzero"`
-	// EnteredBefore, unless zero, selects the machines that have been in one of States since before it.
+	// EnteredBefore, unless zero, selects the machines that entered one of States before that time
+	// and are still in it. It needs States.
 	EnteredBefore time.Time `json:",omitzero"`
-	// Parent, unless zero, selects the children of that entry, which are in its namespace.
+	// Parent, unless zero, selects the children of that entry. They are in its namespace, so
+	// Namespace can be left empty.
 	Parent Key `json:",omitzero"`
-	// Newest lists the entries that were created last first.
+	// Newest reverses the order, so that the entry which was created last comes first.
 	Newest bool `json:",omitzero"`
 }
 

@@ -26,8 +26,8 @@ type Store[M fsm.Machine[S], S fsm.State, E fsm.Event] interface {
 	Create(ctx context.Context, key Key, m M) (Entry[M, S], error)
 
 	// CreateWith is Create under a policy of the entry's own, whose zero
-	// fields stand for the store's. Retention and NoEvict are stored with the
-	// entry, so they hold whichever process finishes it.
+	// fields stand for the store's. Retention, NoEvict and MaxHistory are stored
+	// with the entry, so they hold whichever process moves it.
 	CreateWith(ctx context.Context, key Key, m M, policy Policy) (Entry[M, S], error)
 
 	// Get returns the entry, after firing those of its timeouts that are due.
@@ -36,7 +36,10 @@ type Store[M fsm.Machine[S], S fsm.State, E fsm.Event] interface {
 	// Fire fires the entry's due timeouts and then e, on the stored value, and
 	// returns the entry as that leaves it. If the machine refuses e, the
 	// timeouts stand, and the entry is returned along with the refusal. An
-	// ignored move writes no history and runs no hook.
+	// ignored event adds no record and runs no hook.
+	//
+	// If a due timeout fails for a reason outside the spec, such as an error from a
+	// BeforeCommit function, it stays due. Fire then fails with that error, and e is not fired.
 	Fire(ctx context.Context, key Key, e E) (Entry[M, S], error)
 
 	// FireWith is Fire for a request that may come twice, that is only for one
@@ -49,10 +52,12 @@ type Store[M fsm.Machine[S], S fsm.State, E fsm.Event] interface {
 	// meanwhile, so check must not call the store.
 	FireIf(ctx context.Context, key Key, e E, check func(fsm.Move[M, S, E]) error) (Entry[M, S], error)
 
-	// FireNext is FireWith on the oldest entry that query selects and that accepts e, or with
-	// query.Newest on the newest. It passes over those that are locked, and those that would ignore
-	// or hold e. It returns [ErrNotFound] if there is none, or once 1,000 have refused. options
-	// may have no ID or Version, and the query's cursor and limit play no part.
+	// FireNext fires e at the first entry, in the order of List, that query selects and that
+	// accepts e. It passes over entries that are locked, or that would refuse, ignore or hold e. So
+	// concurrent callers each get a different entry.
+	//
+	// It does not wait: it returns [ErrNotFound] if there is no such entry, or once 1,000 have not
+	// accepted e. options must have no ID or Version. The query's Cursor and Limit are not used.
 	FireNext(ctx context.Context, query Query[S], e E, options FireOptions) (Entry[M, S], error)
 
 	// Wait blocks until cond holds for the machine, and returns the entry for
@@ -74,8 +79,9 @@ type Store[M fsm.Machine[S], S fsm.State, E fsm.Event] interface {
 	Count(ctx context.Context, query Query[S]) (map[S]int, error)
 
 	// Override replaces the entry's machine with m, at the next version, to mend what
-	// no event can. options needs an actor and a reason. The states that stay active
-	// keep their clocks and their work, and those that m adds get theirs. Waiters are woken, and no hook runs.
+	// no event can. options needs an actor and a reason. A state that is active before
+	// and after keeps its clocks, fired or not, and its work. A state that becomes active
+	// starts its clocks and gets its work. Waiters are woken, and no hook runs.
 	Override(ctx context.Context, key Key, m M, options FireOptions) (Entry[M, S], error)
 
 	// Purge removes an entry and its history, even if it is live or does not decode.
@@ -85,7 +91,7 @@ type Store[M fsm.Machine[S], S fsm.State, E fsm.Event] interface {
 	// [ErrNotFinal] for a live one.
 	Delete(ctx context.Context, key Key) error
 
-	// History returns the entry's past, or [ErrNoHistory].
+	// History returns the entry's whole history, or [ErrNoHistory].
 	History(ctx context.Context, key Key) (History[M, E], error)
 
 	// Records returns one page of the records of the entry's history.
@@ -110,7 +116,7 @@ type Store[M fsm.Machine[S], S fsm.State, E fsm.Event] interface {
 	// OnExit is OnMove for the moves that leave state.
 	OnExit(state S, hook Hook[M, S, E]) (remove func())
 
-	// Close stops the timeouts and waits for the hooks, so a hook must not call it.
+	// Close stops the timeouts and waits for the hooks, so one of its own hooks must not call it.
 	// No hook begins once it has returned. Every Wait, and every later operation,
 	// returns [ErrClosed]. Closing again does nothing.
 	Close() error
@@ -122,7 +128,8 @@ type FireOptions struct {
 	// ID, of up to [MaxKeyLength] bytes, makes the request safe to repeat: if the
 	// entry has accepted that ID, the call succeeds and changes nothing. The same ID
 	// with another event or other arguments is [fsm.ErrInvalid]. A refused event does
-	// not use up its ID. A store without history returns [ErrNoHistory].
+	// not use up its ID. An entry keeps its IDs for as long as it exists. A store without
+	// history returns [ErrNoHistory].
 	ID string
 	// Actor says who made the request, in up to [MaxKeyLength] bytes, and Reason
 	// why, in up to 4,096.
@@ -136,12 +143,13 @@ type FireOptions struct {
 // It may call the store.
 //
 // For one move, exit hooks run first, then those of OnMove, then entry hooks.
-// For one key, hooks run one at a time and in commit order: an operation that
-// finds none running runs its own and those of the moves that they fire, and any
-// other returns without waiting. With 1,024 moves of one key waiting for their
-// hooks, Fire waits a second for room and then returns [fsm.ErrBusy]. Hooks
-// for different keys run concurrently. A panic goes to the store's error
-// handler as an [fsm.PanicError], and the remaining hooks run.
+// For one key, hooks run one at a time and in commit order. Hooks for different
+// keys run concurrently. A panic goes to the store's error handler as an
+// [fsm.PanicError], and the remaining hooks run.
+//
+// If none of the key's hooks is running, an operation runs its own before it returns,
+// and those of the moves that they fire. Otherwise it queues them and returns. With
+// 1,024 moves in one key's queue, Fire waits a second for room and then returns [fsm.ErrBusy].
 //
 // ctx has the values of the context of the operation that committed the move,
 // if there was one. It ends when the store is closed.

@@ -53,7 +53,7 @@ type telemetry struct {
 
 // Wrap returns s with telemetry. Use the result in its place, and close it in its place.
 //
-// Moves and creations are counted by hooks, so also those that are made on s itself or in
+// Moves and creations are counted by hooks, so the counts include those that are made on s itself or in
 // a joined transaction. Timeouts and jobs have spans if s is a [store.Memory] or a
 // sqlstore.Store, so put wrappers of your own around the result. Wrap does not count as a
 // use of a paused store.

@@ -15,7 +15,7 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/store/sqlstore"
 )
 
-// This needs a server, so the tests that run are in integration/stores.
+// This opens a store on a pool, writes an outbox with each move, and joins a transaction.
 func Example() {
 	if err := openDoor(context.Background()); err != nil {
 		log.Fatal(err)

@@ -15,7 +15,8 @@ import (
 // A ChangeKind is what a [Change] does to an entry.
 type ChangeKind string
 
-// The kinds of change. A removal is a Delete, a Purge, an eviction or the end of a retention.
+// The kinds of change, whose values are their names in lower case. A removal is a Delete, a Purge,
+// an eviction or the end of a retention.
 const (
 	Creation = ChangeKind(backend.Creation)
 	Move     = ChangeKind(backend.Move)
@@ -23,12 +24,12 @@ const (
 	Removal  = ChangeKind(backend.Removal)
 )
 
-// A Change is one thing that happened to an entry. An ignored move is none.
+// A Change is one thing that happened to an entry. An ignored event makes no change.
 type Change[M any, E fsm.Event] struct {
 	Key  store.Key
 	Kind ChangeKind
-	// Before is set only for [Store.BeforeChange]. It is zero for a creation, and if the entry does not decode.
-	// After is zero for a removal.
+	// Before and After are the machine on either side of the change. After is zero for a removal.
+	// Before is zero in the feed, for a creation, and if the entry does not decode.
 	Before, After M
 	// Record is the change's item in the history. For a creation or a removal it has only a version and a time.
 	Record store.Record[E]
@@ -50,12 +51,13 @@ func (s *Store[M, S, E]) changeOf(key core.Key, change *backend.Change) Change[M
 	}
 }
 
-// BeforeChange adds a function that runs inside the transaction of each change of which when is true, whoever
-// or whatever makes it. What f writes to tx commits with the change or not at all. If f fails or panics, both
-// are undone, and the caller gets the error, a panic as an [fsm.PanicError]. A timeout then stays due.
+// BeforeChange has f run inside the transaction of each change that this Store makes and that when
+// selects. What f writes to tx commits with the change or not at all. If f fails or panics, both are
+// undone, and the caller gets the error or an [fsm.PanicError]. If the change was a timeout's move, the
+// timeout stays due and is tried again.
 //
 // when must be quick, and may be called more than once for a change. The changes that it does not select still
-// share transactions. f must not use the entry that is being changed, or end tx.
+// share transactions. f must not end tx. If it uses the entry that is being changed, it gets [fsm.ErrInvalid].
 //
 // Even Get can fire a timeout, so BeforeChange fails unless the store was opened with
 // [Options.Paused] and has not been used. Every process must add the same functions.
@@ -68,7 +70,8 @@ func (s *Store[M, S, E]) BeforeChange(when func(Change[M, E]) bool, f func(ctx c
 	})
 }
 
-// BeforeCommit is [Store.BeforeChange] for every move of an event, whether it is fired, joined or a timeout.
+// BeforeCommit is [Store.BeforeChange] for every move of an event, whether the event is fired, joined or a timeout's.
+// With it, every move has a transaction of its own.
 func (s *Store[M, S, E]) BeforeCommit(f func(ctx context.Context, tx *sql.Tx, key store.Key, move fsm.Move[M, S, E]) error) error {
 	run := func(ctx context.Context, tx *sql.Tx, key core.Key, c *backend.Change) error {
 		return f(ctx, tx, store.Key(key), typedmove.Of[M, S, E](&c.Move))

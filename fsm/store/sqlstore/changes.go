@@ -14,7 +14,7 @@ import (
 
 // A ChangeQuery selects changes from the feed.
 type ChangeQuery struct {
-	// Namespace selects one, which may be the empty one. AllNamespaces selects them all instead.
+	// Namespace is the one to follow. The empty string is not a wildcard: for that, set AllNamespaces.
 	Namespace     string
 	AllNamespaces bool
 	// After is the Cursor of a [Change], or one from [Store.LatestCursor]. If it is empty, the feed
@@ -30,8 +30,8 @@ var ErrCursorExpired = backend.ErrCursorExpired
 // and those of one entry come in order. The feed must be on: see [Options.KeepChanges].
 //
 // A change that does not decode under today's spec comes with a [store.CorruptError] and without its After,
-// and the loop can go on. Any other error is the last: that of ctx, [store.ErrClosed], [ErrCursorExpired], or
-// whatever kept the first read from succeeding. Later failures of the database go to [Options.OnError], and
+// and the loop can go on. Any other error ends the loop: the context's, [store.ErrClosed], [ErrCursorExpired], or
+// a failure of the first read. Later failures of the database go to [Options.OnError], and
 // the read is tried again.
 //
 // It writes nothing, and holds no connection while it waits or while the loop's body runs.
@@ -60,8 +60,8 @@ func readFeed(ctx context.Context, c *core.Store, query ChangeQuery, yield func(
 	return c.ReadFeed(ctx, reader, yield)
 }
 
-// LatestCursor returns the cursor for following the feed from now on. Whatever is read from the store afterwards
-// shows every change before it. For that, it waits for the transactions that are changing entries.
+// LatestCursor returns the cursor for following the feed from now on. It first waits for the transactions that
+// are changing entries, so a List that follows it shows every change from before the cursor.
 func (s *Store[M, S, E]) LatestCursor(ctx context.Context) (string, error) {
 	if err := s.core.Usable(ctx); err != nil {
 		return "", err

@@ -43,7 +43,7 @@ func (t *Tx) Commit() error {
 // it is safe to defer.
 func (t *Tx) Rollback() error { return t.outer.Rollback() }
 
-// A Joined is a [Store] inside a [Tx]. Its methods are those of [store.Store],
+// A Joined is a [Store] inside a [Tx]. Its methods work as those of [store.Store] do,
 // but nobody else sees what they do until the transaction commits, and each
 // keeps its entry locked until then. One that fails leaves the transaction
 // usable, though after [store.ErrConflict] it is the whole transaction that

@@ -27,16 +27,16 @@ type Options struct {
 	// done: commits that a Wait is waiting for, and deadlines that they set.
 	// The default is 250 milliseconds.
 	PollInterval time.Duration
-	// HoldTimeout is how long PostgreSQL lets a transaction of the store's own
-	// hold a lock while it hears nothing from this process. Then it rolls the
-	// transaction back, so that a frozen process does not stall the others. It
-	// therefore bounds a FireIf function too. The store in turn gives up a connection on
-	// which the server has not answered for half of it, or for a second if that is longer. The default is 30 seconds, and
-	// more than 24 days counts as that. It does not apply to a transaction that
-	// is joined, and SQLite has no such limit.
+	// HoldTimeout bounds the silence between the store and PostgreSQL, in both directions. The default
+	// is 30 seconds, and the most is 24 days. It does not apply to a joined transaction, or to SQLite.
+	//
+	// If one of the store's transactions holds a lock and sends nothing for this long, the server rolls it
+	// back, so that a frozen process does not stall the others. That also bounds the functions
+	// of FireIf and BeforeChange. If the server does not answer a statement within half of this time, and
+	// at least a second, the store gives up the connection.
 	HoldTimeout time.Duration
 	// Paused keeps timeouts and retention from running in the background until
-	// [Store.Start], so that hooks can be added before an overdue timeout fires.
+	// [Store.Start], so that hooks, BeforeChange functions and jobs can be added before an overdue timeout fires.
 	Paused bool
 	// KeepChanges turns on the feed that [Store.Changes] reads, and has it keep a change for at least that
 	// long. It is stored, so from then on every process writes the feed, whatever its own options, and the
@@ -45,8 +45,8 @@ type Options struct {
 	// NoMigrate keeps Open from running any DDL. If the tables are missing or behind, it fails
 	// and says what to run.
 	NoMigrate bool
-	// NoListen keeps a store of package pgxstore from listening for other processes, so that it only polls, as
-	// others do. Set it behind a pooler in transaction mode, and on fake time.
+	// NoListen is for a store that package pgxstore opens. That store then only polls for other processes'
+	// commits, and does not LISTEN. Set it behind a pooler in transaction mode, and on fake time.
 	NoListen bool
 	// AllowLostCommits accepts SQLite connections with synchronous=NORMAL, on which a power
 	// failure can lose the latest moves, although they were acknowledged.

@@ -14,8 +14,8 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/store/internal/tables"
 )
 
-// Store is a [store.Store] in a SQL database. It always keeps history. While idle it has one
-// goroutine and one timer, however many entries there are.
+// Store is a [store.Store] in a SQL database: it has that interface's methods as well as those
+// below. It always keeps history. While idle it has one goroutine and one timer, however many entries there are.
 //
 // Calls that come together share a transaction. A FireIf has one of its own, so on SQLite its function holds
 // up every other writer, and on PostgreSQL the move fails if that takes longer than [Options.HoldTimeout].

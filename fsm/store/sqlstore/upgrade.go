@@ -13,7 +13,7 @@ const maxNamed = 1000
 
 // UpgradeOptions configures [Store.Upgrade]. The zero value is valid.
 type UpgradeOptions struct {
-	// DryRun changes nothing, and reports what would be.
+	// DryRun changes nothing, and reports what would be changed.
 	DryRun bool
 	// Progress, if set, is given the report so far after each batch.
 	Progress func(UpgradeReport)
@@ -21,7 +21,7 @@ type UpgradeOptions struct {
 
 // An UpgradeReport says what [Store.Upgrade] has done.
 type UpgradeReport struct {
-	// Read counts the entries that it has been through, and Changed those it has rewritten.
+	// Read counts the entries that it has looked at, and Changed those that it has rewritten.
 	Read, Changed int
 	// Unreadable counts those that do not load under today's spec and are left as they
 	// are. Corrupt names the first 1,000 of them.
@@ -29,10 +29,12 @@ type UpgradeReport struct {
 	Corrupt    []*store.CorruptError
 }
 
-// Upgrade brings every entry to today's spec: its names and backfills, its indexes, its clocks and its
-// work. A gained clock counts from now, and one that has fired is not started again. A deadline with "at" is
-// set to its field. Automatic rows that now hold are taken, as a move with no event. Nothing else changes
-// a version, a time of update or an expiry, and no hook runs.
+// Upgrade rewrites every entry under today's spec: its names, backfills, indexes, clocks and work. A
+// timeout that the spec has gained starts its clock now, and a clock that has fired is not started
+// again. A timeout with "at" is set to its date.
+//
+// If an automatic row now holds, Upgrade takes it, as a move whose record has Automatic set. Other entries
+// keep their versions and their times of update and expiry. No hook runs.
 //
 // It works in short transactions beside live traffic. If it is stopped, what it has done
 // stands, and it can be run again. Processes on an older spec may not be able to read what it
