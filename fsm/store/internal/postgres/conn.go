@@ -44,12 +44,13 @@ func (d *Dialect) Begin(ctx context.Context, mode backend.Mode) (tables.Conn, er
 		return c, nil
 	}
 	leave := func() {}
-	if !mode.Skips {
+	// Batches and background work have bounds of their own.
+	if !mode.Skips || !mode.Shared && !mode.Endless {
 		var err error
 		if leave, err = d.alone.Enter(ctx); err != nil {
 			return nil, err
 		}
-		c.waits = d.mayWait()
+		c.waits = !mode.Skips && d.mayWait()
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	c.ctx, c.watchdog = ctx, time.AfterFunc(d.deadline, func() { cancel(errSilent) })
