@@ -67,6 +67,12 @@ func (c *Call) Claim() bool { return c.Ctx.Err() == nil && c.stage.CompareAndSwa
 // Left reports whether the caller has stopped waiting.
 func (c *Call) Left() bool { return c.stage.Load() == left }
 
+// Reset lets a call that a batch has done nothing for join another.
+func (c *Call) Reset() {
+	c.Alone, c.done, c.gone, c.err = false, nil, nil, nil
+	c.stage.Store(waiting)
+}
+
 // A Batcher makes the batches for one kind of call. Set its exported fields before using it.
 type Batcher struct {
 	// Life ends when the store is closed.
@@ -196,14 +202,16 @@ func (b *Batcher) runQueued() {
 	allAlone, begun := true, false
 	defer func() {
 		_ = recover()
+		var gone []chan struct{}
 		for _, call := range calls {
+			gone = append(gone, call.gone)
 			// A call that was not claimed has been left, or its context has ended.
 			call.err, call.Alone = err, allAlone || err == nil && (call.Alone || call.stage.Load() == waiting)
 			close(call.done)
 		}
 		// The callers may queue again as soon as they wake, which makes the next batch fuller.
-		for _, call := range calls {
-			<-call.gone
+		for _, left := range gone {
+			<-left
 		}
 		runtime.Gosched()
 	}()

@@ -62,7 +62,7 @@ func (f *firstPages) seal(query Key, page *firstPage) {
 func (s *Store) firstCandidates(ctx context.Context, q Query) (*candidates, error) {
 	query := Key{ID: fmt.Sprintf("%#v", q)}
 	page := s.firstPages.join(query)
-	release, err := s.firstPages.reading.lock(ctx, query)
+	release, _, err := s.firstPages.reading.lock(ctx, query)
 	s.firstPages.seal(query, page)
 	if err != nil {
 		return nil, err

@@ -18,17 +18,18 @@ type keyedLock struct {
 	users int
 }
 
-// lock waits for the callers that came first.
-func (k *keyedLocks) lock(ctx context.Context, key Key) (release func(), err error) {
+// lock waits for the callers that came first, and reports whether there were any.
+func (k *keyedLocks) lock(ctx context.Context, key Key) (release func(), waited bool, err error) {
 	k.mu.Lock()
 	l := k.join(key)
+	waited = l.users > 1
 	k.mu.Unlock()
 	select {
 	case l.held <- struct{}{}:
-		return func() { k.release(key, l) }, nil
+		return func() { k.release(key, l) }, waited, nil
 	case <-ctx.Done():
 		k.leave(key, l)
-		return nil, ctx.Err()
+		return nil, waited, ctx.Err()
 	}
 }
 

@@ -107,10 +107,25 @@ func (s *Store) transactFor(op *operation) error {
 	if op.outer != nil {
 		return s.whileLocked(op.Ctx, func() error { return s.transact(op.Ctx, backend.Mode{}, op.outer, op) })
 	}
+	for {
+		if err := s.transactOnce(op); err != errShareAgain { //nolint:errorlint // it is never wrapped
+			return err
+		}
+		op.Reset()
+		op.verdict = nil
+	}
+}
+
+// errShareAgain means that an operation has waited for its entry, and is to try another batch.
+var errShareAgain = errors.New("store: the operation is to try another batch")
+
+func (s *Store) transactOnce(op *operation) error {
+	wasSkipped := false
 	if batcher := s.batcherFor(op); batcher != nil {
 		op.Work = op
 		alone, err := batcher.Do(&op.Call)
-		if alone && err == nil && op.skips && errors.Is(op.verdict, errSkipped) {
+		wasSkipped = alone && err == nil && errors.Is(op.verdict, errSkipped)
+		if wasSkipped && op.skips {
 			return nil
 		}
 		if !alone && !errors.Is(err, errOverCapacity) {
@@ -122,11 +137,15 @@ func (s *Store) transactFor(op *operation) error {
 	}
 	if s.database != nil && s.options.OneWriter == 0 && !op.skips {
 		// Those who wait for one entry must not use up the connections of all the others.
-		release, err := s.turns.lock(op.Ctx, op.lockKey())
+		release, waited, err := s.turns.lock(op.Ctx, op.lockKey())
 		if err != nil {
 			return err
 		}
 		defer release()
+		// If each caller of a busy entry went on alone, it would keep the entry locked for the next batch too.
+		if wasSkipped && waited {
+			return errShareAgain
+		}
 	}
 	return s.whileLocked(op.Ctx, func() error { return s.transact(op.Ctx, backend.Mode{Skips: op.skips}, nil, op) })
 }

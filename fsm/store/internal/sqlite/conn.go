@@ -183,6 +183,11 @@ func (c *conn) run(ctx context.Context, name string, values [][]any, each tables
 	var stmt *sql.Stmt
 	if prepared := c.prepared[name]; prepared != nil && c.own != nil {
 		stmt = c.tx.StmtContext(ctx, prepared)
+	} else if len(values) > 1 {
+		if stmt, err = c.tx.PrepareContext(ctx, c.statements[name]); err != nil {
+			return err
+		}
+		defer stmt.Close()
 	}
 	for _, args := range values {
 		var rows *sql.Rows
