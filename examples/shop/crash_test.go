@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -44,10 +45,9 @@ func TestCrashes(t *testing.T) {
 			shops[i] = c.start(today)
 		}
 		if asked == "" {
-			// River takes up to a minute to find the jobs of the dead. The long run waits for that.
+			// The jobs of the dead are rescued only after 20 seconds. The long run waits for that.
 			c.killAll()
 			must(a.db.Exec(`UPDATE river_job SET state = 'available' WHERE state = 'running'`))
-			must(a.db.Exec(`DELETE FROM river_leader`))
 			c.start(today)
 		}
 
@@ -59,7 +59,7 @@ func TestCrashes(t *testing.T) {
 			jobs[j.Order] = append(jobs[j.Order], j)
 			tally["jobs"]++
 			tally["attempts lost to a kill"] += len(slices.DeleteFunc(j.Errors, func(e rivertype.AttemptError) bool {
-				return e.Error != "Stuck job rescued by JobRescuer"
+				return !strings.Contains(e.Error, "taken for dead")
 			}))
 		}
 		for _, o := range c.orders {
@@ -118,7 +118,7 @@ type job struct {
 func (j job) reason() string { return fmt.Sprintf("the work of %s, job %d", j.Name, j.ID) }
 
 func (a audit) jobs(states ...rivertype.JobState) (jobs []job) {
-	params := river.NewJobListParams().First(1000)
+	params := river.NewJobListParams().Kinds("fsmkit.work", "fsmkit.notice").First(1000)
 	if len(states) > 0 {
 		params = params.States(states...)
 	}

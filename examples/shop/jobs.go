@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/riverqueue/river/rivertype"
 	"github.com/fsmkit/fsmkit/examples/shop/fake"
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/store/riverwork"
@@ -15,11 +14,12 @@ import (
 // of its move, so a crash loses neither or both.
 func jobsOf(orders *Orders) riverwork.AnyJobs {
 	isReminder := func(m OrderMove) bool { return m.Event == OrderEventRemind{} }
+	options := riverwork.Options{Backoff: retrySoon}
 
 	jobs := riverwork.New(orders)
-	jobs.Work(OrderStateCharging, charge, giveUp, riverwork.Options{})
-	jobs.OnMove(isReminder, "reminder", email("is waiting for your payment"), riverwork.Options{})
-	jobs.OnEnter(OrderStateLapsed, "lapse", email("has lapsed"), riverwork.Options{})
+	jobs.Work(OrderStateCharging, charge, giveUp, options)
+	jobs.OnMove(isReminder, "reminder", email("is waiting for your payment"), options)
+	jobs.OnEnter(OrderStateLapsed, "lapse", email("has lapsed"), options)
 	return jobs
 }
 
@@ -44,8 +44,6 @@ func email(news string) func(context.Context, riverwork.Notice[Order, OrderEvent
 }
 
 // retrySoon takes the place of River's backoff, which is too slow for a customer who waits.
-type retrySoon struct{}
-
-func (retrySoon) NextRetry(job *rivertype.JobRow) time.Time {
-	return time.Now().Add(fsm.Backoff(100*time.Millisecond, time.Minute, job.Attempt))
+func retrySoon(attempt int) time.Duration {
+	return fsm.Backoff(100*time.Millisecond, time.Minute, attempt)
 }

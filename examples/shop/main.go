@@ -69,7 +69,7 @@ func run(port, file, postgres string) error {
 		return err
 	}
 	fmt.Printf("http://%s\n", listener.Addr())
-	workers, err := riverwork.Start(ctx, &river.Config{JobTimeout: 10 * time.Second, RetryPolicy: retrySoon{}}, jobsOf(orders))
+	workers, err := riverwork.Start(ctx, &river.Config{JobTimeout: 10 * time.Second}, jobsOf(orders))
 	if err != nil {
 		return err
 	}

@@ -27,6 +27,7 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/store/otelstore"
 	"github.com/fsmkit/fsmkit/fsm/store/riverwork"
 	"github.com/fsmkit/fsmkit/fsm/store/sqlstore"
+	"github.com/fsmkit/fsmkit/fsm/store/storeimpl"
 	"github.com/fsmkit/fsmkit/integration/internal/postgres"
 	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
 )
@@ -73,6 +74,9 @@ func testTrace(t *testing.T, dialect sqlstore.Dialect, driver, dsn string) {
 	}, riverwork.Options{})
 	client := must(riverwork.Start(ctx, &river.Config{}, jobs))
 	defer func() { _ = client.Stop(ctx) }()
+	if shown := storeimpl.JobsOf(orders); shown == nil || shown != storeimpl.JobsOf(plain) {
+		t.Error("the wrapper hides the jobs from the console")
+	}
 
 	must(plain.Create(ctx, store.Key{ID: "paying"}, must(NewOrder(OrderData{}))))
 	must(plain.Create(ctx, store.Key{ID: "lapsing"}, must(NewOrder(OrderData{Patience: time.Millisecond}))))

@@ -1,6 +1,7 @@
 package riverwork
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -10,6 +11,7 @@ import (
 	"github.com/riverqueue/river/rivertype"
 
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/backend"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/core"
 )
 
@@ -21,6 +23,11 @@ import (
 const (
 	workKind   = "fsmkit.work"
 	noticeKind = "fsmkit.notice"
+	// These tell a parent that a child has ended, and children that their parent's visit has.
+	parentKind   = "fsmkit.parent"
+	childrenKind = "fsmkit.children"
+	// This deletes the jobs that were still to end when their entry was purged.
+	eraseKind = "fsmkit.erase"
 )
 
 // jobArgs is the arguments of a job of any kind.
@@ -28,7 +35,7 @@ type jobArgs struct {
 	Table     string `json:"table"`
 	Namespace string `json:"namespace,omitzero"`
 	ID        string `json:"id"`
-	// Name is that of the notice, or of the state as it was then.
+	// Name is that of the notice, of the child, or of the state as it was then.
 	Name           string            `json:"name"`
 	IdempotencyKey string            `json:"idempotency_key"`
 	Attempts       int               `json:"attempts,omitzero"`
@@ -43,6 +50,10 @@ type jobArgs struct {
 	storedEvent
 	Before string `json:"before,omitzero"`
 	After  string `json:"after,omitzero"`
+
+	// These are the parent of a child that has ended, which is After.
+	ParentID string          `json:"parent_id,omitzero"`
+	Parent   *backend.Parent `json:"parent,omitzero"`
 }
 
 func (a *jobArgs) key() core.Key { return core.Key{Namespace: a.Namespace, ID: a.ID} }
@@ -51,21 +62,62 @@ func (a *jobArgs) target() core.Target { return core.Target{Key: a.key(), Seq: a
 
 // River tells kinds apart by their Go types.
 type (
-	workArgs   struct{ jobArgs }
-	noticeArgs struct{ jobArgs }
+	workArgs     struct{ jobArgs }
+	noticeArgs   struct{ jobArgs }
+	parentArgs   struct{ jobArgs }
+	childrenArgs struct{ jobArgs }
+	eraseArgs    struct{ jobArgs }
 )
 
-func (workArgs) Kind() string   { return workKind }
-func (noticeArgs) Kind() string { return noticeKind }
+func (workArgs) Kind() string     { return workKind }
+func (noticeArgs) Kind() string   { return noticeKind }
+func (parentArgs) Kind() string   { return parentKind }
+func (childrenArgs) Kind() string { return childrenKind }
+func (eraseArgs) Kind() string    { return eraseKind }
+
+// anyArgs is one of those types.
+type anyArgs interface {
+	river.JobArgs
+	plain() *jobArgs
+}
+
+func (a jobArgs) plain() *jobArgs { return &a }
+
+func riverArgs(kind string, args jobArgs) river.JobArgs {
+	switch kind {
+	case workKind:
+		return workArgs{args}
+	case noticeKind:
+		return noticeArgs{args}
+	case parentKind:
+		return parentArgs{args}
+	case childrenKind:
+		return childrenArgs{args}
+	default:
+		return eraseArgs{args}
+	}
+}
+
+func argsOf(row *rivertype.JobRow) (*jobArgs, error) {
+	args := new(jobArgs)
+	return args, json.Unmarshal(row.EncodedArgs, args)
+}
 
 // A newJob is one that a transaction is going to add.
 type newJob struct {
+	follower    *follower
 	kind, queue string
 	args        jobArgs
+	encoded     []byte
+	// entry, if set, is as the transaction leaves it.
+	entry *backend.Entry
+	// id is set once it has been added, and isStarted if that was as running.
+	id        int64
+	isStarted bool
 }
 
 func (f *follower) newJob(ctx context.Context, kind string, key core.Key, name string, options *Options) *newJob {
-	job := &newJob{kind: kind, queue: options.Queue, args: jobArgs{
+	job := &newJob{follower: f, kind: kind, queue: options.Queue, args: jobArgs{
 		Table: f.tables.Table, Namespace: key.Namespace, ID: key.ID, Name: name, Attempts: options.Attempts, Timeout: options.Timeout,
 		// It is random, because a provider may remember keys from before the database was made anew.
 		IdempotencyKey: rand.Text(),
@@ -76,13 +128,13 @@ func (f *follower) newJob(ctx context.Context, kind string, key core.Key, name s
 	return job
 }
 
-func (j *newJob) forRiver() river.InsertManyParams {
-	options := &river.InsertOpts{Queue: j.queue, MaxAttempts: j.args.Attempts}
-	if j.kind == noticeKind {
-		return river.InsertManyParams{Args: noticeArgs{j.args}, InsertOpts: options}
+func (j *newJob) maxAttempts() int { return cmp.Or(j.args.Attempts, river.MaxAttemptsDefault) }
+
+func (j *newJob) encodedArgs() []byte {
+	if j.encoded == nil {
+		j.encoded, _ = json.Marshal(&j.args) // it holds only strings and numbers
 	}
-	options.MaxAttempts += spareAttempts
-	return river.InsertManyParams{Args: workArgs{j.args}, InsertOpts: options}
+	return j.encoded
 }
 
 // metadata is what the attempts at a job leave for the next.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/backend"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/core"
 )
 
@@ -26,6 +27,12 @@ type attempt struct {
 	leaves  map[string]any
 	// number counts the handler's attempts from 1, and it gets as many as allowed.
 	number, allowed int
+	// entry, if set, is as the job's transaction has just left it.
+	entry *backend.Entry
+	// release gives back the attempt's worker, at the first call.
+	release func()
+	// completed means that the job has been completed, with its result.
+	completed bool
 }
 
 // A putOffError is trouble that is not the handler's, such as an outage or a process
@@ -56,8 +63,11 @@ func (a *attempt) run(ctx context.Context) error {
 		defer func() { end(failure) }()
 	}
 	err := rescued(func() error { return a.dispatch(ctx) }, putOff)
-	if !errors.Is(err, errVisitEnded) && !is[*river.JobSnoozeError](err) {
+	if !errors.Is(err, ErrVisitEnded) && !is[*river.JobSnoozeError](err) {
 		failure = err
+	}
+	if is[*river.JobCancelError](err) || err != nil && errors.Is(context.Cause(ctx), rivertype.ErrJobCancelledRemotely) {
+		a.markEnded()
 	}
 	switch {
 	case err == nil:
@@ -67,10 +77,9 @@ func (a *attempt) run(ctx context.Context) error {
 			a.report(ctx, fmt.Errorf("put off: %w", err))
 		}
 		return snooze(a.row)
-	case is[*river.JobCancelError](err):
-		a.markEnded()
+	default:
+		return storableError{err}
 	}
-	return storableError{err}
 }
 
 func (a *attempt) kind() string { return strings.TrimPrefix(a.row.Kind, "fsmkit.") }
@@ -85,10 +94,18 @@ func (a *attempt) dispatch(ctx context.Context) (err error) {
 	wasted := wastedAttempts(a.row)
 	a.number = a.row.Attempt - wasted
 	a.allowed = max(cmp.Or(a.args.Attempts, a.row.MaxAttempts), a.earlier.Ended-wasted+1)
-	if a.row.Kind == noticeKind {
+	switch a.row.Kind {
+	case workKind:
+		return a.work(ctx)
+	case noticeKind:
 		return a.notice(ctx)
+	case parentKind:
+		return a.tellParent(ctx)
+	case childrenKind:
+		return a.tellChildren(ctx)
+	default:
+		return a.eraseRest(ctx)
 	}
-	return a.work(ctx)
 }
 
 // wastedAttempts counts those of clients that have taken a job and lack its worker.
@@ -107,9 +124,12 @@ func (a *attempt) call(ctx context.Context, handler func() error) (gaveUp bool, 
 		return true, errUnfinished
 	}
 	err = a.reportPanic(ctx, handler)
+	a.release()
 	switch {
 	case err == nil || is[*river.JobSnoozeError](err):
 		return false, err
+	case errors.Is(context.Cause(ctx), ErrVisitEnded):
+		return false, river.JobCancel(ErrVisitEnded)
 	case errors.Is(ctx.Err(), context.Canceled) && !is[*river.JobCancelError](err):
 		// The client is stopping, so the attempt is given back, whatever the handler has made of the
 		// interruption. If the job has been cancelled instead, River goes by that.

@@ -2,9 +2,6 @@ package riverwork
 
 import (
 	"cmp"
-	"context"
-	"database/sql"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,7 +13,6 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/core"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/tables"
-	"github.com/fsmkit/fsmkit/fsm/store/riverwork/internal/jobtable"
 )
 
 // maxAttempts is well within River's column of 16 bits.
@@ -29,20 +25,15 @@ type follower struct {
 	tables *tables.Tables
 
 	// works is by state.
-	works    map[uint16]*work
-	notices  []*notice
-	queues   []string
-	mistakes []error
+	works   map[uint16]*work
+	notices []*notice
+	// families has the children of this store's states, and parents those that its entries may be among.
+	families, parents []*family
+	queues            []string
+	mistakes          []error
 
 	// link is set by attach.
 	link atomic.Pointer[link]
-}
-
-// A link is how a follower reaches River.
-type link struct {
-	// client adds the jobs.
-	client *river.Client[*sql.Tx]
-	table  *jobtable.Table
 }
 
 func newFollower(s *core.Store) *follower {
@@ -62,10 +53,24 @@ func (f *follower) addNotice(n *notice) {
 	switch {
 	case n.name == "":
 		f.mistake("a notice has no name")
+	case n.options.CancelOnExit:
+		f.mistake("the notice %q has CancelOnExit, which is only for work", n.name)
 	case n.name != storableText(n.name):
 		f.mistake("the name of the notice %.100q is not short UTF-8 text without NUL", n.name)
 	}
 	f.notices = append(f.notices, n)
+}
+
+func (f *follower) addFamily(hasFunctions bool, fam *family) {
+	what := "Children for " + f.def.StateName(fam.state)
+	f.checkState(fam.state)
+	f.declare(what, new(familyOptions), hasFunctions, f.familyIn(fam.state) != nil)
+	fam.child.declare(what, new(familyOptions), true, false)
+	if fam.child.tables.Pool != f.tables.Pool {
+		f.mistake("%s uses table %s, which is not on the same *sql.DB", what, fam.child.tables.Table)
+	}
+	f.families = append(f.families, fam)
+	fam.child.parents = append(fam.child.parents, fam)
 }
 
 // declare checks what every handler has, and fills in the defaults of its options.
@@ -100,78 +105,6 @@ func (f *follower) mistake(format string, args ...any) {
 
 func invalid(format string, args ...any) error {
 	return fmt.Errorf("riverwork: %s (%w)", fmt.Sprintf(format, args...), fsm.ErrInvalid)
-}
-
-// checkAttach returns why client cannot be attached, if it cannot. It changes nothing.
-func (f *follower) checkAttach(client *river.Client[*sql.Tx]) error {
-	switch {
-	case len(f.mistakes) > 0:
-		return errors.Join(f.mistakes...)
-	case client == nil:
-		return invalid("the client is nil")
-	case f.link.Load() != nil:
-		return invalid("the jobs of table %s are attached already", f.tables.Table)
-	}
-	// River checks all the jobs of a call before it adds any, and the last of these stops it there.
-	var trial []river.InsertManyParams
-	for _, queue := range f.queues {
-		trial = append(trial, river.InsertManyParams{Args: workArgs{}, InsertOpts: &river.InsertOpts{Queue: queue}})
-	}
-	_, err := client.InsertManyTx(context.Background(), nil, append(trial, river.InsertManyParams{Args: trialArgs{}}))
-	switch {
-	case errors.Is(err, errTrial):
-		return nil
-	case is[*river.UnknownJobKindError](err):
-		return invalid("the client has Workers and would refuse these jobs; give those to AddWorkers first, or set SkipUnknownJobCheck")
-	default:
-		return invalid("the client would refuse these jobs: %v", err)
-	}
-}
-
-// trialArgs are those of a job that cannot be added.
-type trialArgs struct{ workArgs }
-
-var errTrial = errors.New("riverwork: this is only a trial")
-
-// MarshalJSON always fails.
-func (trialArgs) MarshalJSON() ([]byte, error) { return nil, errTrial }
-
-func (f *follower) attach(client *river.Client[*sql.Tx]) error {
-	if err := f.checkAttach(client); err != nil {
-		return err
-	}
-	table, err := jobtable.New(f.tables.Pool, f.onSQLite(), client.Schema())
-	if err != nil {
-		return fmt.Errorf("riverwork: %w", err)
-	}
-	jobs, formerNames := f.sharedNames()
-	if err := f.tables.DeclareJobs(f.store.Life, jobs, formerNames); err != nil {
-		return fmt.Errorf("riverwork: declaring the jobs: %w", err)
-	}
-	f.link.Store(&link{client: client, table: table})
-	return f.store.SetFollower(f)
-}
-
-// These begin the names by which other processes know the jobs. They are stored.
-const (
-	workPrefix   = "work of "
-	noticePrefix = "notice "
-)
-
-// sharedNames returns what other processes are told of the jobs, and the other names that those have had.
-func (f *follower) sharedNames() (jobs []tables.Job, formerNames []string) {
-	for _, s := range f.def.AllStates() {
-		if state := &f.def.States[s]; f.works[s] != nil {
-			jobs = append(jobs, tables.Job{Name: workPrefix + state.Name, State: state.Name})
-			for _, was := range state.Was {
-				formerNames = append(formerNames, workPrefix+was)
-			}
-		}
-	}
-	for _, n := range f.notices {
-		jobs = append(jobs, tables.Job{Name: noticePrefix + n.name, State: f.def.States[n.state].Name, Only: n.only})
-	}
-	return jobs, formerNames
 }
 
 func (f *follower) noticeNamed(name string) *notice {

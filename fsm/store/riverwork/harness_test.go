@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql"
+	"errors"
+	"flag"
 	"log/slog"
 	"net/url"
 	"os"
@@ -52,6 +54,12 @@ var (
 	note     = order.OrderEventNote{}
 	charged  = order.OrderEventCharged{Receipt: "r1"}
 )
+
+// TestMain runs more tests at once than there are processors, since they spend their time waiting for River.
+func TestMain(m *testing.M) {
+	check(flag.Set("test.parallel", "8"))
+	m.Run()
+}
 
 // A database is one without entries or jobs, which another process can open too.
 type database struct{ Driver, DSN string }
@@ -149,10 +157,14 @@ type shop = process[order.Order, order.OrderState, event]
 func newShop(t *testing.T, d database) *shop { return newProcess(t, d, order.OrderMachine) }
 
 func newProcess[M fsm.Machine[S], S fsm.State, E fsm.Event](t *testing.T, d database, def *fsm.Definition[M, S, E]) *process[M, S, E] {
-	p := &process[M, S, E]{t: t, database: d, db: d.open(t), config: quickConfig()}
-	p.store = must(sqlstore.Open(t.Context(), p.db, d.dialect(), def, sqlstore.Options{
-		Paused: true, OnError: func(_ context.Context, err error) { p.reported.add(err) },
-	}))
+	return openProcess(t, d, d.open(t), def, sqlstore.Options{})
+}
+
+func openProcess[M fsm.Machine[S], S fsm.State, E fsm.Event](t *testing.T, d database, db *sql.DB, def *fsm.Definition[M, S, E], options sqlstore.Options) *process[M, S, E] {
+	p := &process[M, S, E]{t: t, database: d, db: db, config: quickConfig()}
+	options.Paused, options.PollInterval = true, 20*time.Millisecond
+	options.OnError = func(_ context.Context, err error) { p.reported.add(err) }
+	p.store = must(sqlstore.Open(t.Context(), p.db, d.dialect(), def, options))
 	t.Cleanup(func() { _ = p.store.Close() })
 	p.Jobs = riverwork.New(p.store)
 	return p
@@ -218,9 +230,33 @@ func (p *process[M, S, E]) wantJobs(want string) {
 		for _, job := range jobs {
 			states = append(states, string(job.State))
 		}
-		return !slices.ContainsFunc(jobs, func(job *rivertype.JobRow) bool { return job.FinalizedAt == nil })
+		return !slices.ContainsFunc(jobs, func(job *rivertype.JobRow) bool {
+			// One that River has discarded before it gave up is brought back.
+			return job.FinalizedAt == nil || job.State == rivertype.JobStateDiscarded && !strings.Contains(string(job.Metadata), "fsmkit_ended")
+		})
 	})
 	equal(p.t, "jobs", strings.Join(states, " "), want)
+}
+
+func (p *process[M, S, E]) awaitState(state S) {
+	p.t.Helper()
+	eventually(p.t, "the machine is "+state.String(), func() bool { return p.machine().In(state) })
+}
+
+func (p *process[M, S, E]) upgrade() {
+	report := must(p.store.Upgrade(p.t.Context(), sqlstore.UpgradeOptions{}))
+	equal(p.t, "unreadable entries", report.Unreadable, 0)
+}
+
+// count returns the number of rows in a table.
+func (p *process[M, S, E]) count(table string) (n int) {
+	check(p.db.QueryRow(`SELECT count(*) FROM "` + table + `"`).Scan(&n))
+	return n
+}
+
+func (p *process[M, S, E]) wantNoErrors() {
+	p.t.Helper()
+	equal(p.t, "errors", errors.Join(p.reported.all()...), nil)
 }
 
 func (p *process[M, S, E]) wantHistory(want string) {

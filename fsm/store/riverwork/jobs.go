@@ -11,13 +11,13 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/internal/typedmove"
 	"github.com/fsmkit/fsmkit/fsm/store"
-	"github.com/fsmkit/fsmkit/fsm/store/internal/backend"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/core"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/tables"
 	"github.com/fsmkit/fsmkit/fsm/store/sqlstore"
 )
 
 // Options configures the jobs of one handler. The zero value is valid. A job keeps
-// the options that it was added with.
+// the Attempts, Timeout and Queue that it was added with.
 type Options struct {
 	// Attempts is how often the handler is tried, up to 10,000. The default is River's
 	// 25, which its backoff spreads over about three weeks.
@@ -26,6 +26,12 @@ type Options struct {
 	Timeout time.Duration
 	// Queue is the River queue. The default is [river.QueueDefault].
 	Queue string
+	// Backoff returns how long to wait after an attempt that has failed, given its number from 1.
+	// The default is the client's RetryPolicy.
+	Backoff func(attempt int) time.Duration
+	// CancelOnExit ends the context of an attempt at a state's work when its visit ends, in whichever
+	// process. Its cause is then [ErrVisitEnded]. It is not for a notice.
+	CancelOnExit bool
 }
 
 // Jobs holds the notices and the work of one store. Declare them all from one
@@ -56,7 +62,12 @@ func (j *Jobs[M, S, E]) follower() *follower { return j.plain }
 //
 // client need not work any queue: the jobs run wherever [AddWorkers] has been
 // called, also on a client with another driver, such as riverpgxv5.
-func (j *Jobs[M, S, E]) Attach(client *river.Client[*sql.Tx]) error { return j.plain.attach(client) }
+func (j *Jobs[M, S, E]) Attach(client *river.Client[*sql.Tx]) error {
+	if err := j.plain.checkAttach(client); err != nil {
+		return err
+	}
+	return j.plain.attach(j.plain.store.Life, client, nil, nil)
+}
 
 // A Visit is one stay of a machine in a state, as an attempt at its work sees it.
 type Visit[M any] struct {
@@ -100,7 +111,7 @@ func (j *Jobs[M, S, E]) Work(state S, do func(context.Context, Visit[M]) (E, err
 type Notice[M any, E fsm.Event] struct {
 	Key store.Key
 	// Event is nil for a creation, and Before is then zero. It is also nil for the automatic rows
-	// that an upgrade takes.
+	// that an upgrade takes, and once an upgrade has found that the spec has lost the event.
 	Event         E
 	Before, After M
 	// IdempotencyKey is the same on every attempt, and no other job has it.
@@ -130,13 +141,13 @@ func plainHandler[M any, E fsm.Event](handler func(context.Context, Notice[M, E]
 // the last attempt the store's OnError is told.
 func (j *Jobs[M, S, E]) OnEnter(state S, name string, handler func(context.Context, Notice[M, E]) error, options Options) {
 	j.plain.checkState(uint16(state))
-	j.plain.addNotice(&notice{name: name, state: uint16(state), handler: plainHandler(handler), options: options})
+	j.plain.addNotice(&notice{name: name, cause: tables.ForEntering, state: uint16(state), handler: plainHandler(handler), options: options})
 }
 
 // OnMove is [Jobs.OnEnter] for each whole move of an event of which when is true. when runs in the
 // move's transaction, may be called more than once, and is not shown an ignored move.
 func (j *Jobs[M, S, E]) OnMove(when func(fsm.Move[M, S, E]) bool, name string, handler func(context.Context, Notice[M, E]) error, options Options) {
-	n := &notice{name: name, only: backend.Move, handler: plainHandler(handler), options: options}
+	n := &notice{name: name, cause: tables.ForMoves, handler: plainHandler(handler), options: options}
 	if when != nil {
 		n.when = func(move *fsmimpl.Move) bool { return when(typedmove.Of[M, S, E](move)) }
 	}
@@ -145,5 +156,44 @@ func (j *Jobs[M, S, E]) OnMove(when func(fsm.Move[M, S, E]) bool, name string, h
 
 // OnCreate is [Jobs.OnEnter] for each creation.
 func (j *Jobs[M, S, E]) OnCreate(name string, handler func(context.Context, Notice[M, E]) error, options Options) {
-	j.plain.addNotice(&notice{name: name, only: backend.Creation, handler: plainHandler(handler), options: options})
+	j.plain.addNotice(&notice{name: name, cause: tables.ForCreations, handler: plainHandler(handler), options: options})
+}
+
+// ChildrenQueue is the River queue of the jobs by which parents and children tell each other. [Start] works
+// it. A client of your own must have it among its Queues.
+const ChildrenQueue = "fsmkit-children"
+
+// Children declares that each visit to a state of one store has children in another, or in the same. Both must
+// be on one *sql.DB.
+//
+// create returns the children of a visit by name, up to 10,000. They are created in the transaction that
+// begins the visit, in the parent's namespace. If create fails or a child cannot be created, so does the move.
+// create may be called more than once, and must be quick.
+//
+// ended returns the event that tells the parent that a child has finished, or has been purged before that. It is
+// fired once for each child, wherever the parent is by then. child is zero if a purged one did not decode.
+//
+// cancel returns the event for a child that is live when the visit ends, in any way. It is fired once.
+//
+// A nil event is not fired. Events are fired by jobs, after the commit. If one is refused, the store's
+// OnError gets a [RefusedError].
+func Children[P fsm.Machine[PS], PS fsm.State, PE fsm.Event, C fsm.Machine[CS], CS fsm.State, CE fsm.Event](
+	parents *Jobs[P, PS, PE], state PS, children *Jobs[C, CS, CE],
+	create func(parent P) (map[string]C, error), ended func(name string, child C) PE, cancel func(child C) CE,
+) {
+	parents.plain.addFamily(create != nil && ended != nil && cancel != nil, &family{
+		parent: parents.plain, child: children.plain, state: uint16(state),
+		children: func(parent fsmimpl.AnyMachine) (map[string]fsmimpl.AnyMachine, error) {
+			machines, err := create(fsmimpl.Unbox[P](parent))
+			plain := make(map[string]fsmimpl.AnyMachine, len(machines))
+			for name, m := range machines {
+				plain[name] = fsmimpl.Box(&m)
+			}
+			return plain, err
+		},
+		ended: func(name string, child fsmimpl.AnyMachine) fsmimpl.AnyEvent {
+			return ended(name, fsmimpl.Unbox[C](child))
+		},
+		cancel: func(child fsmimpl.AnyMachine) fsmimpl.AnyEvent { return cancel(fsmimpl.Unbox[C](child)) },
+	})
 }

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/riverqueue/river"
+
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/riverwork"
@@ -26,7 +28,8 @@ func collect(notices *list[notice]) func(context.Context, notice) error {
 // joined runs do in a transaction of the test's, and commits it or rolls it back.
 func joined(s *shop, commit bool, do func(sqlstore.Joined[order.Order, order.OrderState, event])) {
 	tx := sqlstore.Join(must(s.db.BeginTx(s.t.Context(), nil)))
-	if do(s.store.In(tx)); commit {
+	do(s.store.In(tx))
+	if commit {
 		check(tx.Commit())
 	} else {
 		check(tx.Rollback())
@@ -150,12 +153,34 @@ func TestMistakesAreReturned(t *testing.T) {
 		"has -1 attempts":                         func(s *shop) { s.OnCreate("a", none, riverwork.Options{Attempts: -1}) },
 		"has 40000 attempts":                      func(s *shop) { s.OnCreate("a", none, riverwork.Options{Attempts: 40_000}) },
 		"a negative timeout":                      func(s *shop) { s.OnCreate("a", none, riverwork.Options{Timeout: -1}) },
+		"only for work":                           func(s *shop) { s.OnCreate("a", none, riverwork.Options{CancelOnExit: true}) },
+		"queue name is invalid":                   func(s *shop) { s.OnCreate("a", none, riverwork.Options{Queue: "shop.Payments"}) },
+		"text without NUL":                        func(s *shop) { s.OnCreate("a\x00", none, riverwork.Options{}) },
 		"Options.Paused":                          func(s *shop) { s.store.Start() },
 		"attached already":                        func(s *shop) { s.attach() },
 	} {
 		s := newShop(t, d)
 		declare(s)
 		if _, err := riverwork.Start(t.Context(), nil, s.Jobs); !errors.Is(err, fsm.ErrInvalid) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+}
+
+func TestAttachRefusesAClientThatWouldRefuseTheJobs(t *testing.T) {
+	t.Parallel()
+	d := newSQLite(t)
+	for want, c := range map[string]struct {
+		queue  string
+		config *river.Config
+	}{
+		"AddWorkers":    {"", &river.Config{Workers: river.NewWorkers()}},
+		"shop.Payments": {"shop.Payments", &river.Config{}},
+	} {
+		s := newShop(t, d)
+		s.OnCreate("welcome", collect(new(list[notice])), riverwork.Options{Queue: c.queue})
+		err := s.Attach(must(river.NewClient(d.riverDriver(s.db), c.config)))
+		if !errors.Is(err, fsm.ErrInvalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}

@@ -10,23 +10,24 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/backend"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/core"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/tables"
 )
 
 type plainNotice = Notice[fsmimpl.AnyMachine, fsmimpl.AnyEvent]
 
 // A notice is one that has been declared.
 type notice struct {
-	name string
-	// It is for entering state, or else for only one kind of change. when selects among moves.
+	name  string
+	cause tables.Cause
+	// state is the one that it is for entering, and when selects among moves.
 	state   uint16
-	only    backend.Kind
 	when    func(*fsmimpl.Move) bool
 	handler func(context.Context, plainNotice) error
 	options Options
 }
 
 func (n *notice) hasFunctions() bool {
-	return n.handler != nil && (n.only != backend.Move || n.when != nil)
+	return n.handler != nil && (n.cause != tables.ForMoves || n.when != nil)
 }
 
 // pick returns the parts of a change that each get a job.
@@ -34,13 +35,11 @@ func (n *notice) pick(change *backend.Change) (parts []*fsmimpl.Move) {
 	move := &change.Move
 	switch {
 	case change.Kind != backend.Creation && change.Kind != backend.Move:
-	case n.only != "":
-		if change.Kind == n.only && (n.when == nil || move.Event != nil && n.when(move)) {
-			parts = append(parts, move)
-		}
-	case len(move.Steps) == 0 && slices.Contains(move.Entered, n.state):
+	case n.cause == tables.ForCreations && change.Kind == backend.Creation,
+		n.cause == tables.ForMoves && move.Event != nil && n.when(move),
+		n.cause == tables.ForEntering && len(move.Steps) == 0 && slices.Contains(move.Entered, n.state):
 		parts = append(parts, move)
-	default:
+	case n.cause == tables.ForEntering:
 		for i := range move.Steps {
 			if step := &move.Steps[i]; slices.Contains(step.Entered, n.state) {
 				parts = append(parts, step)

@@ -24,7 +24,7 @@ func TestANoticeRunsWhateverHappensNext(t *testing.T) {
 		check(s.store.Purge(t.Context(), key))
 		s.create(inCart())
 		s.work()
-		s.wantJobs("completed completed completed")
+		s.wantJobs("completed") // the purge deletes the others once they have run
 
 		n := noted.only(t)
 		equal(t, "the event is whole", n.Event == odd, true)

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/rivertype"
 
 	"github.com/fsmkit/fsmkit/fsm"
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
@@ -46,7 +45,7 @@ func isRefusal(err error) bool {
 	if core.IsTimeoutFailure(err) {
 		return false
 	}
-	return is[*fsm.Rejection](err) || errors.Is(err, fsm.ErrInvalid) || errors.Is(err, store.ErrNotFound) || errors.Is(err, errJobEnded)
+	return is[*fsm.Rejection](err) || errors.Is(err, fsm.ErrInvalid) || errors.Is(err, store.ErrNotFound) || errors.Is(err, jobtable.ErrEnded)
 }
 
 // finish marks the visit's work as done, fires its result and completes the job, in one transaction.
@@ -58,7 +57,7 @@ func (a *attempt) finish(ctx context.Context, result fsmimpl.AnyEvent, failure s
 		i := a.visitOf(a.args, &edit.Entry)
 		switch {
 		case failure != "" && (i < 0 || isDone(edit.Visits[i])):
-			return errVisitEnded
+			return ErrVisitEnded
 		case i >= 0:
 			amendVisit(&edit.Entry, i, func(jobs *backend.VisitJobs) { jobs.Work, jobs.Done = a.args.IdempotencyKey, true })
 			edit.Touched = true
@@ -67,6 +66,7 @@ func (a *attempt) finish(ctx context.Context, result fsmimpl.AnyEvent, failure s
 	}
 	if result == nil {
 		err := a.store.Amend(ctx, a.args.target(), markDone, jobtable.Completion{ID: a.row.ID, Metadata: metadata{}})
+		a.completed = err == nil
 		if err != nil && !isRefusal(err) {
 			a.report(ctx, fmt.Errorf("noting in the entry that the work is done: %w", err))
 		}
@@ -76,14 +76,14 @@ func (a *attempt) finish(ctx context.Context, result fsmimpl.AnyEvent, failure s
 	if failure != "" {
 		reason += ", gave up: " + failure
 	}
-	err := a.fire(ctx, a.store, &core.Firing{Target: a.args.target(), Event: result, Options: core.FireOptions{Reason: reason}, Prepare: markDone})
+	err := a.fire(ctx, a.follower, &core.Firing{Target: a.args.target(), Event: result, Options: core.FireOptions{Reason: reason}, Prepare: markDone})
 	switch {
 	case err == nil:
 		return nil
-	case errors.Is(err, errVisitEnded) || failure != "" && errors.Is(err, store.ErrNotFound):
-		return river.JobCancel(errVisitEnded)
+	case errors.Is(err, ErrVisitEnded) || failure != "" && errors.Is(err, store.ErrNotFound):
+		return river.JobCancel(ErrVisitEnded)
 	case isRefusal(err):
-		err = a.refused(ctx, a.args.key(), result, err)
+		err = a.refused(ctx, a.follower, a.args.key(), result, err)
 		if !is[putOffError](err) {
 			return err
 		}
@@ -97,12 +97,13 @@ func (a *attempt) finish(ctx context.Context, result fsmimpl.AnyEvent, failure s
 	return putOff(errors.Join(err, saving))
 }
 
-// fire fires an event in the transaction that completes the job.
-func (a *attempt) fire(ctx context.Context, s *core.Store, firing *core.Firing) (err error) {
+// fire fires an event at an entry of a follower's store, in the transaction that completes the job.
+func (a *attempt) fire(ctx context.Context, to *follower, firing *core.Firing) (err error) {
 	defer fsmimpl.Rescue(&err)
 	firing.Options.Actor = actor
-	firing.Note = jobtable.Completion{ID: a.row.ID, Metadata: metadata{Fired: hashOf(s.Def, firing.Event)}}
-	_, err = s.Fire(ctx, nil, firing)
+	firing.Note = jobtable.Completion{ID: a.row.ID, Metadata: metadata{Fired: hashOf(to.def, firing.Event)}}
+	_, err = to.store.Fire(ctx, nil, firing)
+	a.completed = err == nil
 	return err
 }
 
@@ -113,13 +114,12 @@ func hashOf(def *fsmimpl.Definition, event fsmimpl.AnyEvent) string {
 
 // refused reports the refusal of an event and cancels the job, unless another attempt has fired the
 // same event. River starts one beside an attempt that it takes for dead.
-func (a *attempt) refused(ctx context.Context, key core.Key, event fsmimpl.AnyEvent, why error) error {
-	row, err := a.link.Load().table.Client.JobGet(ctx, a.row.ID)
-	if err != nil && !errors.Is(err, rivertype.ErrNotFound) {
-		return putOff(err)
-	}
-	if err == nil {
-		if latest, _ := metadataOf(row); latest.Fired == hashOf(a.def, event) {
+func (a *attempt) refused(ctx context.Context, to *follower, key core.Key, event fsmimpl.AnyEvent, why error) error {
+	for row, err := range a.link.Load().table.Jobs(ctx, a.row.ID) {
+		if err != nil {
+			return putOff(err)
+		}
+		if latest, _ := metadataOf(row); latest.Fired == hashOf(to.def, event) {
 			return nil
 		}
 	}

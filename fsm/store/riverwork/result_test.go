@@ -163,7 +163,7 @@ func TestAResultNeverTouchesALaterEntry(t *testing.T) {
 		check(s.store.Purge(t.Context(), key))
 		s.create(inState(order.OrderStateOnHold)) // which would take it
 		close(g.opened)
-		s.wantJobs("cancelled")
+		s.wantJobs("")
 		s.wantHistory("")
 		wantRefusal(t, s, charged, store.ErrNotFound)
 	})

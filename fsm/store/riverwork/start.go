@@ -4,21 +4,29 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
-	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"github.com/riverqueue/river/rivermigrate"
+
+	"github.com/fsmkit/fsmkit/fsm/store/riverwork/internal/deadlines"
+	"github.com/fsmkit/fsmkit/fsm/store/riverwork/internal/jobtable"
 )
 
 const (
-	defaultWorkers      = 20
-	defaultPollInterval = 250 * time.Millisecond
-	defaultSoftStop     = 10 * time.Second
+	defaultWorkers = 20
+	// The jobs of [ChildrenQueue] only fire events, and the more of them run, the more share a transaction.
+	childrenWorkers      = 100
+	defaultPollInterval  = 250 * time.Millisecond
+	defaultFetchCooldown = 5 * time.Millisecond
+	defaultSoftStop      = 10 * time.Second
 )
 
 // Start is for a program that has no River client of its own. It creates or migrates
@@ -27,81 +35,163 @@ const (
 //
 // The client works until ctx ends or it is stopped. Stop it before closing the stores.
 //
+// A job that this process adds starts at the commit, if its queue has a free worker. The client's
+// subscribers do not hear of that attempt. If config has hooks, middleware, plugins or a JobStuckHandler,
+// River makes every attempt, so that those see them all.
+//
 // config may be nil. Each queue of the jobs that it does not have gets 20 workers. The
-// defaults are River's, but for a FetchPollInterval of 250 milliseconds, a
-// SoftStopTimeout of 10 seconds, and a RescueStuckJobsAfter of twice the JobTimeout, so
-// that the job of a process that has died waits for minutes and not for an hour.
+// defaults are River's, but for a FetchPollInterval of 250 milliseconds, a FetchCooldown of 5, a
+// SoftStopTimeout of 10 seconds, and for these jobs a RescueStuckJobsAfter of twice the JobTimeout, so
+// that the job of a process that has died waits for minutes and not for an hour. The client takes only
+// the kinds of job that it has workers for. Unless config has Workers, it never becomes River's leader.
 func Start(ctx context.Context, config *river.Config, jobs ...AnyJobs) (*river.Client[*sql.Tx], error) {
-	if len(jobs) == 0 {
-		return nil, invalid("there are no Jobs to start")
+	followers := followersOf(jobs)
+	if err := checkTogether(ctx, followers); err != nil {
+		return nil, err
 	}
-	config, first := withDefaults(config, jobs), jobs[0].follower()
-	for _, j := range jobs {
-		if f := j.follower(); f.tables.Pool != first.tables.Pool {
-			return nil, invalid("tables %s and %s are not on the same *sql.DB", first.tables.Table, f.tables.Table)
-		}
-	}
+	first := followers[0]
+	config, own := withDefaults(config, followers)
 	if err := AddWorkers(config.Workers, jobs...); err != nil {
 		return nil, err
 	}
-	driver, err := driverFor(ctx, first)
-	if err != nil {
-		return nil, err
+	var r *runner
+	driver, closeDriver := driverFor(first)
+	start, release := func(client *river.Client[*sql.Tx]) error { return client.Start(ctx) }, func() {}
+	if !watchesAttempts(config) {
+		r = newRunner(ctx, own)
+		e := newEscort(ctx, config, r, func() *jobtable.Table { return first.link.Load().table })
+		start, release = e.startClient, e.release
 	}
-	client, err := river.NewClient(driver, config)
-	if err != nil {
-		return nil, fmt.Errorf("riverwork: %w", err)
-	}
-	for _, j := range jobs {
-		if err := j.Attach(client); err != nil {
-			return nil, err
+	client, err := newClient(ctx, driver, config, followers)
+	for _, f := range followers {
+		if err == nil {
+			err = f.attach(ctx, client, own, r)
 		}
 	}
-	if err := migrate(ctx, driver, config); err != nil {
-		return nil, fmt.Errorf("riverwork: migrating River's tables: %w", err)
+	if err == nil {
+		if err = start(client); err != nil {
+			err = fmt.Errorf("riverwork: starting River: %w", err)
+		}
 	}
-	if err := client.Start(ctx); err != nil {
-		return nil, fmt.Errorf("riverwork: starting River: %w", err)
+	if err != nil {
+		release()
+		closeDriver()
+		return nil, err
 	}
-	for _, j := range jobs {
-		j.follower().store.Start()
+	for _, f := range followers {
+		f.store.Start()
 	}
+	go func(stopped <-chan struct{}) {
+		<-stopped
+		release()
+		for _, f := range followers {
+			<-f.store.Life.Done()
+		}
+		closeDriver()
+	}(client.Stopped())
 	return client, nil
 }
 
-func withDefaults(given *river.Config, jobs []AnyJobs) *river.Config {
-	config := *cmp.Or(given, &river.Config{})
-	queues := map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: defaultWorkers}}
-	for _, j := range jobs {
-		for _, queue := range j.follower().queues {
-			queues[queue] = river.QueueConfig{MaxWorkers: defaultWorkers}
+// checkTogether returns why the jobs cannot be started together, if they cannot.
+func checkTogether(ctx context.Context, followers []*follower) error {
+	if len(followers) == 0 {
+		return invalid("there are no Jobs to start")
+	}
+	first := followers[0].tables
+	for _, f := range followers {
+		if f.tables.Pool != first.Pool {
+			return invalid("tables %s and %s are not on the same *sql.DB", first.Table, f.tables.Table)
+		}
+		for _, fam := range slices.Concat(f.families, f.parents) {
+			if !slices.Contains(followers, fam.parent) || !slices.Contains(followers, fam.child) {
+				return invalid("table %s has children in table %s, so Start needs the Jobs of both", fam.parent.tables.Table, fam.child.tables.Table)
+			}
 		}
 	}
-	maps.Copy(queues, config.Queues)
-	config.Queues = queues
-	config.Workers = cmp.Or(config.Workers, river.NewWorkers())
-	config.FetchPollInterval = cmp.Or(config.FetchPollInterval, max(defaultPollInterval, config.FetchCooldown))
-	config.SoftStopTimeout = cmp.Or(config.SoftStopTimeout, defaultSoftStop)
-	if timeout := cmp.Or(config.JobTimeout, river.JobTimeoutDefault); timeout > 0 {
-		config.RescueStuckJobsAfter = cmp.Or(config.RescueStuckJobsAfter, 2*timeout)
-	}
-	return &config
-}
-
-func driverFor(ctx context.Context, f *follower) (riverdriver.Driver[*sql.Tx], error) {
-	db := f.tables.Pool
-	if !f.onSQLite() {
-		return riverdatabasesql.New(db), nil
+	if !followers[0].onSQLite() {
+		return nil
 	}
 	var busyTimeout int
-	if err := db.QueryRowContext(ctx, `PRAGMA busy_timeout`).Scan(&busyTimeout); err != nil {
-		return nil, fmt.Errorf("riverwork: %w", err)
+	if err := first.Pool.QueryRowContext(ctx, `PRAGMA busy_timeout`).Scan(&busyTimeout); err != nil {
+		return fmt.Errorf("riverwork: %w", err)
 	}
-	if busyTimeout == 0 && db.Stats().MaxOpenConnections != 1 {
-		return nil, invalid("River does not wait for SQLite's lock by itself; open the file with a busy timeout, " +
+	if busyTimeout == 0 && first.Pool.Stats().MaxOpenConnections != 1 {
+		return invalid("River does not wait for SQLite's lock by itself; open the file with a busy timeout, " +
 			"such as ?_txlock=immediate&_pragma=busy_timeout(5000) for modernc.org/sqlite")
 	}
-	return riversqlite.New(db), nil
+	return nil
+}
+
+// withDefaults returns the client's config, and the one that holds for the followers' own jobs.
+func withDefaults(given *river.Config, followers []*follower) (config, own *river.Config) {
+	given = cmp.Or(given, &river.Config{})
+	config = given.WithDefaults()
+	config.Queues = map[string]river.QueueConfig{}
+	for _, f := range followers {
+		for _, queue := range f.queues {
+			config.Queues[queue] = river.QueueConfig{MaxWorkers: defaultWorkers}
+		}
+	}
+	if _, used := config.Queues[ChildrenQueue]; used {
+		config.Queues[ChildrenQueue] = river.QueueConfig{MaxWorkers: childrenWorkers}
+	}
+	hasOtherJobs := given.Workers != nil || len(given.PeriodicJobs) > 0
+	if hasOtherJobs || len(config.Queues) == 0 {
+		config.Queues[river.QueueDefault] = river.QueueConfig{MaxWorkers: defaultWorkers}
+	}
+	maps.Copy(config.Queues, given.Queues)
+	config.Workers = cmp.Or(given.Workers, river.NewWorkers())
+	config.FetchOnlyKnownKinds = true
+	config.LeaderElectionDisabled = given.LeaderElectionDisabled || !hasOtherJobs
+	config.FetchPollInterval = cmp.Or(given.FetchPollInterval, max(defaultPollInterval, given.FetchCooldown))
+	config.FetchCooldown = cmp.Or(given.FetchCooldown, min(defaultFetchCooldown, config.FetchPollInterval))
+	config.SoftStopTimeout = cmp.Or(given.SoftStopTimeout, defaultSoftStop)
+
+	own = new(*config)
+	own.Queues = maps.Clone(config.Queues)
+	own.RescueStuckJobsAfter = cmp.Or(given.RescueStuckJobsAfter, 2*max(config.JobTimeout, 0), 2*river.JobTimeoutDefault)
+	return config, own
+}
+
+// watchesAttempts reports whether config has code that expects to see every attempt.
+func watchesAttempts(config *river.Config) bool {
+	//nolint:staticcheck // programs may still set the two that are deprecated
+	middleware := len(config.Middleware) + len(config.WorkerMiddleware) + len(config.JobInsertMiddleware)
+	return middleware+len(config.Hooks)+len(config.Plugins) > 0 || config.JobStuckHandler != nil
+}
+
+// driverFor returns River's driver for a store's pool, and the function that closes what that has opened.
+func driverFor(f *follower) (riverdriver.Driver[*sql.Tx], func()) {
+	if f.onSQLite() {
+		return jobtable.Driver(f.tables.Pool, true), func() {}
+	}
+	pool := deadlines.Wrap(f.tables.Pool, f.deadline())
+	closePool := func() { _ = pool.Close() } // it holds no connection
+	// The pool of pgxstore can listen, so the jobs of other processes need no poll.
+	if native, ok := pool.Driver().(interface{ PgxPool() *pgxpool.Pool }); ok {
+		return riverdatabasesql.NewWithPgxListener(pool, native.PgxPool()), closePool
+	}
+	return riverdatabasesql.New(pool), closePool
+}
+
+// newClient returns a client that has its tables, and that the followers can be attached to.
+func newClient(ctx context.Context, driver riverdriver.Driver[*sql.Tx], config *river.Config, followers []*follower) (*river.Client[*sql.Tx], error) {
+	client, err := river.NewClient(driver, config)
+	if err != nil {
+		return nil, invalid("%v", err)
+	}
+	for _, f := range followers {
+		err = errors.Join(err, f.checkAttach(client))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(followers, func(f *follower) bool { return f.tables.NoMigrate }) {
+		if err := migrate(ctx, jobtable.Driver(followers[0].tables.Pool, followers[0].onSQLite()), config); err != nil {
+			return nil, fmt.Errorf("riverwork: migrating River's tables: %w", err)
+		}
+	}
+	return client, nil
 }
 
 // migrate tries again after a failure, because River takes no lock: of processes that

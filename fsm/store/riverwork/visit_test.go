@@ -31,11 +31,11 @@ func TestNoAttemptOnceTheVisitHasEnded(t *testing.T) {
 		"entered from it":  {func(s *shop) { s.fire(order.OrderEventRestart{}) }, "cancelled completed", 2},
 		"overridden":       {func(s *shop) { override(s, order.OrderStateOnHold) }, "cancelled", 0},
 		"overridden in it": {func(s *shop) { override(s, charging) }, "completed", 1},
-		"purged":           {func(s *shop) { check(s.store.Purge(s.t.Context(), key)) }, "cancelled", 0},
+		"purged":           {func(s *shop) { check(s.store.Purge(s.t.Context(), key)) }, "", 0},
 		"replaced by a twin": {func(s *shop) {
 			check(s.store.Purge(s.t.Context(), key))
 			s.create(inCart(), checkout)
-		}, "cancelled completed", 1},
+		}, "completed", 1},
 		"entered again long ago": {func(s *shop) { s.fire(slices.Concat([]event{hold}, notes, []event{release}, notes)...) }, "cancelled completed", 10},
 		"overridden back to it":  {func(s *shop) { s.fire(hold); override(s, charging) }, "cancelled completed", 3},
 		"not ended":              {func(s *shop) { s.fire(notes...) }, "completed", 1},

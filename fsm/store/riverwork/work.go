@@ -5,17 +5,15 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/riverqueue/river"
 
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/backend"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/tables"
 )
-
-// spareAttempts is how many more attempts River allows than the handler gets. River
-// discards a job whose process dies in its last attempt, and no failure event would follow.
-const spareAttempts = 10
 
 type plainVisit = Visit[fsmimpl.AnyMachine]
 
@@ -24,9 +22,12 @@ type work struct {
 	do      func(context.Context, plainVisit) (fsmimpl.AnyEvent, error)
 	failed  func(plainVisit, error) fsmimpl.AnyEvent
 	options Options
+	// shared is what all processes know of it.
+	shared tables.Job
 }
 
-var errVisitEnded = errors.New("riverwork: the visit has ended")
+// ErrVisitEnded is the cause of a context that [Options.CancelOnExit] has ended.
+var ErrVisitEnded = errors.New("riverwork: the visit has ended")
 
 // work is an attempt at a state's work.
 func (a *attempt) work(ctx context.Context) error {
@@ -47,6 +48,11 @@ func (a *attempt) work(ctx context.Context) error {
 	if a.earlier.Failure != "" {
 		return a.fail(ctx, w, visit, errors.New(a.earlier.Failure))
 	}
+	if w.options.CancelOnExit {
+		var stop func()
+		ctx, stop = a.untilExit(ctx, entry)
+		defer stop()
+	}
 	var result fsmimpl.AnyEvent
 	gaveUp, err := a.call(ctx, func() (err error) {
 		result, err = w.do(ctx, visit)
@@ -64,23 +70,51 @@ func (a *attempt) work(ctx context.Context) error {
 
 // findWork returns the job's work and its entry, or else why the attempt is not to start.
 func (a *attempt) findWork(ctx context.Context) (*work, *backend.Entry, error) {
-	entry, err := a.store.Get(ctx, nil, a.args.target())
+	var err error
+	entry, now := a.entry, backend.Now()
+	if entry == nil || entry.NextDeadline() <= now {
+		entry, err = a.store.Get(ctx, nil, a.args.target())
+	}
 	switch {
 	case errors.Is(err, store.ErrNotFound):
-		return nil, nil, river.JobCancel(errVisitEnded)
+		return nil, nil, river.JobCancel(ErrVisitEnded)
 	case err != nil:
 		return nil, nil, putOff(err)
+	case entry.NextDeadline() <= now:
+		return nil, nil, putOff(errors.New("a timeout is due that may end the visit, and it has not fired"))
 	}
 	i := a.visitOf(a.args, entry)
 	switch {
 	case i < 0 && a.isForUnknownState(entry):
 		return nil, nil, errNoHandler
 	case i < 0 || isDone(entry.Visits[i]):
-		return nil, nil, river.JobCancel(errVisitEnded)
+		return nil, nil, river.JobCancel(ErrVisitEnded)
 	case a.works[entry.Visits[i].State] == nil:
 		return nil, nil, errNoHandler
 	}
 	return a.works[entry.Visits[i].State], entry, nil
+}
+
+// untilExit returns a context that ends with the job's visit, which lasts in entry.
+func (a *attempt) untilExit(ctx context.Context, entry *backend.Entry) (_ context.Context, stop func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	go func() {
+		for seen := entry.Version; ctx.Err() == nil && a.store.Life.Err() == nil; {
+			latest, err := a.store.Wait(ctx, entry.Key, func(m fsmimpl.AnyMachine) bool { return m.Version() != seen })
+			switch {
+			case errors.Is(err, store.ErrNotFound) || err == nil && (latest.Seq != entry.Seq || a.visitOf(a.args, latest) < 0):
+				cancel(ErrVisitEnded)
+			case err == nil:
+				seen = latest.Version
+			default: // the store reports an outage
+				select {
+				case <-time.After(time.Second):
+				case <-ctx.Done():
+				}
+			}
+		}
+	}()
+	return ctx, func() { cancel(nil) }
 }
 
 func isDone(visit backend.Visit) bool { return visit.Jobs != nil && visit.Jobs.Done }

@@ -28,7 +28,8 @@ func TestAVisitKeepsItsKeyAndTheNextHasAnother(t *testing.T) {
 	onBoth(t, func(t *testing.T, d database) {
 		s, visits := newShop(t, d), new(list[visit])
 		s.Work(charging, func(_ context.Context, v visit) (event, error) {
-			if visits.add(v); v.Attempt == 1 {
+			visits.add(v)
+			if v.Attempt == 1 {
 				s.fire(note)
 				return nil, errDown
 			}
@@ -103,7 +104,8 @@ func TestAFailureFunctionThatPanicsEarnsTheHandlerNoAttempt(t *testing.T) {
 			visits.add(v)
 			return nil, errDown
 		}, func(v visit, err error) event {
-			if causes.add(err); len(causes.all()) == 1 {
+			causes.add(err)
+			if len(causes.all()) == 1 {
 				panic("a bug")
 			}
 			return decline(v, err)

@@ -1,7 +1,7 @@
 // Package storeimpl lets fsmkit's own packages work on any [store.Store], also on a user's wrapper
 // of one, without its types. Do not use it in code that you write: it changes from release to release.
 //
-// It imports only the standard library, fsm and store.
+// It imports only the standard library, fsm, store and core.
 package storeimpl
 
 import (

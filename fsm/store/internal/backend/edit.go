@@ -46,6 +46,8 @@ type Change struct {
 	Ended []Visit
 	// Parent is the entry's.
 	Parent *Parent
+	// EndsChild marks the one change by which a child first finishes, or is removed before that.
+	EndsChild bool
 	// Jobs is what the store's follower has planned for it.
 	Jobs any
 }
@@ -57,4 +59,6 @@ type Owed struct {
 	Seq  int64
 	// Change is what they are for. It is nil for the visits of an entry that was upgraded.
 	Change *Change
+	// Unreadable, if set, is why this spec cannot read the change, which is then nil and stays owed.
+	Unreadable error
 }

@@ -57,14 +57,28 @@ type VisitJobs struct {
 	Work string `json:"work,omitzero"`
 	// Done means that the work has ended.
 	Done bool `json:"done,omitzero"`
-	// NewWork is the job, in the transaction that is going to add it.
-	NewWork any `json:"-"`
+	// Readded counts the times that an operator has had a job that was gone added again.
+	Readded int `json:"readded,omitzero"`
+	// Children means that the visit's children have been created.
+	Children bool `json:"children,omitzero"`
+	// NewWork and NewChildren are set only in the transaction that is going to add them.
+	NewWork, NewChildren any `json:"-"`
 }
 
 // A Parent is the entry whose visit created a child. Its JSON form is stored.
 type Parent struct {
 	// ID is the parent's, which is in the child's namespace.
 	ID string `json:"-"`
+	// Table and Seq tell the parent for good, and State and Version its visit.
+	Table   string `json:"table,omitzero"`
+	Seq     int64  `json:"seq,omitzero"`
+	State   string `json:"state,omitzero"`
+	Version uint64 `json:"version,omitzero"`
+	// Name is the child's among those of the visit.
+	Name string `json:"name,omitzero"`
+	// Ended means that the child has finished once, and Told that it has been told of the visit's end.
+	Ended bool `json:"ended,omitzero"`
+	Told  bool `json:"told,omitzero"`
 }
 
 // Stored is what a database knows of an entry besides.

@@ -115,9 +115,10 @@ func (t *transaction) proposeEntry(op *operation) *newEntry {
 		n.edit.MaxHistory = uint32(policy.MaxHistory)
 	}
 	p := &n.proposal
-	p.change = &backend.Change{Kind: backend.Creation, JSON: op.request.Args, Parent: op.creation.Parent}
+	p.change = &backend.Change{Kind: backend.Creation, JSON: op.request.Args}
 	t.adopt(p, &n.edit, op.request.machine)
 	t.arrive(p)
+	p.noteParent()
 	t.record(p, &n.edit, &op.request, backend.Note{})
 	p.trimTo = 0
 	var err error

@@ -202,7 +202,7 @@ func (t *transaction) acceptRemoval(op *operation, edit *backend.Edit) error {
 
 // accept makes a proposed change a part of the edit, unless a function refuses it.
 func (t *transaction) accept(ctx context.Context, op *operation, edit *backend.Edit, p *proposal) error {
-	p.change.Parent = p.entry.Parent
+	p.noteParent()
 	if t.follower != nil || len(t.before) > 0 {
 		if err := t.approve(ctx, op, edit, p); err != nil || op.verdict != nil {
 			return err

@@ -41,6 +41,29 @@ func (s *Store) SetFollower(f Follower) error {
 	return s.whileUnused("Attach", func() { s.follower = f })
 }
 
+// Follower returns the one that has been set, or nil.
+func (s *Store) Follower() Follower {
+	s.setup.Lock()
+	defer s.setup.Unlock()
+	return s.follower
+}
+
+// noteParent gives a change its entry's parent. Every process marks a child's end, whatever its jobs, so
+// exactly one change has that mark.
+func (p *proposal) noteParent() {
+	if p.entry.Parent == nil {
+		return
+	}
+	if !p.entry.Parent.Ended && (p.entry.Finished != backend.Never || p.change.Kind == backend.Removal) {
+		p.entry.Parent = new(*p.entry.Parent)
+		p.entry.Parent.Ended, p.change.EndsChild = true, true
+	}
+	p.change.Parent = p.entry.Parent
+}
+
+// IsJoined reports whether the transaction is a part of another's.
+func (w *Writing) IsJoined() bool { return w.t.outer != nil }
+
 // Call gives f the SQL transaction. That has a cost, so it is only for a follower with something to write.
 func (w *Writing) Call(f func(context.Context, *sql.Tx) error) error {
 	refusal, failure := w.t.tx.Call(false, f)
@@ -58,10 +81,14 @@ func (w *Writing) Outer(tx *sql.Tx) *Outer {
 	return w.t.inner
 }
 
-// AfterCommit has f told whether the transaction has committed. It must be quick. It is not told if
-// the transaction is a part of another's that does not commit.
+// AfterCommit has f told whether the transaction has committed. It must be quick. It may never be
+// told if the transaction is joined.
 func (w *Writing) AfterCommit(f func(committed bool)) {
-	w.t.news = append(w.t.news, announcement{after: f})
+	if w.IsJoined() {
+		w.t.news = append(w.t.news, announcement{after: f})
+	} else {
+		w.t.atEnd = append(w.t.atEnd, f)
+	}
 }
 
 func (t *transaction) addJobs() error {
@@ -72,7 +99,7 @@ func (t *transaction) addJobs() error {
 	err := t.follower.Write(t.ctx, &Writing{Edits: t.edits, Owed: t.owed, Notes: t.notes, t: t})
 	if t.inner != nil {
 		t.news = append(t.news, t.inner.news...)
-		t.news = append(t.news, announcement{after: func(bool) { go t.inner.runHooks() }})
+		t.atEnd = append(t.atEnd, func(bool) { go t.inner.runHooks() })
 	}
 	return err
 }
@@ -148,7 +175,7 @@ type Timeout struct {
 // A Job is one that is about to run.
 type Job struct {
 	Key Key
-	// Kind is "work" or "notice", and Name that of the state or of the notice.
+	// Kind is River's without its prefix, and Name that of the state or of the notice.
 	Kind, Name string
 	Number     int64
 	Attempt    int

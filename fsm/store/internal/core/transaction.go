@@ -28,6 +28,8 @@ type transaction struct {
 	owed  []backend.Owed
 	notes []any
 	inner *Outer
+	// atEnd has the follower's functions that wait for the outcome.
+	atEnd []func(committed bool)
 	news  news
 
 	// spare is set for the transaction of a [solo].
@@ -107,6 +109,9 @@ func (t *transaction) run(work func(*transaction) error) (err error) {
 			err = nil
 		}
 		err = t.tx.End(err)
+		for _, f := range t.atEnd {
+			f(t.committed)
+		}
 		if outer != nil && !t.committed {
 			// A check may have used another store, whose changes are undone with these.
 			outer.news = outer.news[:min(t.earlierNews, len(outer.news))]
@@ -243,6 +248,7 @@ func (t *transaction) commit() error {
 		return err
 	}
 	err := t.tx.Commit(&t.news)
-	t.news.afterCommit(err == nil)
+	t.committed = err == nil
+	t.news.afterCommit(t.committed)
 	return err
 }

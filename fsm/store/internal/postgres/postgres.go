@@ -190,6 +190,9 @@ func (d *Dialect) forSize(text string) string {
 	return text + " -- size " + strconv.Itoa(bits.Len64(uint64(d.highest.Load()+d.written.Load())/64)/2)
 }
 
+// Deadline returns how long the server may take over an ordinary statement.
+func (d *Dialect) Deadline() time.Duration { return d.deadline }
+
 // deadlineOf returns how long the server may take over a statement.
 func (d *Dialect) deadlineOf(name string) time.Duration {
 	if strings.HasPrefix(name, "count") || name == "startCounting" || name == "listUnconverted" {

@@ -22,7 +22,7 @@ func (t *Tables) convert(ctx context.Context) error {
 	for last := int64(0); ; {
 		seqs, err := t.outside(ctx).numbers("listUnconverted", last, batch.MaxSize)
 		if err == nil && len(seqs) == 0 {
-			return t.changeSettings(ctx, func(s *settings) { s.Converting = false })
+			return t.changeSettings(ctx, func(s *settings) { s.Converting, s.Converted = false, backend.Now() })
 		}
 		if err == nil {
 			err = t.transact(ctx, backend.Mode{Endless: true}, func(x *tx) error { return x.convert(seqs) })

@@ -3,105 +3,47 @@ package tables
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
+	"time"
 
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/backend"
+	"github.com/fsmkit/fsmkit/fsm/store/internal/batch"
 )
 
-// The settings name every job that some process has declared. A process that lacks one of them
-// leaves its changes in the table of what is waiting, under that name, for a process that has it.
-
-// A Job names one of the things that a store's follower does. Its JSON form is stored.
-type Job struct {
-	Name string `json:"name"`
-	// State, if set, means that it is only about the visits to the state of that name.
-	State string `json:"state,omitzero"`
-	// Only, if set, is the one kind of change that it is about.
-	Only backend.Kind `json:"only,omitzero"`
-}
-
-// declaredJobs are those of this process.
-type declaredJobs struct {
-	today []Job
-	// names has their names and former names, by their numbers.
-	names map[int64]string
-	// owed lists those numbers, and waitingFor also those of the spec's clocks.
-	owed, waitingFor any
-}
-
-func jobNumber(name string) int64 { return backend.Hash("", "job", name) }
-
-// DeclareJobs tells all processes of this one's jobs. formerNames are others that it answers to.
-func (t *Tables) DeclareJobs(ctx context.Context, jobs []Job, formerNames []string) error {
-	d := &declaredJobs{today: jobs, names: map[int64]string{}}
-	var numbers []any
-	for _, job := range jobs {
-		formerNames = append(formerNames, job.Name)
-	}
-	for _, name := range formerNames {
-		d.names[jobNumber(name)] = name
-		numbers = append(numbers, jobNumber(name))
-	}
-	d.owed, d.waitingFor = t.Dialect.List(numbers), t.Dialect.List(slices.Concat(numbers, t.names.clocks))
-	t.jobs.Store(d)
-	return t.changeSettings(ctx, func(s *settings) {
-		for _, job := range jobs {
-			if !slices.Contains(s.Jobs, job) {
-				s.Jobs = append(s.Jobs, job)
-			}
-		}
-	})
-}
-
-// ForgetOtherJobs drops the jobs that this process has not declared, with all that is owed for them.
-// What is owed under a former name stays until it has been taken.
-func (t *Tables) ForgetOtherJobs(ctx context.Context) error {
-	own := t.jobs.Load()
-	var dropped [][]any
-	err := t.changeSettings(ctx, func(s *settings) {
-		dropped = nil
-		for _, job := range s.Jobs {
-			if own.names[jobNumber(job.Name)] == "" {
-				dropped = append(dropped, []any{jobNumber(job.Name)})
-			}
-		}
-		s.Jobs = slices.DeleteFunc(s.Jobs, func(job Job) bool { return !slices.Contains(own.today, job) })
-	})
-	if err != nil || len(dropped) == 0 {
-		return err
-	}
-	return t.transact(ctx, backend.Mode{}, func(x *tx) error {
-		x.wrote = true
-		return x.forRows(nil, Rows{"dropOwed", dropped})
-	})
-}
+// A process that lacks a job which another has declared leaves its changes in the table of what is
+// waiting, under the job's name, for a process that has it.
 
 // owedFor returns the jobs that this process lacks and that a change may need. Without a change, it
 // returns those that a visit has never had, if the edit is an upgrade.
 func (t *Tables) owedFor(edit *backend.Edit, c *backend.Change, shared *settings) (owed []Job) {
 	own := t.jobs.Load()
 	for _, job := range shared.Jobs {
-		isNamed := func(s uint16) bool { return slices.Contains(t.names.of[s], job.State) }
-		hasJobs := func(v backend.Visit) bool { return isNamed(v.State) }
-		lacksJobs := func(v backend.Visit) bool { return isNamed(v.State) && v.Jobs == nil }
-		var needed bool
-		switch {
-		case own.names[jobNumber(job.Name)] != "":
-		case c == nil:
-			needed = edit.Upgraded && job.State != "" && slices.ContainsFunc(edit.Visits, lacksJobs)
-		case job.Only != "":
-			needed = c.Kind == job.Only
-		default:
-			// A state that this spec lacks may be a parent of those that it has.
-			needed = len(t.names.states[job.State]) == 0 || job.State == "" || slices.ContainsFunc(c.Move.Entered, isNamed) || slices.ContainsFunc(c.Ended, hasJobs)
-		}
-		if needed {
+		if own.names[jobNumber(job.Name)] == "" && t.needs(job, edit, c) {
 			owed = append(owed, job)
 		}
 	}
 	return owed
+}
+
+func (t *Tables) needs(job Job, edit *backend.Edit, c *backend.Change) bool {
+	isNamed := func(s uint16) bool { return slices.Contains(t.names.of[s], job.State) }
+	if c == nil {
+		return edit.Upgraded && slices.ContainsFunc(edit.Visits, func(v backend.Visit) bool { return isNamed(v.State) && job.isMissingFrom(v) })
+	}
+	switch job.For {
+	case ForCreations:
+		return c.Kind == backend.Creation
+	case ForMoves:
+		return c.Kind == backend.Move
+	case ForPurges:
+		return c.Purged
+	case ForEnds:
+		return c.EndsChild
+	}
+	// A state that this spec lacks may be a parent of those that it has.
+	return len(t.names.states[job.State]) == 0 || slices.ContainsFunc(c.Move.Entered, isNamed) ||
+		job.For == ForChildren && slices.ContainsFunc(c.Ended, func(v backend.Visit) bool { return isNamed(v.State) })
 }
 
 // An owedChange is the column change in the table of what is waiting.
@@ -112,15 +54,18 @@ type owedChange struct {
 	Version   uint64       `json:"version,omitzero"`
 	Purged    bool         `json:"purged,omitzero"`
 	// The machines and the event's arguments are JSON inside strings.
-	Before   string          `json:"before,omitzero"`
-	After    string          `json:"after,omitzero"`
-	Event    string          `json:"event,omitzero"`
-	Args     string          `json:"args,omitzero"`
-	Exited   []string        `json:"exited,omitzero"`
-	Entered  []string        `json:"entered,omitzero"`
-	Ended    []storedVisit   `json:"ended,omitzero"`
-	ParentID string          `json:"parent_id,omitzero"`
-	Parent   *backend.Parent `json:"parent,omitzero"`
+	Before    string          `json:"before,omitzero"`
+	After     string          `json:"after,omitzero"`
+	Event     string          `json:"event,omitzero"`
+	Args      string          `json:"args,omitzero"`
+	Exited    []string        `json:"exited,omitzero"`
+	Entered   []string        `json:"entered,omitzero"`
+	Ended     []storedVisit   `json:"ended,omitzero"`
+	ParentID  string          `json:"parent_id,omitzero"`
+	Parent    *backend.Parent `json:"parent,omitzero"`
+	EndsChild bool            `json:"ends_child,omitzero"`
+	// Unknown has the visits to states that the writer's spec lacked, which the change may have ended.
+	Unknown []storedVisit `json:"unknown,omitzero"`
 }
 
 func (t *Tables) addOwed(w *writes, edit *backend.Edit, shared *settings) error {
@@ -132,16 +77,16 @@ func (t *Tables) addOwed(w *writes, edit *backend.Edit, shared *settings) error 
 		if len(jobs) == 0 {
 			continue
 		}
-		stored, version := owedChange{Namespace: edit.Key.Namespace, ID: edit.Key.ID}, int64(-1)
+		r := owedRow{seq: edit.Seq, owedChange: owedChange{Namespace: edit.Key.Namespace, ID: edit.Key.ID}}
 		if c != nil {
-			version = int64(c.Record.Version)
-			if err := t.encodeChange(&stored, c); err != nil {
+			r.Unknown = rowOf(&edit.Entry).unknown.visits
+			if err := t.encodeChange(&r.owedChange, c); err != nil {
 				return err
 			}
 		}
-		text := jsonText(stored)
 		for _, job := range jobs {
-			w.insertWaiting = append(w.insertWaiting, []any{edit.Seq, jobNumber(job.Name), version, int64(backend.Now()), text})
+			r.name = job.Name
+			w.insertWaiting = append(w.insertWaiting, r.values(backend.Now()))
 		}
 	}
 	return nil
@@ -154,41 +99,121 @@ func (t *Tables) encodeChange(stored *owedChange, c *backend.Change) (err error)
 		stored.Event, stored.Args = c.Record.Name, c.Record.Args
 	}
 	if c.Parent != nil {
-		stored.ParentID, stored.Parent = c.Parent.ID, c.Parent
+		stored.ParentID, stored.Parent, stored.EndsChild = c.Parent.ID, c.Parent, c.EndsChild
 	}
-	if c.Move.Before != nil && !c.Purged {
+	if c.Move.Before != nil && (!c.Purged || c.EndsChild) {
 		stored.Before, err = t.Def.Encode(c.Move.Before)
 	}
 	return err
 }
 
-func (x *tx) TakeOwed(seqs []int64) (all []backend.Owed, err error) {
+// An owedRow is one that has been taken from the table of what is waiting.
+type owedRow struct {
+	seq int64
+	// name is today's for its job.
+	name string
+	owedChange
+}
+
+func (x *tx) takeOwedRows(seqs []int64) (rows []owedRow, err error) {
 	own := x.jobs.Load()
 	x.wrote = true
 	err = x.query("takeOwed", func(scan func(...any) error) error {
-		var owed backend.Owed
+		var r owedRow
 		var number int64
 		var text []byte
-		var stored owedChange
-		if err := scan(&owed.Seq, &number, &text); err != nil {
+		if err := scan(&r.seq, &number, &text); err != nil {
 			return err
 		}
-		err := json.Unmarshal(text, &stored)
-		owed.Name, owed.Key = own.names[number], backend.Key{Namespace: stored.Namespace, ID: stored.ID}
-		if err == nil && stored.Kind != "" {
-			owed.Change, err = x.decodeChange(&stored)
+		r.name = own.names[number]
+		err := json.Unmarshal(text, &r.owedChange)
+		rows = append(rows, r)
+		return err
+	}, x.numberList(seqs), own.owed)
+	return rows, err
+}
+
+// values returns those of insertWaiting, for a row that is to be taken at a moment.
+func (r *owedRow) values(at backend.Micros) []any {
+	version := int64(r.Version)
+	if r.Kind == "" {
+		version = -1
+	}
+	return []any{r.seq, jobNumber(r.name), version, int64(at), jsonText(r.owedChange)}
+}
+
+// unreadableRest is how long a change that this spec cannot read is left, for a process with another spec.
+const unreadableRest = time.Minute
+
+func (x *tx) TakeOwed(seqs []int64) (all []backend.Owed, err error) {
+	rows, err := x.takeOwedRows(seqs)
+	if err != nil {
+		return nil, err
+	}
+	var left [][]any
+	for _, r := range rows {
+		owed := backend.Owed{Name: r.name, Key: backend.Key{Namespace: r.Namespace, ID: r.ID}, Seq: r.seq}
+		if r.Kind != "" {
+			owed.Change, owed.Unreadable = x.decodeChange(&r.owedChange)
 		}
-		if err != nil {
-			return fmt.Errorf("the change of %v that the job %s is owed for: %w", owed.Key, owed.Name, err)
+		if owed.Unreadable != nil {
+			left = append(left, r.values(backend.Now().Add(unreadableRest)))
 		}
 		all = append(all, owed)
-		return nil
-	}, x.numberList(seqs), own.owed)
-	return all, err
+	}
+	return all, x.forRows(nil, Rows{"insertWaiting", left})
+}
+
+// UpgradeOwed rewrites all that is owed for this process's jobs as today's spec has it. A change loses its
+// event if the spec has.
+func (t *Tables) UpgradeOwed(ctx context.Context) error {
+	for last := int64(0); ; {
+		seqs, err := t.outside(ctx).numbers("listOwed", last, batch.MaxSize)
+		if err != nil || len(seqs) == 0 {
+			return err
+		}
+		last = seqs[len(seqs)-1]
+		err = t.transact(ctx, backend.Mode{Endless: true}, func(x *tx) error {
+			rows, err := x.takeOwedRows(seqs)
+			if err != nil {
+				return err
+			}
+			values := make([][]any, len(rows))
+			for i, r := range rows {
+				r.owedChange = t.upgradeChange(r.owedChange)
+				values[i] = r.values(backend.Now())
+			}
+			return x.forRows(nil, Rows{"insertWaiting", values})
+		})
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// upgradeChange leaves alone what does not load, as an upgrade does an entry.
+func (t *Tables) upgradeChange(stored owedChange) owedChange {
+	if _, known := t.Def.Event(stored.Event); !known {
+		stored.Event, stored.Args = "", ""
+	}
+	c, err := t.decodeChange(&stored)
+	if err == nil && c.Move.After != nil {
+		c.JSON, err = t.Def.Encode(c.Move.After)
+	}
+	if err == nil && c.Move.Event != nil {
+		var args []byte
+		c.Record.Name, args, err = t.Def.MarshalEvent(c.Move.Event)
+		c.Record.Args = string(args)
+	}
+	today := owedChange{Namespace: stored.Namespace, ID: stored.ID}
+	if err != nil || t.encodeChange(&today, c) != nil {
+		return stored
+	}
+	return today
 }
 
 func (t *Tables) decodeChange(stored *owedChange) (c *backend.Change, err error) {
-	c = &backend.Change{Kind: stored.Kind, JSON: stored.After, Purged: stored.Purged, Parent: stored.Parent}
+	c = &backend.Change{Kind: stored.Kind, JSON: stored.After, Purged: stored.Purged, Parent: stored.Parent, EndsChild: stored.EndsChild}
 	c.Record = backend.Record{Version: stored.Version, Input: backend.Input{Name: stored.Event, Args: stored.Args}}
 	if c.Parent != nil {
 		c.Parent.ID = stored.ParentID
@@ -206,8 +231,10 @@ func (t *Tables) decodeChange(stored *owedChange) (c *backend.Change, err error)
 	if err != nil {
 		return nil, err
 	}
-	for _, v := range stored.Ended {
-		if state, known, _ := t.stateOf(move.Before, v.State); known {
+	for i, v := range slices.Concat(stored.Ended, stored.Unknown) {
+		state, known, _ := t.stateOf(move.Before, v.State)
+		lasts := i >= len(stored.Ended) && move.After != nil && t.Def.IsIn(move.After, state)
+		if known && !lasts && v.Jobs != nil {
 			c.Ended = append(c.Ended, backend.Visit{State: state, Since: v.Since, Version: v.Version, Jobs: v.Jobs})
 		}
 	}

@@ -21,6 +21,8 @@ type settings struct {
 	Jobs        []Job         `json:"jobs,omitzero"`
 	// Converting means that some rows from an earlier version of the tables have no visits yet.
 	Converting bool `json:"converting,omitzero"`
+	// Converted is when that ended, until the first jobs are declared.
+	Converted backend.Micros `json:"converted,omitzero"`
 }
 
 func (t *Tables) readSettings(read reader) (*settings, error) {

@@ -29,10 +29,11 @@ UPDATE "fsm_machine_schema" SET revision = revision + 1, settings = $1;
 SELECT seq FROM "fsm_machine" LIMIT 1;
 
 -- name: readEntry
+-- Given "id = $2", PostgreSQL may read a whole namespace of a new table. As a range, only the key's index has the order.
 SELECT seq, namespace, id, state, version, value, visits, deadlines, clocks, active, parent_id, parent,
 	created_at, updated_at, finished_at, wake_at, expires_at, retention, evictable, max_history, spec, history_spec,
 	(SELECT revision FROM "fsm_machine_schema")
-FROM "fsm_machine" WHERE namespace = $1 AND id = $2;
+FROM "fsm_machine" WHERE namespace = $1 AND id BETWEEN $2 AND $2 ORDER BY id LIMIT 1;
 
 -- name: readExpiry
 SELECT expires_at FROM "fsm_machine" WHERE namespace = $1 AND id = $2;
@@ -92,6 +93,9 @@ DELETE FROM "fsm_machine$waiting" WHERE seq = $1 AND change IS NULL;
 
 -- name: insertWaiting
 INSERT INTO "fsm_machine$waiting" (seq, name, version, at, change) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING;
+
+-- name: listOwed
+SELECT DISTINCT seq FROM "fsm_machine$waiting" WHERE seq > $1 AND change IS NOT NULL ORDER BY seq LIMIT $2;
 
 -- name: dropOwed
 DELETE FROM "fsm_machine$waiting" WHERE name = $1 AND change IS NOT NULL;
