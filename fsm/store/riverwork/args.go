@@ -111,9 +111,8 @@ type newJob struct {
 	encoded     []byte
 	// entry, if set, is as the transaction leaves it.
 	entry *backend.Entry
-	// id is set once it has been added, and isStarted if that was as running.
-	id        int64
-	isStarted bool
+	// id is set once it has been added, if a runner needs it.
+	id int64
 }
 
 func (f *follower) newJob(ctx context.Context, kind string, key core.Key, name string, options *Options) *newJob {

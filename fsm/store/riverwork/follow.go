@@ -149,10 +149,20 @@ func (f *follower) Write(ctx context.Context, w *core.Writing) error {
 	if len(p.jobs)+len(p.children)+len(p.purged)+len(w.Notes) == 0 {
 		return nil
 	}
+	l := f.link.Load()
+	advance, waiting := l.newAdvance(w, &p)
+	if advance != nil && !f.onSQLite() {
+		w.Carry(l.table.Statement(advance))
+		advance = nil
+	}
+	if advance == nil && len(waiting)+len(p.children)+len(p.purged) == 0 {
+		return nil
+	}
 	return w.Call(func(ctx context.Context, tx *sql.Tx) error {
-		waiting, err := f.advance(ctx, w, tx, p.jobs)
-		if err != nil {
-			return err
+		if advance != nil {
+			if err := l.table.Advance(ctx, tx, advance); err != nil {
+				return err
+			}
 		}
 		for _, children := range p.children {
 			if err := children.create(ctx, w, tx); err != nil {
@@ -171,39 +181,25 @@ func (f *follower) Write(ctx context.Context, w *core.Writing) error {
 	})
 }
 
-// advance completes the jobs whose results are in a transaction, and adds those of its new jobs that this
-// process will start at the commit. It returns the rest.
+// newAdvance returns what completes the jobs whose results are in a transaction, and adds those of its new jobs that
+// this process will start at the commit. That is nil if there are none of either. It also returns the other new jobs.
 //
 // This is what fires each result only once. If one's job has ended, the transaction fails, and its calls are
 // made again one by one.
-func (f *follower) advance(ctx context.Context, w *core.Writing, tx *sql.Tx, jobs []*newJob) (waiting []*newJob, err error) {
-	l := f.link.Load()
-	ended := make([]jobtable.Completion, len(w.Notes))
-	for i, note := range w.Notes {
-		ended[i] = note.(jobtable.Completion)
+func (l *link) newAdvance(w *core.Writing, p *plan) (_ *jobtable.Advance, waiting []*newJob) {
+	a, waiting := &jobtable.Advance{Client: l.client.ID(), IDs: map[string]int64{}}, p.jobs
+	for _, note := range w.Notes {
+		a.Ended = append(a.Ended, note.(jobtable.Completion))
 	}
-	var started []jobtable.NewJob
-	// The commit of another's transaction may never be heard of, so its jobs are taken only afterwards.
-	if l.runner != nil && !w.IsJoined() {
-		for _, job := range l.runner.startAtCommit(w, jobs) {
-			started = append(started, jobtable.NewJob{Kind: job.kind, Queue: job.queue, MaxAttempts: job.maxAttempts(), Args: job.encodedArgs()})
-		}
+	// The commit of another's transaction may never be heard of, and a purge has to find its entry's jobs in
+	// the table. So those jobs are added as waiting, and taken afterwards.
+	if l.runner != nil && !w.IsJoined() && len(p.purged) == 0 {
+		waiting = l.runner.startAtCommit(w, a, p.jobs)
 	}
-	if len(ended)+len(started) == 0 {
-		return jobs, nil
+	if len(a.Ended)+len(a.Started) == 0 {
+		return nil, waiting
 	}
-	ids, err := l.table.Advance(ctx, tx, ended, l.client.ID(), started)
-	if err != nil {
-		return nil, fmt.Errorf("riverwork: writing the jobs: %w", err)
-	}
-	for _, job := range jobs {
-		job.id = ids[job.args.IdempotencyKey]
-		job.isStarted = job.id != 0
-		if !job.isStarted {
-			waiting = append(waiting, job)
-		}
-	}
-	return waiting, nil
+	return a, waiting
 }
 
 // insertWaiting adds jobs for whichever process first has a worker.

@@ -126,6 +126,15 @@ func (q *queue) offer(jobs []*newJob) {
 	q.shareOut()
 }
 
+// forgetUpTo leaves the oldest offered jobs to River, which fetches them in that order.
+func (q *queue) forgetUpTo(id int64) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for len(q.offered) > 0 && q.offered[0].id <= id {
+		q.offered[0], q.offered = nil, q.offered[1:]
+	}
+}
+
 // shareOut is called with the mutex held.
 func (q *queue) shareOut() {
 	for q.free > 0 && len(q.waiters) > 0 {
@@ -151,10 +160,9 @@ func (q *queue) takeOffered() {
 		if n == 0 {
 			return
 		}
-		if !q.take(q, jobs) { // River has been first, and goes on fetching for as long as there are jobs
-			q.mu.Lock()
-			q.offered = nil
-			q.mu.Unlock()
+		if !q.take(q, jobs) {
+			// Another client has been first, and is likely to have taken the next ones too.
+			q.forgetUpTo(jobs[n-1].id + batch.MaxSize)
 		}
 	}
 }

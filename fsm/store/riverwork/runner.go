@@ -28,6 +28,8 @@ type runner struct {
 	queues map[string]*queue
 	// started is the context that Start was given.
 	started context.Context
+	// idle reaches the goroutines that have made an attempt and wait for another.
+	idle chan func()
 
 	mu sync.Mutex
 	// work is the context of the client's jobs, and isOpen whether attempts may start.
@@ -44,7 +46,7 @@ type runningAttempt struct {
 }
 
 func newRunner(ctx context.Context, config *river.Config) *runner {
-	r := &runner{config: config, queues: map[string]*queue{}, started: ctx, running: map[int64]runningAttempt{}}
+	r := &runner{config: config, queues: map[string]*queue{}, started: ctx, idle: make(chan func()), running: map[int64]runningAttempt{}}
 	for name, q := range config.Queues {
 		r.queues[name] = &queue{free: q.MaxWorkers, take: r.take}
 	}
@@ -62,38 +64,65 @@ func (r *runner) promise(n int) bool {
 	return r.isOpen
 }
 
+// spawn runs f on a goroutine that has been used before, if one is idle. To grow the stack of a new one
+// takes a fifth of the processor time that a job costs.
+func (r *runner) spawn(f func()) {
+	select {
+	case r.idle <- f:
+		return
+	default:
+	}
+	go func() {
+		for {
+			f()
+			select {
+			case f = <-r.idle:
+			case <-time.After(time.Second):
+				return
+			case <-r.work.Done():
+				return
+			}
+		}
+	}()
+}
+
 // drop gives up an attempt that has been promised.
 func (r *runner) drop(place *place) {
 	place.release()
 	r.attempts.Done()
 }
 
-// startAtCommit returns those of a transaction's jobs that there is a place for. They run after the commit, if
-// they have been added as started by then.
-func (r *runner) startAtCommit(w *core.Writing, jobs []*newJob) (chosen []*newJob) {
+// startAtCommit puts in an advance those of a transaction's jobs that there is a place for, and runs them after the
+// commit. It returns the rest.
+func (r *runner) startAtCommit(w *core.Writing, a *jobtable.Advance, jobs []*newJob) (rest []*newJob) {
+	var chosen []*newJob
 	var places []*place
 	for _, job := range jobs {
 		switch place := r.queues[job.queue].reserve(); {
 		case place == nil:
+			rest = append(rest, job)
 		case r.promise(1):
 			chosen, places = append(chosen, job), append(places, place)
+			a.Started = append(a.Started, jobtable.NewJob{Kind: job.kind, Queue: job.queue, MaxAttempts: job.maxAttempts(), Args: job.encodedArgs()})
 		default:
 			place.release()
+			rest = append(rest, job)
 		}
 	}
 	w.AfterCommit(func(committed bool) {
 		for i, job := range chosen {
+			job.id = a.IDs[job.args.IdempotencyKey]
 			switch {
-			case !job.isStarted:
+			case job.id == 0:
 				r.drop(places[i])
 			case committed:
-				go r.run(job, places[i])
+				r.spawn(func() { r.run(job, places[i]) })
 			default: // it may have been committed all the same
 				go r.giveBack(job, places[i])
 			}
 		}
 	})
-	return chosen
+	return rest
 }
 
 // giveBack leaves to River a job that has been marked as running, in place of the attempt that has been promised.
@@ -136,7 +165,7 @@ func (r *runner) take(q *queue, jobs []*newJob) bool {
 	started, err := f.link.Load().table.Start(f.store.Life, r.config.ID, ids)
 	for _, job := range jobs {
 		if err == nil && slices.Contains(started, job.id) {
-			go r.run(job, q.worker())
+			r.spawn(func() { r.run(job, q.worker()) })
 		} else {
 			r.drop(q.worker())
 		}

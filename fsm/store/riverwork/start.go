@@ -40,7 +40,7 @@ const (
 // River makes every attempt, so that those see them all.
 //
 // config may be nil. Each queue of the jobs that it does not have gets 20 workers. The
-// defaults are River's, but for a FetchPollInterval of 250 milliseconds, a FetchCooldown of 5, a
+// defaults are River's, but for a FetchPollInterval of 250 milliseconds, on PostgreSQL a FetchCooldown of 5, a
 // SoftStopTimeout of 10 seconds, and for these jobs a RescueStuckJobsAfter of twice the JobTimeout, so
 // that the job of a process that has died waits for minutes and not for an hour. The client takes only
 // the kinds of job that it has workers for. Unless config has Workers, it never becomes River's leader.
@@ -144,7 +144,11 @@ func withDefaults(given *river.Config, followers []*follower) (config, own *rive
 	config.FetchOnlyKnownKinds = true
 	config.LeaderElectionDisabled = given.LeaderElectionDisabled || !hasOtherJobs
 	config.FetchPollInterval = cmp.Or(given.FetchPollInterval, max(defaultPollInterval, given.FetchCooldown))
-	config.FetchCooldown = cmp.Or(given.FetchCooldown, min(defaultFetchCooldown, config.FetchPollInterval))
+	cooldown := defaultFetchCooldown
+	if followers[0].onSQLite() {
+		cooldown = river.FetchCooldownDefault // River's own attempts cost it most there, and take the lock from moves
+	}
+	config.FetchCooldown = cmp.Or(given.FetchCooldown, min(cooldown, config.FetchPollInterval))
 	config.SoftStopTimeout = cmp.Or(given.SoftStopTimeout, defaultSoftStop)
 
 	own = new(*config)

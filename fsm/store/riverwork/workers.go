@@ -52,6 +52,7 @@ func (followers byTable) work(ctx context.Context, row *rivertype.JobRow, args *
 	}
 	a := &attempt{follower: f, row: row, args: args, release: func() {}}
 	if q := f.sharedQueue(row.Queue); q != nil {
+		q.forgetUpTo(row.ID)
 		// It gives up before it has used much of the attempt's time.
 		place, limit := &place{queue: q}, time.Second
 		if deadline, ok := ctx.Deadline(); ok {

@@ -62,3 +62,16 @@ type Owed struct {
 	// Unreadable, if set, is why this spec cannot read the change, which is then nil and stays owed.
 	Unreadable error
 }
+
+// A Statement is SQL of a follower's that goes to PostgreSQL in one round trip with a transaction's edits.
+type Statement struct {
+	// Text begins with WITH, and does not depend on what the edits write.
+	Text string
+	Args []any
+	// Each is called for every row that it returns, and then Done. Their errors fail the transaction.
+	Each func(scan func(...any) error) error
+	Done func() error
+}
+
+// A Carrier is a [Tx] whose next Write also runs a statement.
+type Carrier interface{ Carry(*Statement) }

@@ -70,6 +70,9 @@ func (w *Writing) Call(f func(context.Context, *sql.Tx) error) error {
 	return errors.Join(refusal, failure)
 }
 
+// Carry has a statement run with the transaction's own writes. It is only for PostgreSQL, and only for one.
+func (w *Writing) Carry(s *backend.Statement) { w.t.tx.(backend.Carrier).Carry(s) }
+
 // Outer returns the transaction that Call has given, for other stores to take part in.
 func (w *Writing) Outer(tx *sql.Tx) *Outer {
 	if w.t.outer != nil {

@@ -24,6 +24,8 @@ type conn struct {
 	mode backend.Mode
 	// waits means that it may wait for the lock of an entry.
 	waits bool
+	// carried is a statement that is to go with the next writes.
+	carried *backend.Statement
 
 	// ctx ends the transaction, which watchdog does if the server is silent for too long. Both are nil in another's.
 	ctx      context.Context
@@ -163,7 +165,24 @@ func (c *conn) ForRows(ctx context.Context, statements []tables.Rows, each table
 	if len(names) == 0 {
 		return nil
 	}
-	return c.send(ctx, c.deadline, c.join(names), args, each)
+	if s := c.carried; s != nil && each == nil {
+		c.carried = nil
+		return c.send(ctx, c.deadline, c.join(names, s.Text), append(args, s.Args...), s.Each)
+	}
+	return c.send(ctx, c.deadline, c.join(names, ""), args, each)
+}
+
+// Carry implements [tables.Carrier].
+func (c *conn) Carry(s *backend.Statement) { c.carried = s }
+
+// Flush implements [tables.Carrier].
+func (c *conn) Flush(ctx context.Context) error {
+	s := c.carried
+	if s == nil {
+		return nil
+	}
+	c.carried = nil
+	return c.send(ctx, c.deadline, s.Text, s.Args, s.Each)
 }
 
 func appendArrays(args []any, rows [][]any) []any {
@@ -180,20 +199,28 @@ func appendArrays(args []any, rows [][]any) []any {
 }
 
 // join returns one statement that runs all the named ones, with their parameters numbered in turn.
-func (d *Dialect) join(names []string) string {
-	key := strings.Join(names, " ")
+// last, unless it is empty, is the text of one more that begins with WITH.
+func (d *Dialect) join(names []string, last string) string {
+	key := [2]string{strings.Join(names, " "), last}
 	if text, ok := d.joined.Load(key); ok {
 		return text.(string)
 	}
 	var parts []string
 	var text string
+	var statements []string
+	for _, name := range names {
+		statements = append(statements, d.statements[name])
+	}
+	if last != "" {
+		statements = append(statements, strings.Replace(last, "WITH", ",", 1))
+	}
 	before := 0
-	for i, name := range names {
+	for i, statement := range statements {
 		if i > 0 {
 			parts = append(parts, fmt.Sprintf("part%d AS (%s)", i, text))
 		}
 		highest := 0
-		text = tables.Parameter.ReplaceAllStringFunc(d.statements[name], func(parameter string) string {
+		text = tables.Parameter.ReplaceAllStringFunc(statement, func(parameter string) string {
 			n, _ := strconv.Atoi(parameter[1:]) // it is digits
 			highest = max(highest, n)
 			return "$" + strconv.Itoa(before+n)

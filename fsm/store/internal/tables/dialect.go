@@ -58,6 +58,12 @@ type Conn interface {
 	End()
 }
 
+// A Carrier is a [Conn] that adds a statement to its next writes. Flush runs it if there have been none.
+type Carrier interface {
+	backend.Carrier
+	Flush(ctx context.Context) error
+}
+
 // Rows is a statement, and the values for each run of it.
 type Rows struct {
 	Name   string

@@ -26,6 +26,8 @@ type tx struct {
 	wrote, committed bool
 	// ranCode means that code of the user's may have run, so that it cannot simply be tried again.
 	ranCode bool
+	// carried is the follower's statement, if it has one.
+	carried *backend.Statement
 }
 
 // Begin implements [backend.Backend].

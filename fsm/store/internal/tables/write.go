@@ -14,8 +14,24 @@ type writes struct {
 	insertChange, updateEntry, updateValue, updateValueAndWake, trim           [][]any
 }
 
+// Carry implements [backend.Carrier].
+func (x *tx) Carry(s *backend.Statement) {
+	x.carried, x.wrote = s, true
+	x.conn.(Carrier).Carry(s)
+}
+
 // Write takes one round trip on PostgreSQL, and at times one before or after it.
 func (x *tx) Write(edits []*backend.Edit) error {
+	if err := x.writeEdits(edits); err != nil || x.carried == nil {
+		return err
+	}
+	if err := x.conn.(Carrier).Flush(x.within.ctx); err != nil {
+		return x.failure(err)
+	}
+	return x.carried.Done()
+}
+
+func (x *tx) writeEdits(edits []*backend.Edit) error {
 	if !slices.ContainsFunc(edits, func(edit *backend.Edit) bool { return edit.Touched }) {
 		return nil
 	}

@@ -2,7 +2,7 @@
 -- a hundred rows, and read all of a small table. A condition that always holds makes it expect one, and use the index.
 
 -- name: advance
--- This completes the jobs of $1, and adds those of $3 as running. It returns a row for each, with a key if it is new.
+-- This completes the jobs of $1, and adds those of $3 as running unless their queue is paused.
 WITH given AS (
 	SELECT * FROM json_to_recordset($1::text::json) AS g(id bigint, metadata jsonb) WHERE id + 0 = id
 ), completed AS (
@@ -13,12 +13,15 @@ WITH given AS (
 	RETURNING j.id
 ), started AS (
 	INSERT INTO "river_job" (kind, queue, max_attempts, args, created_at, scheduled_at, attempted_at, attempted_by, attempt, state)
-	SELECT kind, queue, max_attempts, args, at, at, at, ARRAY[$4::text], 1, 'running'
-	FROM json_to_recordset($3::text::json) AS new(kind text, queue text, max_attempts smallint, args jsonb), CAST($2::text AS timestamptz) AS at
-	WHERE queue <> ALL(ARRAY(SELECT name FROM "river_queue" WHERE paused_at IS NOT NULL))
-	RETURNING id, args ->> 'idempotency_key' AS key
+	SELECT kind, queue, max_attempts, args, at, at, CASE WHEN starts THEN at END, CASE WHEN starts THEN ARRAY[$4::text] END,
+		starts::int, (CASE WHEN starts THEN 'running' ELSE 'available' END)::"river_job_state"
+	FROM (
+		SELECT *, $2::text::timestamptz AS at, queue <> ALL(ARRAY(SELECT name FROM "river_queue" WHERE paused_at IS NOT NULL)) AS starts
+		FROM json_to_recordset($3::text::json) AS r(kind text, queue text, max_attempts smallint, args jsonb) OFFSET 0
+	) AS new
+	RETURNING id, attempt, args ->> 'idempotency_key' AS key
 )
-SELECT id, '' FROM completed UNION ALL SELECT id, key FROM started;
+SELECT id, '' FROM completed UNION ALL SELECT id, key FROM started WHERE attempt = 1;
 
 -- name: start
 UPDATE "river_job" SET state = 'running', attempt = 1, attempted_at = $2::text::timestamptz, attempted_by = ARRAY[$3::text]

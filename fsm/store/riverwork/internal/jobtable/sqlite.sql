@@ -9,11 +9,12 @@ WHERE j.id = given.value ->> 'id'
 RETURNING id, '';
 
 -- name: insertStarted
+-- A job whose queue is paused is added as available, and returns no key.
 INSERT INTO "river_job" (kind, queue, max_attempts, args, metadata, tags, created_at, scheduled_at, attempted_at, attempted_by, attempt, state)
-SELECT value ->> 'kind', value ->> 'queue', value ->> 'max_attempts', jsonb(value -> 'args'), jsonb('{}'), jsonb('[]'), ?2, ?2, ?2, jsonb_array(?3), 1, 'running'
-FROM json_each(?1)
-WHERE NOT EXISTS (SELECT 1 FROM "river_queue" WHERE name = value ->> 'queue' AND paused_at IS NOT NULL)
-RETURNING id, args ->> 'idempotency_key';
+SELECT value ->> 'kind', value ->> 'queue', value ->> 'max_attempts', jsonb(value -> 'args'), jsonb('{}'), jsonb('[]'), ?2, ?2,
+	iif(starts, ?2, NULL), iif(starts, jsonb_array(?3), NULL), starts, iif(starts, 'running', 'available')
+FROM (SELECT value, NOT EXISTS (SELECT 1 FROM "river_queue" WHERE name = value ->> 'queue' AND paused_at IS NOT NULL) AS starts FROM json_each(?1))
+RETURNING id, iif(attempt = 1, args ->> 'idempotency_key', NULL);
 
 -- name: start
 UPDATE "river_job" AS j SET state = 'running', attempt = 1, attempted_at = ?2, attempted_by = jsonb_array(?3)

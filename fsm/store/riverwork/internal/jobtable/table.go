@@ -1,7 +1,7 @@
 // Package jobtable reads and writes River's table of jobs, where River's client has no method for
 // what is needed. The statements are in postgres.sql and sqlite.sql.
 //
-// It imports only the standard library and River.
+// It imports only the standard library, River and backend.
 package jobtable
 
 import (
@@ -103,6 +103,12 @@ func (t *Table) Prepare(ctx, life context.Context) error {
 	return nil
 }
 
+// text returns that of a statement. A connection to PostgreSQL keeps the plan of a text until the table is
+// analysed, and a plan that was made for a small table reads it whole. So the text changes as the table grows.
+func (t *Table) text(name string) string {
+	return t.statements[name] + " /* size " + strconv.Itoa(bits.Len64(uint64(t.highest.Load())/64)/2) + " */"
+}
+
 // A querier is a pool or a transaction.
 type querier interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
@@ -112,22 +118,16 @@ type querier interface {
 type each func(*sql.Rows) error
 
 func (t *Table) query(ctx context.Context, q querier, name string, each each, args ...any) error {
-	text := t.statements[name]
 	if _, inTransaction := q.(*sql.Tx); t.SQLite && inTransaction {
 		// To interrupt SQLite would roll back the whole transaction, which may be the user's.
 		ctx = context.WithoutCancel(ctx)
-	}
-	if !t.SQLite {
-		// A connection keeps the plan of a text until the table is analysed, and a plan that was made
-		// for a small table reads it whole. So the text changes as the table grows.
-		text += " -- size " + strconv.Itoa(bits.Len64(uint64(t.highest.Load())/64)/2)
 	}
 	var rows *sql.Rows
 	var err error
 	if tx, inTransaction := q.(*sql.Tx); inTransaction && t.prepared[name] != nil {
 		rows, err = tx.StmtContext(ctx, t.prepared[name]).QueryContext(ctx, args...)
 	} else {
-		rows, err = q.QueryContext(ctx, text, args...)
+		rows, err = q.QueryContext(ctx, t.text(name), args...)
 	}
 	if err != nil {
 		return err

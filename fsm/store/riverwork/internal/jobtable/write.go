@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/riverqueue/river/rivertype"
+
+	"github.com/fsmkit/fsmkit/fsm/store/internal/backend"
 )
 
 // A Completion is the end of a job whose result is being committed.
@@ -28,36 +30,60 @@ type NewJob struct {
 // ErrEnded means that a job cannot be completed.
 var ErrEnded = errors.New("riverwork: the job had been cancelled, deleted or completed")
 
-// Advance completes some jobs, and adds others as running in a client unless their queue is paused. It returns
-// the IDs of those by their idempotency keys. tx is from the table's own pool.
-func (t *Table) Advance(ctx context.Context, tx *sql.Tx, ended []Completion, client string, started []NewJob) (ids map[string]int64, err error) {
-	completed, now := 0, t.moment(time.Now())
-	ids = make(map[string]int64, len(started))
-	note := func(rows *sql.Rows) error {
+// An Advance completes some jobs, and adds others as running in a client unless their queue is paused.
+type Advance struct {
+	Ended   []Completion
+	Started []NewJob
+	Client  string
+	// IDs has those of the jobs that have been added as running, by their idempotency keys.
+	IDs map[string]int64
+
+	completed int
+}
+
+// Statement returns an advance as a statement for PostgreSQL.
+func (t *Table) Statement(a *Advance) *backend.Statement {
+	args := []any{jsonList(a.Ended), t.moment(time.Now()), jsonList(a.Started), a.Client}
+	return &backend.Statement{Text: t.text("advance"), Args: args, Each: t.noting(a), Done: a.check}
+}
+
+// Advance makes one on SQLite, in a transaction from the table's own pool.
+func (t *Table) Advance(ctx context.Context, tx *sql.Tx, a *Advance) error {
+	now, note := t.moment(time.Now()), func(rows *sql.Rows) error { return t.noting(a)(rows.Scan) }
+	if len(a.Ended) > 0 {
+		if err := t.write(ctx, tx, "complete", note, jsonList(a.Ended), now); err != nil {
+			return err
+		}
+	}
+	if len(a.Started) > 0 {
+		if err := t.write(ctx, tx, "insertStarted", note, jsonList(a.Started), now, a.Client); err != nil {
+			return err
+		}
+	}
+	return a.check()
+}
+
+// noting returns the function that takes the rows of an advance. That of a completion has an empty key.
+func (t *Table) noting(a *Advance) func(scan func(...any) error) error {
+	return func(scan func(...any) error) error {
 		var id int64
-		var key string
-		err := rows.Scan(&id, &key)
-		if key == "" {
-			completed++
-		} else {
-			ids[key] = id
+		var key sql.NullString
+		err := scan(&id, &key)
+		if key.String != "" {
+			a.IDs[key.String] = id
+		} else if key.Valid {
+			a.completed++
 		}
 		t.saw(id)
 		return err
 	}
-	if !t.SQLite {
-		err = t.write(ctx, tx, "advance", note, jsonList(ended), now, jsonList(started), client)
+}
+
+func (a *Advance) check() error {
+	if a.completed < len(a.Ended) {
+		return ErrEnded
 	}
-	if t.SQLite && len(ended) > 0 {
-		err = t.write(ctx, tx, "complete", note, jsonList(ended), now)
-	}
-	if t.SQLite && len(started) > 0 && err == nil {
-		err = t.write(ctx, tx, "insertStarted", note, jsonList(started), now, client)
-	}
-	if err == nil && completed < len(ended) {
-		return nil, ErrEnded
-	}
-	return ids, err
+	return nil
 }
 
 func jsonList[T any](rows []T) string {
