@@ -41,9 +41,10 @@ func payWhenHeld(s *orders) *orderJobs {
 	return jobs
 }
 
+// startJobs has River poll so seldom that only a notification can start a job from elsewhere.
 func startJobs(t *testing.T, jobs ...riverwork.AnyJobs) {
 	t.Helper()
-	config := &river.Config{Logger: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))}
+	config := &river.Config{FetchPollInterval: time.Hour, Logger: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))}
 	client, err := riverwork.Start(context.WithoutCancel(t.Context()), config, jobs...)
 	ok(t, err)
 	t.Cleanup(func() { ok(t, client.Stop(context.Background())) })
