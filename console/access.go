@@ -16,12 +16,15 @@ type Action uint
 const (
 	// Read shows entries, their histories and their counts.
 	Read Action = 1 << iota
-	// Fire fires the events that are not internal.
+	// Fire fires the events that are not internal, and retries jobs.
 	Fire
 	// Override replaces an entry's value.
 	Override
 	// Purge removes an entry and its history.
 	Purge
+	// ReadErrors shows the text of errors, such as a job's, although it may quote what [Options.Hide] names.
+	// With nothing hidden, Read is enough for that.
+	ReadErrors
 )
 
 // Access is what the sender of a request may do. The zero value allows nothing.
@@ -36,7 +39,7 @@ type Access struct {
 
 func (a Access) allows(action Action, namespace string) bool {
 	needed := action | Read
-	return (a.Everywhere|a.Namespaces[namespace])&needed == needed && (action == Read || a.Actor != "")
+	return (a.Everywhere|a.Namespaces[namespace])&needed == needed && (action == Read || action == ReadErrors || a.Actor != "")
 }
 
 func (a Access) readsAll() bool { return a.Everywhere&Read != 0 }

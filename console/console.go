@@ -68,6 +68,7 @@ var routes = map[route]func(*section, *visit) error{
 	{"bulk", true}:      (*section).bulkPage,
 	{"entry", false}:    (*section).entryPage,
 	{"entry", true}:     (*section).fire,
+	{"retry", true}:     (*section).retry,
 	{"value", false}:    (*section).valueFile,
 	{"override", false}: (*section).overridePage,
 	{"override", true}:  (*section).overridePage,
@@ -76,7 +77,7 @@ var routes = map[route]func(*section, *visit) error{
 }
 
 func (c *console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	v := &visit{w: w, r: r, query: r.URL.Query(), access: Access{Everywhere: Read}, sealer: c.sealer, frame: pages.Frame{Now: time.Now()}}
+	v := &visit{w: w, r: r, query: r.URL.Query(), access: Access{Everywhere: Read}, sealer: c.sealer, sections: c.sections, frame: pages.Frame{Now: time.Now()}}
 	if c.authorize != nil {
 		v.access = c.authorize(r)
 	} else if !isLocal(r) {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/fsmkit/fsmkit/console/internal/inspect"
 	"github.com/fsmkit/fsmkit/console/internal/pages"
@@ -43,7 +45,7 @@ func (s *section) describe(v *visit, entry storeimpl.Entry) pages.Entry {
 	page.Title, page.Crumbs, page.Diagram.Active = key.ID+" · "+v.machine, v.crumbs(key), page.Active
 	page.Refresh, page.Revision, page.Hold = refreshPage, page.Seen, v.posted()
 	if page.Problem != nil {
-		page.Warning = "Part of this entry cannot be shown. " + s.quote(page.Problem.Error())
+		page.Warning = "Part of this entry cannot be shown. " + s.quote(v, key, page.Problem.Error())
 	}
 	for _, choice := range page.Choices {
 		switch {
@@ -54,13 +56,27 @@ func (s *section) describe(v *visit, entry storeimpl.Entry) pages.Entry {
 			page.Events = append(page.Events, pages.Event{Choice: choice, Allowed: v.access.allows(Fire, key.Namespace)})
 		}
 		if choice.Panic != nil && page.Warning == "" {
-			page.Warning = "A guard of " + choice.Event + " panics. " + s.quote(choice.Panic.Message)
+			page.Warning = "A guard of " + choice.Event + " panics. " + s.quote(v, key, choice.Panic.Message)
 		}
 	}
-	for _, wait := range page.Waits {
-		page.Waiting = append(page.Waiting, pages.Wait{Wait: wait, Since: sinceIn(entry, storeimpl.State(wait.Number))})
-	}
+	page.Parent, page.Families = s.parent(v, entry), s.families(v, key)
+	page.Waiting = s.waiting(v, entry, page.Waits, page.Families)
 	return page
+}
+
+// waiting adds to each active state since when it has been so, its job and its children.
+func (s *section) waiting(v *visit, entry storeimpl.Entry, waits []inspect.Wait, families []*pages.Family) []pages.Wait {
+	var all []pages.Wait
+	for _, wait := range waits {
+		shown := pages.Wait{Wait: wait, Since: sinceIn(entry, storeimpl.State(wait.Number)), Job: s.job(v, entry.Key, uint16(wait.Number))}
+		for _, family := range families {
+			if slices.Contains(family.States, wait.Number) {
+				shown.Children = family
+			}
+		}
+		all = append(all, shown)
+	}
+	return all
 }
 
 // linkIf returns the link to an entry's page for an action, or nothing if the user may not take it.
@@ -73,7 +89,7 @@ func (v *visit) linkIf(action Action, page string, key store.Key) string {
 
 func (s *section) describeCorrupt(v *visit, corrupt *store.CorruptError) pages.Problem {
 	page := pages.Problem{
-		Frame: v.frame, Heading: corrupt.Key.ID + " does not decode", Detail: s.quote(corrupt.Reason),
+		Frame: v.frame, Heading: corrupt.Key.ID + " does not decode", Detail: s.quote(v, corrupt.Key, corrupt.Reason),
 		Text: "What is stored does not fit today’s spec. It stays as it is until the spec accepts it again, or it is overridden or purged.",
 	}
 	page.Title, page.Crumbs = corrupt.Key.ID+" · "+v.machine, v.crumbs(corrupt.Key)
@@ -97,7 +113,7 @@ func (s *section) timeline(v *visit, entry storeimpl.Entry) (t pages.Timeline) {
 	ctx, details := storeimpl.WithDetails(v.r.Context())
 	page, err := s.store.Records(ctx, entry.Key, store.RecordQuery{Cursor: cursor, Limit: timelineSize, Newest: true})
 	if corrupt, ok := errors.AsType[*store.CorruptError](err); ok {
-		t.Note = "The history does not decode. " + s.quote(corrupt.Reason)
+		t.Note = "The history does not decode. " + s.quote(v, entry.Key, corrupt.Reason)
 	} else if errors.Is(err, store.ErrNoHistory) {
 		t.Note = "This store keeps no history."
 	} else if err != nil {
@@ -109,7 +125,7 @@ func (s *section) timeline(v *visit, entry storeimpl.Entry) (t pages.Timeline) {
 	// start is the version before the oldest record.
 	start := entry.Machine.Version()
 	for _, record := range page.Records {
-		t.Records, start = append(t.Records, s.describeRecord(record, details.Records[record.Version])), record.Version-1
+		t.Records, start = append(t.Records, s.describeRecord(v, entry.Key, record, details.Records[record.Version])), record.Version-1
 	}
 	if page.Next != "" {
 		t.Older = v.linkTo("entry", entry.Key, "before", page.Next)
@@ -119,7 +135,7 @@ func (s *section) timeline(v *visit, entry storeimpl.Entry) (t pages.Timeline) {
 	return t
 }
 
-func (s *section) describeRecord(record store.Record[fsm.Event], detail storeimpl.RecordDetail) inspect.Record {
+func (s *section) describeRecord(v *visit, key store.Key, record store.Record[fsm.Event], detail storeimpl.RecordDetail) inspect.Record {
 	event := inspect.Event{Name: record.EventName}
 	if record.Event != nil {
 		event = s.inspector.Event(record.Event)
@@ -127,6 +143,9 @@ func (s *section) describeRecord(record store.Record[fsm.Event], detail storeimp
 	described := inspect.Record{
 		Version: record.Version, At: record.At, Event: event, Actor: record.Actor, Reason: record.Reason,
 		Timeout: record.Timeout, Override: record.Override, Path: inspect.NewPath(record.Exited(), record.Entered()), Held: detail.Held,
+	}
+	if work, failure, ok := strings.Cut(record.Reason, storeimpl.GaveUp); ok && record.Actor == storeimpl.JobActor {
+		described.Reason, described.Failure = work+", gave up", s.quote(v, key, failure)
 	}
 	for _, step := range detail.Steps {
 		described.Steps = append(described.Steps, inspect.MoveStep{Event: step.Event, Path: inspect.NewPath(step.Exited, step.Entered)})

@@ -81,7 +81,8 @@ func (s *section) submitEvent(v *visit, entry *storeimpl.Entry, e typedEvent, at
 	done, err := v.submit(change{
 		what: e.what, seen: seen, current: sightOf(*entry),
 		preview: func() (inspect.Effect, error) {
-			return s.inspector.Preview(entry.Machine, entry.Deadlines, e.AnyEvent, v.frame.Now)
+			effect, err := s.inspector.Preview(entry.Machine, entry.Deadlines, e.AnyEvent, v.frame.Now)
+			return s.withWork(*entry, effect), err
 		},
 		commit: func(options store.FireOptions) error {
 			after, err := s.store.FireWith(v.r.Context(), entry.Key, e.AnyEvent, options)

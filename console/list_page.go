@@ -21,7 +21,7 @@ func (s *section) listPage(v *visit) error {
 		ID: strings.TrimSpace(v.query.Get("id")),
 	}
 	page.Title, page.Crumbs = v.machine+" entries", []pages.Link{{Text: v.machine, URL: v.linkIn("./", at)}}
-	page.Filtered = page.State != "" || page.Stuck != "" || page.ID != "" || len(page.Indexes.Typed) > 0
+	page.Filtered = page.State != "" || page.Stuck != "" || page.Parent != "" || page.ID != "" || len(page.Indexes.Typed) > 0
 	for _, event := range s.def.Events {
 		if !event.Internal && v.access.firesIn(at) {
 			page.Events = append(page.Events, event.Name)
@@ -50,7 +50,7 @@ func (s *section) filters(v *visit, at scope) pages.Filters {
 	typed := pages.TypedIn(v.query)
 	maps.DeleteFunc(typed, func(_, text string) bool { return strings.TrimSpace(text) == "" })
 	return pages.Filters{
-		Scope: v.scopeForm(at), State: v.query.Get("state"), Stuck: v.query.Get("stuck"),
+		Scope: v.scopeForm(at), State: v.query.Get("state"), Stuck: v.query.Get("stuck"), Parent: v.query.Get("parent"),
 		Indexes: pages.Form{ID: "index", Inputs: s.inspector.Indexes(), Typed: typed, Filter: true},
 	}
 }
@@ -149,5 +149,5 @@ func (s *section) row(v *visit, entry storeimpl.Entry) pages.Row {
 
 func (s *section) corruptRow(v *visit, corrupt *store.CorruptError) pages.Row {
 	key := corrupt.Key
-	return pages.Row{Namespace: key.Namespace, ID: key.ID, URL: v.linkTo("entry", key), Corrupt: s.quote(corrupt.Reason)}
+	return pages.Row{Namespace: key.Namespace, ID: key.ID, URL: v.linkTo("entry", key), Corrupt: s.quote(v, key, corrupt.Reason)}
 }

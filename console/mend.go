@@ -99,7 +99,8 @@ func (s *section) submitOverride(v *visit, entry storeimpl.Entry, stored inspect
 		// A browser sends line ends of its own.
 		what: strings.ReplaceAll(page.Text, "\r", ""), seen: seen, current: sightOf(entry),
 		preview: func() (inspect.Effect, error) {
-			return s.inspector.PreviewOverride(entry.Machine, entry.Deadlines, override, v.frame.Now)
+			effect, err := s.inspector.PreviewOverride(entry.Machine, entry.Deadlines, override, v.frame.Now)
+			return s.withWork(entry, effect), err
 		},
 		commit: func(options store.FireOptions) error {
 			_, err := s.store.Override(v.r.Context(), entry.Key, override.Machine, options)

@@ -67,7 +67,7 @@ func (v *visit) explain(err error) *problemError {
 
 // withoutMachine drops the machine's name from the front of a message, since the page has it.
 func (v *visit) withoutMachine(err error) string {
-	text := strings.TrimPrefix(err.Error(), v.machine+": ")
+	text := strings.TrimPrefix(err.Error(), v.sections[v.machine].def.Name+": ")
 	if rest, ok := strings.CutPrefix(text, "cannot "); ok {
 		return "Cannot " + rest
 	}

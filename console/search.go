@@ -36,6 +36,9 @@ type search struct {
 
 func (s *section) newSearch(at scope, filters pages.Filters, now time.Time) (found search, err error) {
 	query := storeimpl.Query{Namespace: at.namespace, AllNamespaces: at.all, Limit: pageSize, Newest: filters.Stuck == ""}
+	if filters.Parent != "" {
+		query.AllNamespaces, query.Parent = false, store.Key{Namespace: at.namespace, ID: unquote(filters.Parent)}
+	}
 	if filters.Stuck != "" {
 		idle, err := time.ParseDuration(filters.Stuck)
 		if err != nil || idle < 0 {

@@ -17,11 +17,13 @@ type Machine struct {
 	_     [0]func() // it is not comparable
 	def   *fsmimpl.Definition
 	store storeimpl.Store
+	// typed is the store as it was given.
+	typed any
 }
 
 // Store returns the machines of def in s. The console never closes s.
 func Store[M fsm.Machine[S], S fsm.State, E fsm.Event](def *fsm.Definition[M, S, E], s store.Store[M, S, E]) Machine {
-	return Machine{def: def.Plain(), store: storeimpl.Erase(def, s)}
+	return Machine{def: def.Plain(), store: storeimpl.Erase(def, s), typed: s}
 }
 
 // A section is the pages of one store. Each page's method either answers or fails.
@@ -48,10 +50,10 @@ func (s *section) diagram() (d pages.Diagram) {
 	return d
 }
 
-// quote returns a message that may have stored values in it, unless some of those are hidden.
-func (s *section) quote(message string) string {
-	if s.hides {
-		return "The cause is not shown, because it may quote a hidden field."
+// quote returns a message about an entry, which may have its values in it, if the user may see that.
+func (s *section) quote(v *visit, key store.Key, message string) string {
+	if s.hides && !v.access.allows(ReadErrors, key.Namespace) {
+		return "The error is not shown to you, because it may quote a hidden field."
 	}
 	return inspect.Shorten(message, longestMessage)
 }

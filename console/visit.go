@@ -14,11 +14,12 @@ import (
 
 // A visit is one request, and who made it.
 type visit struct {
-	w      http.ResponseWriter
-	r      *http.Request
-	query  url.Values
-	access Access
-	sealer sealer
+	w        http.ResponseWriter
+	r        *http.Request
+	query    url.Values
+	access   Access
+	sealer   sealer
+	sections map[string]*section
 	// machine names the section.
 	machine string
 	frame   pages.Frame

@@ -1,18 +1,10 @@
 // An operator's day with the orders of shop_test.go.
 
 import assert from "node:assert/strict";
-import { look, press, see, visit } from "./session.js";
+import { follow, look, press, see, signIn, visit } from "./session.js";
 
 const address = process.argv[2];
 const ids = (page) => page.locator("tbody th").allInnerTexts();
-const follow = (page, name) => page.getByRole("link", { name, exact: true }).click();
-
-async function signIn(page, user) {
-  await page.goto(new URL("/login", address).href);
-  await page.getByLabel("User").fill(user);
-  await page.keyboard.press("Enter");
-  await see(page, ".who", user);
-}
 
 async function findTheStuckOrder(page) {
   await signIn(page, "support");
@@ -207,6 +199,7 @@ async function mend(page) {
   await page.getByPlaceholder("Go to an id").fill("order-1085");
   await press(page, "Find");
   await see(page, "h1", "does not decode");
+  await see(page, "pre", "cents");
   await look(page, "corrupt");
   await follow(page, "Override…");
   assert.match(await page.getByLabel("New value").inputValue(), /"customer": "cycle shop",\s+"cents": "many"/);

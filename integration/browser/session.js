@@ -29,6 +29,16 @@ export async function visit(address, script) {
 
 export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 
+export const follow = (page, name) => page.getByRole("link", { name, exact: true }).click();
+
+// signIn uses the form of the proxy in site_test.go.
+export async function signIn(page, user) {
+  await page.goto(new URL("/login", page.context().pages()[0].url()).href);
+  await page.getByLabel("User").fill(user);
+  await page.keyboard.press("Enter");
+  await see(page, ".who", user);
+}
+
 // see waits until a part of the page has some text.
 export async function see(page, selector, text) {
   try {

@@ -33,7 +33,7 @@ type database struct {
 }
 
 func sqliteFile(t testing.TB) database {
-	return database{sqlstore.SQLite, "sqlite", "file:" + filepath.Join(t.TempDir(), "shop.db") + "?_pragma=synchronous(off)"}
+	return database{sqlstore.SQLite, "sqlite", "file:" + filepath.Join(t.TempDir(), "shop.db") + "?_txlock=immediate&_pragma=busy_timeout(20000)&_pragma=synchronous(off)"}
 }
 
 func postgresSchema(t testing.TB) database {

@@ -16,7 +16,7 @@ import (
 
 // users has what each of those who can sign in may do.
 var users = map[string]console.Access{
-	"support": {Actor: "support", Everywhere: console.Read | console.Fire | console.Override | console.Purge},
+	"support": {Actor: "support", Everywhere: console.Read | console.Fire | console.Override | console.Purge | console.ReadErrors},
 	"intern":  {Actor: "intern", Everywhere: console.Read},
 	"eu":      {Actor: "eu", Namespaces: map[string]console.Action{"eu": console.Read | console.Fire}},
 }

@@ -21,6 +21,14 @@ type Effect struct {
 	Secrets, Changes []Change
 	// Ends and Starts are the clocks that stop and start.
 	Ends, Starts []Deadline
+	// EndsWork and StartsWork are for the console to fill in, which knows the store.
+	EndsWork, StartsWork []Work
+}
+
+// Work is what each visit to a state has besides its clocks.
+type Work struct {
+	State         string
+	Job, Children bool
 }
 
 // Stays reports whether the states are the same on either side.

@@ -16,6 +16,8 @@ type Record struct {
 	Timeout, Override bool
 	Ignored, Held     bool
 	Path              Path
+	// Failure is the last error of a job that gave up.
+	Failure string
 	// Steps is set for a move with several.
 	Steps []MoveStep
 	// Changes is set for an override.

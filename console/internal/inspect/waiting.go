@@ -14,8 +14,8 @@ type Wait struct {
 	State  string
 	Number int
 	// Done marks a final state inside a parent.
-	Done bool
-	Ways []Way
+	Leaf, Done bool
+	Ways       []Way
 }
 
 // A Way is a row that leaves a state, or a running clock, or both.
@@ -82,13 +82,13 @@ func (in *Inspector) waits(m Machine, clocks []fsmimpl.Clock, guards carefulMach
 	}
 	states := in.def.Leaves(m)
 	for _, s := range slices.Backward(in.def.AppendStates([]uint16{0}, m)) {
-		if !in.def.IsLeaf(s) && len(ways[s]) > 0 {
+		if !in.def.IsLeaf(s) {
 			states = append(states, s)
 		}
 	}
 	waits := make([]Wait, len(states))
 	for i, s := range states {
-		waits[i] = Wait{State: in.def.States[s].Name, Number: int(s), Done: in.def.States[s].EndsParent, Ways: ways[s]}
+		waits[i] = Wait{State: in.def.States[s].Name, Number: int(s), Leaf: in.def.IsLeaf(s), Done: in.def.States[s].EndsParent, Ways: ways[s]}
 	}
 	return waits
 }

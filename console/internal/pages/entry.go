@@ -22,6 +22,9 @@ type Entry struct {
 	Events   []Event
 	Internal []inspect.Choice
 	Waiting  []Wait
+	// Parent is nil unless the entry is a child.
+	Parent   *Link
+	Families []*Family
 	// Seen names what is on screen, for a form to send back.
 	Seen     string
 	Timeline Timeline
@@ -38,7 +41,13 @@ type Wait struct {
 	// Since is zero in the simulator, and Doc is empty outside it.
 	Since time.Time
 	Doc   string
+	// Job and Children are nil unless the state has those.
+	Job      *Job
+	Children *Family
 }
+
+// IsShown reports whether there is anything to say of the state.
+func (w Wait) IsShown() bool { return w.Leaf || len(w.Ways) > 0 || w.Job != nil || w.Children != nil }
 
 // An Event is a choice and its form.
 type Event struct {

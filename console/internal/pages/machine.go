@@ -33,9 +33,9 @@ type StateCount struct {
 
 // Filters select entries. They are as typed.
 type Filters struct {
-	Scope        Scope
-	State, Stuck string
-	Indexes      Form
+	Scope                Scope
+	State, Stuck, Parent string
+	Indexes              Form
 }
 
 // Phrases returns the filters in words.
@@ -43,6 +43,9 @@ func (f Filters) Phrases() []string {
 	phrases := []string{"in every namespace"}
 	if f.Scope.Namespace != "" {
 		phrases[0] = "in " + f.Scope.Namespace
+	}
+	if f.Parent != "" {
+		phrases = append(phrases, "children of "+f.Parent)
 	}
 	if f.State != "" {
 		phrases = append(phrases, "state "+f.State)

@@ -15,6 +15,7 @@ import (
 	"github.com/fsmkit/fsmkit/fsm/store/internal/backend"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/core"
 	"github.com/fsmkit/fsmkit/fsm/store/riverwork/internal/jobtable"
+	"github.com/fsmkit/fsmkit/fsm/store/storeimpl"
 )
 
 // fireTimeout bounds the firing of a result, which goes on after the attempt's context
@@ -22,7 +23,7 @@ import (
 const fireTimeout = 30 * time.Second
 
 // actor is that of every event that a job fires.
-const actor = "riverwork"
+const actor = storeimpl.JobActor
 
 // A RefusedError tells the store's OnError of an event that a job had for a machine and
 // that was not taken: the machine refused it, the entry has gone, or the job was cancelled while it
@@ -74,7 +75,7 @@ func (a *attempt) finish(ctx context.Context, result fsmimpl.AnyEvent, failure s
 	}
 	reason := fmt.Sprintf("the work of %.200s, job %d", a.args.Name, a.row.ID)
 	if failure != "" {
-		reason += ", gave up: " + failure
+		reason += storeimpl.GaveUp + failure
 	}
 	err := a.fire(ctx, a.follower, &core.Firing{Target: a.args.target(), Event: result, Options: core.FireOptions{Reason: reason}, Prepare: markDone})
 	switch {

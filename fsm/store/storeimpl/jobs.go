@@ -39,6 +39,13 @@ type Job struct {
 	NextTry time.Time
 }
 
+const (
+	// JobActor is the actor of every event that a job fires.
+	JobActor = "riverwork"
+	// GaveUp comes before the last error in the reason of the record of a job that has given up.
+	GaveUp = ", gave up: "
+)
+
 // A JobStatus says where a job is.
 type JobStatus string
 
