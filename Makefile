@@ -1,6 +1,9 @@
 MODULES := . fsm/store/riverwork fsm/store/pgxstore fsm/store/otelstore supervisor/mcptasks console examples integration
 GOLANGCI_LINT ?= golangci-lint
 
+# This one has only benchmarks, so no test run compiles it.
+generate tidy build lint: MODULES += integration/engines
+
 # Property tests start from this seed. RAPID_SEED=0 picks a random one.
 export RAPID_SEED ?= 1
 
@@ -65,16 +68,16 @@ test-postgres:
 	cd integration && ../scripts/with-postgres go test -count=1 -v -run Postgres ./...
 	cd fsm/store/riverwork && ../../../scripts/with-postgres go test -count=1 .
 	cd examples && ../scripts/with-postgres go test -count=1 -v -run Postgres ./taskserver
-	cd examples && ../scripts/with-postgres go test -count=1 -v -run /Postgres ./shop
+	cd examples && ../scripts/with-postgres go test -count=1 -v -run /Postgres ./shop ./pipeline
 
 # The SQL stores' tests again, on lib/pq and mattn/go-sqlite3. This needs a C compiler too.
 test-drivers:
 	cd integration && RAPID_CHECKS=20 ../scripts/with-postgres go test -count=1 -tags otherdrivers -skip 'FirstRelease|Scans|Costly' ./stores
 
-# The long run: 100 writers and 100 shops killed on each database, and PostgreSQL crashed under load.
+# The long run: 100 writers, shops and pipelines killed on each database, and PostgreSQL crashed under load.
 test-crash:
 	cd integration && FSMKIT_CRASHES=100 ../scripts/with-postgres go test -count=1 -v -timeout 30m -run Crash ./stores
-	cd examples && FSMKIT_CRASHES=100 ../scripts/with-postgres go test -count=1 -v -timeout 30m -run Crash ./shop
+	cd examples && FSMKIT_CRASHES=100 ../scripts/with-postgres go test -count=1 -v -timeout 30m -run Crash ./shop ./pipeline
 
 # Hold fsmgen diff to generated code, on 15 random pairs of specs.
 test-diff:
@@ -103,4 +106,6 @@ bench-layers:
 	cd integration && ../scripts/with-postgres go test -run '^$$' -bench . -benchtime 10s -timeout 0 -skip Upgrade ./stores
 	cd integration && ../scripts/with-postgres go test -run '^$$' -bench Upgrade -benchtime 1x -timeout 0 ./stores
 	cd integration && ../scripts/with-postgres go test -run '^$$' -bench . -timeout 0 ./supervisor
+	cd integration && ../scripts/with-postgres go test -run '^$$' -bench . -benchtime 3x -timeout 0 ./jobs
+	cd integration/engines && ../../scripts/with-postgres go test -run '^$$' -bench . -benchtime 10s -timeout 0 .
 	cd integration && ../scripts/with-postgres go test -run '^$$' -bench . -benchtime 20x -timeout 0 ./browser

@@ -79,7 +79,7 @@ func TestNoHandlersTextDisturbsAnotherJob(t *testing.T) {
 		s, welcomed, odd := newShop(t, d), new(list[notice]), errors.New("a\x00b\xff"+strings.Repeat("é", 5000))
 		s.OnCreate("welcome", collect(welcomed), riverwork.Options{})
 		s.OnCreate("bounce", func(context.Context, notice) error { return odd }, riverwork.Options{Attempts: 2})
-		s.Work(charging, func(context.Context, visit) (event, error) { panic(odd) }, func(visit, error) event { return hold }, riverwork.Options{Attempts: 2})
+		s.Work(charging, func(context.Context, visit) (event, error) { panic(odd) }, decline, riverwork.Options{Attempts: 2})
 		run(s)
 		s.create(inState(charging))
 		s.wantJobs("completed discarded completed")

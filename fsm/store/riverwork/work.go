@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/riverqueue/river"
 
@@ -143,6 +145,9 @@ func (a *attempt) isForUnknownState(entry *backend.Entry) bool {
 // undo the job's completion.
 func (a *attempt) fail(ctx context.Context, w *work, visit plainVisit, cause error) error {
 	failure := cmp.Or(storableError{cause}.Error(), "an error with no text")
+	if !utf8.ValidString(fmt.Sprint(cause)) {
+		cause = storableError{cause} // its text is likely to go in the event, which the store would refuse
+	}
 	var event fsmimpl.AnyEvent
 	err := rescued(func() error {
 		event = w.failed(visit, cause)
