@@ -125,7 +125,7 @@ func (r *runner) startAtCommit(w *core.Writing, a *jobtable.Advance, jobs []*new
 	return rest
 }
 
-// giveBack leaves to River a job that has been marked as running, in place of the attempt that has been promised.
+// giveBack makes a job available again that has been marked as running, in place of the attempt that has been promised.
 func (r *runner) giveBack(job *newJob, place *place) {
 	defer r.attempts.Done()
 	place.release()
@@ -178,6 +178,7 @@ func (r *runner) run(job *newJob, place *place) {
 	now := time.Now()
 	if !place.await(r.work, briefWait) {
 		r.giveBack(job, place)
+		r.offer([]*newJob{job})
 		return
 	}
 	defer r.attempts.Done()

@@ -103,6 +103,9 @@ func TestAJobThatCountsOnABusyWorkerGoesBackUnused(t *testing.T) {
 		eventually(t, "the last job waits in the table", func() bool { return s.jobs()[21].State == rivertype.JobStateAvailable })
 		equal(t, "attempts used", s.jobs()[21].Attempt, 0)
 		slow.only(t)
+		close(g.opened)
+		s.wantJobs(strings.TrimSpace(strings.Repeat("completed ", 22)))
+		equal(t, "the attempts", fmt.Sprint(slow.all()), "[1 1]")
 	})
 }
 

@@ -26,7 +26,7 @@ SELECT id, '' FROM completed UNION ALL SELECT id, key FROM started WHERE attempt
 -- name: start
 UPDATE "river_job" SET state = 'running', attempt = 1, attempted_at = $2::text::timestamptz, attempted_by = ARRAY[$3::text]
 FROM json_array_elements_text($1::text::json) AS given(number)
-WHERE id = number::bigint AND number || '' = number AND state::text = 'available' AND attempted_at IS NULL
+WHERE id = number::bigint AND number || '' = number AND state::text = 'available' AND attempt = 0 AND metadata -> 'snoozes' IS NULL
 	AND queue <> ALL(ARRAY(SELECT name FROM "river_queue" WHERE paused_at IS NOT NULL))
 RETURNING id;
 

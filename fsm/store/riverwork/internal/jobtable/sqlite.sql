@@ -18,7 +18,7 @@ RETURNING id, iif(attempt = 1, args ->> 'idempotency_key', NULL);
 
 -- name: start
 UPDATE "river_job" AS j SET state = 'running', attempt = 1, attempted_at = ?2, attempted_by = jsonb_array(?3)
-WHERE id IN (SELECT value FROM json_each(?1)) AND +state = 'available' AND attempted_at IS NULL
+WHERE id IN (SELECT value FROM json_each(?1)) AND +state = 'available' AND attempt = 0 AND metadata -> 'snoozes' IS NULL
 	AND NOT EXISTS (SELECT 1 FROM "river_queue" WHERE name = j.queue AND paused_at IS NOT NULL)
 RETURNING id;
 
