@@ -18,8 +18,9 @@ const _ = fsmimpl.SupportsVersion3
 //
 // One run of a pipeline. Its steps are its children.
 //
-// Make one with [NewRun] or [RestoreRun]. It is a plain value: a copy is a
-// snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewRun] or [RestoreRun]. It is a plain value: moving a copy
+// leaves the original as it was, and a refused move changes nothing. It has no
+// lock.
 type Run struct {
 	state   RunState
 	version uint64
@@ -40,7 +41,7 @@ func NewRun(data RunData) (Run, error) {
 
 // RestoreRun returns a machine that was stored as a state, a version and data,
 // without moving it. It passes over the fields that the active states do not
-// have. It fails on a region, a record or a held event that the spec does not
+// have. It fails on a region, a bookmark or a held event that the spec does not
 // allow, and on a broken invariant.
 func RestoreRun(state RunState, version uint64, data RunData) (Run, error) {
 	err := runTable.RestoreData(uint16(state), &data)

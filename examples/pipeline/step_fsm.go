@@ -19,8 +19,9 @@ const _ = fsmimpl.SupportsVersion3
 //
 // One step of a run, which a remote worker takes under a lease.
 //
-// Make one with [NewStep] or [RestoreStep]. It is a plain value: a copy is a
-// snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewStep] or [RestoreStep]. It is a plain value: moving a copy
+// leaves the original as it was, and a refused move changes nothing. It has no
+// lock.
 type Step struct {
 	state   StepState
 	version uint64

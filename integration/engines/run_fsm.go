@@ -15,8 +15,9 @@ const _ = fsmimpl.SupportsVersion3
 
 // Run is the state machine run.
 //
-// Make one with [NewRun] or [RestoreRun]. It is a plain value: a copy is a
-// snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewRun] or [RestoreRun]. It is a plain value: moving a copy
+// leaves the original as it was, and a refused move changes nothing. It has no
+// lock.
 type Run struct {
 	state   RunState
 	version uint64

@@ -16,8 +16,9 @@ const _ = fsmimpl.SupportsVersion3
 
 // Order is the state machine order.
 //
-// Make one with [NewOrder] or [RestoreOrder]. It is a plain value: a copy is a
-// snapshot, and a refused move changes nothing. It has no lock.
+// Make one with [NewOrder] or [RestoreOrder]. It is a plain value: moving a
+// copy leaves the original as it was, and a refused move changes nothing. It
+// has no lock.
 type Order struct {
 	state   OrderState
 	version uint64
