@@ -18,7 +18,7 @@ const (
 	Read Action = 1 << iota
 	// Fire fires the events that are not internal, and retries jobs.
 	Fire
-	// Override replaces an entry's value.
+	// Override replaces an entry's machine.
 	Override
 	// Purge removes an entry and its history.
 	Purge

@@ -4,11 +4,11 @@
 //
 // A notice, such as an email, is for a move or a creation, and runs whatever the
 // machine does next. A state's work, such as a charge, is for one visit to the
-// state, and ends by firing an event.
+// state, and ends by firing an event. A visit can also have [Children], which are
+// entries of their own.
 //
-// Declare both on a store's [Jobs]. Then call [Start] or, with a River client of
+// Declare them on a store's [Jobs]. Then call [Start] or, with a River client of
 // your own, [AddWorkers] and [Jobs.Attach].
 //
-// The typed API in jobs.go only converts, and the rest is plain Go. The package imports River, fsm,
-// and the stores with their internals.
+// The package imports River, fsm, and the stores with their internals.
 package riverwork

@@ -72,7 +72,7 @@ func (j *Jobs[M, S, E]) Attach(client *river.Client[*sql.Tx]) error {
 // A Visit is one stay of a machine in a state, as an attempt at its work sees it.
 type Visit[M any] struct {
 	Key store.Key
-	// Machine is the stored value as the attempt begins.
+	// Machine is the stored machine as the attempt begins.
 	Machine M
 	// Version is the machine's version when the visit began.
 	Version uint64
@@ -144,7 +144,7 @@ func (j *Jobs[M, S, E]) OnEnter(state S, name string, handler func(context.Conte
 	j.plain.addNotice(&notice{name: name, cause: tables.ForEntering, state: uint16(state), handler: plainHandler(handler), options: options})
 }
 
-// OnMove is [Jobs.OnEnter] for each whole move of an event of which when is true. when runs in the
+// OnMove is [Jobs.OnEnter] for each whole move of an event that when selects. when runs in the
 // move's transaction, may be called more than once, and is not shown an ignored move.
 func (j *Jobs[M, S, E]) OnMove(when func(fsm.Move[M, S, E]) bool, name string, handler func(context.Context, Notice[M, E]) error, options Options) {
 	n := &notice{name: name, cause: tables.ForMoves, handler: plainHandler(handler), options: options}

@@ -39,11 +39,16 @@ const (
 // subscribers do not hear of that attempt. If config has hooks, middleware, plugins or a JobStuckHandler,
 // River makes every attempt, so that those see them all.
 //
-// config may be nil. Each queue of the jobs that it does not have gets 20 workers. The
-// defaults are River's, but for a FetchPollInterval of 250 milliseconds, on PostgreSQL a FetchCooldown of 5, a
-// SoftStopTimeout of 10 seconds, and for these jobs a RescueStuckJobsAfter of twice the JobTimeout, so
-// that the job of a process that has died waits for minutes and not for an hour. The client takes only
-// the kinds of job that it has workers for. Unless config has Workers, it never becomes River's leader.
+// The client takes only the kinds of job that it has workers for. Unless config has Workers, it never
+// becomes River's leader.
+//
+// config may be nil. A queue that the jobs use and that config lacks gets 20 workers. The
+// defaults are River's, except for these:
+//
+//   - FetchPollInterval is 250 milliseconds, and on PostgreSQL FetchCooldown is 5 milliseconds.
+//   - SoftStopTimeout is 10 seconds.
+//   - RescueStuckJobsAfter is twice the JobTimeout for the stores' jobs, so that the job of a
+//     process that has died waits for minutes and not for an hour.
 func Start(ctx context.Context, config *river.Config, jobs ...AnyJobs) (*river.Client[*sql.Tx], error) {
 	followers := followersOf(jobs)
 	if err := checkTogether(ctx, followers); err != nil {
