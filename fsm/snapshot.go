@@ -63,19 +63,17 @@ func (in *Instance[M, S, E]) Snapshot() Snapshot[M, S] {
 
 // RestoreInstance is like [NewInstance], but the clocks are the snapshot's. A
 // deadline that has passed fires at once, and once; pass [Paused] to add hooks
-// first. A deadline whose timeout the spec no longer has is dropped.
+// first. A deadline whose timeout the spec no longer has is dropped. Of two
+// whose timeouts the spec has merged, the earlier is kept.
 //
-// It is an error, matching [ErrInvalid], if the snapshot has a zero machine or
-// two deadlines for one timeout.
+// It is an error, matching [ErrInvalid], if the snapshot has a zero machine.
 func RestoreInstance[M Machine[S], S State, E Event](def *Definition[M, S, E], snapshot Snapshot[M, S], options ...InstanceOption) (*Instance[M, S, E], error) {
 	if snapshot.Machine.State() == 0 {
 		return nil, def.plain.Invalid("the snapshot has no machine")
 	}
 	in := newInstance(def, snapshot.Machine, options)
 	m := fsmimpl.Box(&in.machine)
-	if twice := restoreClocks(def.plain, &in.clocks.current, m, snapshot.Deadlines, false); twice != nil {
-		return nil, def.plain.Invalid("the snapshot has two deadlines for the timeout %s", twice.Event)
-	}
+	restoreClocks(def.plain, &in.clocks.current, m, snapshot.Deadlines, false)
 	restoreClocks(def.plain, &in.clocks.current, m, snapshot.Fired, true)
 	in.begin()
 	return in, nil

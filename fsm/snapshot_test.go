@@ -118,12 +118,22 @@ func TestABadSnapshotIsRefused(t *testing.T) {
 		wantMessage(t, json.Unmarshal([]byte(saved), &snapshot), message)
 		want(t, "machine", snapshot.Machine, newCall(0))
 	}
-	for message, snapshot := range map[string]callSnapshot{
-		"call: the snapshot has no machine":                            {},
-		"call: the snapshot has two deadlines for the timeout cut_off": {Machine: newCall(0), Deadlines: []callDeadline{{}, {At: epoch}}},
-	} {
-		_, err := fsm.RestoreInstance(tm.CallMachine, snapshot)
-		wantErr(t, err, fsm.ErrInvalid)
-		wantMessage(t, err, message)
+	_, err := fsm.RestoreInstance(tm.CallMachine, callSnapshot{})
+	wantErr(t, err, fsm.ErrInvalid)
+	wantMessage(t, err, "call: the snapshot has no machine")
+}
+
+func TestMergedTimeoutsKeepTheEarlierDeadline(t *testing.T) {
+	type deadline = fsm.Deadline[tm.OfferState]
+	// An earlier spec had a timeout for each of the two names.
+	remind := deadline{State: tm.OfferStateStanding, Name: "remind", At: epoch.Add(2 * time.Hour)}
+	nag := deadline{State: tm.OfferStateStanding, Name: "nag", At: epoch.Add(time.Hour)}
+	for _, stored := range [][]deadline{{nag, remind}, {remind, nag}} {
+		snapshot := fsm.Snapshot[tm.Offer, tm.OfferState]{Machine: newOffer(time.Time{}, time.Hour), Deadlines: stored}
+		offer := must(fsm.RestoreInstance(tm.OfferMachine, snapshot, fsm.Paused()))
+		if got := offer.Snapshot().Deadlines; len(got) != 1 || got[0].Name != "remind" || !got[0].At.Equal(nag.At) {
+			t.Errorf("%v is restored as %v", stored, got)
+		}
+		offer.Close()
 	}
 }

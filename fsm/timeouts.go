@@ -155,19 +155,17 @@ func deadlinesOf[S State](clocks []fsmimpl.Clock) []Deadline[S] {
 	return deadlines
 }
 
-// restoreClocks adds those of deadlines that still apply to m. It returns a timeout that
-// they have twice, if there is one.
-func restoreClocks[S State](d *fsmimpl.Definition, clocks *fsmimpl.Clocks, m fsmimpl.AnyMachine, deadlines []Deadline[S], spent bool) (twice *fsmimpl.Timeout) {
+// restoreClocks adds those of deadlines that still apply to m.
+func restoreClocks[S State](d *fsmimpl.Definition, clocks *fsmimpl.Clocks, m fsmimpl.AnyMachine, deadlines []Deadline[S], spent bool) {
 	for _, deadline := range deadlines {
 		timeout := d.TimeoutOf(d.Heir(m, uint16(deadline.State)), deadline.Name)
 		clock, hasFired := fsmimpl.Clock{Timeout: timeout, At: deadline.At}, spent
 		if !deadline.Fired.IsZero() {
 			clock.At, hasFired = deadline.Fired, true
 		}
-		if timeout != nil && !d.Restore(clocks, m, clock, hasFired) {
-			twice = timeout
+		if timeout != nil {
+			d.Restore(clocks, m, clock, hasFired)
 		}
 	}
 	clocks.Sort()
-	return twice
 }

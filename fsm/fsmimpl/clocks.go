@@ -44,19 +44,19 @@ func (c *Clocks) Copy(from *Clocks) {
 	c.Spent = append(c.Spent[:0], from.Spent...)
 }
 
-// Restore adds a clock that was stored for m, unless it no longer applies. It returns false if c
-// has that timeout already. Sort must follow.
-func (d *Definition) Restore(c *Clocks, m AnyMachine, clock Clock, spent bool) bool {
-	covers := d.Covers(clock.Timeout, m)
+// Restore adds a clock that was stored for m, unless it no longer applies. Former names can merge
+// two timeouts into one, which then keeps the earlier deadline. Sort must follow.
+func (d *Definition) Restore(c *Clocks, m AnyMachine, clock Clock, spent bool) {
+	covers, running := d.Covers(clock.Timeout, m), indexOf(c.Running, clock.Timeout)
 	switch {
-	case indexOf(c.Running, clock.Timeout) >= 0 || indexOf(c.Spent, clock.Timeout) >= 0:
-		return false
+	case running >= 0 && !spent && clock.At.Before(c.Running[running].At):
+		c.Running[running] = clock
+	case running >= 0 || indexOf(c.Spent, clock.Timeout) >= 0:
 	case covers && !spent:
 		c.Running = append(c.Running, clock)
 	case spent && (covers || clock.OutlastsVisit() && !m.IsFinal()):
 		c.Spent = append(c.Spent, clock)
 	}
-	return true
 }
 
 func indexOf(clocks []Clock, timeout *Timeout) int {
