@@ -88,6 +88,7 @@ func (p *pair) changes(t *testing.T, options spec.DiffOptions) []spec.Change {
 	return changes
 }
 
+// passes also refuses an edit after which a row may be due. So no Upgrade may move a machine.
 func (p *pair) passes(t *testing.T, options spec.DiffOptions) bool {
-	return !slices.ContainsFunc(p.changes(t, options), func(c spec.Change) bool { return c.Breaking })
+	return !slices.ContainsFunc(p.changes(t, options), func(c spec.Change) bool { return c.Breaking || c.Rule == "row-due" })
 }

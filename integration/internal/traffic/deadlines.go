@@ -62,7 +62,7 @@ func checkDeadlinesLoad(older, newer *process, stored, loaded entry) {
 // checkDeadlinesKept checks what actor has done to the deadlines of p. before and after are the
 // entry as p sees it, and own is after as actor does. It returns how many only p knew, and still has.
 func (p *process) checkDeadlinesKept(actor *process, key store.Key, before, after, own entry) (kept int) {
-	records := p.recordsAfter(key, before.machine)
+	records := p.recordsBetween(key, before.machine, after.machine)
 	fail := func(id clockName, what string) {
 		p.t.Fatalf("%s %s the deadline %v of %s in %v\nfrom %s %v\nto   %s %v", actor.name, what, id, p.name, records,
 			p.save(before.machine), before.deadlines, p.save(after.machine), after.deadlines)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/fsmkit/fsmkit/fsm"
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/internal/testkit/driver"
 )
@@ -49,7 +50,7 @@ func (s Spec) dataType() reflect.Type {
 	return reflect.TypeFor[struct{}]()
 }
 
-// create stores a new machine or, if anywhere is set, one in a random state. It gives values
+// create stores a new machine or, if anywhere is set, one at rest in a random state. It gives values
 // only to fields that like has too. It reports false if the spec refuses all that it tries.
 func (p *process) create(dice *rand.Rand, key store.Key, like Spec, anywhere bool) bool {
 	for range 40 {
@@ -60,12 +61,22 @@ func (p *process) create(dice *rand.Rand, key store.Key, like Spec, anywhere boo
 			p.fillRegions(dice, data)
 			constructor, args = reflect.ValueOf(p.Restore), []any{p.someState(dice, p.states[""][0]), uint64(0), data}
 		}
-		if m, err := attempt(constructor, "", args[:constructor.Type().NumIn()]...); err == nil {
+		if m, err := attempt(constructor, "", args[:constructor.Type().NumIn()]...); err == nil && p.isAtRest(m) {
 			p.ok(call(p.store, "Create", p.t.Context(), key, m))
 			return true
 		}
 	}
 	return false
+}
+
+// isAtRest reports whether no automatic row holds in m, as in every machine that a move leaves.
+func (p *process) isAtRest(m reflect.Value) (rests bool) {
+	defer fsmimpl.Rescue(new(error)) // A guard that panics does not let it rest.
+	boxed := reflect.New(m.Type())
+	boxed.Elem().Set(m)
+	var move fsmimpl.Move
+	err := call(p.def, "Plain")[0].Interface().(*fsmimpl.Definition).Settle(&move, boxed.Interface().(fsmimpl.AnyMachine))
+	return err == nil && move.Ignored
 }
 
 func (p *process) fillRegions(dice *rand.Rand, data reflect.Value) {

@@ -183,11 +183,12 @@ type record struct {
 	exited []string
 }
 
-// recordsAfter returns those of the moves that an entry has made since it was m.
-func (p *process) recordsAfter(key store.Key, m reflect.Value) (records []record) {
+// recordsBetween returns those of the moves that have led an entry from one machine to another.
+// There may be later ones, since reading the history fires the timeouts that are due.
+func (p *process) recordsBetween(key store.Key, from, to reflect.Value) (records []record) {
 	history := p.ok(call(p.store, "History", p.t.Context(), key))
 	for _, r := range history.FieldByName("Records").Seq2() {
-		if get[uint64](r, "Version") > call(m, "Version")[0].Uint() {
+		if version := get[uint64](r, "Version"); version > call(from, "Version")[0].Uint() && version <= call(to, "Version")[0].Uint() {
 			records = append(records, record{get[string](r, "EventName"), call(r, "Exited")[0].Interface().([]string)})
 		}
 	}

@@ -161,6 +161,9 @@ func (r *run) watch(actor, other *process, keys []store.Key, act func()) {
 		}
 		r.SharedMoves += int(call(after[key].machine, "Version")[0].Uint() - call(before[key].machine, "Version")[0].Uint())
 		r.UnknownDeadlinesKept += other.checkDeadlinesKept(actor, key, before[key], after[key], own[key])
+		// That has read the history, and so fired any timeout that only the other knows.
+		isDue := func(at time.Time) bool { return !at.After(time.Now()) }
+		r.touched[key] = r.touched[key] || other == r.newer && slices.ContainsFunc(slices.Collect(maps.Values(after[key].deadlines)), isDue)
 	}
 }
 
