@@ -33,7 +33,8 @@ type Options struct {
 	// If one of the store's transactions holds a lock and sends nothing for this long, the server rolls it
 	// back, so that a frozen process does not stall the others. That also bounds the functions
 	// of FireIf and BeforeChange. If the server does not answer a statement within half of this time, and
-	// at least a second, the store gives up the connection.
+	// at least a second, the store gives up the connection. That needs pgx, since lib/pq waits for an
+	// answer whatever the context says.
 	HoldTimeout time.Duration
 	// Paused keeps timeouts and retention from running in the background until
 	// [Store.Start], so that hooks, BeforeChange functions and jobs can be added before an overdue timeout fires.
