@@ -29,7 +29,8 @@ type (
 type Options struct {
 	// Store holds the tasks, by default in memory. Supervisors that share one
 	// are replicas. Close it after the supervisor. The capacity and retention
-	// below take the place of the store's own. [NewFor] takes its store as an argument.
+	// below take the place of the store's own. Unless its policy sets MaxHistory,
+	// that is 1,000 for a task. [NewFor] takes its store as an argument.
 	Store Store
 
 	// Admit, if set, is asked about each task while it is in_send. If it

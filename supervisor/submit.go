@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/fsmkit/fsmkit/fsm/fsmimpl/operation"
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/generated"
 )
@@ -94,10 +95,17 @@ func (s Scope) newTask(r Request) (machine, error) {
 	return task, nil
 }
 
+// defaultMaxHistory is for a store whose policy sets none. Every renewal of a lease is a move, so
+// without it a task that waits would add to its history for as long as it lived.
+const defaultMaxHistory = 1000
+
 func (s Scope) create(ctx context.Context, r Request, task machine) (entry, error) {
 	c := s.core
 	pending, release := c.until(ctx, c.draining)
 	defer release()
+	if c.options.Lease > 0 {
+		pending = operation.LimitHistory(pending, defaultMaxHistory)
+	}
 	created, err := c.store.CreateWith(pending, store.Key{Namespace: s.namespace, ID: newID()}, task, store.Policy{
 		Retention:         cmp.Or(r.Retention, c.options.Retention),
 		Capacity:          c.options.Capacity,

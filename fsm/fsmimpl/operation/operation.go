@@ -17,6 +17,7 @@ type Key int
 const (
 	postponeKey Key = iota
 	quickKey
+	historyKey
 )
 
 // Postponed holds the hooks that operations have left to run.
@@ -74,4 +75,16 @@ func QuickCheck(ctx context.Context, check any) context.Context {
 func IsQuickCheck(ctx context.Context, check any) bool {
 	code, ok := ctx.Value(quickKey).(uintptr)
 	return ok && code == reflect.ValueOf(check).Pointer()
+}
+
+// LimitHistory returns a context under which a new entry has limit as its MaxHistory, unless its
+// own policy or the store's sets one.
+func LimitHistory(ctx context.Context, limit int) context.Context {
+	return context.WithValue(ctx, historyKey, limit)
+}
+
+// HistoryLimit returns that limit, or zero.
+func HistoryLimit(ctx context.Context) int {
+	limit, _ := ctx.Value(historyKey).(int)
+	return limit
 }

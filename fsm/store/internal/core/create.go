@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/fsmkit/fsmkit/fsm/fsmimpl"
+	settings "github.com/fsmkit/fsmkit/fsm/fsmimpl/operation"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/backend"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/batch"
 )
@@ -21,7 +22,12 @@ type Creation struct {
 
 func (s *Store) creating(ctx context.Context, outer *Outer, c Creation) (*operation, error) {
 	var badPolicy error
-	c.Policy, badPolicy = c.Policy.Over(s.options.Policy)
+	base := s.options.Policy
+	if limit := settings.HistoryLimit(ctx); limit != 0 {
+		base.MaxHistory = cmp.Or(base.MaxHistory, limit)
+		ctx = settings.LimitHistory(ctx, 0) // it is not for other entries that this transaction creates
+	}
+	c.Policy, badPolicy = c.Policy.Over(base)
 	op := &operation{Call: batch.Call{Ctx: ctx}, action: creating, key: c.Key, outer: outer, shares: true, creation: &c}
 	return op, cmp.Or(badPolicy, s.setMachine(&op.request, c.Machine))
 }
