@@ -114,6 +114,9 @@ func (op *operation) withoutTimeouts(edit *backend.Edit) error {
 
 func (t *transaction) fire(op *operation, edit *backend.Edit) error {
 	r := &op.request
+	if t.Def.FillsTime {
+		r = new(op.request) // if the operation is tried again, it gets the time of that try
+	}
 	visits, touched := edit.Visits, edit.Touched
 	if op.prepare != nil {
 		if op.verdict = op.prepare(edit); op.verdict != nil {
