@@ -1,6 +1,13 @@
 
 -- PostgreSQL's own statements. A list is the text of an array, which every driver can send. A statement
 -- whose name ends with Many is its namesake for many rows of values, with an array for each parameter.
+--
+-- A statement has to use its index whatever the statistics say, so some of them hide things from the planner:
+--   * Given "x = 1 ORDER BY seq", it may walk another index that has that order, and filter. So x is compared
+--     with a range or with an array of one, and is a part of the order.
+--   * Where it expects less than a page, it reads and sorts all that matches. Under a limit that it cannot see, it
+--     expects to stop early and keeps to the index's order. A limit of NULL is none. The other conditions come
+--     outside that limit, because each would make it expect fewer rows.
 
 -- name: lockSchema
 SELECT pg_advisory_xact_lock(hashtextextended('fsmkit "fsm_machine"', 0));
@@ -42,7 +49,7 @@ SELECT found.* FROM unnest($1::text::text[], $2::text::text[]) AS wanted(namespa
 	SELECT seq, namespace, id, state, version, value, visits, deadlines, clocks, active, parent_id, parent,
 	created_at, updated_at, finished_at, wake_at, expires_at, retention, evictable, max_history, spec, history_spec,
 	(SELECT revision FROM "fsm_machine_schema")
-	FROM "fsm_machine" WHERE namespace = wanted.namespace AND id = wanted.id FOR UPDATE SKIP LOCKED OFFSET 0
+	FROM "fsm_machine" WHERE namespace = wanted.namespace AND id BETWEEN wanted.id AND wanted.id ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED
 ) AS found;
 
 -- name: readVersions
@@ -87,9 +94,19 @@ FROM unnest($1::text::bigint[], $2::text::bigint[]) AS u(seq, version)
 WHERE h.seq = u.seq AND h.version = (
 	SELECT max(version) FROM "fsm_machine_history" WHERE seq = u.seq AND version <= u.version AND (checkpoint IS NOT NULL OR event IS NULL));
 
+-- name: listUnconverted
+SELECT seq FROM (
+	SELECT seq, visits FROM "fsm_machine" WHERE seq > $1 ORDER BY seq LIMIT (SELECT NULL::bigint)
+) AS part WHERE visits IS NULL ORDER BY seq LIMIT $2;
+
 -- name: readEntering
-SELECT seq, version, at, coalesce(event, ''), coalesce(note, '') FROM "fsm_machine_history"
-WHERE seq = ANY($1::text::bigint[]) AND (event IS NULL OR note IS NULL OR note LIKE '%"entered"%') ORDER BY seq, version;
+SELECT found.* FROM unnest($1::text::bigint[]) AS wanted(seq), LATERAL (
+	SELECT seq, version, at, coalesce(event, ''), coalesce(note, '') FROM "fsm_machine_history"
+	WHERE seq = wanted.seq AND (event IS NULL OR note IS NULL OR note LIKE '%"entered"%' OR note LIKE '%"timeout"%') ORDER BY version
+) AS found;
+
+-- name: findUnderSpec
+SELECT seq FROM "fsm_machine$index" WHERE term = ANY(ARRAY[$1::bigint]) AND state = '' ORDER BY term, seq LIMIT 1;
 
 -- name: readRequestMany
 SELECT found.* FROM unnest($1::text::bigint[], $2::text::text[]) AS wanted(seq, id), LATERAL (
@@ -124,6 +141,18 @@ SELECT * FROM unnest($1::text::bigint[], $2::text::text[], $3::text::text[], $4:
 SELECT (SELECT CAST(coalesce(sum(n), 0) AS BIGINT) FROM "fsm_machine_counts" WHERE scope = wanted.scope)
 FROM unnest($1::text::text[]) WITH ORDINALITY AS wanted(scope, place) ORDER BY place;
 
+-- name: readExpiredIn
+SELECT seq FROM (
+	SELECT namespace, expires_at, seq FROM "fsm_machine"
+	WHERE namespace = ANY(ARRAY[$3]) AND expires_at <= $1 ORDER BY namespace, expires_at LIMIT (SELECT NULL::bigint)
+) AS part ORDER BY namespace, expires_at LIMIT $2;
+
+-- name: readOldestIn
+SELECT seq FROM (
+	SELECT namespace, finished_at, seq, expires_at FROM "fsm_machine"
+	WHERE namespace = ANY(ARRAY[$3]) AND finished_at IS NOT NULL AND evictable ORDER BY namespace, finished_at, seq LIMIT (SELECT NULL::bigint)
+) AS part WHERE expires_at IS NULL OR expires_at > $1 ORDER BY namespace, finished_at, seq LIMIT $2;
+
 -- name: readUpcoming
 -- These are the first deadline after $1, the first thing after it that waits for one of the names in $2, and the first expiry.
 SELECT
@@ -133,17 +162,18 @@ SELECT
 	(SELECT expires_at FROM "fsm_machine" WHERE expires_at IS NOT NULL ORDER BY expires_at LIMIT 1);
 
 -- name: readWaiting
+-- The last condition is as in listByState.
 SELECT page.* FROM unnest($5::text::bigint[]) AS names(name), LATERAL (
 	SELECT at, seq, change IS NOT NULL FROM "fsm_machine$waiting"
-	WHERE name = names.name AND at <= $1 AND (at, seq) > ($2, $3) ORDER BY at, seq LIMIT $4
-) AS page ORDER BY at, seq LIMIT $4;
+	WHERE name = names.name AND at <= $1 AND (at, seq) > ($2, $3) ORDER BY at, seq LIMIT (SELECT $4::bigint)
+) AS page WHERE name + 0 = name ORDER BY at, seq LIMIT $4;
 
 -- name: takeOwed
 DELETE FROM "fsm_machine$waiting" WHERE seq = ANY($1::text::bigint[]) AND name = ANY($2::text::bigint[]) RETURNING seq, name, change;
 
 -- name: readChanges
 -- These are the first $3 changes in the ranges from $1 to $2. Those of other namespaces come too, without their
--- values, or they would pass for gaps. The inner limit and the last condition are as in listByState.
+-- values, or they would pass for gaps. The last condition is as in listByState.
 SELECT n, namespace, id, kind, version, at, event,
 	CASE WHEN $4 OR namespace = $5 THEN args END, note, CASE WHEN $4 OR namespace = $5 THEN value END
 FROM unnest($1::text::bigint[], $2::text::bigint[]) AS ranges(low, high), LATERAL (
@@ -162,22 +192,30 @@ SELECT (
 ), pg_is_in_recovery(), pg_snapshot_xmin(s)::text::bigint, pg_snapshot_xmax(s)::text::bigint + age(pg_snapshot_xmax(s)::xid)
 FROM pg_current_snapshot() AS s;
 
+-- name: list
+SELECT seq FROM (
+	SELECT seq, expires_at, updated_at FROM "fsm_machine" WHERE seq BETWEEN $1 AND $2 ORDER BY seq ASC LIMIT (SELECT NULL::bigint)
+) AS part WHERE (expires_at IS NULL OR expires_at > $4) AND updated_at < $5 ORDER BY seq ASC LIMIT $3;
+
 -- name: listIn
--- Given "x = 1 ORDER BY seq", the planner may walk the primary key and filter. As a range, only the index on (x, seq) has the order.
-SELECT seq FROM "fsm_machine"
-WHERE (namespace, seq) BETWEEN ($6, $1) AND ($6, $2) AND (expires_at IS NULL OR expires_at > $4) AND updated_at < $5
-ORDER BY namespace ASC, seq ASC LIMIT $3;
+-- If the planner took the range of seq for a narrow one, it would read that from the primary key and sort it. It takes
+-- a range of pairs, with bounds that it cannot see, for a wide one.
+SELECT seq FROM (
+	SELECT namespace, seq, expires_at, updated_at FROM "fsm_machine"
+	WHERE namespace = ANY(ARRAY[$6]) AND (seq, 0) BETWEEN ((SELECT $1::bigint), 0) AND ((SELECT $2::bigint), 0)
+	ORDER BY namespace ASC, seq ASC LIMIT (SELECT NULL::bigint)
+) AS part WHERE (expires_at IS NULL OR expires_at > $4) AND updated_at < $5 ORDER BY namespace ASC, seq ASC LIMIT $3;
 
 -- name: listChildren
-SELECT seq FROM "fsm_machine"
-WHERE namespace = $6 AND parent_id IS NOT NULL AND (parent_id, seq) BETWEEN ($7, $1) AND ($7, $2) AND (expires_at IS NULL OR expires_at > $4) AND updated_at < $5
-ORDER BY parent_id ASC, seq ASC LIMIT $3;
+SELECT seq FROM (
+	SELECT parent_id, seq, expires_at, updated_at FROM "fsm_machine"
+	WHERE namespace = $6 AND parent_id IS NOT NULL AND (parent_id, seq) BETWEEN ($7, $1) AND ($7, $2)
+	ORDER BY parent_id ASC, seq ASC LIMIT (SELECT NULL::bigint)
+) AS part WHERE (expires_at IS NULL OR expires_at > $4) AND updated_at < $5 ORDER BY parent_id ASC, seq ASC LIMIT $3;
 
 -- name: listByState
 -- This and the next three take a page from each part of an index, and keep the first of them all. The planner would
 -- take the parts for many, and spend a second on compiling the query. A condition that always holds makes it expect one.
--- Without statistics the planner expects less than a page, and would read and sort the whole part. Under a limit that it
--- cannot see, it expects to stop early and keeps to the index's order. A limit of NULL is none.
 SELECT page.seq FROM unnest($6::text::text[]) AS states(name), LATERAL (
 	SELECT seq FROM (
 		SELECT state, seq, expires_at, updated_at FROM "fsm_machine"

@@ -36,9 +36,24 @@ UPDATE "fsm_machine" SET version = $2, value = $3, visits = $4, deadlines = $5, 
 	updated_at = $9, spec = $10, history_spec = $11, wake_at = $12
 WHERE seq = $1;
 
+-- name: listUnconverted
+SELECT seq FROM "fsm_machine" WHERE seq > $1 AND visits IS NULL ORDER BY seq LIMIT $2;
+
 -- name: readEntering
 SELECT seq, version, at, coalesce(event, ''), coalesce(note, '') FROM "fsm_machine_history"
-WHERE seq IN (SELECT value FROM json_each($1)) AND (event IS NULL OR note IS NULL OR note LIKE '%"entered"%') ORDER BY seq, version;
+WHERE seq IN (SELECT value FROM json_each($1)) AND (event IS NULL OR note IS NULL OR note LIKE '%"entered"%' OR note LIKE '%"timeout"%') ORDER BY seq, version;
+
+-- name: findUnderSpec
+SELECT seq FROM "fsm_machine$index" WHERE term = $1 AND state = '' ORDER BY seq LIMIT 1;
+
+-- name: readExpiredIn
+SELECT seq FROM "fsm_machine" INDEXED BY "fsm_machine$by_namespace_expiry"
+WHERE namespace = $3 AND expires_at <= $1 ORDER BY expires_at LIMIT $2;
+
+-- name: readOldestIn
+SELECT seq FROM "fsm_machine" INDEXED BY "fsm_machine_by_namespace_finish"
+WHERE namespace = $3 AND finished_at IS NOT NULL AND evictable AND (expires_at IS NULL OR expires_at > $1)
+ORDER BY finished_at, seq LIMIT $2;
 
 -- name: readUpcoming
 -- These are the first deadline after $1, the first thing after it that waits for one of the names in $2, and the first expiry.
@@ -61,6 +76,12 @@ WHERE seq IN (SELECT value FROM json_each($1)) AND name IN (SELECT value FROM js
 SELECT n, namespace, id, kind, version, at, event,
 	CASE WHEN $4 OR namespace = $5 THEN args END, note, CASE WHEN $4 OR namespace = $5 THEN value END
 FROM "fsm_machine$changes" WHERE n BETWEEN $1 ->> '$[#-1]' AND $2 ->> '$[#-1]' ORDER BY n LIMIT $3;
+
+-- name: list
+-- Each list returns up to $3 numbers of entries from $1 to $2. For the newest first, ASC becomes DESC.
+SELECT seq FROM "fsm_machine"
+WHERE seq BETWEEN $1 AND $2 AND (expires_at IS NULL OR expires_at > $4) AND updated_at < $5
+ORDER BY seq ASC LIMIT $3;
 
 -- name: listIn
 SELECT seq FROM "fsm_machine" INDEXED BY "fsm_machine_by_namespace"
@@ -100,6 +121,10 @@ SELECT DISTINCT page.value FROM json_each($4) AS parts, json_each((SELECT json_g
 	WHERE term = parts.value ->> 0 AND namespace = $5 AND state = parts.value ->> 1 AND seq BETWEEN $1 AND $2
 	ORDER BY seq ASC LIMIT $3
 ))) AS page ORDER BY 1 ASC LIMIT $3;
+
+-- name: countChildren
+SELECT state, active, spec, count(*) FROM "fsm_machine" INDEXED BY "fsm_machine$by_parent"
+WHERE namespace = $3 AND parent_id = $4 AND (expires_at IS NULL OR expires_at > $1) AND updated_at < $2 GROUP BY 1, 2, 3;
 
 -- name: countByState
 SELECT state, active, spec, count(*) FROM "fsm_machine" INDEXED BY "fsm_machine_by_state"

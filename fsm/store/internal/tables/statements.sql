@@ -36,7 +36,7 @@ SELECT seq, namespace, id, state, version, value, visits, deadlines, clocks, act
 FROM "fsm_machine" WHERE namespace = $1 AND id BETWEEN $2 AND $2 ORDER BY id LIMIT 1;
 
 -- name: readExpiry
-SELECT expires_at FROM "fsm_machine" WHERE namespace = $1 AND id = $2;
+SELECT expires_at FROM "fsm_machine" WHERE namespace = $1 AND id BETWEEN $2 AND $2 ORDER BY id LIMIT 1;
 
 -- name: insertEntry
 INSERT INTO "fsm_machine" (version, value, visits, deadlines, clocks, active, parent, updated_at, spec, history_spec,
@@ -84,9 +84,6 @@ DELETE FROM "fsm_machine$index" WHERE seq = $1 AND term = $2 AND state = $3;
 
 -- name: insertIndexRow
 INSERT INTO "fsm_machine$index" (seq, term, state, namespace) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING;
-
--- name: findUnderSpec
-SELECT seq FROM "fsm_machine$index" WHERE term = $1 AND state = '' ORDER BY seq LIMIT 1;
 
 -- name: clearWaitingClocks
 DELETE FROM "fsm_machine$waiting" WHERE seq = $1 AND change IS NULL;
@@ -136,26 +133,12 @@ SELECT CAST(coalesce(sum(n), 0) AS BIGINT) FROM "fsm_machine_counts" WHERE scope
 -- name: readExpired
 SELECT seq FROM "fsm_machine" WHERE expires_at <= $1 ORDER BY expires_at LIMIT $2;
 
--- name: readExpiredIn
-SELECT seq FROM "fsm_machine" WHERE namespace = $3 AND expires_at <= $1 ORDER BY expires_at LIMIT $2;
-
 -- name: readOldest
 SELECT seq FROM "fsm_machine"
 WHERE finished_at IS NOT NULL AND evictable AND (expires_at IS NULL OR expires_at > $1) ORDER BY finished_at, seq LIMIT $2;
 
--- name: readOldestIn
-SELECT seq FROM "fsm_machine"
-WHERE namespace = $3 AND finished_at IS NOT NULL AND evictable AND (expires_at IS NULL OR expires_at > $1)
-ORDER BY finished_at, seq LIMIT $2;
-
 -- name: readDue
 SELECT wake_at, seq, false FROM "fsm_machine" WHERE wake_at <= $1 AND (wake_at, seq) > ($2, $3) ORDER BY wake_at, seq LIMIT $4;
-
--- name: list
--- Each list returns up to $3 numbers of entries from $1 to $2. For the newest first, ASC becomes DESC.
-SELECT seq FROM "fsm_machine"
-WHERE seq BETWEEN $1 AND $2 AND (expires_at IS NULL OR expires_at > $4) AND updated_at < $5
-ORDER BY seq ASC LIMIT $3;
 
 -- name: count
 SELECT state, active, spec, count(*) FROM "fsm_machine"
@@ -168,9 +151,6 @@ WHERE namespace = $3 AND (expires_at IS NULL OR expires_at > $1) AND updated_at 
 -- name: countChildren
 SELECT state, active, spec, count(*) FROM "fsm_machine"
 WHERE namespace = $3 AND parent_id = $4 AND (expires_at IS NULL OR expires_at > $1) AND updated_at < $2 GROUP BY 1, 2, 3;
-
--- name: listUnconverted
-SELECT seq FROM "fsm_machine" WHERE seq > $1 AND visits IS NULL ORDER BY seq LIMIT $2;
 
 -- name: savepoint
 SAVEPOINT sqlstore;
