@@ -195,7 +195,7 @@ func (d *Dialect) Deadline() time.Duration { return d.deadline }
 
 // deadlineOf returns how long the server may take over a statement.
 func (d *Dialect) deadlineOf(name string) time.Duration {
-	if strings.HasPrefix(name, "count") || name == "startCounting" || name == "listUnconverted" {
+	if strings.HasPrefix(name, "count") || name == "startCounting" || name == "listUnconverted" || name == "readEntering" {
 		return slowFactor * d.deadline
 	}
 	return d.deadline

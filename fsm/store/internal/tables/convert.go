@@ -42,6 +42,8 @@ type past struct {
 	unclear storedVisit
 	// unnoted has the names of the events in the records from version 1, and "" if there are any.
 	unnoted map[string]bool
+	// left says when each state was last left, and timedOut when a timeout last fired each event.
+	left, timedOut map[string]backend.Micros
 }
 
 func (x *tx) convert(seqs []int64) error {
@@ -60,6 +62,7 @@ func (x *tx) convert(seqs []int64) error {
 			p := cmp.Or(pasts[entry.Seq], &past{unclear: storedVisit{Since: entry.Updated, Version: entry.Version}})
 			x.inheritVisits(edit, r, p)
 			x.inheritSpentClocks(edit, p)
+			x.inheritSpentDates(edit, p)
 			edits = append(edits, edit)
 		}
 	}
@@ -77,7 +80,10 @@ func (x *tx) readPasts(seqs []int64) (map[int64]*past, error) {
 		}
 		p := pasts[seq]
 		if p == nil {
-			p = &past{entered: map[string]storedVisit{}, unclear: visit, unnoted: map[string]bool{}}
+			p = &past{
+				entered: map[string]storedVisit{}, unclear: visit, unnoted: map[string]bool{},
+				left: map[string]backend.Micros{}, timedOut: map[string]backend.Micros{},
+			}
 			pasts[seq] = p
 		}
 		var note backend.Note
@@ -86,6 +92,12 @@ func (x *tx) readPasts(seqs []int64) (map[int64]*past, error) {
 		}
 		for _, name := range note.Entered {
 			p.entered[name] = visit
+		}
+		for _, name := range note.Exited {
+			p.left[name] = visit.Since
+		}
+		if note.Timeout {
+			p.timedOut[event] = visit.Since
 		}
 		return nil
 	}, x.numberList(seqs))
@@ -136,6 +148,28 @@ func (t *Tables) inheritSpentClocks(edit *backend.Edit, p *past) {
 		// An ignored event has left no record.
 		if (recorded || move.Ignored) && !move.After.IsFinal() && !slices.Contains(move.Exited, timeout.State) {
 			t.Def.Restore(&edit.Clocks, edit.Machine, fsmimpl.Clock{Timeout: timeout}, true)
+		}
+	}
+}
+
+// inheritSpentDates marks the dates that have fired in states which a history may bring back. Version 2
+// of the tables forgot that when a state was left.
+func (t *Tables) inheritSpentDates(edit *backend.Edit, p *past) {
+	defer fsmimpl.Rescue(new(error)) // a date whose expression panics has not fired
+	for s, state := range t.Def.States {
+		for i := range state.Timeouts {
+			timeout := &state.Timeouts[i]
+			if !timeout.At || edit.Machine == nil || t.Def.Covers(timeout, edit.Machine) {
+				continue
+			}
+			_, date := t.Def.Evaluate(edit.Machine, timeout)
+			sinceDate := func(times map[string]backend.Micros, names []string) bool {
+				return slices.ContainsFunc(names, func(name string) bool { return times[name] != 0 && !times[name].Time().Before(date) })
+			}
+			event, _ := t.Def.Event(timeout.Event)
+			if sinceDate(p.left, t.names.of[s]) && sinceDate(p.timedOut, slices.Concat([]string{event.Name}, event.Was)) {
+				t.Def.Restore(&edit.Clocks, edit.Machine, fsmimpl.Clock{Timeout: timeout, At: date}, true)
+			}
 		}
 	}
 }

@@ -6,7 +6,11 @@ DROP FUNCTION IF EXISTS "fsm_machine_clear"() CASCADE;
 -- Every statement with which an earlier fsmkit begins a change names this column, and so fails from here on.
 ALTER TABLE "fsm_machine" RENAME COLUMN due_at TO wake_at;
 UPDATE "fsm_machine" SET spec = NULL, history_spec = NULL, active = NULL WHERE spec_version <> version;
-ALTER TABLE "fsm_machine" DROP COLUMN spec_version;
+-- This column stays, unused, if a view selects it.
+DO $$ BEGIN
+	ALTER TABLE "fsm_machine" DROP COLUMN spec_version;
+EXCEPTION WHEN dependent_objects_still_exist THEN
+END $$;
 ALTER TABLE "fsm_machine" ADD COLUMN visits TEXT;
 ALTER TABLE "fsm_machine" ADD COLUMN parent_id TEXT COLLATE "C";
 ALTER TABLE "fsm_machine" ADD COLUMN parent TEXT;
