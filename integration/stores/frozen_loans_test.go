@@ -1,6 +1,7 @@
 package stores
 
 import (
+	"database/sql"
 	"testing"
 	"time"
 
@@ -9,11 +10,12 @@ import (
 )
 
 // The loans in testdata have clocks that have fired and left their states active. The first release had a spec
-// with only the states waiting and closed, and so only the first three. Both stopped at 00:00:03.
+// with only the states waiting and closed, and so only the first three. All stopped at 00:00:03.
 //
 //	reminded        Its reminder has fired.
 //	waiting         Its reminder is due at 00:00:05.
-//	by hand         The same, after the reminder's event has been fired by hand.
+//	by hand         The same, after the reminder's event has been fired by hand. In version 3, a spec
+//	                without that clock did so, and has set it aside.
 //	fined           Its fine has fired.
 //	fined and held  The same, and its state is now in a history.
 //	lent            Its fine is due at 01:00.
@@ -21,27 +23,9 @@ import (
 
 var frozenLoanCases = cases{
 	"a view of the main table outlasts the migration": viewOutlastsTheMigration,
-	"version 1": func(t *testing.T, d database) {
-		s, states := openFrozenLoans(t, d, "v1")
-		pass(2*time.Second - time.Microsecond)
-		states("by hand waiting 1", "reminded waiting 1", "waiting waiting 0")
-		pass(time.Hour)
-		states("by hand waiting 2", "reminded waiting 1", "waiting waiting 1")
-		everything(t, s)
-	},
-	"version 2": func(t *testing.T, d database) {
-		s, states := openFrozenLoans(t, d, "v2")
-		ok(t, errOf(s.Fire(t.Context(), key("held"), first.LoanEventRelease{})))
-		for _, event := range []first.LoanEvent{first.LoanEventHold{}, first.LoanEventRelease{}} {
-			ok(t, errOf(s.Fire(t.Context(), key("fined"), event)))
-		}
-		ok(t, errOf(s.Fire(t.Context(), key("fined and held"), first.LoanEventRelease{})))
-		pass(2*time.Second - time.Microsecond)
-		states("by hand waiting 1", "fined out 4", "fined and held out 4", "held out 3", "lent out 1", "reminded waiting 1", "waiting waiting 0")
-		pass(time.Hour)
-		states("by hand waiting 2", "fined out 4", "fined and held out 4", "held out 4", "lent out 2", "reminded waiting 1", "waiting waiting 1")
-		everything(t, s)
-	},
+	"version 1": testFrozenReminders,
+	"version 2": func(t *testing.T, d database) { testFrozenFines(t, d, "v2") },
+	"version 3": func(t *testing.T, d database) { testFrozenFines(t, d, "v3") },
 }
 
 func TestSQLiteFrozenLoans(t *testing.T)   { frozenLoanCases.run(t, newSQLite) }
@@ -56,16 +40,40 @@ func (d database) restore(t *testing.T, directory string) {
 	execute(t, d.connect(t), frozen(t, directory+file))
 }
 
-// openFrozenLoans also upgrades them, which is what would start a clock that has not been marked as fired.
-func openFrozenLoans(t *testing.T, d database, version string) (s *loans, states func(want ...string)) {
+func openFrozenLoans(t *testing.T, d database, version string) (*loans, *sql.DB) {
 	d.restore(t, version+"/loans")
 	pass(3 * time.Second)
-	s, db := open(t, d, first.LoanMachine, seldom)
+	return open(t, d, first.LoanMachine, seldom)
+}
+
+// firesNoMore upgrades the loans, which would start any clock that has not been marked as fired.
+func firesNoMore(t *testing.T, s *loans, db *sql.DB, states ...string) {
+	t.Helper()
+	loanStates(t, db, states...)
 	ok(t, errOf(s.Upgrade(t.Context(), sqlstore.UpgradeOptions{})))
-	return s, func(want ...string) {
-		t.Helper()
-		loanStates(t, db, want...)
+	pass(time.Hour)
+	loanStates(t, db, states...)
+	everything(t, s)
+}
+
+func testFrozenReminders(t *testing.T, d database) {
+	s, db := openFrozenLoans(t, d, "v1")
+	pass(2*time.Second - time.Microsecond)
+	loanStates(t, db, "by hand waiting 1", "reminded waiting 1", "waiting waiting 0")
+	pass(time.Microsecond)
+	firesNoMore(t, s, db, "by hand waiting 2", "reminded waiting 1", "waiting waiting 1")
+}
+
+func testFrozenFines(t *testing.T, d database, version string) {
+	s, db := openFrozenLoans(t, d, version)
+	ok(t, errOf(s.Fire(t.Context(), key("fined"), first.LoanEventHold{})))
+	for _, id := range []string{"fined", "fined and held", "held"} {
+		ok(t, errOf(s.Fire(t.Context(), key(id), first.LoanEventRelease{})))
 	}
+	pass(2*time.Second - time.Microsecond)
+	loanStates(t, db, "by hand waiting 1", "fined out 4", "fined and held out 4", "held out 3", "lent out 1", "reminded waiting 1", "waiting waiting 0")
+	pass(time.Hour)
+	firesNoMore(t, s, db, "by hand waiting 2", "fined out 4", "fined and held out 4", "held out 4", "lent out 2", "reminded waiting 1", "waiting waiting 1")
 }
 
 // The manual invites people to read the tables, and PostgreSQL drops no column that a view selects.

@@ -1,0 +1,159 @@
+-- A dump of a store at version 3 of the tables, and of the rows of its jobs. River makes its own tables first.
+BEGIN TRANSACTION;
+CREATE TABLE "fsm_order" (
+	seq INTEGER PRIMARY KEY AUTOINCREMENT,
+	namespace TEXT NOT NULL,
+	id TEXT NOT NULL,
+	state TEXT NOT NULL,
+	version INTEGER NOT NULL,
+	created_at INTEGER NOT NULL,
+	updated_at INTEGER NOT NULL,
+	finished_at INTEGER,
+	wake_at INTEGER,
+	expires_at INTEGER,
+	retention INTEGER NOT NULL,
+	evictable INTEGER NOT NULL,
+	deadlines TEXT NOT NULL,
+	value TEXT NOT NULL,
+	spec INTEGER,
+	history_spec INTEGER,
+	active TEXT,
+	clocks TEXT,
+	max_history INTEGER,
+	visits TEXT,
+	parent_id TEXT,
+	parent TEXT
+) STRICT;
+INSERT INTO "fsm_order" VALUES(1,'','waiting','charging',1,1798733793069748,1798733793077536,NULL,NULL,NULL,9223372036854775807,1,'[]','{"state":"charging","version":1,"data":{"email":"waiting","delay":0,"notes":0,"receipt":"","tries":0}}',574134073292457477,574134073292457477,NULL,NULL,NULL,'[{"state":"open","since":1798733793077536,"version":1},{"state":"charging","since":1798733793077536,"version":1,"jobs":{"work":"5IOGJZRVBZJU6QNE6XXMS2TCG7"}}]',NULL,NULL);
+INSERT INTO "fsm_order" VALUES(2,'','parent','on_hold',2,1798733793092926,1798733793111363,NULL,NULL,NULL,9223372036854775807,1,'[]','{"state":"on_hold","version":2,"data":{"email":"parent","delay":0,"notes":0,"receipt":"","tries":0}}',574134073292457477,574134073292457477,NULL,NULL,NULL,'[{"state":"on_hold","since":1798733793111363,"version":2,"jobs":{"children":true}}]',NULL,NULL);
+INSERT INTO "fsm_order" VALUES(3,'','parent.a.n7vdjtq4','cancelled',1,1798733793111550,1798733793129689,1798733793129689,NULL,NULL,9223372036854775807,1,'[]','{"state":"cancelled","version":1,"data":{"email":"parent a","delay":0,"notes":0,"receipt":"","tries":0}}',574134073292457477,574134073292457477,NULL,NULL,NULL,'[{"state":"cancelled","since":1798733793129689,"version":1}]','parent','{"table":"fsm_order","seq":2,"state":"on_hold","version":2,"name":"a","ended":true}');
+INSERT INTO "fsm_order" VALUES(4,'','parent.b.n7vdjtq4','cart',0,1798733793111550,1798733793111550,NULL,NULL,NULL,9223372036854775807,1,'[]','{"state":"cart","version":0,"data":{"email":"parent b","delay":0,"notes":0,"receipt":"","tries":0}}',574134073292457477,574134073292457477,NULL,'[{"state":"cart","name":"checkout","spent":true}]',NULL,'[{"state":"cart","since":1798733793111550,"version":0}]','parent','{"table":"fsm_order","seq":2,"state":"on_hold","version":2,"name":"b"}');
+INSERT INTO "fsm_order" VALUES(5,'','cancelled','cancelled',3,1798733793137526,1798733793158036,1798733793158036,NULL,NULL,9223372036854775807,1,'[]','{"state":"cancelled","version":3,"data":{"email":"cancelled","delay":0,"notes":0,"receipt":"","tries":0}}',574134073292457477,574134073292457477,NULL,NULL,NULL,'[{"state":"cancelled","since":1798733793158036,"version":3}]',NULL,NULL);
+INSERT INTO "fsm_order" VALUES(6,'','cancelled.a.zyhmcfa','cart',0,1798733793149404,1798733793149404,NULL,NULL,NULL,9223372036854775807,1,'[]','{"state":"cart","version":0,"data":{"email":"cancelled a","delay":0,"notes":0,"receipt":"","tries":0}}',574134073292457477,574134073292457477,NULL,'[{"state":"cart","name":"checkout","spent":true}]',NULL,'[{"state":"cart","since":1798733793149404,"version":0}]','cancelled','{"table":"fsm_order","seq":5,"state":"on_hold","version":2,"name":"a"}');
+INSERT INTO "fsm_order" VALUES(7,'','cancelled.b.zyhmcfa','cart',0,1798733793149404,1798733793149404,NULL,NULL,NULL,9223372036854775807,1,'[]','{"state":"cart","version":0,"data":{"email":"cancelled b","delay":0,"notes":0,"receipt":"","tries":0}}',574134073292457477,574134073292457477,NULL,'[{"state":"cart","name":"checkout","spent":true}]',NULL,'[{"state":"cart","since":1798733793149404,"version":0}]','cancelled','{"table":"fsm_order","seq":5,"state":"on_hold","version":2,"name":"b"}');
+INSERT INTO "fsm_order" VALUES(9,'','purged.a.5t8q1h91','cart',0,1798733793177929,1798733793177929,NULL,NULL,NULL,9223372036854775807,1,'[]','{"state":"cart","version":0,"data":{"email":"purged a","delay":0,"notes":0,"receipt":"","tries":0}}',574134073292457477,574134073292457477,NULL,'[{"state":"cart","name":"checkout","spent":true}]',NULL,'[{"state":"cart","since":1798733793177929,"version":0}]','purged','{"table":"fsm_order","seq":8,"state":"on_hold","version":2,"name":"a"}');
+INSERT INTO "fsm_order" VALUES(10,'','purged.b.5t8q1h91','cart',0,1798733793177929,1798733793177929,NULL,NULL,NULL,9223372036854775807,1,'[]','{"state":"cart","version":0,"data":{"email":"purged b","delay":0,"notes":0,"receipt":"","tries":0}}',574134073292457477,574134073292457477,NULL,'[{"state":"cart","name":"checkout","spent":true}]',NULL,'[{"state":"cart","since":1798733793177929,"version":0}]','purged','{"table":"fsm_order","seq":8,"state":"on_hold","version":2,"name":"b"}');
+INSERT INTO "fsm_order" VALUES(11,'','owed','on_hold',2,1798733793211945,1798733793224107,NULL,NULL,NULL,9223372036854775807,1,'[]','{"state":"on_hold","version":2,"data":{"email":"owed","delay":0,"notes":0,"receipt":"","tries":0}}',574134073292457477,574134073292457477,NULL,NULL,NULL,'[{"state":"on_hold","since":1798733793224107,"version":2}]',NULL,NULL);
+CREATE TABLE "fsm_order$changes" (
+	n INTEGER PRIMARY KEY AUTOINCREMENT,
+	seq INTEGER NOT NULL,
+	namespace TEXT NOT NULL,
+	id TEXT NOT NULL,
+	kind TEXT NOT NULL,
+	version INTEGER NOT NULL,
+	at INTEGER NOT NULL,
+	event TEXT,
+	args TEXT,
+	note TEXT,
+	value TEXT
+) STRICT;
+CREATE TABLE "fsm_order$index" (
+	seq INTEGER NOT NULL,
+	term INTEGER NOT NULL,
+	state TEXT NOT NULL,
+	namespace TEXT NOT NULL,
+	PRIMARY KEY (seq, term, state)
+) STRICT, WITHOUT ROWID;
+INSERT INTO "fsm_order$index" VALUES(1,574134073292457477,'','');
+INSERT INTO "fsm_order$index" VALUES(2,574134073292457477,'','');
+INSERT INTO "fsm_order$index" VALUES(3,574134073292457477,'','');
+INSERT INTO "fsm_order$index" VALUES(4,574134073292457477,'','');
+INSERT INTO "fsm_order$index" VALUES(5,574134073292457477,'','');
+INSERT INTO "fsm_order$index" VALUES(6,574134073292457477,'','');
+INSERT INTO "fsm_order$index" VALUES(7,574134073292457477,'','');
+INSERT INTO "fsm_order$index" VALUES(9,574134073292457477,'','');
+INSERT INTO "fsm_order$index" VALUES(10,574134073292457477,'','');
+INSERT INTO "fsm_order$index" VALUES(11,574134073292457477,'','');
+CREATE TABLE "fsm_order$requests" (
+	seq INTEGER NOT NULL,
+	id TEXT NOT NULL,
+	event TEXT NOT NULL,
+	args TEXT NOT NULL,
+	PRIMARY KEY (seq, id)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE "fsm_order$waiting" (
+	seq INTEGER NOT NULL,
+	name INTEGER NOT NULL,
+	version INTEGER NOT NULL,
+	at INTEGER NOT NULL,
+	change TEXT,
+	PRIMARY KEY (seq, name, version)
+) STRICT, WITHOUT ROWID;
+INSERT INTO "fsm_order$waiting" VALUES(11,4098946656527656171,1,1798733793218545,'{"id":"owed","kind":"move","version":1,"before":"{\"state\":\"cart\",\"version\":0,\"data\":{\"email\":\"owed\",\"delay\":0,\"notes\":0,\"receipt\":\"\",\"tries\":0}}","after":"{\"state\":\"charging\",\"version\":1,\"data\":{\"email\":\"owed\",\"delay\":0,\"notes\":0,\"receipt\":\"\",\"tries\":0}}","event":"checkout","args":"{}","exited":["cart"],"entered":["open","charging"],"ended":[]}');
+INSERT INTO "fsm_order$waiting" VALUES(11,6691329515138254763,2,1798733793224173,'{"id":"owed","kind":"move","version":2,"before":"{\"state\":\"charging\",\"version\":1,\"data\":{\"email\":\"owed\",\"delay\":0,\"notes\":0,\"receipt\":\"\",\"tries\":0}}","after":"{\"state\":\"on_hold\",\"version\":2,\"data\":{\"email\":\"owed\",\"delay\":0,\"notes\":0,\"receipt\":\"\",\"tries\":0}}","event":"hold","args":"{}","exited":["charging","open"],"entered":["on_hold"],"ended":[]}');
+INSERT INTO "fsm_order$waiting" VALUES(11,7763840484437502187,2,1798733793224183,'{"id":"owed","kind":"move","version":2,"before":"{\"state\":\"charging\",\"version\":1,\"data\":{\"email\":\"owed\",\"delay\":0,\"notes\":0,\"receipt\":\"\",\"tries\":0}}","after":"{\"state\":\"on_hold\",\"version\":2,\"data\":{\"email\":\"owed\",\"delay\":0,\"notes\":0,\"receipt\":\"\",\"tries\":0}}","event":"hold","args":"{}","exited":["charging","open"],"entered":["on_hold"],"ended":[]}');
+CREATE TABLE "fsm_order_counts" (scope TEXT PRIMARY KEY, n INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+CREATE TABLE "fsm_order_history" (
+	seq INTEGER NOT NULL,
+	version INTEGER NOT NULL,
+	at INTEGER NOT NULL,
+	event TEXT,
+	args TEXT NOT NULL,
+	note TEXT,
+	checkpoint TEXT,
+	PRIMARY KEY (seq, version)
+) STRICT, WITHOUT ROWID;
+INSERT INTO "fsm_order_history" VALUES(1,0,1798733793069748,NULL,'{"state":"cart","version":0,"data":{"email":"waiting","delay":0,"notes":0,"receipt":"","tries":0}}','{"spec":574134073292457477}',NULL);
+INSERT INTO "fsm_order_history" VALUES(1,1,1798733793077536,'checkout','{}','{"spec":574134073292457477,"exited":["cart"],"entered":["open","charging"]}',NULL);
+INSERT INTO "fsm_order_history" VALUES(2,0,1798733793092926,NULL,'{"state":"cart","version":0,"data":{"email":"parent","delay":0,"notes":0,"receipt":"","tries":0}}','{"spec":574134073292457477}',NULL);
+INSERT INTO "fsm_order_history" VALUES(2,1,1798733793104106,'checkout','{}','{"spec":574134073292457477,"exited":["cart"],"entered":["open","charging"]}',NULL);
+INSERT INTO "fsm_order_history" VALUES(2,2,1798733793111363,'hold','{}','{"spec":574134073292457477,"exited":["charging","open"],"entered":["on_hold"]}',NULL);
+INSERT INTO "fsm_order_history" VALUES(3,0,1798733793111550,NULL,'{"state":"cart","version":0,"data":{"email":"parent a","delay":0,"notes":0,"receipt":"","tries":0}}','{"spec":574134073292457477}',NULL);
+INSERT INTO "fsm_order_history" VALUES(3,1,1798733793129689,'cancel','{}','{"spec":574134073292457477,"exited":["cart"],"entered":["cancelled"]}',NULL);
+INSERT INTO "fsm_order_history" VALUES(4,0,1798733793111550,NULL,'{"state":"cart","version":0,"data":{"email":"parent b","delay":0,"notes":0,"receipt":"","tries":0}}','{"spec":574134073292457477}',NULL);
+INSERT INTO "fsm_order_history" VALUES(5,0,1798733793137526,NULL,'{"state":"cart","version":0,"data":{"email":"cancelled","delay":0,"notes":0,"receipt":"","tries":0}}','{"spec":574134073292457477}',NULL);
+INSERT INTO "fsm_order_history" VALUES(5,1,1798733793140569,'checkout','{}','{"spec":574134073292457477,"exited":["cart"],"entered":["open","charging"]}',NULL);
+INSERT INTO "fsm_order_history" VALUES(5,2,1798733793149005,'hold','{}','{"spec":574134073292457477,"exited":["charging","open"],"entered":["on_hold"]}',NULL);
+INSERT INTO "fsm_order_history" VALUES(5,3,1798733793158036,'cancel','{}','{"spec":574134073292457477,"exited":["on_hold"],"entered":["cancelled"]}',NULL);
+INSERT INTO "fsm_order_history" VALUES(6,0,1798733793149404,NULL,'{"state":"cart","version":0,"data":{"email":"cancelled a","delay":0,"notes":0,"receipt":"","tries":0}}','{"spec":574134073292457477}',NULL);
+INSERT INTO "fsm_order_history" VALUES(7,0,1798733793149404,NULL,'{"state":"cart","version":0,"data":{"email":"cancelled b","delay":0,"notes":0,"receipt":"","tries":0}}','{"spec":574134073292457477}',NULL);
+INSERT INTO "fsm_order_history" VALUES(9,0,1798733793177929,NULL,'{"state":"cart","version":0,"data":{"email":"purged a","delay":0,"notes":0,"receipt":"","tries":0}}','{"spec":574134073292457477}',NULL);
+INSERT INTO "fsm_order_history" VALUES(10,0,1798733793177929,NULL,'{"state":"cart","version":0,"data":{"email":"purged b","delay":0,"notes":0,"receipt":"","tries":0}}','{"spec":574134073292457477}',NULL);
+INSERT INTO "fsm_order_history" VALUES(11,0,1798733793211945,NULL,'{"state":"cart","version":0,"data":{"email":"owed","delay":0,"notes":0,"receipt":"","tries":0}}','{"spec":574134073292457477}',NULL);
+INSERT INTO "fsm_order_history" VALUES(11,1,1798733793218455,'checkout','{}','{"spec":574134073292457477,"exited":["cart"],"entered":["open","charging"]}',NULL);
+INSERT INTO "fsm_order_history" VALUES(11,2,1798733793224107,'hold','{}','{"spec":574134073292457477,"exited":["charging","open"],"entered":["on_hold"]}',NULL);
+CREATE TABLE "fsm_order_schema" (
+	version INTEGER NOT NULL,
+	machine TEXT NOT NULL,
+	revision INTEGER,
+	settings TEXT NOT NULL DEFAULT '{}',
+	counted INTEGER NOT NULL DEFAULT 0,
+	changes_from INTEGER NOT NULL DEFAULT 0
+);
+INSERT INTO "fsm_order_schema" VALUES(3,'order',3,'{"specs":[{"spec":574134073292457477,"description":{},"upgraded":true}],"jobs":[{"name":"work of charging","for":"work","state":"charging"},{"name":"children of on_hold","for":"children","state":"on_hold"},{"name":"notice held","for":"entering","state":"on_hold"},{"name":"parents in fsm_order","for":"ends"},{"name":"purge","for":"purges"}]}',0,0);
+INSERT INTO "river_job" VALUES(1,X'CC72577461626C659766736D5F6F726465722769647777616974696E67476E616D65876368617267696E67C70F6964656D706F74656E63795F6B6579C71A35494F474A5A5256425A4A5536514E453658584D53325443473787617474656D7074732332353773657113317776657273696F6E1331',0,NULL,NULL,'2026-12-31 16:16:33.079',NULL,NULL,'fsmkit.work',25,X'CC26C71272697665723A756E697175655F6E6F6E6365C71065343063396335656566616136643034',1,'default','available','2026-12-31 16:16:33.079',X'0B',NULL,NULL);
+INSERT INTO "river_job" VALUES(2,X'CC71577461626C659766736D5F6F7264657227696467706172656E74476E616D65876368617267696E67C70F6964656D706F74656E63795F6B6579C71A44354E56434E35545257515A5132414C4F375358564D5036415287617474656D7074732332353773657113327776657273696F6E1331',0,NULL,NULL,'2026-12-31 16:16:33.105',NULL,NULL,'fsmkit.work',25,X'CC26C71272697665723A756E697175655F6E6F6E6365C71031383665303739306237373633343066',1,'default','available','2026-12-31 16:16:33.105',X'0B',NULL,NULL);
+INSERT INTO "river_job" VALUES(3,X'DC017C577461626C659766736D5F6F7264657227696467706172656E74476E616D654768656C64C70F6964656D706F74656E63795F6B6579C71A3247345449335251484533544F4F5448344C374C434C4943594D87617474656D707473233235377365711332576576656E7447686F6C644761726773277B7D676265666F7265C87B7B5C2273746174655C223A5C226368617267696E675C222C5C2276657273696F6E5C223A312C5C22646174615C223A7B5C22656D61696C5C223A5C22706172656E745C222C5C2264656C61795C223A302C5C226E6F7465735C223A302C5C22726563656970745C223A5C225C222C5C2274726965735C223A307D7D576166746572C87A7B5C2273746174655C223A5C226F6E5F686F6C645C222C5C2276657273696F6E5C223A322C5C22646174615C223A7B5C22656D61696C5C223A5C22706172656E745C222C5C2264656C61795C223A302C5C226E6F7465735C223A302C5C22726563656970745C223A5C225C222C5C2274726965735C223A307D7D',0,NULL,NULL,'2026-12-31 16:16:33.116',NULL,NULL,'fsmkit.notice',25,X'CC26C71272697665723A756E697175655F6E6F6E6365C71061653333366139666264653537616431',1,'default','available','2026-12-31 16:16:33.116',X'0B',NULL,NULL);
+INSERT INTO "river_job" VALUES(4,X'DC013C577461626C659766736D5F6F72646572276964C711706172656E742E612E6E3776646A747134476E616D651761C70F6964656D706F74656E63795F6B6579C71A354C4F485A4156525A5135414E424A364844504A434A535A4E57377365711333576166746572C87E7B5C2273746174655C223A5C2263616E63656C6C65645C222C5C2276657273696F6E5C223A312C5C22646174615C223A7B5C22656D61696C5C223A5C22706172656E7420615C222C5C2264656C61795C223A302C5C226E6F7465735C223A302C5C22726563656970745C223A5C225C222C5C2274726965735C223A307D7D97706172656E745F696467706172656E7467706172656E74CC3C577461626C659766736D5F6F72646572377365711332577374617465776F6E5F686F6C647776657273696F6E1332476E616D65176157656E64656401',0,NULL,NULL,'2026-12-31 16:16:33.130',NULL,NULL,'fsmkit.parent',25,X'CC26C71272697665723A756E697175655F6E6F6E6365C71031313662643836323464653066306433',1,'fsmkit-children','available','2026-12-31 16:16:33.130',X'0B',NULL,NULL);
+INSERT INTO "river_job" VALUES(5,X'CC74577461626C659766736D5F6F726465722769649763616E63656C6C6564476E616D65876368617267696E67C70F6964656D706F74656E63795F6B6579C71A41354C5550455A5332364C353432514133515759544F4F5A354C87617474656D7074732332353773657113357776657273696F6E1331',0,NULL,NULL,'2026-12-31 16:16:33.141',NULL,NULL,'fsmkit.work',25,X'CC26C71272697665723A756E697175655F6E6F6E6365C71031393736653065353939303932383139',1,'default','available','2026-12-31 16:16:33.141',X'0B',NULL,NULL);
+INSERT INTO "river_job" VALUES(6,X'DC0185577461626C659766736D5F6F726465722769649763616E63656C6C6564476E616D654768656C64C70F6964656D706F74656E63795F6B6579C71A4C484644445A4D4D415A4650464C55375A44374834504E564A5887617474656D707473233235377365711335576576656E7447686F6C644761726773277B7D676265666F7265C87E7B5C2273746174655C223A5C226368617267696E675C222C5C2276657273696F6E5C223A312C5C22646174615C223A7B5C22656D61696C5C223A5C2263616E63656C6C65645C222C5C2264656C61795C223A302C5C226E6F7465735C223A302C5C22726563656970745C223A5C225C222C5C2274726965735C223A307D7D576166746572C87D7B5C2273746174655C223A5C226F6E5F686F6C645C222C5C2276657273696F6E5C223A322C5C22646174615C223A7B5C22656D61696C5C223A5C2263616E63656C6C65645C222C5C2264656C61795C223A302C5C226E6F7465735C223A302C5C22726563656970745C223A5C225C222C5C2274726965735C223A307D7D',0,NULL,NULL,'2026-12-31 16:16:33.153',NULL,NULL,'fsmkit.notice',25,X'CC26C71272697665723A756E697175655F6E6F6E6365C71066333163333062366663663164373734',1,'default','available','2026-12-31 16:16:33.153',X'0B',NULL,NULL);
+INSERT INTO "river_job" VALUES(7,X'CC67577461626C659766736D5F6F726465722769649763616E63656C6C6564476E616D65776F6E5F686F6C64C70F6964656D706F74656E63795F6B6579C71A375846434C514F35444D41573748344A4B574B49594C554C4A583773657113357776657273696F6E1332',0,NULL,NULL,'2026-12-31 16:16:33.161',NULL,NULL,'fsmkit.children',25,X'CC26C71272697665723A756E697175655F6E6F6E6365C71039303864323562313764356332373438',1,'fsmkit-children','available','2026-12-31 16:16:33.161',X'0B',NULL,NULL);
+INSERT INTO "river_job" VALUES(9,X'DC017C577461626C659766736D5F6F7264657227696467707572676564476E616D654768656C64C70F6964656D706F74656E63795F6B6579C71A564B46565648354944434653464658544B56524C455432594A4B87617474656D707473233235377365711338576576656E7447686F6C644761726773277B7D676265666F7265C87B7B5C2273746174655C223A5C226368617267696E675C222C5C2276657273696F6E5C223A312C5C22646174615C223A7B5C22656D61696C5C223A5C227075726765645C222C5C2264656C61795C223A302C5C226E6F7465735C223A302C5C22726563656970745C223A5C225C222C5C2274726965735C223A307D7D576166746572C87A7B5C2273746174655C223A5C226F6E5F686F6C645C222C5C2276657273696F6E5C223A322C5C22646174615C223A7B5C22656D61696C5C223A5C227075726765645C222C5C2264656C61795C223A302C5C226E6F7465735C223A302C5C22726563656970745C223A5C225C222C5C2274726965735C223A307D7D',0,NULL,NULL,'2026-12-31 16:16:33.181',NULL,NULL,'fsmkit.notice',25,X'CC26C71272697665723A756E697175655F6E6F6E6365C71037613162663466643965396431363564',1,'default','available','2026-12-31 16:16:33.181',X'0B',NULL,NULL);
+INSERT INTO "river_job" VALUES(10,X'CC64577461626C659766736D5F6F7264657227696467707572676564476E616D65776F6E5F686F6C64C70F6964656D706F74656E63795F6B6579C71A5941504F574E4159524D434C32524443514D494E4F56594553413773657113387776657273696F6E1332',0,NULL,NULL,'2026-12-31 16:16:33.186',NULL,NULL,'fsmkit.children',25,X'CC26C71272697665723A756E697175655F6E6F6E6365C71037363733653137313933363831363162',1,'fsmkit-children','available','2026-12-31 16:16:33.186',X'0B',NULL,NULL);
+INSERT INTO "river_job" VALUES(11,X'CC58577461626C659766736D5F6F7264657227696467707572676564476E616D65577075726765C70F6964656D706F74656E63795F6B6579C71A534D374D414A5A4151554F514C454F444B434B4C544755424249377365711338',0,NULL,NULL,'2026-12-31 16:16:33.193',NULL,NULL,'fsmkit.erase',25,X'CC26C71272697665723A756E697175655F6E6F6E6365C71063383030373539313733363237376663',1,'fsmkit-children','available','2026-12-31 16:16:33.193',X'0B',NULL,NULL);
+CREATE UNIQUE INDEX "fsm_order_key" ON "fsm_order" (namespace, id);
+CREATE INDEX "fsm_order_by_namespace" ON "fsm_order" (namespace, seq);
+CREATE INDEX "fsm_order_by_state" ON "fsm_order" (state, seq);
+CREATE INDEX "fsm_order_by_namespace_state" ON "fsm_order" (namespace, state, seq);
+CREATE INDEX "fsm_order_by_due" ON "fsm_order" (wake_at, seq) WHERE wake_at IS NOT NULL;
+CREATE INDEX "fsm_order_by_expiry" ON "fsm_order" (expires_at) WHERE expires_at IS NOT NULL;
+CREATE INDEX "fsm_order_by_finish" ON "fsm_order" (finished_at, seq) WHERE finished_at IS NOT NULL AND evictable;
+CREATE INDEX "fsm_order_by_namespace_finish" ON "fsm_order" (namespace, finished_at, seq) WHERE finished_at IS NOT NULL AND evictable;
+CREATE INDEX "fsm_order$index_all" ON "fsm_order$index" (term, state, seq);
+CREATE INDEX "fsm_order$index_by_namespace" ON "fsm_order$index" (term, namespace, state, seq);
+CREATE INDEX "fsm_order$by_namespace_expiry" ON "fsm_order" (namespace, expires_at) WHERE expires_at IS NOT NULL;
+CREATE INDEX "fsm_order$by_parent" ON "fsm_order" (namespace, parent_id, seq) WHERE parent_id IS NOT NULL;
+CREATE INDEX "fsm_order$waiting_by_name" ON "fsm_order$waiting" (name, at, seq);
+CREATE INDEX "fsm_order$changes_by_entry" ON "fsm_order$changes" (seq);
+CREATE TRIGGER "fsm_order$added" AFTER INSERT ON "fsm_order" WHEN (SELECT counted FROM "fsm_order_schema") BEGIN
+	INSERT INTO "fsm_order_counts" (scope, n) VALUES ('*', 1), ('/' || NEW.namespace, 1) ON CONFLICT (scope) DO UPDATE SET n = n + 1;
+END;
+CREATE TRIGGER "fsm_order$removed" AFTER DELETE ON "fsm_order" BEGIN
+	DELETE FROM "fsm_order_history" WHERE seq = OLD.seq;
+	DELETE FROM "fsm_order$index" WHERE seq = OLD.seq;
+	DELETE FROM "fsm_order$requests" WHERE seq = OLD.seq;
+	DELETE FROM "fsm_order$waiting" WHERE seq = OLD.seq AND change IS NULL;
+	UPDATE "fsm_order_counts" SET n = n - 1 WHERE scope IN ('*', '/' || OLD.namespace);
+	DELETE FROM "fsm_order_counts" WHERE scope = '/' || OLD.namespace AND n = 0;
+END;
+COMMIT;
