@@ -203,7 +203,7 @@ func (a *attempt) tellParent(ctx context.Context) error {
 	parent := core.Target{Key: core.Key{Namespace: a.args.Namespace, ID: a.args.ParentID}, Seq: a.args.Parent.Seq}
 	options := core.FireOptions{Reason: fmt.Sprintf("the end of the child %s, job %d", a.args.ID, a.row.ID)}
 	switch err := a.fire(ctx, fam.parent, &core.Firing{Target: parent, Event: event, Options: options}); {
-	case err == nil || errors.Is(err, store.ErrNotFound):
+	case err == nil || isGone(err):
 		return nil
 	case isRefusal(err):
 		return a.refused(ctx, fam.parent, parent.Key, event, err)
@@ -226,19 +226,15 @@ func (a *attempt) tellChildren(ctx context.Context) error {
 	}
 	var trouble error
 	for _, fam := range families {
-		for query := (core.Query{Parent: a.args.key(), Limit: batch.MaxSize}); ; {
-			page, next, err := fam.child.store.List(ctx, query)
-			if err != nil {
-				return putOff(err)
-			}
+		err := fam.child.eachPage(ctx, core.Query{Parent: a.args.key()}, func(page []backend.Entry) error {
 			page = slices.DeleteFunc(page, func(child backend.Entry) bool { return !a.isToBeTold(fam, &child) })
 			if err := together(page, func(child backend.Entry) error { return a.tellChild(ctx, fam, &child) }); err != nil {
 				trouble = putOff(err) // the others need not wait for it
 			}
-			if next == "" {
-				break
-			}
-			query.Cursor = next
+			return nil
+		})
+		if err != nil {
+			return putOff(err)
 		}
 	}
 	return trouble
@@ -262,31 +258,49 @@ func (a *attempt) tellChild(ctx context.Context, fam *family, child *backend.Ent
 		edit.Parent.Told, edit.Touched = true, true
 		return nil
 	}
-	var event fsmimpl.AnyEvent
-	// The event is for the child as it was read, so it is worked out again if the child has moved since.
-	for err = fsm.ErrStale; errors.Is(err, fsm.ErrStale); {
-		if event != nil || child.Machine == nil {
-			if child, err = s.Get(ctx, nil, target); err != nil {
-				break
-			}
-		}
-		if !a.isToBeTold(fam, child) {
+	if child.Machine == nil {
+		child, err = s.Get(ctx, nil, target) // which says why it does not decode
+	}
+	for err == nil && a.isToBeTold(fam, child) {
+		event, version := fam.cancel(child.Machine), child.Version
+		if event == nil {
 			return nil
 		}
-		if event = fam.cancel(child.Machine); event == nil {
-			return nil
+		options := core.FireOptions{Actor: actor, Reason: fmt.Sprintf("the parent has left %.200s, job %d", a.args.Name, a.row.ID), Version: &version}
+		err = fam.child.fireEvent(ctx, &core.Firing{Target: target, Event: event, Options: options, Prepare: markTold})
+		if isRefusal(err) && !isGone(err) {
+			a.report(ctx, &RefusedError{Key: store.Key(target.Key), Event: event, Err: err})
+			err = s.Amend(ctx, target, markTold, nil)
 		}
-		options := core.FireOptions{Actor: actor, Reason: fmt.Sprintf("the parent has left %.200s, job %d", a.args.Name, a.row.ID), Version: &child.Version}
-		_, err = s.Fire(ctx, nil, &core.Firing{Target: target, Event: event, Options: options, Prepare: markTold})
+		if !errors.Is(err, fsm.ErrStale) {
+			break
+		}
+		// The event was for the child as it was read, so it is worked out again if the child has moved since.
+		stale := err
+		child, err = s.Get(ctx, nil, target)
+		if err == nil && child.Version == version {
+			return stale // a function of the user's has returned it
+		}
 	}
-	if isRefusal(err) && !errors.Is(err, store.ErrNotFound) {
-		a.report(ctx, &RefusedError{Key: store.Key(target.Key), Event: event, Err: err})
-		err = s.Amend(ctx, target, markTold, nil)
-	}
-	if errors.Is(err, errTold) || errors.Is(err, store.ErrNotFound) {
+	if errors.Is(err, errTold) || isGone(err) {
 		return nil
 	}
 	return err
+}
+
+// eachPage calls visit for the entries that a query selects, as many at a time as can share a transaction.
+func (f *follower) eachPage(ctx context.Context, query core.Query, visit func([]backend.Entry) error) error {
+	query.Limit = batch.MaxSize
+	for {
+		page, next, err := f.store.List(ctx, query)
+		if err == nil {
+			err = visit(page)
+		}
+		if err != nil || next == "" {
+			return err
+		}
+		query.Cursor = next
+	}
 }
 
 // together calls f for all items at once, so that their writes share transactions. It returns one of the errors.

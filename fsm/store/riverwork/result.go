@@ -43,11 +43,14 @@ func (e *RefusedError) Unwrap() error { return e.Err }
 
 // isRefusal reports whether an event has had its answer, so that it is no use to fire it again.
 func isRefusal(err error) bool {
-	if core.IsTimeoutFailure(err) {
+	if core.IsTimeoutFailure(err) || is[putOffError](err) {
 		return false
 	}
 	return is[*fsm.Rejection](err) || errors.Is(err, fsm.ErrInvalid) || errors.Is(err, store.ErrNotFound) || errors.Is(err, jobtable.ErrEnded)
 }
+
+// isGone reports whether the entry that an operation was for has gone.
+func isGone(err error) bool { return errors.Is(err, store.ErrNotFound) && !is[putOffError](err) }
 
 // finish marks the visit's work as done, fires its result and completes the job, in one transaction.
 // failure is the text of the last attempt's error, if the result is the failure event.
@@ -81,7 +84,7 @@ func (a *attempt) finish(ctx context.Context, result fsmimpl.AnyEvent, failure s
 	switch {
 	case err == nil:
 		return nil
-	case errors.Is(err, ErrVisitEnded) || failure != "" && errors.Is(err, store.ErrNotFound):
+	case errors.Is(err, ErrVisitEnded) || failure != "" && isGone(err):
 		return river.JobCancel(ErrVisitEnded)
 	case isRefusal(err):
 		err = a.refused(ctx, a.follower, a.args.key(), result, err)
@@ -103,9 +106,23 @@ func (a *attempt) fire(ctx context.Context, to *follower, firing *core.Firing) (
 	defer fsmimpl.Rescue(&err)
 	firing.Options.Actor = actor
 	firing.Note = jobtable.Completion{ID: a.row.ID, Metadata: metadata{Fired: hashOf(to.def, firing.Event)}}
-	_, err = to.store.Fire(ctx, nil, firing)
+	err = to.fireEvent(ctx, firing)
 	a.completed = err == nil
 	return err
+}
+
+// fireEvent is the store's Fire. A function of the user's that runs in the move may also return
+// [store.ErrNotFound], about something else. That is put off, so that the event is not dropped.
+func (f *follower) fireEvent(ctx context.Context, firing *core.Firing) error {
+	_, err := f.store.Fire(ctx, nil, firing)
+	if !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	// This looks for the entry without running any such function.
+	if isGone(f.store.Amend(ctx, firing.Target, func(*backend.Edit) error { return nil }, nil)) {
+		return err
+	}
+	return putOff(err)
 }
 
 func hashOf(def *fsmimpl.Definition, event fsmimpl.AnyEvent) string {

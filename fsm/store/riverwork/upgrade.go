@@ -4,14 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"reflect"
+	"slices"
 
 	"github.com/riverqueue/river/rivertype"
 
 	"github.com/fsmkit/fsmkit/fsm/store"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/backend"
-	"github.com/fsmkit/fsmkit/fsm/store/internal/batch"
 	"github.com/fsmkit/fsmkit/fsm/store/internal/core"
 )
 
@@ -100,8 +99,8 @@ func (fam *family) renameState(ctx context.Context) error {
 		parent.State = def.StateName(fam.state)
 		return parent
 	}
-	rename := func(child core.Target) error {
-		err := fam.child.store.Amend(ctx, child, func(edit *backend.Edit) error {
+	rename := func(child backend.Entry) error {
+		err := fam.child.store.Amend(ctx, core.Target{Key: child.Key, Seq: child.Seq}, func(edit *backend.Edit) error {
 			edit.Parent, edit.Touched = renamed(edit.Parent), true
 			return nil
 		}, nil)
@@ -110,25 +109,11 @@ func (fam *family) renameState(ctx context.Context) error {
 		}
 		return err
 	}
-	page := backend.Page{High: math.MaxInt64, Limit: batch.MaxSize - 1}
-	for read := batch.MaxSize; read == batch.MaxSize; {
-		var stale []core.Target
-		plan := &backend.Plan{Scope: backend.Scope{All: true}, Page: page, UpdatedBefore: backend.Never, EnteredBefore: backend.Never, Now: backend.Now()}
-		read = 0
-		err := fam.child.store.Backend().Scan(ctx, plan, func(e *backend.Entry) bool {
-			if renamed(e.Parent) != e.Parent {
-				stale = append(stale, core.Target{Key: e.Key, Seq: e.Seq})
-			}
-			page.Pass(e.Seq)
-			read++
-			return read < batch.MaxSize
-		})
-		if err == nil {
-			err = together(stale, rename)
-		}
-		if err != nil {
-			return err
-		}
+	err := fam.child.eachPage(ctx, core.Query{AllNamespaces: true}, func(page []backend.Entry) error {
+		return together(slices.DeleteFunc(page, func(child backend.Entry) bool { return renamed(child.Parent) == child.Parent }), rename)
+	})
+	if err != nil {
+		return err
 	}
 	return fam.child.rewriteJobs(ctx, func(_ context.Context, _ *rivertype.JobRow, args *jobArgs, _ *storedEvent) error {
 		args.Parent = renamed(args.Parent)

@@ -93,8 +93,9 @@ func (l *link) isLost(row *rivertype.JobRow, args *jobArgs) bool {
 	limit := args.Timeout
 	if l.config != nil {
 		timeout := cmp.Or(args.Timeout, l.config.JobTimeout)
-		if timeout < 0 && row.State == rivertype.JobStateRunning {
-			return false // as in River, nothing tells a dead process from a job that has no time limit
+		hasHandler := row.Kind == workKind || row.Kind == noticeKind
+		if timeout < 0 && hasHandler && row.State == rivertype.JobStateRunning {
+			return false // as in River, nothing tells a dead process from a handler that has no time limit
 		}
 		limit = max(l.config.RescueStuckJobsAfter, timeout+l.config.RescueStuckJobsAfter/2)
 	}
