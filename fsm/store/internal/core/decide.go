@@ -112,20 +112,29 @@ func (op *operation) withoutTimeouts(edit *backend.Edit) error {
 	}
 }
 
-func (t *transaction) fire(op *operation, edit *backend.Edit) error {
+// fire undoes all that the operation has prepared, if its event is refused.
+func (t *transaction) fire(op *operation, edit *backend.Edit) (err error) {
+	if op.prepare == nil {
+		return t.move(op, edit)
+	}
+	entry, touched := edit.Entry, edit.Touched
+	op.verdict = op.prepare(edit)
+	if op.verdict == nil {
+		err = t.move(op, edit)
+	}
+	if op.verdict != nil {
+		edit.Entry, edit.Touched = entry, touched
+	}
+	return err
+}
+
+func (t *transaction) move(op *operation, edit *backend.Edit) error {
 	r := &op.request
 	if t.Def.FillsTime {
 		r = new(op.request) // if the operation is tried again, it gets the time of that try
 	}
-	visits, touched := edit.Visits, edit.Touched
-	if op.prepare != nil {
-		if op.verdict = op.prepare(edit); op.verdict != nil {
-			return nil
-		}
-	}
 	var p proposal
 	if op.verdict = t.propose(&p, edit, r); op.verdict != nil {
-		edit.Visits, edit.Touched = visits, touched
 		return nil
 	}
 	// All that can fail or panic has been done, so that the check's work is not left without its move.
@@ -141,7 +150,6 @@ func (t *transaction) fire(op *operation, edit *backend.Edit) error {
 	if !p.change.Move.Ignored {
 		t.record(&p, edit, r, backend.Note{})
 		if err := t.accept(op.Ctx, op, edit, &p); err != nil || op.verdict != nil {
-			edit.Visits, edit.Touched = visits, touched
 			return err
 		}
 	}

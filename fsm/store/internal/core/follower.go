@@ -115,7 +115,7 @@ func (t *transaction) takeOwed(entries []backend.Due, ops []*operation) (err err
 		case !due.Owed:
 		case errors.Is(ops[i].verdict, errSkipped):
 			missing = append(missing, due.Seq)
-		case ops[i].verdict == nil && !ops[i].Alone || errors.Is(ops[i].verdict, backend.ErrNotFound):
+		case ops[i].verdict == nil && !ops[i].Alone || ops[i].foundNothing():
 			seqs = append(seqs, due.Seq)
 		}
 	}

@@ -39,13 +39,16 @@ func (s *Store) FireNext(ctx context.Context, q Query, e fsmimpl.AnyEvent, optio
 			}
 			entry, err := s.take(ctx, plan, &page.entries[i], r)
 			switch {
-			case errors.Is(err, errSkipped) || errors.Is(err, backend.ErrNotFound):
+			case errors.Is(err, errSkipped) || entry == nil && errors.Is(err, backend.ErrNotFound):
 				page.passed[i].Store(true)
 			case isRefusal(err):
 				refusals++
 			case err == nil:
 				page.passed[i].Store(true)
 				return entry, nil
+			case errors.Is(err, backend.ErrNotFound):
+				// It is not wrapped, because a worker would take that for having nothing to do.
+				return entry, fmt.Errorf("store: a function in the move of %v has failed: %s", entry.Key, err.Error())
 			default:
 				return entry, err
 			}

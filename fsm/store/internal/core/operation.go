@@ -66,6 +66,12 @@ type operation struct {
 	verdict error
 }
 
+// foundNothing reports whether the operation's entry has gone. The verdict alone cannot tell, because a
+// function of the user's may return [backend.ErrNotFound] too.
+func (op *operation) foundNothing() bool {
+	return op.entry == nil && errors.Is(op.verdict, backend.ErrNotFound)
+}
+
 // run is the path of an operation.
 func (s *Store) run(op *operation) (*backend.Entry, error) {
 	// 1. It waits for room among the hooks of its key.

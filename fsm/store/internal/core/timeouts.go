@@ -126,7 +126,7 @@ func (s *Store) attendTo(entries []backend.Due, shared bool) (map[int64]sweep.Ou
 			outcomes[op.seq] = sweep.Outcome{Alone: true}
 		case failed:
 			outcomes[op.seq] = sweep.Outcome{Failure: op.verdict}
-		case op.verdict != nil && !errors.Is(op.verdict, backend.ErrNotFound):
+		case op.verdict != nil && !op.foundNothing():
 			outcomes[op.seq] = sweep.Outcome{Corrupt: op.verdict}
 		default:
 			outcomes[op.seq] = sweep.Outcome{Done: true}

@@ -3,7 +3,6 @@ package core
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 
@@ -93,7 +92,7 @@ func (s *Store) upgradeBatch(ctx context.Context, entries []*backend.Entry, dryR
 		switch {
 		case op.verdict == nil:
 			done.Changed++
-		case errors.Is(op.verdict, backend.ErrNotFound):
+		case op.foundNothing():
 		case op.entry == nil:
 			done.Corrupt = append(done.Corrupt, op.verdict)
 		default:
