@@ -37,7 +37,7 @@ type check struct {
 	// message says how it is broken, and shown has the way there.
 	message string
 	shown   *script.Sequence
-	// rejected counts the ways to it that were not real, and so is the place of its target.
+	// rejected counts the ways to it that were not real. While it is open, that is the place of its target.
 	rejected int
 	attempts
 }
@@ -55,7 +55,8 @@ type attempts struct {
 	hornMisleads bool
 }
 
-func (c *check) target() *smt.Term { return c.Targets[c.rejected].Term }
+// target returns the one that is sought, or the last if the ways to all of them have been rejected.
+func (c *check) target() *smt.Term { return c.Targets[min(c.rejected, len(c.Targets)-1)].Term }
 
 func (s *search) add(goals []*symbolic.Goal) {
 	for _, g := range goals {

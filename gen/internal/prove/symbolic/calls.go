@@ -10,6 +10,7 @@ import (
 
 	"github.com/fsmkit/fsmkit/fsm/fsmtest/proveimpl/script"
 	"github.com/fsmkit/fsmkit/gen/internal/prove/smt"
+	"github.com/fsmkit/fsmkit/internal/compiler/source"
 )
 
 // deepestHelper is how many helpers, each called by the one before, are followed.
@@ -30,7 +31,11 @@ func (e evaluator) callOf(n *ast.CallExpr) value {
 	case *types.Func:
 		return e.function(n, callee)
 	default:
-		return e.guess(n, "call", e.operands(append([]ast.Expr{n.Fun}, n.Args...)...)...)
+		operands := e.operands(append([]ast.Expr{n.Fun}, n.Args...)...)
+		if e.isNilFollowed(operands[0]) {
+			e.risk(source.Panic, n, "can call a nil function", e.Not(e.isSet(operands[0])))
+		}
+		return e.guess(n, "call", operands...)
 	}
 }
 
@@ -111,6 +116,9 @@ func (e evaluator) function(n *ast.CallExpr, callee *types.Func) value {
 		}
 	}
 	args := e.operands(exprs...)
+	if len(exprs) > len(n.Args) {
+		args[0] = e.receiver(n, args[0], signature.Recv().Type())
+	}
 	// A method may be promoted, or take the address of its receiver.
 	isPlain := len(params) == 0 || types.Identical(args[0].goType, params[0].Type())
 	if isPlain && len(args) > 0 && len(params) > 0 {
@@ -135,6 +143,24 @@ func (e evaluator) function(n *ast.CallExpr, callee *types.Func) value {
 		}
 	}
 	return inner.as(e.shapeAt(n), body)
+}
+
+// receiver returns what a method that wants some type is given when it is called on v.
+func (e evaluator) receiver(n *ast.CallExpr, v value, want types.Type) value {
+	switch {
+	case !e.isNilFollowed(v):
+	case v.kind == pointer && !types.Identical(v.goType, want):
+		return e.target(n, v, e.shapeOf(v.goType.Underlying().(*types.Pointer).Elem()))
+	case types.IsInterface(v.goType):
+		e.risk(source.Panic, n, "can call a method of nil", e.Not(e.isSet(v)))
+	}
+	return v
+}
+
+// isNilFollowed reports whether v can be nil by its type, and is not a guess. A call through
+// a guess, such as a variable of the package, is taken not to panic.
+func (s *System) isNilFollowed(v value) bool {
+	return (v.kind == pointer || v.kind == handle) && s.guesses[v.term()] == nil
 }
 
 // calleeOf returns what a call names, with any type arguments but without a receiver.
@@ -180,7 +206,7 @@ func (e evaluator) timeMethod(n *ast.CallExpr, callee *types.Func, args []value)
 	case "(time.Time).IsZero":
 		return sh.of(e.Equal(t(), e.Int(0))), true
 	case "(time.Time).Add":
-		e.assume("no time comes near the ends of the range of time.Time, billions of years away")
+		e.assume(timesAreNear)
 		return sh.of(e.Add(t(), other()), args[0].identity()), true
 	case "(time.Time).Sub":
 		between, least, most := e.Sub(t(), other()), e.Big(sh.parts[0].low), e.Big(sh.parts[0].high)
@@ -188,7 +214,7 @@ func (e evaluator) timeMethod(n *ast.CallExpr, callee *types.Func, args []value)
 	case "(time.Time).UTC", "(time.Time).Local":
 		return sh.of(t(), e.identityOf(callee.Name(), args[0])), true
 	case "(time.Time).Unix":
-		e.assume("no time comes near the ends of the range of time.Time, billions of years away")
+		e.assume(timesAreNear)
 		return sh.of(e.Div(e.Sub(t(), e.Big(script.Nanoseconds(time.Unix(0, 0)))), e.Big(big.NewInt(int64(time.Second))))), true
 	case "(time.Duration).Nanoseconds":
 		return sh.of(t()), true

@@ -58,6 +58,9 @@ type member struct {
 	*shape
 }
 
+// timesAreNear is the assumption that lets a time be added to.
+const timesAreNear = "no time comes near the ends of the range of time.Time, billions of years away"
+
 // mostParts is the size past which a struct inside another is not followed.
 const mostParts = 200
 

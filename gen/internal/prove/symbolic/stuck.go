@@ -40,6 +40,9 @@ func (s *System) Stuck(eliminate Eliminator, movesCanFail bool) (goals []*Goal) 
 			if len(args) > 0 {
 				surely, perhaps = eliminate(args, guesses, surely), eliminate(slices.Concat(args, guesses), nil, perhaps)
 			}
+			if len(args) > 0 && slices.Contains(step.input.parts, timePart) {
+				waits = s.And(waits, s.timesLeaveRoom(m))
+			}
 			if surely == nil {
 				surely = s.movesWithEdges(m, step, movesCanFail)
 			}
@@ -51,6 +54,19 @@ func (s *System) Stuck(eliminate Eliminator, movesCanFail bool) (goals []*Goal) 
 		g.Targets, goals = []Target{{waits, true}, {surelyWaits, false}}, append(goals, g)
 	}
 	return goals
+}
+
+// timesLeaveRoom returns the condition that an argument can be well before or after each time in m.
+// Without it, a machine that waits for a later time would be stuck at the last time there is.
+func (s *System) timesLeaveRoom(m machine) *smt.Term {
+	room, furthest := s.True, s.Big(powerOfTwo(90))
+	for i, p := range s.data.parts {
+		if p.role == isTime {
+			s.assume(timesAreNear)
+			room = s.And(room, s.Within(m[1+i], s.Neg(furthest), furthest))
+		}
+	}
+	return room
 }
 
 // stepsIn returns those of the events with a row in a state, with the fewest arguments first.
@@ -121,10 +137,10 @@ func (s *System) dependingOn(input value, conditions ...*smt.Term) (args, guesse
 // arguments. It is for when the solver cannot speak of them all.
 func (s *System) movesWithEdges(m machine, step *Step, movesCanFail bool) *smt.Term {
 	moves := s.False
-	for _, n := range []*big.Int{big.NewInt(0), big.NewInt(1), big.NewInt(2), big.NewInt(-1), powerOfTwo(64), new(big.Int).Neg(powerOfTwo(64))} {
+	for _, n := range []*big.Int{big.NewInt(0), big.NewInt(1), big.NewInt(2), big.NewInt(-1), timePart.high, timePart.low} {
 		args := s.zero(step.input.shape)
 		for i, p := range args.parts {
-			if p.role == isNumber {
+			if p.role == isNumber || p.role == isTime {
 				args.terms[i] = s.Big(slices.MinFunc([]*big.Int{slices.MaxFunc([]*big.Int{n, p.low}, (*big.Int).Cmp), p.high}, (*big.Int).Cmp))
 			}
 		}
