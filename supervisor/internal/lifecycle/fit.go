@@ -120,12 +120,12 @@ func namesOf(fields []fsmimpl.Field) []string {
 	return names
 }
 
-// findAttempt looks for a way back to runnable that the executor does not take itself. Its
-// handler may then still be running when the next one starts, and only a count tells them apart.
+// findAttempt looks for a way back to runnable. Anyone can fire its event on the store, so a handler
+// may still be running when the next one starts, and only a count tells them apart.
 func (f *fit) findAttempt() {
 	for leaf, row := range f.def.AllRows() {
 		isRunnable := func(s uint16) bool { return f.ourStates[s] == generated.TaskStateRunnable }
-		if isRunnable(leaf) || !isRunnable(row.To) || row.Event == (generated.TaskEventFail{}).EventName() {
+		if isRunnable(leaf) || !isRunnable(row.To) {
 			continue
 		}
 		f.attempt = slices.Index(namesOf(f.def.Fields), attemptField)
