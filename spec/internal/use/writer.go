@@ -24,10 +24,10 @@ type writer struct {
 // used spec has. It returns nil after an error.
 func (h *host) writeOut(used *part, name, body *node) *node {
 	w := &writer{host: h, m: used.machine, at: body.Get("use").Pos, files: map[*source.File]*source.File{}}
+	w.chooseNames(name, body)
 	if !w.checkKeys(body) {
 		return nil
 	}
-	w.chooseNames(name, body)
 	tree := w.copy(used.tree)
 	var state *node
 	if !w.full() {
@@ -72,6 +72,11 @@ func (w *writer) checkKeys(body *node) (ok bool) {
 		}
 	}
 	taken := map[string]bool{}
+	for _, event := range events {
+		if _, isRenamed := w.sharedEvents[event]; !isRenamed {
+			taken[w.prefixed(event)] = true
+		}
+	}
 	for _, renamed := range members(body.Get("events")) {
 		switch name := renamed.Value; {
 		case !slices.Contains(events, renamed.Key.Text):
@@ -217,8 +222,7 @@ func (w *writer) merge(own, used *node) *node {
 	return state
 }
 
-// writeClaims leaves out those with never. They hold for one visit, as the used spec's own
-// check has shown, and the host may enter the state again.
+// writeClaims leaves out those with never. They speak of one visit, and the host may enter the state again.
 func (w *writer) writeClaims(claims *node) {
 	for _, claim := range items(claims) {
 		if claim.Get("never") == nil {
