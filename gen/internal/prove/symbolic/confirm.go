@@ -28,7 +28,7 @@ func (s *System) Confirm(g *Goal, played script.Script, seen *script.Outcome, is
 	case g.Rule == source.EndlessMove && seen.Ending == script.Unsettled:
 		return fmt.Sprintf("after %s, automatic rows are still being taken after %d steps", move, mostSteps)
 	case g.Rule == source.FalseClaim && slices.Contains(seen.BrokenClaims, g.claim):
-		return "the guards allow moves that break this claim"
+		return "the guards allow moves that break the claim " + g.Subject
 	case g.Rule == source.Stuck && seen.Ending == script.Accepted && !seen.Moves && isImpossible(s.canMove(seen.After)):
 		return fmt.Sprintf("a machine can be stuck in state %s: it has not finished, and no event can move it", seen.After.Name)
 	case g.Rule == source.Panic && s.hasPanicked(g.site, played, seen):
