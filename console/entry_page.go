@@ -95,7 +95,7 @@ func (s *section) describeCorrupt(v *visit, corrupt *store.CorruptError) pages.P
 	page.Title, page.Crumbs = corrupt.Key.ID+" · "+v.machine, v.crumbs(corrupt.Key)
 	for _, remedy := range []pages.Link{
 		{Text: "Override…", URL: v.linkIf(Override, "override", corrupt.Key)},
-		{Text: "Purge…", URL: v.linkIf(Purge, "purge", corrupt.Key)},
+		{Text: "Purge…", URL: v.linkIf(Purge, "purge", corrupt.Key), Dangerous: true},
 	} {
 		if remedy.URL != "" {
 			page.Remedies = append(page.Remedies, remedy)

@@ -15,6 +15,7 @@ await visit(address, async (page) => {
   await see(page, ".timeline", /crash.*start.*Started/s);
   await see(page, "#start", /max\s+1/);
   await see(page, "#wait-crashed", "needs data.attempt > data.max");
+  await see(page, "#events", "needs data.attempt < data.max");
   await look(page, "play-stuck");
 
   fs.writeFileSync(file, fs.readFileSync(file, "utf8").replace("attempt > data.max", "attempt >= data.max"));

@@ -77,7 +77,7 @@ func (in *Inspector) choices(m Machine, guards carefulMachines) []Choice {
 		}
 		choice := Choice{Event: event.Name, Enabled: true, Internal: event.Internal, Ignored: true, Panic: guards.panicOf(rows...), Inputs: in.Inputs(event.Name)}
 		if i := slices.IndexFunc(actions, func(action fsmimpl.Action) bool { return action.Event == event.Name }); i >= 0 {
-			choice.Enabled, choice.Reason, choice.Ignored = actions[i].Enabled, actions[i].Reason, false
+			choice.Enabled, choice.Reason, choice.Ignored = actions[i].Enabled, reasonAmong(rows, actions[i].Reason), false
 		}
 		if choice.Panic != nil {
 			choice.Enabled, choice.Reason = false, panicReason
@@ -85,6 +85,18 @@ func (in *Inspector) choices(m Machine, guards carefulMachines) []Choice {
 		choices = append(choices, choice)
 	}
 	return choices
+}
+
+// reasonAmong returns the reason for a refusal by one of the guards of some rows, as a page shows it.
+func reasonAmong(rows []fsmimpl.Row, reason string) string {
+	for _, row := range rows {
+		for _, guard := range row.Guards {
+			if guard.Reason() == reason {
+				return reasonOf(guard)
+			}
+		}
+	}
+	return reason
 }
 
 func (in *Inspector) deadline(clock fsmimpl.Clock) Deadline {

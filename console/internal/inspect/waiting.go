@@ -135,13 +135,18 @@ func (in *Inspector) wayOf(m Machine, row fsmimpl.Row, guards carefulMachines) W
 		if guards.Holds(m, guard.Test) {
 			continue
 		}
-		way.Blocked = cmp.Or(guard.Else, "needs "+Shorten(guard.If, shortValue))
+		way.Blocked = reasonOf(guard)
 		if guards.panicOf(row) != nil {
 			way.Blocked = panicReason
 		}
 		break
 	}
 	return way
+}
+
+// reasonOf says why a guard refuses. Its condition alone would read as if it were true.
+func reasonOf(guard fsmimpl.Guard) string {
+	return cmp.Or(guard.Else, "needs "+Shorten(guard.If, shortValue))
 }
 
 const panicReason = "its guard panics"

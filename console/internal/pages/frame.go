@@ -25,6 +25,8 @@ type Frame struct {
 type Link struct {
 	Text, URL string
 	Current   bool
+	// Dangerous means that it leads to what cannot be undone.
+	Dangerous bool
 }
 
 // A Problem is the page for a request that failed.

@@ -116,7 +116,7 @@ func (f Filters) StuckChoices() []Link {
 		}
 	}
 	if f.Stuck != "" {
-		choices = append(choices, Link{f.Stuck, f.Stuck, true})
+		choices = append(choices, Link{Text: f.Stuck, URL: f.Stuck, Current: true})
 	}
 	return choices
 }
