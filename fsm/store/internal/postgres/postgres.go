@@ -27,11 +27,9 @@ var ownStatements string
 var schema embed.FS
 
 // Unless the pool has a limit of its own, these bound the connections that a store has in use: for
-// queries, of which only some may be slow ones, and for the transactions of one operation, of which only
-// some may wait for a lock.
+// queries, and for the transactions of one operation. Only some of the latter may wait for a lock.
 const (
 	maxReaders = 8
-	maxSlow    = maxReaders / 2
 	maxAlone   = 16
 	maxWaiting = maxAlone / 2
 )
@@ -54,7 +52,7 @@ type Dialect struct {
 	hold, deadline time.Duration
 	report         func(error)
 
-	readers, slow, alone *tables.Limiter
+	readers, alone *tables.Limiter
 	// waiting counts the transactions that may wait for a lock.
 	waiting atomic.Int32
 	// highest is the highest number of an entry so far, and written counts the rows that this process has written.
@@ -71,7 +69,7 @@ func New(pool *sql.DB, table string, hold time.Duration, report func(error)) *Di
 	hold = min(hold, maxHoldTimeout)
 	return &Dialect{
 		pool: pool, table: table, statements: tables.Statements(ownStatements, table), hold: hold, deadline: max(hold/2, time.Second), report: report,
-		readers: tables.NewLimiter(pool, maxReaders), slow: tables.NewLimiter(pool, maxSlow), alone: tables.NewLimiter(pool, maxAlone),
+		readers: tables.NewLimiter(pool, maxReaders), alone: tables.NewLimiter(pool, maxAlone),
 	}
 }
 
@@ -205,20 +203,12 @@ func (d *Dialect) deadlineOf(name string) time.Duration {
 
 // Query implements [tables.Dialect].
 func (d *Dialect) Query(ctx context.Context, name string, args []any, each tables.Each) error {
-	deadline := d.deadlineOf(name)
-	if deadline > d.deadline {
-		leave, err := d.slow.Enter(ctx)
-		if err != nil {
-			return err
-		}
-		defer leave()
-	}
 	leave, err := d.readers.Enter(ctx)
 	if err != nil {
 		return err
 	}
 	defer leave()
-	return d.query(ctx, deadline, d.forSize(d.statements[name]), args, each)
+	return d.query(ctx, d.deadlineOf(name), d.forSize(d.statements[name]), args, each)
 }
 
 func (d *Dialect) query(ctx context.Context, deadline time.Duration, text string, args []any, each tables.Each) error {
