@@ -110,7 +110,8 @@ func (s *section) submitBulk(v *visit, at scope, page *pages.Bulk) error {
 	if page.Reason == "" {
 		return errNoReason
 	}
-	if page.Ticket = v.ticket(e.what); page.Ticket != "" {
+	page.Ticket = v.ticket(e.what)
+	if page.Ticket != "" {
 		return s.fireAtSome(v, e, page)
 	}
 	picks, err := s.previewBulk(v, at, e, page)

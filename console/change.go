@@ -117,7 +117,8 @@ func (v *visit) readInputs(inputs []inspect.Input) (_ inspect.Typed, _ *pages.At
 		text, purpose := sent[input.Name], "secret of "+v.access.Actor
 		if sealed := v.r.PostForm.Get(pages.SealedPrefix + input.Name); input.Secret && text == "" && sealed != "" {
 			var ok bool
-			if text, ok = v.sealer.open(purpose, sealed); !ok {
+			text, ok = v.sealer.open(purpose, sealed)
+			if !ok {
 				err = refusal("Type " + input.Name + " again. It was kept for another user, or by another server.")
 			}
 		}

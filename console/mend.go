@@ -21,7 +21,8 @@ func (s *section) startMending(v *visit, action Action) (entry storeimpl.Entry, 
 	if err != nil {
 		return entry, page, err
 	}
-	if entry, err = s.store.Get(v.r.Context(), key); errors.Is(err, store.ErrCorrupt) {
+	entry, err = s.store.Get(v.r.Context(), key)
+	if errors.Is(err, store.ErrCorrupt) {
 		entry, err = storeimpl.Entry{Key: key, Machine: s.def.New()}, nil
 	}
 	page = pages.Mend{

@@ -124,7 +124,8 @@ func (c *compilation) run() ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if vet.Specs(pkg, typed, &c.report); c.broken || c.report.Failed() {
+	vet.Specs(pkg, typed, &c.report)
+	if c.broken || c.report.Failed() {
 		return nil, nil
 	}
 	c.pkg, c.units, c.typed = pkg, units, typed

@@ -53,7 +53,8 @@ func (s Scope) WaitLaunch(ctx context.Context, id string) (token string, err err
 	if err != nil {
 		return "", err
 	}
-	if token = found.Machine.Data().LaunchToken; token == "" {
+	token = found.Machine.Data().LaunchToken
+	if token == "" {
 		return "", ErrNoLaunch
 	}
 	return token, nil

@@ -33,7 +33,8 @@ func (r *Run) runAgain(handler Handler) {
 		}
 		return err
 	})
-	if err = c.explain(ctx, err); err != nil && ctx.Err() == nil && !errors.Is(err, ErrNotFound) {
+	err = c.explain(ctx, err)
+	if err != nil && ctx.Err() == nil && !errors.Is(err, ErrNotFound) {
 		r.report(fmt.Errorf("running it again: %w", err))
 	}
 }

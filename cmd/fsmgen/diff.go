@@ -47,7 +47,8 @@ func diffCommand() *cobra.Command {
 func printChanges(cmd *cobra.Command, changes []spec.Change) error {
 	var breaking, accepted int
 	for _, change := range changes {
-		if fmt.Fprintln(cmd.ErrOrStderr(), change); change.Breaking {
+		fmt.Fprintln(cmd.ErrOrStderr(), change)
+		if change.Breaking {
 			breaking++
 		} else if change.Breaks != "" {
 			accepted++

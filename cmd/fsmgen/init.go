@@ -160,7 +160,8 @@ func create(files []gen.File) error {
 		return cmp.Or(checkAbsent(files[0].Path), err)
 	}
 	_, err = file.Write(files[0].Content)
-	if err = cmp.Or(err, file.Close()); err == nil {
+	err = cmp.Or(err, file.Close())
+	if err == nil {
 		err = create(files[1:])
 	}
 	if err != nil {

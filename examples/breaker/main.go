@@ -27,7 +27,8 @@ func run(ctx context.Context, out io.Writer) error {
 
 	calls := 0
 	service := func() error {
-		if calls++; calls <= 3 {
+		calls++
+		if calls <= 3 {
 			return errors.New("the service is down")
 		}
 		return nil

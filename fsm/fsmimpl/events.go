@@ -25,7 +25,8 @@ func (t *Table) decodeEvent(name string, args json.RawMessage, stored bool) (_ A
 	if !ok {
 		return nil, t.Invalid("unknown event %q", sentinel.Shorten(name))
 	}
-	if args = bytes.TrimSpace(args); len(args) == 0 || codec.IsNull(args) {
+	args = bytes.TrimSpace(args)
+	if len(args) == 0 || codec.IsNull(args) {
 		args = []byte("{}")
 	}
 	switch {

@@ -43,7 +43,8 @@ func (t *Table) loadData(history, name string, src []byte) (uint16, []byte, erro
 func (d *storedData) update(name string, src []byte) (uint16, []byte, error) {
 	if src != nil {
 		var ok bool
-		if d.pairs, ok = codec.Split(src); !ok {
+		d.pairs, ok = codec.Split(src)
+		if !ok {
 			return d.t.states[name], src, nil
 		}
 	}

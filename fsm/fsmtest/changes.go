@@ -90,7 +90,8 @@ func (r *run) findRetired(owner reflect.Type, scope []fsmimpl.FieldChanges, read
 // addBackfills adds a copy of c for each backfill. That of a retired field is tested through those that read it.
 func (r *run) addBackfills(changes fsmimpl.FieldChanges, where string, owner reflect.Type, scope []fsmimpl.FieldChanges, c change) {
 	for _, backfill := range changes.Backfills {
-		if r.findRetired(owner, scope, backfill.Reads, backfill.Value); isRetired(changes, backfill.Field) {
+		r.findRetired(owner, scope, backfill.Reads, backfill.Value)
+		if isRetired(changes, backfill.Field) {
 			continue
 		}
 		c.name = fmt.Sprintf("the backfill of %s%s", backfill.Field, where)
@@ -215,7 +216,8 @@ func (r *run) addStruct(t reflect.Type, changes fsmimpl.FieldChanges) {
 	r.addObject(r.builder.Named(t.Name(), t), changes, " in type "+t.Name(), save,
 		loader{"json.Unmarshal([]byte(%s), new(" + t.Name() + "))", func(stored []byte) (saved []byte, _ machine, err error) {
 			loaded := reflect.New(t)
-			if err = json.Unmarshal(stored, loaded.Interface()); err == nil {
+			err = json.Unmarshal(stored, loaded.Interface())
+			if err == nil {
 				saved, err = save(loaded)
 			}
 			return saved, machine{}, err

@@ -127,7 +127,8 @@ func (r *run) inspect(w watched) *violation {
 func (r *run) fire(m machine, e fsm.Event) (made move, ok bool, v *violation) {
 	v = protect(func() *violation {
 		var err error
-		if made, err = r.apply(m, e); errors.Is(err, fsm.ErrInvariant) {
+		made, err = r.apply(m, e)
+		if errors.Is(err, fsm.ErrInvariant) {
 			rejection, _ := errors.AsType[*fsm.Rejection](err)
 			culprit := e.EventName() + " in state " + r.stateName(m)
 			if r.automatic {
@@ -181,7 +182,8 @@ func (r *run) took(rows []rowKey) {
 
 // fireAndCheck makes a move with every check but those of inspect.
 func (r *run) fireAndCheck(w watched, e *input) (made move, ok bool, v *violation) {
-	if made, ok, v = r.fire(w.machine, e.event); v != nil {
+	made, ok, v = r.fire(w.machine, e.event)
+	if v != nil {
 		return made, ok, v
 	}
 	property := refusalChangesNothing
@@ -189,7 +191,8 @@ func (r *run) fireAndCheck(w watched, e *input) (made move, ok bool, v *violatio
 		property = noMutation
 	}
 	name := e.event.EventName()
-	if v = r.changed(property, name, "data", deep.Changed(w.original, w.machine.data)); v == nil {
+	v = r.changed(property, name, "data", deep.Changed(w.original, w.machine.data))
+	if v == nil {
 		v = r.changed(property, name, "event", deep.Changed(e.original, e.value))
 	}
 	if v == nil && ok {

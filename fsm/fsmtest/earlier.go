@@ -59,7 +59,8 @@ func (r *run) tryChange(c change) *violation {
 	for try := range triesPerChange {
 		// The simplest come first, so that a failure is easy to read.
 		from := samples[try%len(samples)]
-		if source.EdgesOnly = try < triesPerChange/2; !source.EdgesOnly {
+		source.EdgesOnly = try < triesPerChange/2
+		if !source.EdgesOnly {
 			from = values.Pick(source, samples)
 		}
 		form := r.newEarlierForm(from, source)
@@ -100,7 +101,8 @@ func (l loader) check(stored []byte) (m machine, v *violation) {
 	}
 	v = protect(func() *violation {
 		saved, loaded, err := l.load(stored)
-		if m = loaded; err != nil {
+		m = loaded
+		if err != nil {
 			return violated(earlierFormsLoad, "%v", err)
 		}
 		if again, _, _ := l.load(stored); !bytes.Equal(saved, again) {

@@ -29,7 +29,8 @@ type earlierForm struct {
 
 func (r *run) newEarlierForm(from sample, source *values.Source) *earlierForm {
 	f := &earlierForm{sample: from, source: source, retired: r.retired}
-	if f.fields, _ = codec.Split(from.document); from.machine.value != nil {
+	f.fields, _ = codec.Split(from.document)
+	if from.machine.value != nil {
 		f.envelope = f.fields
 		f.fields, _ = codec.Split(pairNamed(f.envelope, "data").Value)
 	}

@@ -129,13 +129,15 @@ func (s *search) from(roots []*node) *failure {
 	for _, root := range roots {
 		var isNew bool
 		// Machines that loops have led to differ only in a counter, and all matter.
-		if root.size, isNew = s.visit(root.machine); isNew && (root.depth > 0 || s.follows(root.machine, nil)) {
+		root.size, isNew = s.visit(root.machine)
+		if isNew && (root.depth > 0 || s.follows(root.machine, nil)) {
 			s.queue = append(s.queue, root)
 		}
 	}
 	for len(s.queue) > 0 {
 		n, rest := s.next()
-		if s.depth = n.depth; s.work >= s.limit {
+		s.depth = n.depth
+		if s.work >= s.limit {
 			break
 		}
 		s.queue = rest

@@ -48,7 +48,8 @@ func (r *run) noteLoop(n *node) {
 		if r.loopsNamed[l.name] >= mostAlike {
 			return
 		}
-		if l.limits = r.limits(at.parent.original, n.original); len(l.limits) > 0 {
+		l.limits = r.limits(at.parent.original, n.original)
+		if len(l.limits) > 0 {
 			r.loopsNamed[l.name]++
 			r.loops = append(r.loops, l)
 		}
@@ -128,11 +129,13 @@ func (r *run) runLoop(l loop, budget *int) (nodes []*node, f *failure) {
 		if repeats&(repeats-1) == 0 {
 			before, _ := deep.Hash(m.data)
 			var after uint64
-			if after, size = deep.Hash(next.data); after == before {
+			after, size = deep.Hash(next.data)
+			if after == before {
 				break
 			}
 		}
-		if m, repeats = next, repeats+1; isNear(repeats) {
+		m, repeats = next, repeats+1
+		if isNear(repeats) {
 			keep(m, repeats)
 		}
 	}

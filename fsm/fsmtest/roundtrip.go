@@ -34,7 +34,8 @@ func (r *run) checkJSON(m machine) *violation {
 		hash, size := deep.Hash(data.Field(i))
 		parts, words = append(parts, savedValue{leaves, i, hash}), words+size
 	}
-	if parts = slices.DeleteFunc(parts, func(part savedValue) bool { return r.saved[part] }); len(parts) == 0 {
+	parts = slices.DeleteFunc(parts, func(part savedValue) bool { return r.saved[part] })
+	if len(parts) == 0 {
 		return nil
 	}
 	r.work += savingCost + words/2

@@ -115,7 +115,8 @@ func (r *run) all() *failure {
 	if f != nil || len(r.builder.Problems) > 0 {
 		return f
 	}
-	if r.checkGeneratorsUsed(); len(r.builder.Problems) > 0 {
+	r.checkGeneratorsUsed()
+	if len(r.builder.Problems) > 0 {
 		return nil
 	}
 	if f := r.exploreAll(); f != nil {

@@ -17,7 +17,8 @@ func (r *run) reproduce(start *input, events []*input) *failure {
 	done := 0
 	for ; ok && v == nil && done < len(events); done++ {
 		made, accepted, broken := r.fireAndCheck(w, events[done].fresh())
-		if v = broken; v == nil && accepted {
+		v = broken
+		if v == nil && accepted {
 			w = watch(made.after)
 			v = r.inspect(w)
 		}
@@ -32,7 +33,8 @@ func (r *run) reproduce(start *input, events []*input) *failure {
 func (r *run) shrink(f *failure) *failure {
 	budget := shrinkMoves
 	try := func(start *input, events []*input) bool {
-		if budget -= len(events) + 1; budget < 0 {
+		budget -= len(events) + 1
+		if budget < 0 {
 			return false
 		}
 		other := r.reproduce(start, events)

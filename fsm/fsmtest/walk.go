@@ -62,7 +62,8 @@ func (r *run) walk(source *values.Source, length int) *failure {
 		e := newInput(r.pickEvent(source, w.machine).domain.Draw(source))
 		made, accepted, broken := r.fireAndCheck(w, e)
 		next := w
-		if v = broken; v == nil && accepted && !made.ignored {
+		v = broken
+		if v == nil && accepted && !made.ignored {
 			next = watch(made.after)
 			v = r.inspect(next)
 		}
@@ -72,7 +73,8 @@ func (r *run) walk(source *values.Source, length int) *failure {
 			w, f.events = next, append(f.events, e)
 		}
 	}
-	if f.violation = v; v == nil {
+	f.violation = v
+	if v == nil {
 		return nil
 	}
 	return f

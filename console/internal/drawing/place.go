@@ -22,7 +22,8 @@ func (g *graph) arrange() (err error) {
 	}
 	random := rand.New(rand.NewPCG(1, 1)) // a fixed seed, so that every replica draws the same
 	for range mostTries {
-		if err = g.arrangeInOrder(order); err == nil {
+		err = g.arrangeInOrder(order)
+		if err == nil {
 			break
 		}
 		order = random.Perm(len(order))

@@ -28,14 +28,16 @@ func (o Object) Decode(src []byte, v reflect.Value) error {
 
 // DecodeValid is Decode for a part of what Decode has read, which is known to be JSON.
 func (o Object) DecodeValid(src []byte, v reflect.Value) error {
-	if src = bytes.TrimSpace(src); src[0] != '{' {
+	src = bytes.TrimSpace(src)
+	if src[0] != '{' {
 		return errors.New("want a JSON object")
 	}
 	seen := make([]bool, len(o.members))
 	i := -1
 	for key, value := range pairs(src) {
 		// The keys mostly come in the order that they were written in.
-		if i++; i == len(o.members) || o.members[i].Name != string(key) {
+		i++
+		if i == len(o.members) || o.members[i].Name != string(key) {
 			i = o.find(key)
 		}
 		if i < 0 {

@@ -14,7 +14,8 @@ type Pairs []Pair
 
 // Split takes valid JSON apart. ok is false if it is not an object.
 func Split(src []byte) (all Pairs, ok bool) {
-	if src = bytes.TrimSpace(src); src[0] != '{' {
+	src = bytes.TrimSpace(src)
+	if src[0] != '{' {
 		return nil, false
 	}
 	all = make(Pairs, 0, 16)

@@ -74,21 +74,25 @@ func decodePlain(src []byte, v reflect.Value) (ok bool) {
 		return isPlainNil(v)
 	case !isPlain(v.Type()):
 	case v.Kind() == reflect.String:
-		if ok = src[0] == '"' && bytes.IndexByte(src, '\\') < 0 && utf8.Valid(src); ok {
+		ok = src[0] == '"' && bytes.IndexByte(src, '\\') < 0 && utf8.Valid(src)
+		if ok {
 			v.SetString(string(src[1 : len(src)-1]))
 		}
 	case v.Kind() == reflect.Bool:
-		if ok = src[0] == 't' || src[0] == 'f'; ok {
+		ok = src[0] == 't' || src[0] == 'f'
+		if ok {
 			v.SetBool(src[0] == 't')
 		}
 	case v.CanInt():
 		n, err := strconv.ParseInt(string(src), 10, v.Type().Bits())
-		if ok = err == nil; ok {
+		ok = err == nil
+		if ok {
 			v.SetInt(n)
 		}
 	case v.CanUint():
 		n, err := strconv.ParseUint(string(src), 10, v.Type().Bits())
-		if ok = err == nil; ok {
+		ok = err == nil
+		if ok {
 			v.SetUint(n)
 		}
 	}

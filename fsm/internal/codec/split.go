@@ -13,10 +13,12 @@ func pairs(object []byte) iter.Seq2[[]byte, []byte] {
 	return func(yield func([]byte, []byte) bool) {
 		for rest := object[1:]; len(rest) > 0; {
 			var key, value []byte
-			if key, rest = cut(rest); len(key) == 0 {
+			key, rest = cut(rest)
+			if len(key) == 0 {
 				return
 			}
-			if value, rest = cut(rest); !yield(unquote(key), value) {
+			value, rest = cut(rest)
+			if !yield(unquote(key), value) {
 				return
 			}
 		}

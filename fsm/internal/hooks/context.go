@@ -53,7 +53,8 @@ func runningHookOf(ctx context.Context) *hookContext {
 func (d *Dispatcher) contextFor(ctx context.Context, caller Caller) context.Context {
 	life := d.Life
 	if life == nil {
-		if life = context.Background(); ctx == life {
+		life = context.Background()
+		if ctx == life {
 			return ctx
 		}
 	}

@@ -159,7 +159,8 @@ func callerOutrunByWorker(h *harness) {
 func callerInEndlessChain(h *harness) {
 	const chain = 20
 	h.OnMove(func(ctx context.Context, k store.Key, m move) {
-		if time.Sleep(time.Second); m.After.Version() < chain {
+		time.Sleep(time.Second)
+		if m.After.Version() < chain {
 			h.fireUnder(ctx, k, addOne)
 		}
 	})

@@ -171,7 +171,8 @@ func (h *harness) list(q query) []entry {
 			h.Fatalf("a page of %d entries, with the limit %d and the next cursor %q", len(page.Entries), q.Limit, page.Next)
 		}
 		entries = append(entries, page.Entries...)
-		if q.Cursor = page.Next; q.Cursor == "" {
+		q.Cursor = page.Next
+		if q.Cursor == "" {
 			return entries
 		}
 	}

@@ -244,7 +244,8 @@ func hookContextIsBounded(h *harness) {
 			h.Errorf("the hook of version %d has the value %v, want %v", version, got, want)
 		}
 		depths = append(depths, 0)
-		if ctx.Value(&depths[len(depths)-1]); k == keyB {
+		ctx.Value(&depths[len(depths)-1])
+		if k == keyB {
 			ctx = layer{context.WithValue(ctx, traceKey{}, version)}
 		}
 		if version < 2*half {

@@ -169,7 +169,8 @@ func (c *comparison) fireIf(rt *rapid.T) {
 	k, event := c.key(rt), events.Draw(rt, "event")
 	want := store.ErrNotFound
 	if e := c.model.find(k); e != nil {
-		if _, want = job.JobMachine.Apply(e.Machine, event); want == nil {
+		_, want = job.JobMachine.Apply(e.Machine, event)
+		if want == nil {
 			want = errVeto
 		}
 	}

@@ -30,7 +30,8 @@ func (h *harness) records(k store.Key, q store.RecordQuery) (records []record) {
 			h.Fatalf("a page of %d records, with the limit %d and the next cursor %q", len(page.Records), q.Limit, page.Next)
 		}
 		records = append(records, page.Records...)
-		if q.Cursor = page.Next; q.Cursor == "" {
+		q.Cursor = page.Next
+		if q.Cursor == "" {
 			return records
 		}
 	}

@@ -202,7 +202,8 @@ func timeoutPanics(h *harness) {
 
 	h.fire(keyA, addOne) // which mends it
 	moves.expect(h, "add")
-	if pass(time.Minute); h.rules.retries {
+	pass(time.Minute)
+	if h.rules.retries {
 		moves.expect(h, "shatter")
 	}
 	moves.expect(h)

@@ -101,7 +101,8 @@ func (m *mover) newValues(route *model.Route) []newValue {
 	for _, assign := range route.Assigns {
 		// In a chart, a field that is set to itself may have to win over a record or a zero.
 		v, changes := m.newValue(assign)
-		if changes = changes || m.together || m.chart && route.To != nil; changes && v.inert {
+		changes = changes || m.together || m.chart && route.To != nil
+		if changes && v.inert {
 			inert = append(inert, v)
 		} else if changes {
 			active = append(active, v)

@@ -196,7 +196,8 @@ func (e *emitter) stateList(states []*model.State) []jen.Code {
 	used := 0
 	for i, s := range states {
 		list[i] = e.stateValue(s)
-		if used += len(e.n.StateValue(s)) + len(", "); used > width && i > 0 {
+		used += len(e.n.StateValue(s)) + len(", ")
+		if used > width && i > 0 {
 			list[i], used = jen.Line().Add(list[i]), len(e.n.StateValue(s))
 		}
 	}

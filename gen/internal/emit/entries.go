@@ -122,7 +122,8 @@ func (e *emitter) dropInactive() {
 	inactive := map[*model.Field][]condition{}
 	for _, s := range e.m.States {
 		for _, field := range e.ownFields(s) {
-			if inactive[field] = append(inactive[field], e.isActive(s, false)); field.IsMaintained() {
+			inactive[field] = append(inactive[field], e.isActive(s, false))
+			if field.IsMaintained() {
 				regions.add(field)
 			} else {
 				fields.add(field)

@@ -52,7 +52,8 @@ func (e *emitter) moves() {
 			m.chartMove(signature, e.methods[i])
 			continue
 		}
-		if m.chooses = !e.draft && e.methods[i].Chooses; !m.chooses {
+		m.chooses = !e.draft && e.methods[i].Chooses
+		if !m.chooses {
 			e.function(moveDoc(event), signature, body)
 			continue
 		}

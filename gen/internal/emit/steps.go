@@ -35,14 +35,16 @@ func (m *mover) chartMove(signature *jen.Statement, method *layout.Method) {
 }
 
 func (m *mover) traceParameter() jen.Code {
-	if m.trace = "_"; len(m.event.Cells) > 0 {
+	m.trace = "_"
+	if len(m.event.Cells) > 0 {
 		m.trace = m.locals.Take("trace")
 	}
 	return jen.Id(m.trace).Op("*").Id(m.n.Trace)
 }
 
 func (m *mover) step(g *jen.Group, method *layout.Method) {
-	if m.together = method.Together; m.together {
+	m.together = method.Together
+	if m.together {
 		m.stepTogether(g, method)
 	} else {
 		m.body(g, method.Switches())
@@ -182,7 +184,8 @@ func (e *emitter) mayGoOn() {
 	written := map[string]bool{}
 	add := func(c condition) {
 		if key := fmt.Sprint(c.snippet); !written[key] {
-			if written[key] = true; len(reasons) > 0 {
+			written[key] = true
+			if len(reasons) > 0 {
 				c.snippet = slices.Concat(text("\n"), c.operand(token.LOR.Precedence()))
 			}
 			reasons = append(reasons, c)
@@ -248,7 +251,8 @@ func (e *emitter) codeChart() {
 		e.function("", e.codeMethod("Held").Params(machine()).Index().Id(e.n.Event), returns(fieldOf(t, e.m.Deferred)))
 	}
 	e.function("", e.codeMethod("Amend").Params(machine(), jen.Id(version).Uint64(), jen.Id(held).Index().Id(e.n.Event)).Id(e.n.Type), func(g *jen.Group) {
-		if g.Add(e.version()).Op("=").Id(version); e.m.Deferred != nil {
+		g.Add(e.version()).Op("=").Id(version)
+		if e.m.Deferred != nil {
 			g.Add(fieldOf(t, e.m.Deferred)).Op("=").Id(held)
 		}
 		g.Return(jen.Id(t))

@@ -69,7 +69,8 @@ func (s *schema) add(key string, value *schema, required bool) *schema {
 func (s *schema) describe(paragraphs ...string) *schema {
 	var kept []string
 	for _, paragraph := range append(paragraphs, s.Description) {
-		if paragraph = strings.TrimSpace(paragraph); paragraph != "" {
+		paragraph = strings.TrimSpace(paragraph)
+		if paragraph != "" {
 			kept = append(kept, paragraph)
 		}
 	}

@@ -93,7 +93,8 @@ func (w writer) code(key string, event *model.Event, expr *model.Expr) {
 func (w writer) tokens(key string, code condition.Code) {
 	var tokens []string
 	for _, token := range code {
-		if tokens = append(tokens, token.Text); token.Field != nil {
+		tokens = append(tokens, token.Text)
+		if token.Field != nil {
 			tokens = append(tokens, ".", token.Field.Text)
 		}
 	}

@@ -145,7 +145,8 @@ func (p *player) play(played script.Script, walks int) *script.Outcome {
 		line, err := p.out.ReadBytes('\n')
 		if _, answer, found := bytes.Cut(line, []byte(script.Marker)); found && err == nil {
 			var seen script.Outcome
-			if p.err = json.Unmarshal(answer, &seen); p.err != nil {
+			p.err = json.Unmarshal(answer, &seen)
+			if p.err != nil {
 				return nil
 			}
 			return &seen

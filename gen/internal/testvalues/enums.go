@@ -16,7 +16,8 @@ type enumFinder struct {
 }
 
 func (e enumFinder) visit(t types.Type) {
-	if t = types.Unalias(t); e.seen[t] {
+	t = types.Unalias(t)
+	if e.seen[t] {
 		return
 	}
 	e.seen[t] = true
@@ -63,7 +64,8 @@ func enumMembers(t *types.Named) []string {
 	if parses := types.NewMethodSet(types.NewPointer(t)).Lookup(nil, "UnmarshalText") != nil; len(texts) > 1 || len(texts) == 1 && parses {
 		return texts
 	}
-	if texts = decimals(numbers); len(texts) > 1 && typecheck.BasicInfo(t)&types.IsInteger != 0 {
+	texts = decimals(numbers)
+	if len(texts) > 1 && typecheck.BasicInfo(t)&types.IsInteger != 0 {
 		span := constant.BinaryOp(numbers[len(numbers)-1], token.SUB, numbers[0])
 		if constant.Compare(span, token.EQL, constant.MakeInt64(int64(len(texts)-1))) {
 			return texts

@@ -108,7 +108,8 @@ func clusterOf(expr ast.Expr, info *types.Info) cluster {
 			return false
 		}
 		if sel, ok := part.(*ast.SelectorExpr); ok && memberOf(sel, info) != "" {
-			if passed[ast.Unparen(sel.X)] = true; !passed[sel] {
+			passed[ast.Unparen(sel.X)] = true
+			if !passed[sel] {
 				c.fields = append(c.fields, memberOf(sel, info))
 			}
 		}

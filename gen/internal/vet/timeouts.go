@@ -46,7 +46,8 @@ func newTimedMachines(pkg *gopkg.Package, specs []*typecheck.Spec) *timedMachine
 
 // find returns a machine with a timeout that t is or holds, or nil.
 func (m *timedMachines) find(t types.Type, seen map[types.Type]bool) types.Object {
-	if t = types.Unalias(t); seen[t] {
+	t = types.Unalias(t)
+	if seen[t] {
 		return nil
 	}
 	seen[t] = true

@@ -83,7 +83,8 @@ func (s *State) Backfills() []LoadExpr { return backfills(LoadExpr{State: s}, s.
 
 func backfills(x LoadExpr, live, retired []*Field) (exprs []LoadExpr) {
 	for _, field := range slices.Concat(live, retired) {
-		if x.Expr, x.Target = field.Backfill, field; x.Expr != nil {
+		x.Expr, x.Target = field.Backfill, field
+		if x.Expr != nil {
 			exprs = append(exprs, x)
 		}
 	}

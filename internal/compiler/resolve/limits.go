@@ -39,7 +39,8 @@ func viewsFit(m *model.Machine, report *source.Report) bool {
 	}
 	methods := 0
 	for _, s := range m.States {
-		if methods += len(s.ActiveFields()) + len(s.InitialLeaf().Cells); methods > maxViewMethods {
+		methods += len(s.ActiveFields()) + len(s.InitialLeaf().Cells)
+		if methods > maxViewMethods {
 			report.Errorf(s.Pos, source.Limit, "the views would have more than %d methods, one for each field and event of each state; turn views off", maxViewMethods)
 			return false
 		}

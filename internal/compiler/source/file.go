@@ -91,7 +91,8 @@ func (p Pos) Within(text string, offset int) Pos {
 				return p
 			}
 		}
-		if found = at; i >= offset {
+		found = at
+		if i >= offset {
 			break
 		}
 		at.Column++

@@ -40,7 +40,8 @@ func (gs *graphs) explore(followed []*model.State, remembers bool) *graph {
 		x.work = min(maxWork, gs.work)
 	}
 	defer func(granted int) { gs.work -= granted - max(x.work, x.spare) }(x.work)
-	if x.work -= len(gs.m.States); x.work < 0 || len(gs.m.States) == 0 {
+	x.work -= len(gs.m.States)
+	if x.work < 0 || len(gs.m.States) == 0 {
 		return nil
 	}
 	x.findUncertain()
@@ -118,7 +119,8 @@ func (x *explorer) node(leaves []*model.State, records [][]*model.State) *node {
 	x.work -= len(x.key)
 	if x.byKey[string(x.key)] == nil {
 		x.nodes = append(x.nodes, new(n))
-		if x.byKey[string(x.key)] = x.nodes[n.id]; len(x.nodes) > maxNodes+len(x.of.m.States) {
+		x.byKey[string(x.key)] = x.nodes[n.id]
+		if len(x.nodes) > maxNodes+len(x.of.m.States) {
 			x.spare, x.work = max(x.work, x.spare), -1
 		}
 	}
@@ -195,7 +197,8 @@ func (x *explorer) anyInside(s *model.State) (ways [][]*model.State) {
 func (x *explorer) product(some, others [][]*model.State) (joined [][]*model.State) {
 	for _, a := range some {
 		for _, b := range others {
-			if x.work -= 1 + len(b); x.work < 0 {
+			x.work -= 1 + len(b)
+			if x.work < 0 {
 				return nil
 			}
 			joined = append(joined, slices.Concat(a, b))

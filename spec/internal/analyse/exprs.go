@@ -154,7 +154,8 @@ func (p *pass) didYouMean(name string, fields []*model.Field) string {
 	}
 	names := make([]string, len(fields))
 	for i, field := range fields {
-		if names[i] = field.Text; !token.IsIdentifier(field.Text) && !token.IsKeyword(field.Text) {
+		names[i] = field.Text
+		if !token.IsIdentifier(field.Text) && !token.IsKeyword(field.Text) {
 			names[i] = field.Go
 		}
 	}

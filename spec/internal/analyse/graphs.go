@@ -70,7 +70,8 @@ func (gs *graphs) about(size int, states ...*model.State) *graph {
 	}
 	g, known := gs.partial[fmt.Sprint(key)]
 	if !known {
-		if g = gs.explore(gs.withThoseAsked(regions, size), true); g == nil {
+		g = gs.explore(gs.withThoseAsked(regions, size), true)
+		if g == nil {
 			g = gs.explore(regions, false)
 		}
 		gs.partial[fmt.Sprint(key)] = g

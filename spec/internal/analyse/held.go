@@ -37,7 +37,8 @@ func rowsBehindDefers(p *pass) {
 		// heldBy has the row that holds the event in a row's place, or nil once that may be taken.
 		heldBy := map[*model.Row]*model.Row{}
 		for _, cell := range event.Cells {
-			if p.graphs.work -= len(p.m.States); p.graphs.work < 0 {
+			p.graphs.work -= len(p.m.States)
+			if p.graphs.work < 0 {
 				return
 			}
 			held := cell.State.Accompanied(alwaysHolds)
@@ -78,7 +79,8 @@ func eventsNeverTaken(p *pass) {
 					continue
 				}
 				if canTake == nil {
-					if p.graphs.work -= size; p.graphs.work < 0 {
+					p.graphs.work -= size
+					if p.graphs.work < 0 {
 						return
 					}
 					// Held events are offered only once the automatic rows have come to rest.

@@ -22,7 +22,8 @@ func (x *explorer) addEdges(n *node) {
 		cells = x.merge(n.leaves, x.cellsOf)
 	}
 	if last := len(cells) - 1; last >= 0 && cells[last].Event == x.of.m.Auto {
-		if n.restless = slices.ContainsFunc(cells[last].Routes, func(route *model.Route) bool { return x.holds(n, route) == yes }); n.restless {
+		n.restless = slices.ContainsFunc(cells[last].Routes, func(route *model.Route) bool { return x.holds(n, route) == yes })
+		if n.restless {
 			cells = cells[last:]
 		}
 	}
@@ -37,7 +38,8 @@ func (x *explorer) addEdges(n *node) {
 func (x *explorer) pick(n *node, event *model.Event, routes []*model.Route, waiting []*model.State, taken []*model.Route) {
 	uncertain := x.uncertain[event]
 	for i, route := range routes {
-		if x.work -= len(waiting); x.work < 0 || len(waiting) == 0 {
+		x.work -= len(waiting)
+		if x.work < 0 || len(waiting) == 0 {
 			break
 		}
 		covers := func(leaf *model.State) bool { return leaf.In(route.Source) || route.Source.In(leaf) }
@@ -136,7 +138,8 @@ func (x *explorer) merge(leaves []*model.State, cellsOf func(*model.State) []*mo
 	}
 	slices.SortStableFunc(all, func(a, b *model.Cell) int { return a.Event.Index - b.Event.Index })
 	for i, cell := range all {
-		if x.work -= len(cell.Routes); i == 0 || cell.Event != all[i-1].Event {
+		x.work -= len(cell.Routes)
+		if i == 0 || cell.Event != all[i-1].Event {
 			merged = append(merged, &model.Cell{Event: cell.Event})
 		}
 		last := merged[len(merged)-1]

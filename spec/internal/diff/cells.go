@@ -114,7 +114,8 @@ func (c *comparison) compareCells(oldCell, newCell *model.Cell) {
 		if j := newIndex[i]; j >= 0 {
 			// The unchanged routes before j were before a too, and took what they take now.
 			earlier, _ := slices.BinarySearch(changed, j)
-			if match, rival = p.find(i, slices.Values(changed[:earlier])); match < 0 {
+			match, rival = p.find(i, slices.Values(changed[:earlier]))
+			if match < 0 {
 				match = j
 			}
 		} else {

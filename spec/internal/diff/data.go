@@ -72,10 +72,12 @@ func (c *comparison) compareScope(a, b *model.Field, owners []*model.State) {
 			}
 		}
 	}
-	if lostBy = slices.Compact(lostBy); len(lostBy) > 0 {
+	lostBy = slices.Compact(lostBy)
+	if len(lostBy) > 0 {
 		c.breakf(fieldSubject(a), lostBy[0].Pos, fieldMoved, "field %q is no longer in %s, so values stored there no longer load; declare it there too, with retired: true or as optional", b.Text, listStates(lostBy))
 	}
-	if retiredBy = slices.Compact(retiredBy); len(retiredBy) > 0 {
+	retiredBy = slices.Compact(retiredBy)
+	if len(retiredBy) > 0 {
 		c.reportf(retiredBy[0].Pos, retired, "field %q is now retired in %s; what is stored still loads, and loses it at the next save", b.Text, listStates(retiredBy))
 		c.reportRetired(fieldSubject(a))
 	}

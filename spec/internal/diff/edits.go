@@ -18,7 +18,8 @@ func (c *comparison) explain(a placedRoute, edited []placedRoute) {
 	}
 	for _, isLike := range likeness {
 		if i := slices.IndexFunc(edited, isLike); i >= 0 {
-			if c.raise(edited[i], reported); !quiet {
+			c.raise(edited[i], reported)
+			if !quiet {
 				c.explainEdit(a, edited[i])
 			}
 			return

@@ -32,7 +32,8 @@ func (c *comparison) differingField(a, b placedRoute) (*model.Field, source.Pos)
 		if field == nil || !b.hasAfter(field.Text) {
 			continue // if it was stored there, that has been reported
 		}
-		if field = c.after.Field(field.Text); !c.sameValue(a, b, field) {
+		field = c.after.Field(field.Text)
+		if !c.sameValue(a, b, field) {
 			return field, b.place(field)
 		}
 	}

@@ -24,7 +24,8 @@ func (c *comparison) compareEvents() {
 		if b == nil || c.isBackward() && !c.held[a] {
 			continue
 		}
-		if c.compareArguments(a, b); a.Internal != b.Internal {
+		c.compareArguments(a, b)
+		if a.Internal != b.Internal {
 			c.reportf(b.Pos, eventChanged, "event %q is %s internal", b.Text, now(b.Internal))
 		}
 	}
@@ -39,7 +40,8 @@ func (c *comparison) compareQueue() {
 	for _, event := range c.before.Events {
 		for _, cell := range event.Cells {
 			if i := slices.IndexFunc(cell.Routes, func(r *model.Route) bool { return r.Row.Defer }); i >= 0 && c.writesState(cell.State) {
-				if c.held[event] = true; first == nil {
+				c.held[event] = true
+				if first == nil {
 					first = cell.Routes[i].Row
 				}
 			}
@@ -91,7 +93,8 @@ func (c *comparison) compareArguments(older, newer *model.Event) {
 		case isNeeded(b) && !isStored(a):
 			reportRequired(b, "now")
 		default:
-			if c.compareFlags(ns, a, b); c.held[older] && b.Retired && !a.Retired && c.writesField(a) {
+			c.compareFlags(ns, a, b)
+			if c.held[older] && b.Retired && !a.Retired && c.writesField(a) {
 				c.reportRetired(ns.subject(a))
 			}
 		}

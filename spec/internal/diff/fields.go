@@ -58,7 +58,8 @@ func (c *comparison) compareSaved(ns namespace[*model.Field]) map[*model.Field]*
 		case b.Transient && !a.Retired && c.writesField(a):
 			c.breakf(ns.subject(a), b.Pos, fieldUnsaved, "%s is now transient, so its stored value is lost at the next save; keep it saved, and add a transient field beside it", ns.describe(b))
 		default:
-			if c.compareFlags(ns, a, b); b.Retired && !a.Retired && c.writesField(a) {
+			c.compareFlags(ns, a, b)
+			if b.Retired && !a.Retired && c.writesField(a) {
 				c.reportRetired(ns.subject(a))
 			}
 		}

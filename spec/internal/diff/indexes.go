@@ -15,7 +15,8 @@ func (c *comparison) compareIndexes() {
 		if !a.Indexed || b == nil {
 			continue
 		}
-		if indexed[b] = true; !b.Indexed {
+		indexed[b] = true
+		if !b.Indexed {
 			c.reportf(b.Pos, indexChanged, "field %q no longer has an index", b.Text)
 		} else if a.OmitZero && b.Backfill != nil {
 			c.upgradef(b.Pos, indexChanged, "the index of field %q has the zeros that its backfill replaces; %s a query by that field", b.Text, advice)
@@ -23,7 +24,8 @@ func (c *comparison) compareIndexes() {
 	}
 	hasIndex := false
 	for _, b := range c.after.Root.Fields {
-		if hasIndex = hasIndex || b.Indexed; b.Indexed && !indexed[b] {
+		hasIndex = hasIndex || b.Indexed
+		if b.Indexed && !indexed[b] {
 			c.upgradef(b.Pos, indexChanged, "field %q has a new index; %s a query by that field", b.Text, advice)
 		}
 	}

@@ -101,7 +101,8 @@ func (c *comparison) checkOldRegions(a, b *model.State) (ok bool) {
 		case slices.ContainsFunc(b.Implied(), func(s *model.State) bool { return retires(s, region.Field) }):
 			c.reportRetired(stateSubject(region))
 		default:
-			if ok = false; c.match(region) != nil || Rules[c.stateLoss(region, nil).rule] == "" {
+			ok = false
+			if c.match(region) != nil || Rules[c.stateLoss(region, nil).rule] == "" {
 				c.breakf(stateSubject(region), b.Pos, regionChanged, "%s no longer has %s with a choice of states, so values stored in it no longer load; keep that, or declare %s in its data", place(b), place(region), retiredForm(region.Field))
 			}
 		}

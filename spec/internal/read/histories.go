@@ -14,12 +14,14 @@ func (r *reader) history(s *model.State, rec record) bool {
 	s.Index, s.History = s.Parent.Index, depths[n.Text]
 	ok := s.IsHistory()
 	if !ok {
-		if s.History = model.Deep; n.Kind != yamltree.Bad {
+		s.History = model.Deep
+		if n.Kind != yamltree.Bad {
 			r.Errorf(n.Pos, source.BadValue, "history is shallow, for the parent's substates, or deep, for all the states inside it")
 		}
 	}
 	for _, key := range []string{"final", "data", "parallel", "timeout", "invariants", "backfill", "allow"} {
-		if ok = ok && rec.get(key) == nil; rec.get(key) != nil {
+		ok = ok && rec.get(key) == nil
+		if rec.get(key) != nil {
 			r.Errorf(rec.get(key).Pos, source.BadValue, "history state %q is never active, so it cannot have %s; add it as a state of its own among the parent's, as in {resume: {history: deep}}", s.Text, key)
 		}
 	}
@@ -46,7 +48,8 @@ func (r *reader) histories(parent *model.State) bool {
 				s.Initial = target
 				continue
 			}
-			if known = false; ok && target.Inside(parent) {
+			known = false
+			if ok && target.Inside(parent) {
 				r.Errorf(n.Pos, source.BadValue, "history state %q cannot lead to a history state of the same parent; name a state inside %q", s.Text, parent.Text)
 			} else if ok {
 				r.Errorf(n.Pos, source.BadValue, "the initial state of history state %q must be a state inside %q, and %q is not", s.Text, parent.Text, target.Text)

@@ -111,7 +111,8 @@ func (r *reader) state(parent *model.State, m member, depth int) bool {
 func (r *reader) parallel(s *model.State, rec record) bool {
 	switch {
 	case s.Parallel && len(s.Children) == 0:
-		if s.Parallel = false; rec.get("states") == nil {
+		s.Parallel = false
+		if rec.get("states") == nil {
 			r.Errorf(rec.get("parallel").Pos, source.MissingKey, `state %q is parallel, so it needs the key "states", with its regions`, s.Text)
 		}
 		return false

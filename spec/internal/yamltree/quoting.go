@@ -32,7 +32,8 @@ func (b *builder) changedByYAML(n *Node) bool {
 	}
 	whole, balanced := goText(start, n.flow)
 	lost, cut := strings.CutPrefix(whole, n.raw.Value)
-	if lost = strings.TrimSpace(lost); !balanced || !cut || lost == "" || lost[0] != ',' && lost[0] != '#' {
+	lost = strings.TrimSpace(lost)
+	if !balanced || !cut || lost == "" || lost[0] != ',' && lost[0] != '#' {
 		return false
 	}
 	b.report.Errorf(start, source.NeedsQuotes, "YAML ends this value at the %q; quote it: %s", lost[:1], Quote(whole))

@@ -138,7 +138,8 @@ func (s *search) try(last, n int, replacement string) (failure string, ok bool) 
 			text.WriteString(string(s.file.Line(i)) + "\n")
 		}
 	}
-	if s.budget -= text.Len(); s.budget < 0 {
+	s.budget -= text.Len()
+	if s.budget < 0 {
 		return "", false
 	}
 	if _, err := parse(text.String()); err != nil {

@@ -84,7 +84,8 @@ func (d *Difference) under(selector string) *Difference {
 
 func identity(handle reflect.Value) uintptr {
 	if handle.Kind() == reflect.Interface {
-		if handle = handle.Elem(); handle.Kind() != reflect.Pointer {
+		handle = handle.Elem()
+		if handle.Kind() != reflect.Pointer {
 			return 0
 		}
 	}

@@ -171,7 +171,8 @@ func (b *Builder) named(key string, t reflect.Type, inherited Hint) *Domain {
 		d.unread = b.reads == before
 		return d
 	}
-	if custom.Used = true; !custom.Type.AssignableTo(t) {
+	custom.Used = true
+	if !custom.Type.AssignableTo(t) {
 		add(&b.Problems, "the generator for %s draws %s, but the field is %s", key, b.Printer.Type(custom.Type), b.Printer.Type(t))
 		return onlyZero(t)
 	}
@@ -237,7 +238,8 @@ func (c *Custom) Domain(t reflect.Type) *Domain {
 	for seed := range samples {
 		d.Edges = append(d.Edges, as(t, c.Example(seed)))
 	}
-	if d.distinct(); len(d.Edges) > most {
+	d.distinct()
+	if len(d.Edges) > most {
 		d.Edges = d.Edges[:some]
 	}
 	return d

@@ -85,7 +85,8 @@ func (t *transaction) create(ops []*operation) (err error) {
 			all = append(all, n)
 		}
 	}
-	if all, err = t.insert(all); err != nil || len(all) == 0 {
+	all, err = t.insert(all)
+	if err != nil || len(all) == 0 {
 		return err
 	}
 	if limits != unlimited {
@@ -128,7 +129,8 @@ func (t *transaction) proposeEntry(op *operation) *newEntry {
 	t.record(p, &n.edit, &op.request, backend.Note{})
 	p.trimTo = 0
 	var err error
-	if n.before, err = t.plan(op.Ctx, op, p); err != nil || op.verdict != nil {
+	n.before, err = t.plan(op.Ctx, op, p)
+	if err != nil || op.verdict != nil {
 		op.Alone = err != nil
 		return nil
 	}

@@ -134,7 +134,8 @@ func (t *transaction) move(op *operation, edit *backend.Edit) error {
 		r = new(op.request) // if the operation is tried again, it gets the time of that try
 	}
 	var p proposal
-	if op.verdict = t.propose(&p, edit, r); op.verdict != nil {
+	op.verdict = t.propose(&p, edit, r)
+	if op.verdict != nil {
 		return nil
 	}
 	// All that can fail or panic has been done, so that the check's work is not left without its move.
@@ -179,7 +180,8 @@ func remember(edit *backend.Edit, r *request) {
 
 func (t *transaction) override(op *operation, edit *backend.Edit) error {
 	var p proposal
-	if op.verdict = t.proposeValue(&p, edit, t.Def.WithVersion(op.request.machine, edit.Version+1)); op.verdict != nil {
+	op.verdict = t.proposeValue(&p, edit, t.Def.WithVersion(op.request.machine, edit.Version+1))
+	if op.verdict != nil {
 		return nil
 	}
 	p.change.Kind = backend.Override

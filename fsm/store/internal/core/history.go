@@ -205,10 +205,12 @@ func (s *Store) Verify(ctx context.Context, key Key) error {
 // last restated. Like a store, it takes the value through JSON after every move.
 func (s *Store) verify(past []backend.Record, entry *backend.Entry, oneSpec bool) (err error) {
 	defer fsmimpl.Rescue(&err)
-	if past, err = sinceStart(past, entry.Version); err != nil || entry.Restated {
+	past, err = sinceStart(past, entry.Version)
+	if err != nil || entry.Restated {
 		return err
 	}
-	if past, err = s.ownStretch(past, oneSpec); err != nil || len(past) == 0 {
+	past, err = s.ownStretch(past, oneSpec)
+	if err != nil || len(past) == 0 {
 		return err
 	}
 	m, err := s.Def.Decode(past[0].Start())

@@ -72,7 +72,8 @@ func (t *Tables) transact(ctx context.Context, mode backend.Mode, f func(*tx) er
 		if err == nil {
 			err = x.commit(func() {})
 		}
-		if err = x.End(err); !errors.Is(err, backend.ErrLocked) {
+		err = x.End(err)
+		if !errors.Is(err, backend.ErrLocked) {
 			return err
 		}
 		time.Sleep(10 * time.Millisecond)
