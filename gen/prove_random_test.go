@@ -46,7 +46,7 @@ func TestProofsAgreeWithASearchOfEverything(t *testing.T) {
 	var machines []*spec.Machine
 	for _, number := range randomspec.Numbers(1) {
 		m := randomspec.Draw(number, randomspec.SmallNumbers)
-		drawn, machines = append(drawn, m), append(machines, m.Parse(t))
+		drawn, machines = append(drawn, m), append(machines, randomspec.Parse(t, m, spec.Parse))
 	}
 	reports := searchTwins(t, drawn, machines)
 	proofs := prove(t, gen.ProveOptions{Dir: filepath.Join(scratch.Module(t), "random"), Timeout: *proofTime}, machines...)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/fsmkit/fsmkit/internal/testkit/driver"
 	"github.com/fsmkit/fsmkit/internal/testkit/randomspec"
+	"github.com/fsmkit/fsmkit/spec"
 )
 
 const batchSize = 32
@@ -31,7 +32,7 @@ func TestGeneratorAgreesWithInterpreter(t *testing.T) {
 			for _, number := range numbers {
 				machines = append(machines, drawSpec(number))
 			}
-			batch := randomspec.StartBatch(t, machines)
+			batch := randomspec.StartBatch(t, machines, spec.Parse)
 			for _, m := range machines {
 				tallies = append(tallies, m.CheckWalks(t, nil, func(t *rapid.T, w randomspec.Walk) {
 					compare(t, batch.Play(t, w.Script), w)

@@ -87,7 +87,7 @@ func buildUses(t *testing.T, dir string) (models []*model.Machine) {
 	var list string
 	for _, number := range randomspec.Numbers(1) {
 		drawn := drawSpec(number)
-		drawn.Parse(t) // for its false claims to be taken out
+		randomspec.Parse(t, drawn, spec.Parse) // for its false claims to be taken out
 		name := fmt.Sprint("spec", number, ".yaml")
 		scratch.Write(t, filepath.Join(dir, name), drawn.YAML())
 		alone, _, err := spec.Load(filepath.Join(dir, name))

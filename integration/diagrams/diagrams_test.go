@@ -102,7 +102,7 @@ func routes(m *model.Machine) iter.Seq2[*model.Route, *model.Event] {
 func randomCharts(t *testing.T) (all []specs.Spec) {
 	t.Helper()
 	for _, number := range randomspec.Numbers(4) {
-		all = append(all, specs.Spec{Name: fmt.Sprint("random chart ", number), Machine: randomspec.Draw(number, randomspec.Structure).Parse(t)})
+		all = append(all, specs.Spec{Name: fmt.Sprint("random chart ", number), Machine: randomspec.Parse(t, randomspec.Draw(number, randomspec.Structure), spec.Parse)})
 	}
 	return all
 }

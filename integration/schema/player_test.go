@@ -52,7 +52,7 @@ func buildPlayer(t *testing.T) *player {
 		machines = append(machines, m)
 	}
 	for _, number := range randomspec.Numbers(2) {
-		machines = append(machines, randomspec.Draw(number, randomspec.Statechart).Parse(t))
+		machines = append(machines, randomspec.Parse(t, randomspec.Draw(number, randomspec.Statechart), spec.Parse))
 	}
 	files, findings, err := gen.Generate(gen.Options{Dir: dir}, machines...)
 	succeed(t, findings, err)

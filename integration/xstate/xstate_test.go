@@ -19,6 +19,7 @@ import (
 	"github.com/fsmkit/fsmkit/internal/testkit/driver"
 	"github.com/fsmkit/fsmkit/internal/testkit/randomspec"
 	_ "github.com/fsmkit/fsmkit/internal/testkit/seeded"
+	"github.com/fsmkit/fsmkit/spec"
 )
 
 // The walks leave out the events on which XState is known to do something else. play.js
@@ -54,7 +55,7 @@ func TestGeneratedCodeAgreesWithXState(t *testing.T) {
 			for _, number := range numbers {
 				machines = append(machines, randomspec.Draw(number, randomspec.Structure))
 			}
-			batch := randomspec.StartBatch(t, machines)
+			batch := randomspec.StartBatch(t, machines, spec.Parse)
 			for _, m := range machines {
 				spec := string(m.YAML())
 				tallies = append(tallies, m.CheckWalks(t, differences, func(t *rapid.T, w randomspec.Walk) {

@@ -11,13 +11,14 @@ import (
 	"github.com/fsmkit/fsmkit/internal/compiler/outline"
 	"github.com/fsmkit/fsmkit/internal/picture"
 	"github.com/fsmkit/fsmkit/internal/testkit/randomspec"
+	"github.com/fsmkit/fsmkit/spec"
 )
 
 func TestRandomStatechartsAreDrawnTidily(t *testing.T) {
 	// The first layout of spec 188 has a box outside its frame.
 	for _, number := range append(randomspec.Numbers(20), 188) {
-		spec := randomspec.Draw(number, randomspec.Statechart).Parse(t)
-		t.Run(fmt.Sprint(number), func(t *testing.T) { checkDrawing(t, outline.Table((*model.Handle)(spec).Machine())) })
+		parsed := randomspec.Parse(t, randomspec.Draw(number, randomspec.Statechart), spec.Parse)
+		t.Run(fmt.Sprint(number), func(t *testing.T) { checkDrawing(t, outline.Table((*model.Handle)(parsed).Machine())) })
 	}
 }
 

@@ -52,7 +52,7 @@ func TestGeneratedCodeGivesThePictureOfItsSpec(t *testing.T) {
 		machines = append(machines, m)
 	}
 	for _, number := range []int{1, 2, 3, 4, 6, 8, 10, 11} {
-		machines = append(machines, randomspec.Draw(number, randomspec.Statechart).Parse(t))
+		machines = append(machines, randomspec.Parse(t, randomspec.Draw(number, randomspec.Statechart), spec.Parse))
 	}
 	for i, got := range redrawn(t, machines) {
 		want, err := gen.Diagram(gen.DiagramOptions{Format: gen.DiagramDOT}, machines[i])

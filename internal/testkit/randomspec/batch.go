@@ -7,15 +7,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
 
-	"github.com/fsmkit/fsmkit/gen"
 	"github.com/fsmkit/fsmkit/internal/testkit/driver"
 	"github.com/fsmkit/fsmkit/internal/testkit/scratch"
-	"github.com/fsmkit/fsmkit/spec"
 )
 
 const (
@@ -31,11 +28,12 @@ type Batch struct {
 }
 
 // StartBatch generates, vets, compiles and starts the machines, until the test ends.
-func StartBatch(t *testing.T, machines []*Machine) *Batch {
-	t.Setenv("GOWORK", "off")
+func StartBatch[Spec any](t *testing.T, machines []*Machine, parse Parser[Spec]) *Batch {
+	for _, m := range machines {
+		Parse(t, m, parse) // for its false claims to be taken out
+	}
 	dir := scratch.Module(t)
 	scratch.Go(t, dir, "mod", "edit", "-module", batchPath)
-	// One package has it all, since a second would instantiate the runtime's types again.
 	scratch.Write(t, filepath.Join(dir, "main.go"), []byte("package main\n"))
 	generate(t, dir, machines)
 	scratch.Write(t, filepath.Join(dir, "main.go"), mainFile(machines))
@@ -70,39 +68,14 @@ func must(t rapid.TB, err error) {
 	}
 }
 
-// Parse takes out of m the claims that the compiler finds false, and returns the spec
-// that is left. Any other error fails the test.
-func (m *Machine) Parse(t *testing.T) *spec.Machine {
-	file, src := fmt.Sprintf("spec%d.yaml", m.Number), m.YAML()
-	_, findings := spec.Parse(file, src)
-	firstClaim := bytes.Count(src, []byte("\n")) - len(m.claims) + 1
-	for _, f := range slices.Backward(findings) {
-		if i := f.Line - firstClaim; f.Rule == "false-claim" {
-			m.claims = slices.Delete(m.claims, i, i+1)
-		}
-	}
-	parsed, findings := spec.Parse(file, m.YAML())
-	if errs := errorsAmong(findings); len(errs) > 0 {
-		t.Fatalf("a valid spec was refused: %v\n%s", errs, m.YAML())
-	}
-	return parsed
-}
-
 // generate writes all the machines into one package.
 func generate(t *testing.T, dir string, machines []*Machine) {
-	files, findings, err := gen.Generate(gen.Options{Dir: dir}, mapped(machines, func(m *Machine) *spec.Machine { return m.Parse(t) })...)
-	must(t, err)
-	if errs := errorsAmong(findings); len(errs) > 0 {
-		t.Fatalf("valid specs were refused: %v", errs)
+	args := []string{"tool", "fsmgen", "generate"}
+	for _, m := range machines {
+		scratch.Write(t, filepath.Join(dir, m.file()), m.YAML())
+		args = append(args, m.file())
 	}
-	for _, file := range files {
-		scratch.Write(t, file.Path, file.Content)
-	}
-}
-
-// errorsAmong leaves out the warnings: random specs have unreachable states.
-func errorsAmong(findings []spec.Finding) []spec.Finding {
-	return filter(findings, func(f spec.Finding) bool { return !f.Warning })
+	scratch.Go(t, dir, args...)
 }
 
 // mainFile compiles only if the generator chose the Go names that were expected.

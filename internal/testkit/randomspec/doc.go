@@ -5,5 +5,6 @@
 // them on the generated code.
 //
 // The interpreter follows appendix D of the W3C's SCXML recommendation, and shares no
-// code with the compiler or the runtime. Only batch.go imports them.
+// code with the compiler or the runtime. [Parse] is given the compiler by its caller,
+// and a Batch runs fsmgen.
 package randomspec

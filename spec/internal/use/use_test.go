@@ -42,7 +42,7 @@ func TestAnExpansionCanBeWrittenOut(t *testing.T) {
 	compared, numbers := 0, randomspec.Numbers(4)
 	for _, number := range numbers {
 		drawn := randomspec.Draw(number, randomspec.Statechart)
-		drawn.Parse(t) // for its false claims to be taken out
+		randomspec.Parse(t, drawn, spec.Parse) // for its false claims to be taken out
 		scratch.Write(t, "used.yaml", drawn.YAML())
 		used, findings := spec.Parse("host.yaml", host)
 		if slices.ContainsFunc(findings, func(f spec.Finding) bool { return !f.Warning }) {
