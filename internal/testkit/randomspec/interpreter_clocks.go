@@ -24,13 +24,7 @@ func (t *timeout) timeIn(v value) time.Duration {
 	return time.Duration(t.time.eval(&env{value: v}).Int) * time.Second
 }
 
-// name is empty for a state's first timeout, and the event's for the others.
-func (t *timeout) name() string {
-	if t == t.owner.timeouts[0] {
-		return ""
-	}
-	return t.event.text
-}
+func (t *timeout) isOwnersFirst() bool { return t == t.owner.timeouts[0] }
 
 // moveClocks stops and starts clocks once the machine has moved on from before.
 func (in *interpreter) moveClocks(before value, steps []step) (started []driver.Clock, stopped []string) {
@@ -62,7 +56,7 @@ func (in *interpreter) moveClocks(before value, steps []step) (started []driver.
 	// An owner is stopped only if all its clocks are. Otherwise a clock that stops is listed
 	// as started, if need be with no time.
 	for _, t := range running {
-		if t.name() == "" && !overlap(t.owner.timeouts, kept) {
+		if t.isOwnersFirst() && !overlap(t.owner.timeouts, kept) {
 			stopped = append(stopped, t.owner.text)
 		}
 	}
@@ -71,7 +65,7 @@ func (in *interpreter) moveClocks(before value, steps []step) (started []driver.
 			continue
 		}
 		if runs := in.startClock(t); runs || overlap(t.owner.timeouts, kept) {
-			started = append(started, driver.Clock{Owner: t.owner.text, Name: t.name(), Time: t.timeIn(in.value), At: t.at && runs, Event: t.event.text})
+			started = append(started, driver.Clock{Owner: t.owner.text, Name: t.event.text, Time: t.timeIn(in.value), At: t.at && runs, Event: t.event.text})
 		}
 	}
 	slices.Sort(stopped)
@@ -118,7 +112,7 @@ func (in *interpreter) due() *timeout {
 
 func (in *interpreter) fireTimeout(t *timeout) driver.Observation {
 	in.features.add(timeoutFired)
-	in.features.addIf(namedTimeoutFired, t.name() != "")
+	in.features.addIf(namedTimeoutFired, !t.isOwnersFirst())
 	in.features.addIf(instantFired, t.at)
 	in.features.addIf(timeoutWithArguments, len(t.event.args) > 0)
 	in.deadlines = maps.Clone(in.deadlines)

@@ -13,7 +13,7 @@ func (in *interpreter) describe(o *driver.Observation) {
 	in.features.addIf(transientDropped, len(o.Reloaded.Data) < len(o.Machine.Data))
 	o.Version, o.Saved = in.version, in.json()
 	for _, t := range in.firingOrder() {
-		o.Deadlines = append(o.Deadlines, driver.Clock{Owner: t.owner.text, Name: t.name(), Time: in.deadlines[t]})
+		o.Deadlines = append(o.Deadlines, driver.Clock{Owner: t.owner.text, Name: t.event.text, Time: in.deadlines[t]})
 	}
 	o.Available = mapped(in.allowed(), in.action)
 	if in.views && in.keys == Nested {
