@@ -266,6 +266,7 @@ func batchedClose(t *testing.T, d database) {
 
 // Time stands still in a bubble while PostgreSQL waits for a lock, so these run on real time.
 func TestPostgresLocksHoldUpNoBatch(t *testing.T) {
+	t.Parallel()
 	m := newOrder(t, order.OrderData{})
 	for name, test := range map[string]func(t *testing.T, s *orders, db *sql.DB, meanwhile func()){
 		"a slow check": func(t *testing.T, s *orders, _ *sql.DB, meanwhile func()) {
@@ -312,6 +313,7 @@ func TestPostgresLocksHoldUpNoBatch(t *testing.T) {
 // Three stores create and move the same entries, each in an order of its own. A store would
 // get over a deadlock that the server broke, so this server breaks none.
 func TestPostgresBatchesCannotDeadlock(t *testing.T) {
+	t.Parallel()
 	const replicas, entries, rounds = 3, 24, 10
 	d := database{sqlstore.PostgreSQL, postgresDriver, postgres.StartCluster(t).DSN}.unsynced().with("deadlock_timeout", "1h")
 	ctx, cancel := context.WithTimeout(t.Context(), longWait)

@@ -225,6 +225,7 @@ func beforeStaysDue(t *testing.T, o *outbox) {
 
 // A statement can make SQLite roll back. What the store writes next must not commit by itself.
 func TestSQLiteBeforeCommitSwallowsARollback(t *testing.T) {
+	t.Parallel()
 	inBubble(t, newSQLite(t), func(t *testing.T, d database) {
 		o := newOutbox(t, d, failure{"rolled it back", func(ctx context.Context, tx *sql.Tx) error {
 			_, _ = tx.ExecContext(ctx, `INSERT OR ROLLBACK INTO outbox VALUES (NULL)`)

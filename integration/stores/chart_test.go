@@ -28,6 +28,7 @@ var onEveryStore = map[string]func(*testing.T, charts){
 }
 
 func TestMemoryCharts(t *testing.T) {
+	t.Parallel()
 	for name, test := range onEveryStore {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {

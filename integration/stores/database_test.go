@@ -79,10 +79,14 @@ func (d database) with(name, value string) database {
 // cases are tests by name, each of which needs an empty database.
 type cases map[string]func(*testing.T, database)
 
-// run runs them on fake time.
+// run runs them on fake time, beside each other and beside other tests.
 func (c cases) run(t *testing.T, newDatabase func(testing.TB) database) {
+	t.Parallel()
 	for _, name := range slices.Sorted(maps.Keys(c)) {
-		t.Run(name, func(t *testing.T) { inBubble(t, newDatabase(t), c[name]) })
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			inBubble(t, newDatabase(t), c[name])
+		})
 	}
 }
 

@@ -26,8 +26,15 @@ func ids[M fsm.Machine[S], S fsm.State](page store.Page[M, S]) (good, corrupt []
 	return good, corrupt
 }
 
-func TestSQLiteFormerNames(t *testing.T)   { inBubble(t, newSQLite(t), testFormerNames) }
-func TestPostgresFormerNames(t *testing.T) { inBubble(t, newPostgres(t), testFormerNames) }
+func TestSQLiteFormerNames(t *testing.T) {
+	t.Parallel()
+	inBubble(t, newSQLite(t), testFormerNames)
+}
+
+func TestPostgresFormerNames(t *testing.T) {
+	t.Parallel()
+	inBubble(t, newPostgres(t), testFormerNames)
+}
 
 func testFormerNames(t *testing.T, d database) {
 	ctx := t.Context()
@@ -58,8 +65,15 @@ func testFormerNames(t *testing.T, d database) {
 	ok(t, errors.Join(s.Verify(ctx, key("a")), s.Verify(ctx, key("b"))))
 }
 
-func TestSQLiteCorruptRows(t *testing.T)   { inBubble(t, newSQLite(t), testCorruptRows) }
-func TestPostgresCorruptRows(t *testing.T) { inBubble(t, newPostgres(t), testCorruptRows) }
+func TestSQLiteCorruptRows(t *testing.T) {
+	t.Parallel()
+	inBubble(t, newSQLite(t), testCorruptRows)
+}
+
+func TestPostgresCorruptRows(t *testing.T) {
+	t.Parallel()
+	inBubble(t, newPostgres(t), testCorruptRows)
+}
 
 // spoil stores orders that are due in a second and that package renamed cannot
 // read. It returns their ids, each of which is a word of its error.
@@ -130,8 +144,15 @@ func testCorruptRows(t *testing.T, d database) {
 	auditTables(t, db)
 }
 
-func TestSQLiteVerifyFindsTampering(t *testing.T)   { testVerifyFindsTampering(t, newSQLite(t)) }
-func TestPostgresVerifyFindsTampering(t *testing.T) { testVerifyFindsTampering(t, newPostgres(t)) }
+func TestSQLiteVerifyFindsTampering(t *testing.T) {
+	t.Parallel()
+	testVerifyFindsTampering(t, newSQLite(t))
+}
+
+func TestPostgresVerifyFindsTampering(t *testing.T) {
+	t.Parallel()
+	testVerifyFindsTampering(t, newPostgres(t))
+}
 
 func testVerifyFindsTampering(t *testing.T, d database) {
 	s, db := openOrders(t, d)

@@ -115,6 +115,7 @@ func latestCursorWaits(t *testing.T, d database) {
 // A standby cannot see the primary's locks, so it goes by the IDs of transactions.
 func TestPostgresFeedOnStandby(t *testing.T) {
 	long.Only(t)
+	t.Parallel()
 	cluster := postgres.StartCluster(t)
 	s, db := openFeed(t, database{sqlstore.PostgreSQL, postgres.Driver, cluster.DSN}, time.Hour)
 	standby := database{sqlstore.PostgreSQL, postgres.Driver, cluster.StartStandby(t).DSN}
@@ -148,14 +149,17 @@ func TestPostgresFeedOnStandby(t *testing.T) {
 }
 
 func TestSQLiteFeedRebuilds(t *testing.T) {
+	t.Parallel()
 	feedRebuilds(t, newSQLite(t).with("_txlock", "immediate").with("busy_timeout", "60000"))
 }
 
-func TestPostgresFeedRebuilds(t *testing.T) { feedRebuilds(t, newPostgres(t)) }
+func TestPostgresFeedRebuilds(t *testing.T) {
+	t.Parallel()
+	feedRebuilds(t, newPostgres(t))
+}
 
 // feedRebuilds has two stores make changes of every kind, while a reader that keeps restarting rebuilds their entries.
 func feedRebuilds(t *testing.T, d database) {
-	t.Parallel()
 	const writers, steps, keys = 8, 60, 12
 	first, firstDB := open(t, d.unsynced(), order.OrderMachine, sqlstore.Options{KeepChanges: time.Hour, PollInterval: 5 * time.Millisecond})
 	second, _ := openOrders(t, d.unsynced())

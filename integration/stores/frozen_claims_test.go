@@ -37,10 +37,12 @@ func fillClaims(t *testing.T, s *claims) {
 }
 
 func TestSQLiteFrozenClaims(t *testing.T) {
+	t.Parallel()
 	testFrozenClaims(t, newSQLite, "v2/sqlite.sql", describeSQLite)
 }
 
 func TestPostgresFrozenClaims(t *testing.T) {
+	t.Parallel()
 	testFrozenClaims(t, newPostgres, "v2/postgres.sql", describePostgres)
 }
 

@@ -68,10 +68,12 @@ const (
 )
 
 func TestSQLiteFrozenFormat(t *testing.T) {
+	t.Parallel()
 	testFrozenFormat(t, newSQLite, "v1/sqlite.sql", describeSQLite)
 }
 
 func TestPostgresFrozenFormat(t *testing.T) {
+	t.Parallel()
 	testFrozenFormat(t, newPostgres, "v1/postgres.sql", describePostgres)
 }
 
@@ -106,6 +108,7 @@ func testFrozenFormat(t *testing.T, newDatabase func(testing.TB) database, dump,
 }
 
 func TestFrozenJSON(t *testing.T) {
+	t.Parallel()
 	var file struct {
 		Machines []json.RawMessage
 		Events   []struct {

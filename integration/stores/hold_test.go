@@ -18,6 +18,7 @@ import (
 
 // A process that goes silent under a lock loses it, and its move.
 func TestPostgresFrozenHolderLosesItsLock(t *testing.T) {
+	t.Parallel()
 	d := newPostgres(t)
 	other, _ := openOrders(t, d)
 	create(t, other, "a", order.OrderData{})
@@ -89,6 +90,7 @@ func audited(t *testing.T, d database, locked string) database {
 }
 
 func TestPostgresEveryLockIsBounded(t *testing.T) {
+	t.Parallel()
 	for hold, setting := range map[time.Duration]string{0: "30s", time.Hour + 1: "3600001ms", store.Forever: "24d"} {
 		t.Run(setting, func(t *testing.T) {
 			inBubble(t, newPostgres(t), func(t *testing.T, d database) {
@@ -111,6 +113,7 @@ func TestPostgresEveryLockIsBounded(t *testing.T) {
 }
 
 func TestPostgresJoinedTransactionKeepsItsLimit(t *testing.T) {
+	t.Parallel()
 	d := newPostgres(t)
 	s := newShop(t, d)
 	s.db = audited(t, d, connectionLimit).connect(t)

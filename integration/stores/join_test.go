@@ -14,10 +14,14 @@ import (
 	"github.com/fsmkit/fsmkit/integration/stores/internal/order"
 )
 
-func TestSQLiteJoin(t *testing.T) { testJoin(t, newSQLite) }
+func TestSQLiteJoin(t *testing.T) {
+	t.Parallel()
+	testJoin(t, newSQLite)
+}
 
 func TestPostgresJoin(t *testing.T) {
 	postgres.Require(t)
+	t.Parallel()
 	testJoin(t, newPostgres)
 }
 
@@ -200,11 +204,13 @@ func joinTwoStores(t *testing.T, s *shop) {
 
 // A transaction whose snapshot is older than the entry cannot move it.
 func TestSQLiteJoinConflict(t *testing.T) {
+	t.Parallel()
 	err := staleJoin(t, newShop(t, newSQLite(t)), sql.LevelDefault)
 	mentions(t, err, "_txlock=immediate", "busy_timeout")
 }
 
 func TestPostgresJoinConflict(t *testing.T) {
+	t.Parallel()
 	_ = staleJoin(t, newShop(t, newPostgres(t)), sql.LevelRepeatableRead)
 }
 
@@ -220,6 +226,7 @@ func staleJoin(t *testing.T, s *shop, level sql.IsolationLevel) error {
 
 // The settings that the message names do what it says.
 func TestSQLiteJoinsTakeTurnsWhenConfigured(t *testing.T) {
+	t.Parallel()
 	s, db := openOrders(t, newSQLite(t).with("_txlock", "immediate").with("busy_timeout", "60000"))
 	create(t, s, "a", order.OrderData{})
 	const writers = 8
@@ -237,6 +244,7 @@ func TestSQLiteJoinsTakeTurnsWhenConfigured(t *testing.T) {
 // Without a capacity, an open transaction holds up no other creation, and its
 // entry counts once it commits.
 func TestPostgresCreationsDoNotQueue(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, newPostgres(t))
 	ctx, cancel := context.WithTimeout(t.Context(), longWait)
 	defer cancel()
@@ -251,6 +259,7 @@ func TestPostgresCreationsDoNotQueue(t *testing.T) {
 
 // An entry that a transaction holds delays only its own timeout.
 func TestPostgresLockedEntryHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
 	s, db := open(t, newPostgres(t), order.OrderMachine, sqlstore.Options{Paused: true, PollInterval: 10 * time.Millisecond})
 	fired := make(chan string, 2)
 	s.OnMove(func(_ context.Context, key store.Key, _ order.OrderMove) { fired <- key.ID })

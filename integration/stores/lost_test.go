@@ -32,6 +32,7 @@ func (s *shop) lost(t *testing.T, raw *sql.Tx, tx *sqlstore.Tx, err error) {
 }
 
 func TestSQLiteJoinIsLostToAFullDisk(t *testing.T) {
+	t.Parallel()
 	d := newSQLite(t)
 	d.Driver, d.DSN = "sqlite", d.DSN+"?_pragma=max_page_count(60)"
 	s := newShop(t, d)
@@ -43,6 +44,7 @@ func TestSQLiteJoinIsLostToAFullDisk(t *testing.T) {
 }
 
 func TestSQLiteJoinIsLostToTheCallersStatement(t *testing.T) {
+	t.Parallel()
 	for name, check := range map[string]func(rollBack func() error) error{
 		"before the operation":        nil,
 		"in a check that returns it":  func(rollBack func() error) error { return rollBack() },
@@ -71,6 +73,7 @@ func (s *shop) lockB(t *testing.T) {
 }
 
 func TestPostgresJoinIsLostToAContextThatEndsInALockWait(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, newPostgres(t))
 	s.lockB(t)
 	raw, tx := s.pay(t)
@@ -90,6 +93,7 @@ func TestPostgresJoinIsLostToAContextThatEndsInALockWait(t *testing.T) {
 }
 
 func TestPostgresJoinSurvivesALockTimeout(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, newPostgres(t))
 	s.lockB(t)
 	raw, tx := s.pay(t)

@@ -15,8 +15,15 @@ import (
 
 var queueLength = flag.Int("queue", 400, "how many entries the workers of the FireNext tests take")
 
-func TestSQLiteWorkersTakeEachOnce(t *testing.T)   { testWorkersTakeEachOnce(t, newSQLite) }
-func TestPostgresWorkersTakeEachOnce(t *testing.T) { testWorkersTakeEachOnce(t, newPostgres) }
+func TestSQLiteWorkersTakeEachOnce(t *testing.T) {
+	t.Parallel()
+	testWorkersTakeEachOnce(t, newSQLite)
+}
+
+func TestPostgresWorkersTakeEachOnce(t *testing.T) {
+	t.Parallel()
+	testWorkersTakeEachOnce(t, newPostgres)
+}
 
 func testWorkersTakeEachOnce(t *testing.T, newDatabase func(testing.TB) database) {
 	for name, processes := range map[string]int{"one store": 1, "two stores": 2} {

@@ -24,6 +24,7 @@ import (
 type scriptRunner func(t *testing.T, d database, file string)
 
 func TestSQLiteNoMigrate(t *testing.T) {
+	t.Parallel()
 	testNoMigrate(t, newSQLite, "sqlite.sql", describeSQLite, func(t *testing.T, d database, file string) {
 		script, err := os.ReadFile(file)
 		ok(t, err)
@@ -33,6 +34,7 @@ func TestSQLiteNoMigrate(t *testing.T) {
 
 func TestPostgresNoMigrate(t *testing.T) {
 	postgres.Require(t)
+	t.Parallel()
 	t.Run("psql", func(t *testing.T) { testNoMigrate(t, newPostgres, "postgres.sql", describePostgres, psql) })
 	t.Run("goose", func(t *testing.T) {
 		tools.Need(t, "goose", "install it as .ci/run does")
@@ -104,6 +106,7 @@ func testNoMigrate(t *testing.T, newDatabase func(testing.TB) database, dump, de
 // The ways to back up and restore are those of the manual.
 
 func TestSQLiteBackup(t *testing.T) {
+	t.Parallel()
 	testBackup(t, newSQLite, func(t *testing.T, d database, withRows bool) database {
 		copied := newSQLite(t)
 		execute(t, d.connect(t), `VACUUM INTO '`+copied.DSN+`'`)
@@ -118,6 +121,7 @@ func TestSQLiteBackup(t *testing.T) {
 
 func TestPostgresBackup(t *testing.T) {
 	postgres.Require(t)
+	t.Parallel()
 	tools.Need(t, "pg_dump", "install PostgreSQL's client")
 	testBackup(t, newPostgres, func(t *testing.T, d database, withRows bool) database {
 		file, server := filepath.Join(t.TempDir(), "shop.dump"), postgres.Require(t)

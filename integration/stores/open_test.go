@@ -29,8 +29,15 @@ func tryOpen[M fsm.Machine[S], S fsm.State, E fsm.Event](db *sql.DB, dialect sql
 	return s.Close()
 }
 
-func TestSQLiteOpenTogether(t *testing.T)   { testOpenTogether(t, newSQLite) }
-func TestPostgresOpenTogether(t *testing.T) { testOpenTogether(t, newPostgres) }
+func TestSQLiteOpenTogether(t *testing.T) {
+	t.Parallel()
+	testOpenTogether(t, newSQLite)
+}
+
+func TestPostgresOpenTogether(t *testing.T) {
+	t.Parallel()
+	testOpenTogether(t, newPostgres)
+}
 
 func testOpenTogether(t *testing.T, newDatabase func(testing.TB) database) {
 	for range 5 {
@@ -41,8 +48,15 @@ func testOpenTogether(t *testing.T, newDatabase func(testing.TB) database) {
 	}
 }
 
-func TestSQLiteOpenRefuses(t *testing.T)   { testOpenRefuses(t, newSQLite(t), sqlstore.PostgreSQL) }
-func TestPostgresOpenRefuses(t *testing.T) { testOpenRefuses(t, newPostgres(t), sqlstore.SQLite) }
+func TestSQLiteOpenRefuses(t *testing.T) {
+	t.Parallel()
+	testOpenRefuses(t, newSQLite(t), sqlstore.PostgreSQL)
+}
+
+func TestPostgresOpenRefuses(t *testing.T) {
+	t.Parallel()
+	testOpenRefuses(t, newPostgres(t), sqlstore.SQLite)
+}
 
 func testOpenRefuses(t *testing.T, d database, wrong sqlstore.Dialect) {
 	s, db := openOrders(t, d)
@@ -78,6 +92,7 @@ func testOpenRefuses(t *testing.T, d database, wrong sqlstore.Dialect) {
 
 // Each connection of a pool would have a database of its own.
 func TestSQLiteInMemoryIsRefused(t *testing.T) {
+	t.Parallel()
 	for _, dsn := range []string{":memory:", "", "file::memory:?cache=shared"} {
 		db := database{Driver: sqliteDriver, DSN: dsn}.connect(t)
 		mentions(t, tryOpen(db, sqlstore.SQLite, order.OrderMachine, sqlstore.Options{}), "path of a file", "store.NewMemory")
@@ -86,6 +101,7 @@ func TestSQLiteInMemoryIsRefused(t *testing.T) {
 
 // Connections that share a cache lock each other out of tables.
 func TestSQLiteSharedCacheIsRefused(t *testing.T) {
+	t.Parallel()
 	d := newSQLite(t)
 	d.DSN = "file:" + filepath.ToSlash(d.DSN) + "?cache=shared"
 	db := d.connect(t)
@@ -96,6 +112,7 @@ func TestSQLiteSharedCacheIsRefused(t *testing.T) {
 }
 
 func TestSQLiteReadOnly(t *testing.T) {
+	t.Parallel()
 	d := newSQLite(t)
 	s, _ := openOrders(t, d)
 	create(t, s, "a", order.OrderData{}, order.OrderEventAdd{})
@@ -112,8 +129,15 @@ func testReadOnly(t *testing.T, d database) {
 	mentions(t, errOf(s.Fire(t.Context(), key("a"), renamed.OrderEventAddLine{})), "fsm_order")
 }
 
-func TestSQLiteOneConnectionIsEnough(t *testing.T)   { testOneConnection(t, newSQLite(t)) }
-func TestPostgresOneConnectionIsEnough(t *testing.T) { testOneConnection(t, newPostgres(t)) }
+func TestSQLiteOneConnectionIsEnough(t *testing.T) {
+	t.Parallel()
+	testOneConnection(t, newSQLite(t))
+}
+
+func TestPostgresOneConnectionIsEnough(t *testing.T) {
+	t.Parallel()
+	testOneConnection(t, newPostgres(t))
+}
 
 func testOneConnection(t *testing.T, d database) {
 	db := d.connect(t)
@@ -129,6 +153,7 @@ func testOneConnection(t *testing.T, d database) {
 }
 
 func TestPostgresServerDefaultIsolationIsIgnored(t *testing.T) {
+	t.Parallel()
 	d := newPostgres(t)
 	d.DSN = postgres.With(d.DSN, "default_transaction_isolation", "serializable")
 	s, _ := openOrders(t, d)
@@ -138,6 +163,7 @@ func TestPostgresServerDefaultIsolationIsIgnored(t *testing.T) {
 
 // Tables further along the search path belong to another deployment.
 func TestPostgresOpenKeepsToTheFirstSchema(t *testing.T) {
+	t.Parallel()
 	public, staging := newPostgres(t), newPostgres(t)
 	far, farDB := openOrders(t, public)
 	before := create(t, far, "a", order.OrderData{})
@@ -157,9 +183,13 @@ func TestPostgresOpenKeepsToTheFirstSchema(t *testing.T) {
 	auditTables(t, farDB)
 }
 
-func TestSQLiteEmptiedByHand(t *testing.T) { testEmptied(t, newSQLite(t), `DELETE FROM fsm_order`) }
+func TestSQLiteEmptiedByHand(t *testing.T) {
+	t.Parallel()
+	testEmptied(t, newSQLite(t), `DELETE FROM fsm_order`)
+}
 
 func TestPostgresEmptiedByHand(t *testing.T) {
+	t.Parallel()
 	testEmptied(t, newPostgres(t), `DELETE FROM fsm_order`, `TRUNCATE fsm_order`, `TRUNCATE fsm_order, fsm_order_history`,
 		`TRUNCATE fsm_order, fsm_order_history, fsm_order_counts`, `TRUNCATE fsm_order RESTART IDENTITY`)
 }
@@ -178,6 +208,7 @@ func testEmptied(t *testing.T, d database, statements ...string) {
 // Earlier versions can corrupt a write-ahead log, which the crash tests would
 // blame on the store.
 func TestSQLiteIsTheDocumentedVersion(t *testing.T) {
+	t.Parallel()
 	version := make([]int, 3)
 	text := column[string](t, newSQLite(t).connect(t), `SELECT sqlite_version()`)[0]
 	ok(t, errOf(fmt.Sscanf(text, "%d.%d.%d", &version[0], &version[1], &version[2])))
@@ -185,8 +216,15 @@ func TestSQLiteIsTheDocumentedVersion(t *testing.T) {
 	same(t, "whether "+text+" is at least 3.51.3", slices.Compare(version, []int{3, 51, 3}) >= 0, true)
 }
 
-func TestSQLiteBackendFailure(t *testing.T)   { testBackendFailure(t, newSQLite(t)) }
-func TestPostgresBackendFailure(t *testing.T) { testBackendFailure(t, newPostgres(t)) }
+func TestSQLiteBackendFailure(t *testing.T) {
+	t.Parallel()
+	testBackendFailure(t, newSQLite(t))
+}
+
+func TestPostgresBackendFailure(t *testing.T) {
+	t.Parallel()
+	testBackendFailure(t, newPostgres(t))
+}
 
 // A failure must not pass for a verdict, and a half-written move must not stay.
 func testBackendFailure(t *testing.T, d database) {

@@ -119,6 +119,7 @@ func TestPostgresManualsGrants(t *testing.T) {
 
 // The manual shows this test.
 func TestPostgresWaitOfDays(t *testing.T) {
+	t.Parallel()
 	dsn := postgres.DSN(t)
 	synctest.Test(t, func(t *testing.T) {
 		pool, err := pgxpool.New(t.Context(), dsn)

@@ -22,6 +22,7 @@ import (
 )
 
 func TestPostgresPgxListens(t *testing.T) {
+	t.Parallel()
 	cases{
 		"waiters, timeouts and readers need no poll":            pgxNeedsNoPoll,
 		"the stores of a pool share one listener":               pgxSharesListener,

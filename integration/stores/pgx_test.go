@@ -86,6 +86,7 @@ func (c cases) inParallelOnPostgres(t *testing.T) {
 }
 
 func TestPostgresPgx(t *testing.T) {
+	t.Parallel()
 	cases{
 		"a move commits or rolls back with a joined transaction": pgxJoins,
 		"it joins in every mode of pgx":                          pgxJoinsInEveryMode,

@@ -23,8 +23,15 @@ func crashes(t *testing.T) int {
 	return n
 }
 
-func TestSQLiteProcessesRace(t *testing.T)   { testProcessesRace(t, newSQLite(t)) }
-func TestPostgresProcessesRace(t *testing.T) { testProcessesRace(t, newPostgres(t)) }
+func TestSQLiteProcessesRace(t *testing.T) {
+	t.Parallel()
+	testProcessesRace(t, newSQLite(t))
+}
+
+func TestPostgresProcessesRace(t *testing.T) {
+	t.Parallel()
+	testProcessesRace(t, newPostgres(t))
+}
 
 // The workers also race to create the tables.
 func testProcessesRace(t *testing.T, d database) {
@@ -39,8 +46,15 @@ func testProcessesRace(t *testing.T, d database) {
 	same(t, "writes without an acknowledgement", unacknowledged, 0)
 }
 
-func TestSQLiteCrashOfWriters(t *testing.T)   { testCrashOfWriters(t, newSQLite(t)) }
-func TestPostgresCrashOfWriters(t *testing.T) { testCrashOfWriters(t, newPostgres(t)) }
+func TestSQLiteCrashOfWriters(t *testing.T) {
+	t.Parallel()
+	testCrashOfWriters(t, newSQLite(t))
+}
+
+func TestPostgresCrashOfWriters(t *testing.T) {
+	t.Parallel()
+	testCrashOfWriters(t, newPostgres(t))
+}
 
 // testCrashOfWriters kills the first writers with nobody else on the database,
 // so that the next has to recover it, and the rest beside two that live on.
@@ -76,6 +90,7 @@ func sawBatches(t *testing.T, d database) {
 }
 
 func TestPostgresCrashOfServer(t *testing.T) {
+	t.Parallel()
 	cluster := postgres.StartCluster(t)
 	d := database{sqlstore.PostgreSQL, postgresDriver, cluster.DSN}
 	c := &crew{t: t, job: job{Database: d, Outages: true}}

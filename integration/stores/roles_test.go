@@ -14,6 +14,7 @@ import (
 
 // Roles belong to a whole server, so these tests have one of their own.
 func TestPostgresRoles(t *testing.T) {
+	t.Parallel()
 	server := database{sqlstore.PostgreSQL, postgresDriver, postgres.StartCluster(t).DSN}.unsynced()
 	execute(t, server.connect(t), `CREATE ROLE prod LOGIN`, `CREATE ROLE staging LOGIN`, `CREATE ROLE "the-app" LOGIN`, `CREATE ROLE reader LOGIN`)
 	run := func(name string, test func(*testing.T, database)) {

@@ -108,6 +108,7 @@ func becomesWritable(t *testing.T, d database) {
 }
 
 func TestSQLiteRefusesCommitsThatMayBeLost(t *testing.T) {
+	t.Parallel()
 	db := newSQLite(t).with("synchronous", "normal").connect(t)
 	mentions(t, tryOpen(db, sqlstore.SQLite, order.OrderMachine, sqlstore.Options{}), "synchronous=NORMAL", "FULL", "AllowLostCommits")
 	ok(t, tryOpen(db, sqlstore.SQLite, order.OrderMachine, sqlstore.Options{AllowLostCommits: true}))

@@ -12,10 +12,14 @@ import (
 	_ "github.com/fsmkit/fsmkit/internal/testkit/seeded"
 )
 
-func TestSQLiteSuite(t *testing.T) { storetest.Run(t, backend(newSQLite)) }
+func TestSQLiteSuite(t *testing.T) {
+	t.Parallel()
+	storetest.Run(t, backend(newSQLite))
+}
 
 func TestPostgresSuite(t *testing.T) {
 	postgres.Require(t)
+	t.Parallel()
 	storetest.Run(t, backend(newPostgres))
 }
 

@@ -143,8 +143,15 @@ func upgradeSpentClocks(t *testing.T, d database) {
 	same(t, "the clocks that run", running(), []string{"unspent"})
 }
 
-func TestSQLiteUpgradeBesideTraffic(t *testing.T)   { testUpgradeBesideTraffic(t, newSQLite(t)) }
-func TestPostgresUpgradeBesideTraffic(t *testing.T) { testUpgradeBesideTraffic(t, newPostgres(t)) }
+func TestSQLiteUpgradeBesideTraffic(t *testing.T) {
+	t.Parallel()
+	testUpgradeBesideTraffic(t, newSQLite(t))
+}
+
+func TestPostgresUpgradeBesideTraffic(t *testing.T) {
+	t.Parallel()
+	testUpgradeBesideTraffic(t, newPostgres(t))
+}
 
 func testUpgradeBesideTraffic(t *testing.T, d database) {
 	const total, writers = 3 * batchSize, 4
@@ -182,6 +189,7 @@ func testUpgradeBesideTraffic(t *testing.T, d database) {
 
 // Upgrade waits for a locked entry with no other lock held, and then takes it as it is.
 func TestPostgresUpgradeWaitsForALock(t *testing.T) {
+	t.Parallel()
 	d := newPostgres(t)
 	old, db := openOrders(t, d)
 	create(t, old, "a", order.OrderData{})

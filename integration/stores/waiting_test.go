@@ -15,6 +15,7 @@ import (
 
 // With no busy timeout set, the store waits for SQLite's lock itself.
 func TestSQLiteWaitsForTheLock(t *testing.T) {
+	t.Parallel()
 	inBubble(t, newSQLite(t), func(t *testing.T, d database) {
 		s, db := openOrders(t, d)
 		create(t, s, "a", order.OrderData{})
@@ -37,6 +38,7 @@ func TestSQLiteWaitsForTheLock(t *testing.T) {
 
 // The wait is counted from the call, whatever is ahead of it in the queue.
 func TestSQLiteQueuedWaitsDoNotAddUp(t *testing.T) {
+	t.Parallel()
 	for name, block := range map[string]func(t *testing.T, s *orders, db *sql.DB, meanwhile func()){
 		"behind another connection": func(t *testing.T, _ *orders, db *sql.DB, meanwhile func()) {
 			blocker, err := db.Begin()
@@ -75,6 +77,7 @@ func TestSQLiteQueuedWaitsDoNotAddUp(t *testing.T) {
 // A transaction does not outlast its context for ever, and when it is given up
 // the error does not claim that the context stopped it in time.
 func TestPostgresGivesUpLongAfterTheContext(t *testing.T) {
+	t.Parallel()
 	inBubble(t, newPostgres(t), func(t *testing.T, d database) {
 		s, _ := openOrders(t, d)
 		create(t, s, "a", order.OrderData{})
@@ -94,6 +97,7 @@ func TestPostgresGivesUpLongAfterTheContext(t *testing.T) {
 }
 
 func TestSQLitePaused(t *testing.T) {
+	t.Parallel()
 	inBubble(t, newSQLite(t), func(t *testing.T, d database) {
 		s, db := open(t, d, order.OrderMachine, sqlstore.Options{Paused: true})
 		create(t, s, "a", order.OrderData{TTL: time.Second})
@@ -106,6 +110,7 @@ func TestSQLitePaused(t *testing.T) {
 }
 
 func TestSQLiteOutageIsReportedOnceAMinute(t *testing.T) {
+	t.Parallel()
 	inBubble(t, newSQLite(t), func(t *testing.T, d database) {
 		var reports atomic.Int32
 		s, db := open(t, d, order.OrderMachine, sqlstore.Options{OnError: func(context.Context, error) { reports.Add(1) }})
@@ -122,6 +127,7 @@ func TestSQLiteOutageIsReportedOnceAMinute(t *testing.T) {
 
 // The driver's own wait could not be interrupted, and would outlast the test.
 func TestSQLiteHeedsItsContextWhateverTheBusyTimeout(t *testing.T) {
+	t.Parallel()
 	for _, lock := range []string{"deferred", "immediate"} {
 		s, db := openOrders(t, newSQLite(t).with("busy_timeout", "3600000").with("_txlock", lock))
 		create(t, s, "a", order.OrderData{})
@@ -140,6 +146,7 @@ func TestSQLiteHeedsItsContextWhateverTheBusyTimeout(t *testing.T) {
 
 // A store with a long backlog of timeouts leaves gaps in which another gets the lock.
 func TestSQLiteBacklogLetsOthersWrite(t *testing.T) {
+	t.Parallel()
 	inBubble(t, newSQLite(t).with("busy_timeout", "5000"), func(t *testing.T, d database) {
 		s, db := open(t, d, order.OrderMachine, sqlstore.Options{Paused: true})
 		create(t, s, "a", order.OrderData{})

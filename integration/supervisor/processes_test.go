@@ -16,11 +16,13 @@ import (
 
 func TestSQLiteProcesses(t *testing.T) {
 	long.Only(t)
+	t.Parallel()
 	withProcesses(t, newSQLite)
 }
 
 func TestPostgresProcesses(t *testing.T) {
 	postgres.Require(t)
+	t.Parallel()
 	withProcesses(t, newPostgres)
 }
 

@@ -15,18 +15,28 @@ func backend(newDatabase func(testing.TB) database) supervisortest.Backend {
 	return func(t *testing.T) supervisortest.Opener { return newDatabase(t).open }
 }
 
-func TestSQLiteSuite(t *testing.T) { supervisortest.Run(t, backend(newSQLite)) }
+func TestSQLiteSuite(t *testing.T) {
+	t.Parallel()
+	supervisortest.Run(t, backend(newSQLite))
+}
 
 func TestSQLiteSuiteOnAnEditedSpec(t *testing.T) {
 	long.Only(t)
+	t.Parallel()
 	supervisortest.RunEdited(t, func(t *testing.T) supervisortest.Opener { return newSQLite(t).openEdited })
 }
 
-func TestSQLiteStress(t *testing.T) { supervisortest.Stress(t, backend(newSQLite), *stressTasks) }
+// The stress tests count the goroutines of the process, so they are not parallel.
+func TestSQLiteStress(t *testing.T) {
+	supervisortest.Stress(t, backend(newSQLite), *stressTasks)
+}
 
 func TestPostgresSuite(t *testing.T) {
 	postgres.Require(t)
+	t.Parallel()
 	supervisortest.Run(t, backend(newPostgres))
 }
 
-func TestPostgresStress(t *testing.T) { supervisortest.Stress(t, backend(newPostgres), *stressTasks) }
+func TestPostgresStress(t *testing.T) {
+	supervisortest.Stress(t, backend(newPostgres), *stressTasks)
+}
