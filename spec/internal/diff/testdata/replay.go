@@ -118,7 +118,7 @@ func (s side) loadsWhole(saved, stored string) error {
 }
 
 func (s side) events() (records []record, events []reflect.Value) {
-	for _, event := range s.call("Table")[0].Elem().FieldByName("Events").Seq2() {
+	for _, event := range s.call("Plain")[0].Elem().FieldByName("Table").Elem().FieldByName("Events").Seq2() {
 		name, choices := event.FieldByName("Name"), []map[string]json.RawMessage{{}}
 		for arg := range event.FieldByName("Zero").Elem().Type().Fields() {
 			var longer []map[string]json.RawMessage
