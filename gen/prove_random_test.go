@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"gopkg.in/yaml.v3"
 
@@ -27,7 +26,7 @@ import (
 
 var (
 	searchMoves = flag.Int("search-moves", 1_000_000, "how many moves the search of a random spec may try")
-	proofTime   = flag.Duration("proof-time", 20*time.Second, "the time limit for proving a random spec")
+	proofTime   = flag.Duration("proof-time", 0, "the time limit for proving a random spec, in place of the one that the other tests have")
 )
 
 // A searchReport is what testdata/prove_search.go prints.

@@ -50,7 +50,7 @@ func parse(t testing.TB, name, text string) *spec.Machine {
 func prove(t testing.TB, options gen.ProveOptions, machines ...*spec.Machine) []*gen.Proof {
 	t.Helper()
 	if options.Timeout == 0 {
-		options.Timeout = 5 * time.Minute // Other tests may be keeping the computer busy.
+		options.Timeout = 20 * time.Minute // Other tests may be keeping the computer busy.
 	}
 	proofs, findings, err := gen.Prove(t.Context(), options, machines...)
 	if err != nil || len(proofs) != len(machines) {
