@@ -64,3 +64,14 @@ func TestRescheduleDoesNotBringBackADateThatHasFired(t *testing.T) {
 	o.apply(t, tm.LoanEventGiveBack{})
 	want(t, "deadlines of a finished loan", len(o.deadlines), 0)
 }
+
+func TestARowThatGoesPastAnInitialHistoryStartsADateAfresh(t *testing.T) {
+	hold := tm.LoanEventHold{}
+	o := &ownLoan{loan: must(tm.NewLoan(tm.LoanData{Due: epoch.Add(time.Hour)})), now: epoch}
+	o.apply(t, hold, tm.LoanEventLendOn{})
+	want(t, "fees at the date", o.feesLater(t), 1)
+	o.apply(t, hold, tm.LoanEventLendOn{})
+	want(t, "fees after a row to the parent", o.feesLater(t), 1)
+	o.apply(t, hold, tm.LoanEventLendAnew{})
+	want(t, "fees after a row to the state itself", o.feesLater(t), 2)
+}

@@ -130,11 +130,25 @@ func (t *Table) resumed(move *Move, s uint16) bool {
 		}
 	}
 	for _, parent := range t.tree[s].up[1:] {
-		resumesParent := func(row int) bool { return row > 0 && t.resumes(&t.Transitions[row-1], parent) }
+		if t.someRow(move, parent, t.resumes) {
+			return true
+		}
 		startsFromHistory := t.States[parent].InitialHistory != "" && slices.Contains(move.Entered, parent)
-		if startsFromHistory || resumesParent(move.Row) || slices.ContainsFunc(move.Rows, resumesParent) {
+		if startsFromHistory && !t.someRow(move, parent, t.leadsInside) {
 			return true
 		}
 	}
 	return false
+}
+
+// someRow reports whether one of the rows that a move took passes a test about parent.
+func (t *Table) someRow(move *Move, parent uint16, test func(*Transition, uint16) bool) bool {
+	passes := func(row int) bool { return row > 0 && test(&t.Transitions[row-1], parent) }
+	return passes(move.Row) || slices.ContainsFunc(move.Rows, passes)
+}
+
+// leadsInside reports whether one of a row's targets is inside parent, whose initial is then not used.
+func (t *Table) leadsInside(row *Transition, parent uint16) bool {
+	isInside := func(target uint16) bool { return t.In(t.States[target].Parent, parent) }
+	return isInside(row.To) || slices.ContainsFunc(row.AlsoTo, isInside)
 }

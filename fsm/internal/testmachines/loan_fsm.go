@@ -32,6 +32,7 @@ type Loan struct {
 // maintain, and fails if the rest break an invariant.
 func NewLoan(data LoanData) (Loan, error) {
 	data.Resume = LoanResumeRecord{}
+	data.AsBefore = LoanAsBeforeRecord{}
 	return RestoreLoan(LoanStateOut, 0, data)
 }
 
@@ -48,39 +49,44 @@ func RestoreLoan(state LoanState, version uint64, data LoanData) (Loan, error) {
 	return l, nil
 }
 
-// Fine fires the event fine, which is legal in out.
+// Fine fires the event fine, which is legal in out or away.
 func (l *Loan) Fine() error {
 	return l.stepFine(nil)
 }
 
 // stepFine takes the rows for the event fine, and tells them to the trace.
 func (l *Loan) stepFine(trace *loanTrace) error {
-	if l.state != LoanStateOut {
+	switch l.state {
+	case LoanStateOut, LoanStateAway:
+		// Row {from: [out, away], event: fine}
+		l.data.Fees++
+		l.version++
+		trace.Took(loanRowFineFromOut, 0)
+		return nil
+	default:
 		return &loanCannotFine[l.state]
 	}
-	// Row {from: out, event: fine}
-	l.data.Fees++
-	l.version++
-	trace.Took(loanRowFineFromOut, 0)
-	return nil
 }
 
-// Hold fires the event hold, which is legal in out.
+// Hold fires the event hold, which is legal in out or away.
 func (l *Loan) Hold() error {
 	return l.stepHold(nil)
 }
 
 // stepHold takes the rows for the event hold, and tells them to the trace.
 func (l *Loan) stepHold(trace *loanTrace) error {
-	if l.state != LoanStateOut {
+	switch l.state {
+	case LoanStateOut, LoanStateAway:
+		// Row {from: [open, lent_on], event: hold, to: held}
+		l.recordResume()
+		l.recordAsBefore()
+		l.state = LoanStateHeld
+		l.version++
+		trace.Took(loanRowHoldFromOpenToHeld, 0)
+		return nil
+	default:
 		return &loanCannotHold[l.state]
 	}
-	// Row {from: open, event: hold, to: held}
-	l.recordResume()
-	l.state = LoanStateHeld
-	l.version++
-	trace.Took(loanRowHoldFromOpenToHeld, 0)
-	return nil
 }
 
 // Release fires the event release, which is legal in held.
@@ -119,6 +125,41 @@ func (l *Loan) stepRestart(trace *loanTrace) error {
 	return nil
 }
 
+// LendOn fires the event lend_on, which is legal in held.
+func (l *Loan) LendOn() error {
+	return l.stepLendOn(nil)
+}
+
+// stepLendOn takes the rows for the event lend_on, and tells them to the trace.
+func (l *Loan) stepLendOn(trace *loanTrace) error {
+	if l.state != LoanStateHeld {
+		return &loanCannotLendOn[l.state]
+	}
+	// Row {from: held, event: lend_on, to: lent_on}
+	l.enterAsBefore()
+	l.version++
+	trace.Took(loanRowLendOnFromHeldToLentOn, 0)
+	return nil
+}
+
+// LendAnew fires the event lend_anew, which is legal in held.
+func (l *Loan) LendAnew() error {
+	return l.stepLendAnew(nil)
+}
+
+// stepLendAnew takes the rows for the event lend_anew, and tells them to the
+// trace.
+func (l *Loan) stepLendAnew(trace *loanTrace) error {
+	if l.state != LoanStateHeld {
+		return &loanCannotLendAnew[l.state]
+	}
+	// Row {from: held, event: lend_anew, to: away}
+	l.state = LoanStateAway
+	l.version++
+	trace.Took(loanRowLendAnewFromHeldToAway, 0)
+	return nil
+}
+
 // Extend fires the event extend, which is legal in held.
 func (l *Loan) Extend(due time.Time) error {
 	return l.stepExtend(due, nil)
@@ -136,7 +177,7 @@ func (l *Loan) stepExtend(due time.Time, trace *loanTrace) error {
 	return nil
 }
 
-// GiveBack fires the event give_back, which is legal in out or held.
+// GiveBack fires the event give_back, which is legal in out, away or held.
 func (l *Loan) GiveBack() error {
 	return l.stepGiveBack(nil)
 }
@@ -145,10 +186,11 @@ func (l *Loan) GiveBack() error {
 // trace.
 func (l *Loan) stepGiveBack(trace *loanTrace) error {
 	switch l.state {
-	case LoanStateOut, LoanStateHeld:
+	case LoanStateOut, LoanStateAway, LoanStateHeld:
 		// Row {from: any, event: give_back, to: returned}
 		l.state = LoanStateReturned
 		l.data.Resume = LoanResumeRecord{}
+		l.data.AsBefore = LoanAsBeforeRecord{}
 		l.version++
 		trace.Took(loanRowGiveBackFromAnyToReturned, 0)
 		return nil
@@ -166,6 +208,15 @@ func (l *Loan) recordResume() {
 	l.data.Resume.State = LoanState(loanTable.ChildWith(uint16(LoanStateOpen), uint16(l.state)))
 }
 
+// recordAsBefore makes the bookmark of as_before, if lent_on is active. It is
+// called before that state is left.
+func (l *Loan) recordAsBefore() {
+	if !loanTable.In(uint16(l.state), uint16(LoanStateLentOn)) {
+		return
+	}
+	l.data.AsBefore.State = LoanState(loanTable.ChildWith(uint16(LoanStateLentOn), uint16(l.state)))
+}
+
 // enterResume enters what the history state resume remembers inside open, or
 // else its default.
 func (l *Loan) enterResume() {
@@ -175,6 +226,18 @@ func (l *Loan) enterResume() {
 	}
 	if l.data.Resume.State == LoanStateOut {
 		l.state = LoanStateOut
+	}
+}
+
+// enterAsBefore enters what the history state as_before remembers inside
+// lent_on, or else its default.
+func (l *Loan) enterAsBefore() {
+	if l.data.AsBefore.State == 0 {
+		l.state = LoanStateAway
+		return
+	}
+	if l.data.AsBefore.State == LoanStateAway {
+		l.state = LoanStateAway
 	}
 }
 
@@ -189,6 +252,10 @@ func (l *Loan) Fire(e LoanEvent) error {
 		return l.Release()
 	case LoanEventRestart:
 		return l.Restart()
+	case LoanEventLendOn:
+		return l.LendOn()
+	case LoanEventLendAnew:
+		return l.LendAnew()
 	case LoanEventExtend:
 		return l.Extend(e.Due)
 	case LoanEventGiveBack:
@@ -215,6 +282,14 @@ func (l *Loan) firePointer(e LoanEvent) error {
 	case *LoanEventRestart:
 		if e != nil {
 			return l.Restart()
+		}
+	case *LoanEventLendOn:
+		if e != nil {
+			return l.LendOn()
+		}
+	case *LoanEventLendAnew:
+		if e != nil {
+			return l.LendAnew()
 		}
 	case *LoanEventExtend:
 		if e != nil {
@@ -287,6 +362,10 @@ const (
 	LoanStateOpen LoanState = iota + 1
 	// LoanStateOut is the state out inside open.
 	LoanStateOut
+	// LoanStateLentOn is the parent state lent_on.
+	LoanStateLentOn
+	// LoanStateAway is the state away inside lent_on.
+	LoanStateAway
 	// LoanStateHeld is the state held.
 	LoanStateHeld
 	// LoanStateReturned is the final state returned.
@@ -342,6 +421,8 @@ type LoanData struct {
 	Note string    `json:"note"`
 	// Resume is the bookmark of the history state resume.
 	Resume LoanResumeRecord `json:"resume,omitzero"`
+	// AsBefore is the bookmark of the history state as_before.
+	AsBefore LoanAsBeforeRecord `json:"as_before,omitzero"`
 }
 
 // LoanResumeRecord is the bookmark of the history state resume: where open was
@@ -371,6 +452,36 @@ func (v LoanResumeRecord) Value() (driver.Value, error) {
 
 // Scan reads what Value returned from a database column.
 func (v *LoanResumeRecord) Scan(src any) error {
+	return fsmimpl.ScanColumn(v, src)
+}
+
+// LoanAsBeforeRecord is the bookmark of the history state as_before: where
+// lent_on was when it was last left.
+type LoanAsBeforeRecord struct {
+	// State is the substate of lent_on that was active, or zero if there is no
+	// bookmark.
+	State LoanState
+	// Data has the fields of the remembered states.
+	Data struct{}
+}
+
+// MarshalJSON encodes the state and its fields, or null.
+func (v LoanAsBeforeRecord) MarshalJSON() ([]byte, error) {
+	return loanTable.MarshalRecord("as_before", uint16(v.State), &v.Data)
+}
+
+// UnmarshalJSON decodes what MarshalJSON wrote, also under former names.
+func (v *LoanAsBeforeRecord) UnmarshalJSON(src []byte) error {
+	return loanTable.UnmarshalRecord("as_before", src, (*uint16)(&v.State), &v.Data)
+}
+
+// Value returns the JSON as text for a database column, or NULL if it is empty.
+func (v LoanAsBeforeRecord) Value() (driver.Value, error) {
+	return fsmimpl.ColumnValue(v)
+}
+
+// Scan reads what Value returned from a database column.
+func (v *LoanAsBeforeRecord) Scan(src any) error {
 	return fsmimpl.ScanColumn(v, src)
 }
 
@@ -409,6 +520,20 @@ type LoanEventRestart struct{}
 func (LoanEventRestart) EventName() string { return "restart" }
 func (LoanEventRestart) isLoanEvent()      {}
 
+// LoanEventLendOn is the event that [Loan.LendOn] fires.
+type LoanEventLendOn struct{}
+
+// EventName returns "lend_on".
+func (LoanEventLendOn) EventName() string { return "lend_on" }
+func (LoanEventLendOn) isLoanEvent()      {}
+
+// LoanEventLendAnew is the event that [Loan.LendAnew] fires.
+type LoanEventLendAnew struct{}
+
+// EventName returns "lend_anew".
+func (LoanEventLendAnew) EventName() string { return "lend_anew" }
+func (LoanEventLendAnew) isLoanEvent()      {}
+
 // LoanEventExtend is the event that [Loan.Extend] fires.
 type LoanEventExtend struct {
 	Due time.Time `json:"due"`
@@ -439,6 +564,8 @@ const (
 	loanRowHoldFromOpenToHeld
 	loanRowReleaseFromHeldToResume
 	loanRowRestartFromHeldToOpen
+	loanRowLendOnFromHeldToLentOn
+	loanRowLendAnewFromHeldToAway
 	loanRowExtendFromHeld
 	loanRowGiveBackFromAnyToReturned
 )
@@ -447,11 +574,13 @@ const (
 var loanTable = &fsmimpl.Table{
 	Name:      "loan",
 	StateType: "LoanState",
-	Fields:    []fsmimpl.Field{{Name: "due"}, {Name: "fees"}, {Name: "note"}, {Name: "resume", Optional: true, OmitZero: true}},
+	Fields:    []fsmimpl.Field{{Name: "due"}, {Name: "fees"}, {Name: "note"}, {Name: "resume", Optional: true, OmitZero: true}, {Name: "as_before", Optional: true, OmitZero: true}},
 	States: []fsmimpl.State{
-		0:                 {Initial: uint16(LoanStateOpen), Fields: []string{"due", "fees", "note", "resume"}},
+		0:                 {Initial: uint16(LoanStateOpen), Fields: []string{"due", "fees", "note", "resume", "as_before"}},
 		LoanStateOpen:     {Name: "open", Initial: uint16(LoanStateOut)},
 		LoanStateOut:      {Name: "out", Parent: uint16(LoanStateOpen), Timeouts: []fsmimpl.Timeout{{Event: "fine", When: "data.due", At: true}}},
+		LoanStateLentOn:   {Name: "lent_on", InitialHistory: "as_before"},
+		LoanStateAway:     {Name: "away", Parent: uint16(LoanStateLentOn), Timeouts: []fsmimpl.Timeout{{Event: "fine", When: "data.due", At: true}}},
 		LoanStateHeld:     {Name: "held"},
 		LoanStateReturned: {Name: "returned", Final: true},
 	},
@@ -460,21 +589,26 @@ var loanTable = &fsmimpl.Table{
 		{Name: "hold", Zero: LoanEventHold{}},
 		{Name: "release", Zero: LoanEventRelease{}},
 		{Name: "restart", Zero: LoanEventRestart{}},
+		{Name: "lend_on", Zero: LoanEventLendOn{}},
+		{Name: "lend_anew", Zero: LoanEventLendAnew{}},
 		{Name: "extend", Zero: LoanEventExtend{}, Args: []fsmimpl.Field{{Name: "due"}}},
 		{Name: "give_back", Zero: LoanEventGiveBack{}},
 	},
 	Transitions: []fsmimpl.Transition{
-		{Number: loanRowFineFromOut, From: []uint16{uint16(LoanStateOut)}, Events: []string{"fine"}, Sets: []string{"fees"}},
-		{Number: loanRowHoldFromOpenToHeld, From: []uint16{uint16(LoanStateOpen)}, Events: []string{"hold"}, To: uint16(LoanStateHeld)},
+		{Number: loanRowFineFromOut, From: []uint16{uint16(LoanStateOut), uint16(LoanStateAway)}, Events: []string{"fine"}, Sets: []string{"fees"}},
+		{Number: loanRowHoldFromOpenToHeld, From: []uint16{uint16(LoanStateOpen), uint16(LoanStateLentOn)}, Events: []string{"hold"}, To: uint16(LoanStateHeld)},
 		{Number: loanRowReleaseFromHeldToResume, From: []uint16{uint16(LoanStateHeld)}, Events: []string{"release"}, To: uint16(LoanStateOpen), Histories: []string{"resume"}},
 		{Number: loanRowRestartFromHeldToOpen, From: []uint16{uint16(LoanStateHeld)}, Events: []string{"restart"}, To: uint16(LoanStateOpen)},
+		{Number: loanRowLendOnFromHeldToLentOn, From: []uint16{uint16(LoanStateHeld)}, Events: []string{"lend_on"}, To: uint16(LoanStateLentOn)},
+		{Number: loanRowLendAnewFromHeldToAway, From: []uint16{uint16(LoanStateHeld)}, Events: []string{"lend_anew"}, To: uint16(LoanStateAway)},
 		{Number: loanRowExtendFromHeld, From: []uint16{uint16(LoanStateHeld)}, Events: []string{"extend"}, Sets: []string{"due"}},
 		{Number: loanRowGiveBackFromAnyToReturned, Any: true, Events: []string{"give_back"}, To: uint16(LoanStateReturned)},
 	},
 	Histories: []fsmimpl.History{
 		{Name: "resume", Parent: uint16(LoanStateOpen)},
+		{Name: "as_before", Parent: uint16(LoanStateLentOn), Initial: "away"},
 	},
-	Fingerprint: "56d4449a2ad1fbff",
+	Fingerprint: "c844095428802b86",
 }
 
 // loanRefusals returns the errors that have one cause, indexed by state. They
@@ -488,6 +622,10 @@ var loanCannotHold = loanRefusals(fsm.ErrIllegal, "hold", "")
 var loanCannotRelease = loanRefusals(fsm.ErrIllegal, "release", "")
 
 var loanCannotRestart = loanRefusals(fsm.ErrIllegal, "restart", "")
+
+var loanCannotLendOn = loanRefusals(fsm.ErrIllegal, "lend_on", "")
+
+var loanCannotLendAnew = loanRefusals(fsm.ErrIllegal, "lend_anew", "")
 
 var loanCannotExtend = loanRefusals(fsm.ErrIllegal, "extend", "")
 
@@ -526,6 +664,8 @@ func (loanCode) Timeout(l Loan, owner LoanState, event string) (time.Duration, t
 	switch {
 	case owner == LoanStateOut && event == "fine":
 		return 0, l.data.Due
+	case owner == LoanStateAway && event == "fine":
+		return 0, l.data.Due
 	default:
 		return 0, time.Time{}
 	}
@@ -543,6 +683,10 @@ func (loanCode) Step(l Loan, e LoanEvent, trace *loanTrace) (Loan, error) {
 		err = l.stepRelease(trace)
 	case LoanEventRestart:
 		err = l.stepRestart(trace)
+	case LoanEventLendOn:
+		err = l.stepLendOn(trace)
+	case LoanEventLendAnew:
+		err = l.stepLendAnew(trace)
 	case LoanEventExtend:
 		err = l.stepExtend(e.Due, trace)
 	case LoanEventGiveBack:
