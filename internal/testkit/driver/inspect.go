@@ -15,6 +15,10 @@ func (r *run) inspect(o *Observation) {
 		o.Available = append(o.Available, Action{a.Event, a.Enabled, a.Reason})
 	}
 	for _, d := range r.deadlines.Seq2() {
+		// A date that has fired is no clock. It shows in what a history state later starts.
+		if !d.FieldByName("Fired").IsZero() {
+			continue
+		}
 		at := d.FieldByName("At").Interface().(time.Time)
 		o.Deadlines = append(o.Deadlines, Clock{Owner: nameOf(d.FieldByName("State")), Name: d.FieldByName("Name").String(), Time: at.Sub(epoch)})
 	}

@@ -165,6 +165,7 @@ var (
 	instantFired         = chartFeature("an at fires")
 	instantChanged       = chartFeature("an at follows its field")
 	instantNotRepeated   = chartFeature("an at that has fired does not start again")
+	instantNotResumed    = chartFeature("an at that has fired does not come back with a history")
 	zeroInstant          = chartFeature("an at is the zero time")
 	pastInstant          = chartFeature("an at is past")
 

@@ -47,6 +47,8 @@ type interpreter struct {
 	version   uint64
 	now       time.Duration
 	deadlines map[*timeout]time.Duration
+	// fired has the date for which a timeout with "at" has fired, until its clock next starts.
+	fired map[*timeout]time.Duration
 	// path holds the steps that have been committed, beginning with the first entry.
 	path     []step
 	features Tally
@@ -117,7 +119,7 @@ func (in *interpreter) start(restored []*state, version uint64, data driver.Fiel
 	} else if choice := in.choose(in.value, nil, in.holdsWithoutEvent); len(choice.picked) > 0 {
 		in.features.add(restoredUnsettled)
 	}
-	in.deadlines = map[*timeout]time.Duration{}
+	in.deadlines, in.fired = map[*timeout]time.Duration{}, map[*timeout]time.Duration{}
 	for _, t := range in.timeouts(in.value) {
 		in.startClock(t)
 	}

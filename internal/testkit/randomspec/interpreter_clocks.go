@@ -64,13 +64,32 @@ func (in *interpreter) moveClocks(before value, steps []step) (started []driver.
 		if slices.Contains(kept, t) {
 			continue
 		}
-		if runs := in.startClock(t); runs || overlap(t.owner.timeouts, kept) {
+		runs := in.startClock(t)
+		date, hasFired := in.fired[t]
+		if hasFired && date == t.timeIn(in.value) && broughtBack(t.owner, steps) {
+			// The move alone does not show that the date has fired, so it is still listed as started.
+			in.features.add(instantNotResumed)
+			delete(in.deadlines, t)
+		} else {
+			delete(in.fired, t)
+		}
+		if runs || overlap(t.owner.timeouts, kept) {
 			started = append(started, driver.Clock{Owner: t.owner.text, Name: t.event.text, Time: t.timeIn(in.value), At: t.at && runs, Event: t.event.text})
 		}
 	}
 	slices.Sort(stopped)
 	slices.SortFunc(started, driver.ByOwner)
 	return started, stopped
+}
+
+// broughtBack reports whether a history led into s, in the last of the steps that entered it.
+func broughtBack(s *state, steps []step) bool {
+	for _, step := range slices.Backward(steps) {
+		if slices.Contains(step.entered, s) {
+			return slices.ContainsFunc(step.histories, func(h *state) bool { return s.inside(h.parent) })
+		}
+	}
+	return false
 }
 
 func (in *interpreter) startClock(t *timeout) (runs bool) {
@@ -115,6 +134,9 @@ func (in *interpreter) fireTimeout(t *timeout) driver.Observation {
 	in.features.addIf(namedTimeoutFired, !t.isOwnersFirst())
 	in.features.addIf(instantFired, t.at)
 	in.features.addIf(timeoutWithArguments, len(t.event.args) > 0)
+	if t.at {
+		in.fired[t] = in.deadlines[t]
+	}
 	in.deadlines = maps.Clone(in.deadlines)
 	delete(in.deadlines, t)
 	return in.fire(occurrence{event: t.event})

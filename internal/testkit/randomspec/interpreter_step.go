@@ -14,6 +14,8 @@ type step struct {
 	exited, entered   []*state
 	ignored, deferred bool
 	after             value
+	// histories has those that led the step into their parent's states.
+	histories []*state
 }
 
 // take makes a step, unless that would break an invariant.
@@ -31,6 +33,7 @@ func (m *move) take(e occurrence, c choice) *refusal {
 		entry.addTargets(t.to, t.domain())
 	}
 	s.entered = entry.states
+	s.histories = slices.AppendSeq(slices.Clone(entry.defaulted), maps.Values(entry.recalled))
 	s.after.active = inFileOrder(append(filter(m.active, func(a *state) bool { return !slices.Contains(s.exited, a) }), s.entered...))
 	slices.Reverse(s.exited)
 
