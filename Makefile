@@ -8,12 +8,12 @@ generate tidy build lint: MODULES += integration/engines
 export RAPID_SEED ?= 1
 
 # These targets take in the slow cases, as "FSMKIT_LONG=1 make test" does.
-test-race test-postgres test-drivers test-diff: export FSMKIT_LONG := 1
+test-compiler test-race test-postgres test-drivers test-diff: export FSMKIT_LONG := 1
 
 # each runs a command in every module, and stops at the first failure.
 each = for module in $(MODULES); do echo "== $$module: $(1)"; (cd $$module && $(1)) || exit 1; done
 
-.PHONY: run play prove test test-race test-postgres test-drivers test-crash test-diff conformance fuzz bench bench-layers generate tidy build lint
+.PHONY: run play prove test test-compiler test-race test-postgres test-drivers test-crash test-diff conformance fuzz bench bench-layers generate tidy build lint
 
 # Regenerate the task machine and show it accepting and refusing moves.
 run:
@@ -31,25 +31,35 @@ prove:
 		go tool fsmgen prove -o $$(dirname $$spec) $$spec || exit 1; \
 	done
 
+# This lists the packages of a module that have tests, so that no other is compiled for nothing.
+tested = go list -e -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./...
+# Vet is left to the linter.
+go_test = go test -count=1 -timeout 30m -vet=off
+
 # Test every module. This needs only Go; tests of other programs are skipped.
 test:
-	@$(call each,go test -count=1 -timeout 30m $(quick) ./...)
+	@echo 'Testing $(MODULES)'
+	@for module in $(MODULES); do (cd $$module && $(go_test) $$($(tested) $(without_slow))) || exit 1; done
 
-# Most of a first run is compiling. So the quick run leaves out the files marked !quick,
-# leaves vet to the linter, and turns off inlining, which doubles the time for a machine.
+# The quick run does not compile the packages whose tests are slow or need other programs.
 ifneq ($(FSMKIT_LONG),1)
-quick := -tags quick
-with_machines := fsm generated supervisor console examples integration internal/frozen internal/testkit
-test: export GOFLAGS := $(shell go env GOFLAGS) -vet=off \
-	$(foreach dir,$(with_machines),'-gcflags=github.com/fsmkit/fsmkit/$(dir)/...=-l -dwarf=false')
-test: export GOGC := 300
+without_slow := | grep -vE '/integration/(bench|browser|changes|diagrams|install|jobs|schema|telemetry|xstate)(/|$$)'
 test: export RAPID_CHECKS ?= 20
 endif
 
-# The compiler starts no goroutine, so the packages that test only it are left out.
-compiler = /(gen|spec|fsmgen|compiler|picture|property_test|integration/(api|bench|diagrams|docs|install|schema|xstate))(/|$$)
+# These packages test the compiler and its output, where the race detector would find nothing.
+compiler = /(gen|spec|fsmgen|compiler|picture|property_test|integration/(api|bench|changes|diagrams|docs|install|schema|xstate))(/|$$)
+
+# test-compiler, test-diff and test-race divide all the tests between them, the slow ones included.
+test-compiler:
+	$(go_test) $$($(tested) | grep -E '$(compiler)')
+	cd integration && ../scripts/with-postgres $(go_test) $$($(tested) | grep -E '$(compiler)' | grep -v /changes)
+
+# Against FSMKIT_POSTGRES_DSN, or else a throwaway local cluster.
 test-race:
-	@$(call each,go list ./... | grep -vE '$(compiler)' | xargs go test -race -count=1 -timeout 30m)
+	@for module in $(MODULES); do \
+		(cd $$module && $(CURDIR)/scripts/with-postgres $(go_test) -race $$($(tested) | grep -vE '$(compiler)')) || exit 1; \
+	done
 
 generate:
 	@$(call each,go generate ./...)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/fsmkit/fsmkit/fsm"
 	tm "github.com/fsmkit/fsmkit/fsm/internal/testmachines"
-	"github.com/fsmkit/fsmkit/internal/testkit/long"
 )
 
 func newOrder(events ...tm.OrderEvent) tm.Order {
@@ -255,7 +254,6 @@ func TestAcceptedMovesOfAChartDoNotAllocate(t *testing.T) {
 }
 
 func TestAnInstanceRestartsATimeoutWithoutAllocating(t *testing.T) {
-	long.Only(t) // the quick run compiles without inlining
 	ctx, ends := context.Background(), time.Now().Add(time.Hour)
 	call := live(t, tm.CallMachine, newCall(0, tm.CallEventDial{}, tm.CallEventAnswer{}))
 	order := live(t, tm.OrderMachine, must(tm.NewOrder(tm.OrderData{PayBy: ends})))

@@ -71,6 +71,7 @@ func notProved(proof *gen.Proof) (text string) {
 var expectation = regexp.MustCompile(`# (broken|unknown) ([a-z-]+): (.*)`)
 
 func TestVerdicts(t *testing.T) {
+	long.Only(t)
 	needSolver(t)
 	t.Parallel()
 	dir := filepath.Join(scratch.Module(t), "cases")
