@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -35,7 +36,7 @@ type outbox struct {
 	*orders
 	t        *testing.T
 	db       *sql.DB
-	failing  string
+	failing  atomic.Value
 	failure  failure
 	reported chan error
 }
@@ -53,7 +54,7 @@ func newOutbox(t *testing.T, d database, f failure) *outbox {
 	o.orders, o.db = open(t, d, order.OrderMachine, sqlstore.Options{Paused: true, OnError: func(_ context.Context, err error) { o.reported <- err }})
 	execute(t, o.db, `CREATE TABLE outbox (line TEXT NOT NULL)`)
 	write := func(ctx context.Context, tx *sql.Tx, line string) error {
-		if _, err := tx.ExecContext(ctx, `INSERT INTO outbox VALUES ($1)`, line); err != nil || line != o.failing {
+		if _, err := tx.ExecContext(ctx, `INSERT INTO outbox VALUES ($1)`, line); err != nil || line != o.failing.Load() {
 			return err
 		}
 		return f.fail(ctx, tx)
@@ -155,7 +156,7 @@ func beforeComesFirst(t *testing.T, d database) {
 }
 
 func beforeUndoesCreation(t *testing.T, o *outbox) {
-	o.failing = "b"
+	o.failing.Store("b")
 	create(t, o.orders, "a", order.OrderData{}, order.OrderEventPay{})
 	o.OnCreate(func(context.Context, store.Key, order.Order) { t.Error("a hook ran") })
 	o.failed(errOf(o.CreateWith(t.Context(), key("b"), newOrder(t, order.OrderData{}), store.Policy{Capacity: 1})))
@@ -163,7 +164,7 @@ func beforeUndoesCreation(t *testing.T, o *outbox) {
 }
 
 func beforeUndoesMove(t *testing.T, o *outbox) {
-	o.failing = "2 add"
+	o.failing.Store("2 add")
 	const callers = 4
 	request := store.FireOptions{ID: "r"}
 	for i := range callers {
@@ -183,7 +184,7 @@ func beforeUndoesMove(t *testing.T, o *outbox) {
 }
 
 func beforeKeepsTimeouts(t *testing.T, o *outbox) {
-	o.failing = "a pay"
+	o.failing.Store("a pay")
 	create(t, o.orders, "a", order.OrderData{Hold: time.Second}, order.OrderEventReserve{})
 	pass(time.Second)
 	o.failed(errOf(o.Fire(t.Context(), key("a"), order.OrderEventPay{})))
@@ -194,9 +195,9 @@ func beforeInJoined(t *testing.T, o *outbox) {
 	ctx, m := t.Context(), newOrder(t, order.OrderData{})
 	ok(t, joined(t, o.db, func(tx *sqlstore.Tx) error {
 		ok(t, errOf(o.In(tx).Create(ctx, key("a"), m)))
-		o.failing = "b"
+		o.failing.Store("b")
 		o.failed(errOf(o.In(tx).Create(ctx, key("b"), m)))
-		o.failing = "a pay"
+		o.failing.Store("a pay")
 		o.failed(errOf(o.In(tx).Fire(ctx, key("a"), order.OrderEventPay{})))
 		return errOf(o.In(tx).Fire(ctx, key("a"), order.OrderEventAdd{}))
 	}))
@@ -204,7 +205,7 @@ func beforeInJoined(t *testing.T, o *outbox) {
 }
 
 func beforeStaysDue(t *testing.T, o *outbox) {
-	o.failing = "a lapse"
+	o.failing.Store("a lapse")
 	for _, id := range []string{"a", "b"} {
 		create(t, o.orders, id, order.OrderData{Hold: time.Second}, order.OrderEventReserve{})
 	}
@@ -218,7 +219,7 @@ func beforeStaysDue(t *testing.T, o *outbox) {
 	same(t, "the deadlines", len(entry.Deadlines), 1)
 	pass(30 * time.Second)
 	o.holds("a", "a reserve", "b", "b lapse", "b reserve")
-	o.failing = ""
+	o.failing.Store("")
 	pass(2 * time.Second)
 	o.holds("a", "a lapse", "a reserve", "b", "b lapse", "b reserve")
 }
@@ -233,9 +234,9 @@ func TestSQLiteBeforeCommitSwallowsARollback(t *testing.T) {
 		}})
 		create(t, o.orders, "a", order.OrderData{Hold: time.Second}, order.OrderEventReserve{})
 		create(t, o.orders, "b", order.OrderData{Hold: time.Second}, order.OrderEventReserve{})
-		o.failing = "a pay"
+		o.failing.Store("a pay")
 		o.failed(errOf(o.Fire(t.Context(), key("a"), order.OrderEventPay{})))
-		o.failing = "a lapse"
+		o.failing.Store("a lapse")
 		o.Start()
 		pass(time.Second)
 		o.failed(<-o.reported)
