@@ -24,6 +24,7 @@ var boundsCases = cases{
 	"many callers need few connections":                      fewConnections,
 	"overdue rows that do not decode are not read each poll": manyCorruptRows,
 	"the sweep is bounded by its records":                    longHistories,
+	"removals that are refused hold up no others":            refusedRemovals,
 }
 
 func TestSQLiteBounds(t *testing.T)   { boundsCases.run(t, newSQLite) }
@@ -39,6 +40,22 @@ const (
 func finish(t *testing.T, s *orders, k store.Key, policy store.Policy) {
 	t.Helper()
 	ok(t, errors.Join(errOf(s.CreateWith(t.Context(), k, newOrder(t, order.OrderData{}), policy)), errOf(s.Fire(t.Context(), k, order.OrderEventPay{}))))
+}
+
+func refusedRemovals(t *testing.T, d database) {
+	s, db := open(t, d, order.OrderMachine, sqlstore.Options{Paused: true, OnError: ignoreErrors})
+	type change = sqlstore.Change[order.Order, order.OrderEvent]
+	ok(t, s.BeforeChange(
+		func(c change) bool { return c.Kind == sqlstore.Removal && c.Key.Namespace == "held" },
+		func(context.Context, *sql.Tx, change) error { return errOutbox }))
+	finish(t, s, store.Key{Namespace: "held", ID: "old"}, store.Policy{Retention: time.Second})
+	clone(t, db, "old", batchSize)
+	finish(t, s, key("later"), store.Policy{Retention: time.Minute})
+	pass(time.Minute)
+	s.Start()
+	pass(0)
+	same(t, "the entries that are held", count(t, db, `fsm_order WHERE namespace = 'held'`), batchSize+1)
+	same(t, "the others", count(t, db, `fsm_order WHERE namespace = 'shop'`), 0)
 }
 
 func fullBesideExpired(t *testing.T, d database) {

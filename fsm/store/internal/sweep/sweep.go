@@ -28,7 +28,7 @@ type Options struct {
 	Fire func(entries []backend.Due, shared bool) (map[int64]Outcome, error)
 	// Shares reports whether it is worth trying entries in a shared transaction.
 	Shares func() bool
-	// Expire removes some of what has expired, and reports whether there was any that it could.
+	// Expire removes what has expired, and reports whether there was any that it could.
 	Expire func() (progress bool, err error)
 	// Trim, if set, drops old changes from the feed.
 	Trim   func(context.Context) error
@@ -208,24 +208,15 @@ func (s *Sweeper) startExpiring(now backend.Micros) backend.Micros {
 }
 
 func (s *Sweeper) expire() {
-	removedAny := false
-	defer func() {
-		s.mu.Lock()
-		s.expiring = false
-		if !removedAny { // what is left is locked by someone else, so do not spin on it
-			s.expireAt = backend.Now().Add(pause)
-		}
-		s.mu.Unlock()
-		s.WakeBy(backend.Now())
-	}()
-	for s.Life.Err() == nil {
-		progress, err := s.Expire()
-		if err != nil {
-			s.failures.Note(err)
-		}
-		if err != nil || !progress {
-			return
-		}
-		removedAny = true
+	progress, err := s.Expire()
+	if err != nil {
+		s.failures.Note(err)
 	}
+	s.mu.Lock()
+	s.expiring = false
+	if err != nil || !progress { // what is left is refused or locked, so do not spin on it
+		s.expireAt = backend.Now().Add(pause)
+	}
+	s.mu.Unlock()
+	s.WakeBy(backend.Now())
 }
