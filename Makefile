@@ -13,7 +13,7 @@ test-compiler test-race test-postgres test-drivers test-diff: export FSMKIT_LONG
 # each runs a command in every module, and stops at the first failure.
 each = for module in $(MODULES); do echo "== $$module: $(1)"; (cd $$module && $(1)) || exit 1; done
 
-.PHONY: run play prove test test-compiler test-race test-postgres test-drivers test-crash test-diff conformance fuzz bench bench-layers generate tidy build lint
+.PHONY: run play prove test test-compiler test-race test-postgres test-drivers test-crash test-diff conformance fuzz bench bench-layers generate tidy build build-elsewhere lint
 
 # Regenerate the task machine and show it accepting and refusing moves.
 run:
@@ -55,10 +55,13 @@ test-compiler:
 	$(go_test) $$($(tested) | grep -E '$(compiler)')
 	cd integration && ../scripts/with-postgres $(go_test) $$($(tested) | grep -E '$(compiler)' | grep -v /changes)
 
+# SQLite's translated C is left out, since watching it would triple the time of its tests.
+race = -race -gcflags=modernc.org/sqlite/lib=-race=false
+
 # Against FSMKIT_POSTGRES_DSN, or else a throwaway local cluster.
 test-race:
 	@for module in $(MODULES); do \
-		(cd $$module && $(CURDIR)/scripts/with-postgres $(go_test) -race $$($(tested) | grep -vE '$(compiler)')) || exit 1; \
+		(cd $$module && $(CURDIR)/scripts/with-postgres $(go_test) $(race) $$($(tested) | grep -vE '$(compiler)')) || exit 1; \
 	done
 
 generate:
@@ -69,6 +72,12 @@ tidy:
 
 build:
 	@$(call each,go build ./...)
+
+# The modules that users import also build for other systems. The code is never run, so it is not optimised.
+build-elsewhere: MODULES := $(filter-out examples integration,$(MODULES))
+build-elsewhere:
+	@$(call each,GOOS=windows GOARCH=amd64 go build -gcflags='all=-N -l -dwarf=false' ./...)
+	@$(call each,GOOS=darwin GOARCH=arm64 go build -gcflags='all=-N -l -dwarf=false' ./...)
 
 lint:
 	@$(call each,$(GOLANGCI_LINT) run ./...)

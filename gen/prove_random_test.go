@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"gopkg.in/yaml.v3"
 
@@ -26,7 +27,7 @@ import (
 
 var (
 	searchMoves = flag.Int("search-moves", 1_000_000, "how many moves the search of a random spec may try")
-	proofTime   = flag.Duration("proof-time", 0, "the time limit for proving a random spec, in place of the one that the other tests have")
+	proofTime   = flag.Duration("proof-time", 2*time.Minute, "the time limit for proving a random spec")
 )
 
 // A searchReport is what testdata/prove_search.go prints.
