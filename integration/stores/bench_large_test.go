@@ -16,6 +16,8 @@ import (
 
 func BenchmarkSQLitePage(b *testing.B)      { benchmarkPage(b, newSQLite) }
 func BenchmarkPostgresPage(b *testing.B)    { benchmarkPage(b, newPostgres) }
+func BenchmarkSQLiteScale(b *testing.B)     { benchmarkScale(b, newSQLite) }
+func BenchmarkPostgresScale(b *testing.B)   { benchmarkScale(b, newPostgres) }
 func BenchmarkSQLiteUpgrade(b *testing.B)   { benchmarkUpgrade(b, newSQLite(b)) }
 func BenchmarkPostgresUpgrade(b *testing.B) { benchmarkUpgrade(b, newPostgres(b)) }
 
@@ -49,6 +51,29 @@ func benchmarkPage(b *testing.B, newDatabase func(testing.TB) database) {
 	b.ReportMetric(times[0], "ns/100k")
 	b.ReportMetric(times[1], "ns/1M")
 	b.ReportMetric(times[1]/times[0], "1M/100k")
+}
+
+// benchmarkScale reports the rate of moves among a million entries as a multiple of that among a
+// hundred thousand. The entries are drawn from the whole store, whose tables nobody analyses.
+func benchmarkScale(b *testing.B, newDatabase func(testing.TB) database) {
+	var contenders []func() time.Duration
+	for _, size := range []int{hundredThousand, million} {
+		d := newDatabase(b)
+		filler, db := openOrders(b, d.unsynced())
+		create(b, filler, "a", order.OrderData{})
+		clone(b, db, "a", size)
+		ok(b, filler.Close())
+		s, _ := openOrders(b, d)
+		contenders = append(contenders, func() time.Duration {
+			return inParallel(b, benchCallers, 32*benchCallers, func(int) error {
+				return errOf(s.Fire(b.Context(), key(fmt.Sprint("a.", 1+rand.IntN(size))), order.OrderEventAdd{}))
+			})
+		})
+	}
+	times := interleave(b, contenders...)
+	b.ReportMetric(times[0], "ns/100k")
+	b.ReportMetric(times[1], "ns/1M")
+	b.ReportMetric(times[0]/times[1], "x-rate-at-100k")
 }
 
 // settle leaves a database that was filled by copying as time would have.

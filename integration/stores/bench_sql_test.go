@@ -26,10 +26,9 @@ const (
 // filled returns a database of orders that hold for as long as given once they are reserved.
 func filled(b *testing.B, newDatabase func(testing.TB) database, hold time.Duration) database {
 	d := newDatabase(b)
-	s, db := openOrders(b, d.unsynced())
+	s, _ := openOrders(b, d.unsynced())
 	m := newOrder(b, order.OrderData{Hold: hold})
 	inParallel(b, benchCallers, benchEntries, func(i int) error { return errOf(s.Create(b.Context(), key(strconv.Itoa(i)), m)) })
-	execute(b, db, `ANALYZE fsm_order`)
 	ok(b, s.Close())
 	return d
 }
@@ -108,21 +107,21 @@ func timeouts(b *testing.B, d database) func() time.Duration {
 // handWritten is the transaction that a careful user would write, with prepared
 // statements: read the row under a lock, move, update, and record the event.
 // It has a connection for each caller on PostgreSQL, and one on SQLite, which is its
-// fastest. Its tables are the store's, without the trigger on updates.
+// fastest. Its tables are like the store's, but they have been analysed.
 type handWritten struct {
 	db                   *sql.DB
 	read, update, record *sql.Stmt
 }
 
 func newHandWritten(b *testing.B, d database) *handWritten {
-	lock, connections, drop := " FOR UPDATE", benchCallers, `DROP TRIGGER moved ON fsm_order`
+	lock, connections := " FOR UPDATE", benchCallers
 	if d.Dialect == sqlstore.SQLite {
-		d.DSN, lock, connections, drop = d.DSN+"?_txlock=immediate", "", 1, `DROP TRIGGER fsm_order$moved`
+		d.DSN, lock, connections = d.DSN+"?_txlock=immediate", "", 1
 	}
 	db := d.connect(b)
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
-	execute(b, db, drop)
+	execute(b, db, `ANALYZE fsm_order`)
 	prepare := func(query string) *sql.Stmt {
 		stmt, err := db.Prepare(query)
 		ok(b, err)
