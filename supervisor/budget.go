@@ -1,7 +1,6 @@
 package supervisor
 
 import (
-	"container/list"
 	"context"
 	"errors"
 	"fmt"
@@ -30,19 +29,8 @@ type budget struct {
 	// reserved has the bytes of the writes that are under way.
 	reserved map[store.Key]int
 	// evictable lists the charges of the tasks that may make way, in the order they finished.
-	evictable   list.List
+	evictable   queue
 	nextRecount time.Time
-}
-
-// A charge is the bytes that one task held when it was last seen.
-type charge struct {
-	key     store.Key
-	bytes   int
-	version uint64
-	noEvict bool
-	expires time.Time
-	// place is nil unless it is evictable.
-	place *list.Element
 }
 
 func newBudget(tasks lifecycle.Store, options Options) *budget {
@@ -167,25 +155,27 @@ func (b *budget) note(e *entry) {
 	}
 	bytes := taskBytes(e.Machine.Data()) + e.Machine.KeptPayload
 	b.used += bytes - c.bytes
-	c.bytes, c.version, c.expires = bytes, e.Machine.Version(), e.Expires
+	c.bytes, c.version, c.expires = bytes, e.Machine.Version(), 0
+	if !e.Expires.IsZero() {
+		c.expires = e.Expires.UnixMicro()
+	}
 	switch finished := e.Machine.IsFinal(); {
 	case finished && bytes == 0:
 		b.drop(c)
-	case finished && !c.noEvict && c.place == nil:
-		c.place = b.evictable.PushBack(c)
-	case !finished && c.place != nil: // an override has revived it
-		b.evictable.Remove(c.place)
-		c.place = nil
+	case finished && !c.noEvict && !c.queued:
+		b.evictable.push(c)
+	case !finished && c.queued: // an override has revived it
+		b.evictable.remove(c)
 	}
-	if b.evictable.Len() > b.capacity { // so the store has evicted the first
-		b.drop(b.evictable.Front().Value.(*charge))
+	if b.evictable.size > b.capacity { // so the store has evicted the first
+		b.drop(b.evictable.first)
 	}
 }
 
 func (b *budget) drop(c *charge) {
 	b.used -= c.bytes
-	if c.place != nil {
-		b.evictable.Remove(c.place)
+	if c.queued {
+		b.evictable.remove(c)
 	}
 	delete(b.charges, c.key)
 }
@@ -235,9 +225,9 @@ func (b *budget) plan(key store.Key, bytes int) (victims, stale []store.Key, fit
 	// Without a recount now and then, the charges of tasks that others end would pile up.
 	crowded := len(b.charges) > 2*b.capacity && !time.Now().Before(b.nextRecount)
 	if short() > 0 {
-		now := time.Now()
+		now := time.Now().UnixMicro()
 		for _, c := range b.charges {
-			if !c.expires.IsZero() && !c.expires.After(now) {
+			if c.expires != 0 && c.expires <= now {
 				b.drop(c)
 			}
 		}
@@ -248,8 +238,7 @@ func (b *budget) plan(key store.Key, bytes int) (victims, stale []store.Key, fit
 		return nil, nil, true
 	}
 	missing := short()
-	for place := b.evictable.Front(); place != nil && missing > 0; place = place.Next() {
-		c := place.Value.(*charge)
+	for c := b.evictable.first; c != nil && missing > 0; c = c.later {
 		victims, missing = append(victims, c.key), missing-c.bytes
 	}
 	if missing <= 0 && !crowded {
@@ -258,7 +247,7 @@ func (b *budget) plan(key store.Key, bytes int) (victims, stale []store.Key, fit
 	if now := time.Now(); !now.Before(b.nextRecount) {
 		b.nextRecount = now.Add(recountPause)
 		for key, c := range b.charges {
-			if c.place == nil {
+			if !c.queued {
 				stale = append(stale, key)
 			}
 		}

@@ -127,7 +127,7 @@ func benchmarkUpgrade(b *testing.B, d database) {
 
 	all := slices.Sorted(slices.Values(slices.Concat(waits...)))
 	same(b, "the moves that are stored", column[int](b, db, `SELECT sum(version) FROM fsm_order`)[0], len(all))
-	same(b, "the entries in the index", count(b, db, `"fsm_order$index"`), million+1)
+	same(b, "the entries in the index", count(b, db, `"fsm_order$index" WHERE state <> ''`), million+1)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(report.Changed)/took.Seconds(), "entries/s")
 	b.ReportMetric(all[len(all)*99/100].Seconds()*1000, "ms/p99-move")

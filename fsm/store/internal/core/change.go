@@ -144,10 +144,14 @@ func keepClocks(scratch, before *fsmimpl.Clocks) fsmimpl.Clocks {
 	}
 	scratch.Sort() // some may now be tied
 	keep := func(list, before []fsmimpl.Clock) []fsmimpl.Clock {
-		if n := len(list); n <= len(before) && slices.Equal(list, before[:n]) {
+		switch n := len(list); {
+		case n == 0:
+			return nil // an empty slice of before would keep its array
+		case n <= len(before) && slices.Equal(list, before[:n]):
 			return before[:n:n]
+		default:
+			return append(make([]fsmimpl.Clock, 0, n), list...)
 		}
-		return append(make([]fsmimpl.Clock, 0, len(list)), list...)
 	}
 	return fsmimpl.Clocks{Running: keep(scratch.Running, before.Running), Spent: keep(scratch.Spent, before.Spent)}
 }
