@@ -109,8 +109,8 @@ conformance:
 fuzz:
 	go test ./spec -run '^$$' -fuzz FuzzParse -fuzztime 1m -fuzzminimizetime 1x
 
-# Moves are measured in five builds, because the layout of the code alone shifts a
-# move of two nanoseconds by a fifth. The report goes by each contender's best.
+# Moves are measured in five builds, because the layout of the code alone shifts so
+# short a move by a fifth. The report goes by each contender's best.
 bench:
 	cd integration && { \
 		for layout in 1 2 3 4 5; do \
