@@ -5,7 +5,9 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -25,6 +27,7 @@ var boundsCases = cases{
 	"overdue rows that do not decode are not read each poll": manyCorruptRows,
 	"the sweep is bounded by its records":                    longHistories,
 	"removals that are refused hold up no others":            refusedRemovals,
+	"a removal that fails is tried once in each round":       failedRemovalIsTriedAgain,
 }
 
 func TestSQLiteBounds(t *testing.T)   { boundsCases.run(t, newSQLite) }
@@ -56,6 +59,30 @@ func refusedRemovals(t *testing.T, d database) {
 	pass(0)
 	same(t, "the entries that are held", count(t, db, `fsm_order WHERE namespace = 'held'`), batchSize+1)
 	same(t, "the others", count(t, db, `fsm_order WHERE namespace = 'shop'`), 0)
+}
+
+func failedRemovalIsTriedAgain(t *testing.T, d database) {
+	s, db := open(t, d, order.OrderMachine, sqlstore.Options{Paused: true, OnError: ignoreErrors})
+	type change = sqlstore.Change[order.Order, order.OrderEvent]
+	var tries atomic.Int32
+	ok(t, s.BeforeChange(
+		func(c change) bool { return c.Kind == sqlstore.Removal },
+		func(context.Context, *sql.Tx, change) error {
+			switch tries.Add(1) {
+			case 1:
+				return errOutbox
+			case 2:
+				runtime.Goexit()
+			}
+			return nil
+		}))
+	finish(t, s, key("a"), store.Policy{Retention: time.Second})
+	pass(time.Second)
+	s.Start()
+	pass(0)
+	same(t, "the tries in the first round", tries.Load(), 1)
+	pass(time.Second)
+	same(t, "the entries", count(t, db, `fsm_order`), 0)
 }
 
 func fullBesideExpired(t *testing.T, d database) {

@@ -19,7 +19,8 @@ func (s *Store) removeExpired() (progress bool, failure error) {
 		if removed {
 			continue
 		}
-		if err == nil || len(seqs) == 0 {
+		// If only one entry has failed, there is none behind it to go on to.
+		if err == nil || len(seqs) <= 1 {
 			return progress, cmp.Or(failure, err)
 		}
 		for _, seq := range seqs {

@@ -208,15 +208,20 @@ func (s *Sweeper) startExpiring(now backend.Micros) backend.Micros {
 }
 
 func (s *Sweeper) expire() {
+	wentWell := false
+	// This is deferred, so that retention goes on after a function of the user's has ended the goroutine.
+	defer func() {
+		s.mu.Lock()
+		s.expiring = false
+		if !wentWell { // what is left is refused or locked, so do not spin on it
+			s.expireAt = backend.Now().Add(pause)
+		}
+		s.mu.Unlock()
+		s.WakeBy(backend.Now())
+	}()
 	progress, err := s.Expire()
 	if err != nil {
 		s.failures.Note(err)
 	}
-	s.mu.Lock()
-	s.expiring = false
-	if err != nil || !progress { // what is left is refused or locked, so do not spin on it
-		s.expireAt = backend.Now().Add(pause)
-	}
-	s.mu.Unlock()
-	s.WakeBy(backend.Now())
+	wentWell = progress && err == nil
 }
